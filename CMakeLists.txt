@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+# ITK's search for HDF5 needs C.
+project(voxflow VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(VOXFLOW_TESTS "Build the tests" ON)
+option(VOXFLOW_WERROR "Treat compiler warnings as errors" OFF)
+option(VOXFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${VOXFLOW_WERROR}>:-Werror>)
+if(VOXFLOW_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/layers.cmake)
+
+add_subdirectory(src/core)
+add_subdirectory(src/io)
+
+if(VOXFLOW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "core/geometry.h"
+
+namespace voxflow {
+
+/// Voxels along x, y and z; x runs fastest in memory.
+using Size3 = std::array<int, 3>;
+
+inline std::size_t voxel_count(const Size3& size) { return std::size_t{1} * size[0] * size[1] * size[2]; }
+
+/// Where voxels lie in ITK's world: LPS millimetres.
+struct Grid {
+  Size3 size{1, 1, 1};
+  Vec3 spacing{1, 1, 1};
+  Vec3 origin{};     ///< The centre of the first voxel.
+  Mat3 direction{};  ///< Column i is the unit vector of index axis i.
+
+  bool operator==(const Grid&) const = default;
+
+  std::size_t voxels() const { return voxel_count(size); }
+  Affine index_to_world() const { return {direction * Mat3::diagonal(spacing), origin}; }
+  Affine world_to_index() const { return inverse(index_to_world()); }
+  Vec3 center() const { return index_to_world()(0.5 * Vec3(size[0] - 1, size[1] - 1, size[2] - 1)); }
+  /// Among the axes that have more than one voxel, if there are any.
+  double finest_spacing() const;
+};
+
+/// The same voxels with index axes permuted and reversed to lie closest to L, P and S.
+Grid canonical(const Grid& grid);
+
+}  // namespace voxflow

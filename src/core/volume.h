@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/grid.h"
+
+namespace voxflow {
+
+/// One scalar for each voxel. NaN and Inf count as missing.
+struct Volume {
+  Grid grid;
+  std::vector<float> voxels;
+  std::optional<float> padding{};  ///< What a scanner wrote where it measured nothing; missing too.
+};
+
+/// Displacements in LPS millimetres on the fixed grid: warped(x) = moving(x + u(x)).
+struct Field {
+  Grid grid;
+  std::array<std::vector<float>, 3> components;
+};
+
+}  // namespace voxflow

@@ -1,0 +1,1 @@
+voxflow_tests(core voxflow_core)
