@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace voxflow {
+
+/// Shared memory that costs nothing until it is touched. It may have any alignment.
+class Bytes {
+ public:
+  Bytes() = default;
+  /// All zero.
+  explicit Bytes(std::size_t size);
+  /// The content of a regular file. Changes do not reach the file.
+  static Bytes of_file(const std::filesystem::path& file);
+
+  std::byte* data() const { return data_.get(); }
+  std::size_t size() const { return size_; }
+  std::span<std::byte> span() const { return {data(), size_}; }
+  std::string_view text() const { return {reinterpret_cast<const char*>(data()), size_}; }
+  /// As much of that range as there is.
+  Bytes part(std::size_t offset, std::size_t size = -1) const;
+
+ private:
+  Bytes(std::size_t size, int flags, int descriptor);
+
+  std::shared_ptr<std::byte> data_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace voxflow

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+
+namespace voxflow {
+
+using ByteSpan = std::span<const std::byte>;
+
+/// An open file, every failure of which is an exception.
+class Descriptor {
+ public:
+  /// Takes over what a system call returned, or throws `failure` with its errno.
+  Descriptor(int number, const char* failure);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  static Descriptor for_writing(const std::filesystem::path& file);
+
+  int number() const { return number_; }
+  void write(ByteSpan bytes) const;
+  /// Network file systems report a full disk only here.
+  void close();
+
+ private:
+  int number_;
+};
+
+}  // namespace voxflow

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <new>
+#include <system_error>
+
+#include "core/error.h"
+
+namespace voxflow {
+
+/// What is wrong with a file, without its name; `naming_file` adds that.
+struct FileFault : std::runtime_error {
+  template <typename... Args>
+  explicit FileFault(fmt::format_string<Args...> cause, Args&&... args)
+      : std::runtime_error(fmt::format(cause, std::forward<Args>(args)...)) {}
+};
+
+/// Reports the system call that just failed.
+[[noreturn]] inline void throw_errno(const char* what) {
+  throw std::system_error(errno, std::generic_category(), what);
+}
+
+/// Runs `work`, and turns whatever goes wrong in it into a DataError about `file`.
+template <typename Work>
+auto naming_file(const std::filesystem::path& file, Work work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    throw DataError(file, "there is not enough memory to hold it");
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw DataError(file, error.code().message());
+  } catch (const std::exception& error) {
+    throw DataError(file, error.what());
+  }
+}
+
+}  // namespace voxflow

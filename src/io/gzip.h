@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "io/bytes.h"
+#include "io/descriptor.h"
+
+namespace voxflow {
+
+bool is_gzip(const Bytes& bytes);
+
+/// The first `size` bytes of gzip data, or as many as there are.
+Bytes inflate_start(const Bytes& packed, std::size_t size);
+
+/// All of gzip or zlib data, with its checksums verified. Refuses much more than `expected` bytes; may give fewer.
+Bytes inflate_all(const Bytes& packed, std::size_t expected);
+
+/// Writes the parts as one gzip file of many members, which are compressed in parallel. The bytes do not depend on
+/// the number of cores.
+void write_gzip(const Descriptor& file, const std::vector<ByteSpan>& parts);
+
+}  // namespace voxflow

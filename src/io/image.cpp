@@ -1,0 +1,34 @@
+#include "io/image.h"
+
+#include "io/file_fault.h"
+
+namespace voxflow {
+namespace {
+
+constexpr int max_extent = 1'000'000;
+constexpr double max_values = 8192.0 * 8192 * 8192;
+
+}  // namespace
+
+std::size_t pixel_bytes(PixelType type) {
+  return visit_pixel_type(type, [](auto pixel) { return sizeof pixel; });
+}
+
+std::size_t ImageHeader::bytes() const {
+  const auto& [x, y, z] = grid.size;
+  const double values = 1.0 * x * y * z * frames * channels;
+  if (values > max_values) {
+    throw FileFault("its header claims {} x {} x {} voxels, {:.3g} values in all; the limit is {:.3g} (8192^3)", x, y,
+                    z, values, max_values);
+  }
+  return static_cast<std::size_t>(values) * pixel_bytes(type);
+}
+
+int checked_extent(std::int64_t extent) {
+  if (extent < 1 || extent > max_extent) {
+    throw FileFault("its header claims {} voxels along an axis; the limits are 1 and {}", extent, max_extent);
+  }
+  return static_cast<int>(extent);
+}
+
+}  // namespace voxflow

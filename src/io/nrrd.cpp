@@ -1,0 +1,198 @@
+#include "io/nrrd.h"
+
+#include <NrrdIO.h>
+
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "io/file_fault.h"
+#include "io/placement.h"
+#include "io/text.h"
+#include "io/voxel_block.h"
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Part { header, everything };
+
+/// What NrrdIO makes of a file.
+struct Parsed {
+  std::unique_ptr<Nrrd, decltype(&nrrdNuke)> nrrd{nrrdNew(), nrrdNuke};
+  std::unique_ptr<NrrdIoState, decltype(&nrrdIoStateNix)> state{nrrdIoStateNew(), nrrdIoStateNix};
+  long data_start = 0;
+
+  Parsed(const fs::path& path, Part part) {
+    if (!Bytes::of_file(path).text().starts_with("NRRD")) throw FileFault("does not start with a NRRD header");
+    state->skipData = state->keepNrrdDataFileOpen = part == Part::header;
+    static std::mutex error_stack;
+    const std::lock_guard lock(error_stack);
+    if (nrrdLoad(nrrd.get(), path.c_str(), state.get()) != 0) {
+      const std::unique_ptr<char, decltype(&free)> trace(biffGetDone(NRRD), free);
+      // The last line is the cause, after the name of a function.
+      const std::string_view cause = split(trace.get(), "\n").back();
+      throw FileFault("is truncated or damaged:{}", cause.substr(cause.find(':') + 1));
+    }
+    if (state->dataFile != nullptr) {
+      data_start = ftell(state->dataFile);
+      state->dataFile = airFclose(state->dataFile);
+    }
+  }
+};
+
+fs::path data_file(const fs::path& path, const NrrdIoState& state) {
+  if (state.dataFNFormat != nullptr || state.dataFNArr->len > 1) {
+    throw FileFault("spreads its voxels over a list of files, which is not supported; save it as one .nrrd file");
+  }
+  return state.dataFNArr->len == 0 ? path : path.parent_path() / state.dataFN[0];
+}
+
+PixelType pixel_type(int type) {
+  static const std::map<int, PixelType> types{
+      {nrrdTypeUChar, PixelType::uint8},   {nrrdTypeChar, PixelType::int8},   {nrrdTypeUShort, PixelType::uint16},
+      {nrrdTypeShort, PixelType::int16},   {nrrdTypeUInt, PixelType::uint32}, {nrrdTypeInt, PixelType::int32},
+      {nrrdTypeULLong, PixelType::uint64}, {nrrdTypeLLong, PixelType::int64}, {nrrdTypeFloat, PixelType::float32},
+      {nrrdTypeDouble, PixelType::float64}};
+  const auto found = types.find(type);
+  if (found == types.end()) throw FileFault("its type is not a type of number");
+  return found->second;
+}
+
+double unit_length(const char* unit) {
+  if (unit == nullptr || *unit == '\0') return 1;
+  const std::string name = lower_case(unit);
+  const double millimetres = name.starts_with("pixel") ? 1 : millimetres_per(name);
+  if (millimetres == 0) throw FileFault("has the unit \"{}\", which is not a known length", unit);
+  return millimetres;
+}
+
+/// From the file's space and units to LPS millimetres.
+Mat3 space_to_lps(const Nrrd& nrrd) {
+  const bool ras = nrrd.space == nrrdSpaceRightAnteriorSuperior || nrrd.space == nrrdSpaceRightAnteriorSuperiorTime;
+  const bool las = nrrd.space == nrrdSpaceLeftAnteriorSuperior || nrrd.space == nrrdSpaceLeftAnteriorSuperiorTime;
+  return Mat3::diagonal({(ras ? -1 : 1) * unit_length(nrrd.spaceUnits[0]),
+                         (ras || las ? -1 : 1) * unit_length(nrrd.spaceUnits[1]), unit_length(nrrd.spaceUnits[2])});
+}
+
+/// NrrdIO marks what a file leaves out with NaN.
+Vec3 space_vector(const Nrrd& nrrd, const double* values) {
+  Vec3 vector;
+  for (unsigned world = 0; world < std::min(nrrd.spaceDim, 3U); ++world) {
+    if (!std::isnan(values[world])) vector[world] = values[world];
+  }
+  return vector;
+}
+
+bool is_spatial(const Nrrd& nrrd, const NrrdAxisInfo& axis) {
+  if (nrrd.spaceDim > 0 && !std::isnan(axis.spaceDirection[0])) return true;
+  const bool directions_given = std::any_of(nrrd.axis, nrrd.axis + nrrd.dim,
+                                            [](const NrrdAxisInfo& any) { return !std::isnan(any.spaceDirection[0]); });
+  return !directions_given &&
+         (axis.kind == nrrdKindUnknown || axis.kind == nrrdKindDomain || axis.kind == nrrdKindSpace);
+}
+
+/// For a file with `spacings` and `axis mins` in place of a space.
+Affine plain_placement(std::span<const NrrdAxisInfo> axes) {
+  Affine map;
+  for (int index = 0; index < std::ssize(axes); ++index) {
+    const NrrdAxisInfo& axis = axes[index];
+    const bool cells = axis.center != nrrdCenterNode;
+    const double spacing =
+        std::isnan(axis.spacing) ? (axis.max - axis.min) / (axis.size - (cells ? 0 : 1)) : axis.spacing;
+    const double unit = unit_length(axis.units);
+    if (std::isfinite(spacing)) map.linear[index][index] = unit * spacing;
+    if (!std::isnan(axis.min)) map.offset[index] = unit * axis.min + (cells ? map.linear[index][index] / 2 : 0);
+  }
+  return map;
+}
+
+Grid grid_of(const Nrrd& nrrd, std::span<const NrrdAxisInfo> axes) {
+  Size3 size{1, 1, 1};
+  Mat3 steps = 0 * Mat3{};
+  for (int axis = 0; axis < std::ssize(axes); ++axis) {
+    size[axis] = checked_extent(axes[axis].size);
+    steps[axis] = space_vector(nrrd, axes[axis].spaceDirection);
+  }
+  if (std::isnan(axes[0].spaceDirection[0])) return place_grid(size, plain_placement(axes));
+  return place_grid(size,
+                    Affine{space_to_lps(nrrd), {}} * Affine{transpose(steps), space_vector(nrrd, nrrd.spaceOrigin)});
+}
+
+std::string foreign_vectors(const Nrrd& nrrd) {
+  if (space_to_lps(nrrd) != Mat3{}) return "vectors in a space other than LPS millimetres";
+  if (std::isnan(nrrd.measurementFrame[0][0])) return "";
+  for (int axis = 0; axis < 3; ++axis) {
+    if (space_vector(nrrd, nrrd.measurementFrame[axis]) != Mat3{}[axis]) return "vectors in a measurement frame";
+  }
+  return "";
+}
+
+/// Channels may come before the spatial axes, and frames or channels after them.
+ImageHeader describe(const Nrrd& nrrd) {
+  ImageHeader header;
+  header.type = pixel_type(nrrd.type);
+  header.foreign_vectors = foreign_vectors(nrrd);
+  std::span<const NrrdAxisInfo> axes(nrrd.axis, nrrd.dim);
+  if (!is_spatial(nrrd, axes.front())) {
+    header.channels = checked_extent(axes.front().size);
+    axes = axes.subspan(1);
+  }
+  std::size_t spatial_rank = 0;
+  while (spatial_rank < std::min<std::size_t>(axes.size(), 3) && is_spatial(nrrd, axes[spatial_rank])) ++spatial_rank;
+  if (spatial_rank < 2) throw FileFault("does not have two or three spatial axes in a row");
+  header.grid = grid_of(nrrd, axes.first(spatial_rank));
+  for (const NrrdAxisInfo& axis : axes.subspan(spatial_rank)) {
+    if ((axis.kind == nrrdKindVector || axis.kind == nrrdKind3Vector) && header.channels == 1) {
+      header.channels = checked_extent(axis.size);
+      header.interleaved = false;
+    } else {
+      header.frames = checked_extent(std::int64_t{header.frames} * checked_extent(axis.size));
+    }
+  }
+  return header;
+}
+
+ImageFile open_text_encoded(const fs::path& path, const fs::path& data, const ImageHeader& header) {
+  if (header.bytes() / pixel_bytes(header.type) > fs::file_size(data)) {
+    throw FileFault("is truncated: its header calls for more values than it has bytes");
+  }
+  return {header, [path, size = header.bytes()] {
+            const Parsed parsed(path, Part::everything);
+            if (nrrdElementNumber(parsed.nrrd.get()) * nrrdElementSize(parsed.nrrd.get()) != size) {
+              throw FileFault("changed while it was read");
+            }
+            Bytes voxels(size);
+            std::memcpy(voxels.data(), parsed.nrrd->data, size);
+            return voxels;
+          }};
+}
+
+}  // namespace
+
+ImageFile open_nrrd(const fs::path& path, const Warn& warn) {
+  const Parsed parsed(path, Part::header);
+  const NrrdIoState& state = *parsed.state;
+  const ImageHeader header = describe(*parsed.nrrd);
+  const fs::path data = data_file(path, state);
+  if (state.encoding == nrrdEncodingAscii || state.encoding == nrrdEncodingHex) {
+    return open_text_encoded(path, data, header);
+  }
+  const bool compressed = state.encoding == nrrdEncodingGzip;
+  if (!compressed && state.encoding != nrrdEncodingRaw) {
+    throw FileFault("has the encoding {}, which is not supported; save it as raw or gzip", +state.encoding->name);
+  }
+  if (compressed && state.byteSkip < 0) throw FileFault("has \"byte skip: -1\" with gzip, which is not supported");
+  return open_voxel_block(header,
+                          {.stored = read_data_file(data).part(parsed.data_start),
+                           .compressed = compressed,
+                           .skip = compressed ? static_cast<std::size_t>(state.byteSkip) : 0,
+                           .byte_order = state.endian == airEndianBig ? std::endian::big : std::endian::little},
+                          warn);
+}
+
+fs::path nrrd_data_file(const fs::path& path) { return data_file(path, *Parsed(path, Part::header).state); }
+
+}  // namespace voxflow

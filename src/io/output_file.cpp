@@ -1,0 +1,126 @@
+#include "io/output_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "io/bytes.h"
+#include "io/file_fault.h"
+#include "io/formats.h"
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// /dev/stdout and /dev/fd/3 lead here.
+bool is_own_descriptor(const fs::path& target) {
+  std::error_code no_proc;
+  return target.parent_path() == fs::canonical("/proc/self/fd", no_proc);
+}
+
+fs::path path_of(const Descriptor& descriptor) { return fmt::format("/proc/self/fd/{}", descriptor.number()); }
+
+/// Follows links, also to a file that does not exist yet.
+fs::path resolve(const fs::path& name) {
+  constexpr int max_links = 40;
+  fs::path target = fs::absolute(name);
+  for (int links = 0; links < max_links; ++links) {
+    if (fs::is_directory(target) || !target.has_filename()) throw FileFault("is a folder; name a file in it");
+    if (!fs::is_directory(target.parent_path())) {
+      throw FileFault("its folder {} does not exist", target.parent_path().string());
+    }
+    target = fs::canonical(target.parent_path()) / target.filename();
+    if (is_own_descriptor(target) || !fs::is_symlink(target)) return target;
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  throw FileFault("is a loop of links");
+}
+
+void require_writable(const fs::path& target, bool is_stream) {
+  if (is_own_descriptor(target)) {
+    const int flags = fcntl(std::stoi(target.filename()), F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) throw FileFault("is not open for writing");
+    return;
+  }
+  if (fs::exists(target) && access(target.c_str(), W_OK) != 0) throw_errno("cannot be written");
+  // Only trying shows whether a folder takes new files.
+  if (!is_stream) const StagedFile trial(target);
+}
+
+void send_to_stream(const fs::path& content, const fs::path& target) {
+  // Opening standard output anew would lose its position in a file that the shell redirected it to.
+  Descriptor stream = is_own_descriptor(target) ? Descriptor(dup(std::stoi(target.filename())), "cannot be written")
+                                                : Descriptor::for_writing(target);
+  std::fflush(stdout);
+  stream.write(Bytes::of_file(content).span());
+  stream.close();
+}
+
+}  // namespace
+
+Outputs::Outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  for (const fs::path& name : outputs) {
+    if (name.empty()) throw DataError("an output has an empty name");
+    naming_file(name, [&] {
+      const fs::path target = resolve(name);
+      const bool is_stream = is_own_descriptor(target) || fs::is_other(target);
+      require_writable(target, is_stream);
+      for (const Output& other : outputs_) {
+        if (other.target == target && !is_null_device(target)) {
+          throw FileFault("is named as an output twice (also as {})", other.name.string());
+        }
+      }
+      Output& output = outputs_.emplace_back();
+      output.name = name;
+      output.target = target;
+      output.is_stream = is_stream;
+    });
+    std::error_code unreachable;
+    if (!fs::is_regular_file(name, unreachable)) continue;
+    for (const fs::path& input : inputs) {
+      if (naming_file(input, [&] { return is_read_with(input, name); })) {
+        throw DataError(name, fmt::format("would overwrite the input {}", input.string()));
+      }
+    }
+  }
+}
+
+fs::path Outputs::stage(const fs::path& final) {
+  const auto output =
+      std::find_if(outputs_.begin(), outputs_.end(), [&](const Output& any) { return any.name == final; });
+  if (output == outputs_.end()) throw std::logic_error(final.string() + " was not declared as an output");
+  if (is_null_device(output->target)) return output->target;
+  return naming_file(final, [&] {
+    if (!output->is_stream) return output->file.emplace(output->target).path();
+    return path_of(output->stream_content.emplace(memfd_create("output", MFD_CLOEXEC), "cannot be held in memory"));
+  });
+}
+
+void Outputs::commit() {
+  std::vector<StagedFile*> files;
+  std::vector<fs::path> names;
+  // Streams go first: they can still fail, and then no file has been replaced.
+  for (Output& output : outputs_) {
+    if (output.stream_content) {
+      naming_file(output.name, [&] { send_to_stream(path_of(*output.stream_content), output.target); });
+      output.stream_content.reset();
+    } else if (output.file) {
+      files.push_back(&*output.file);
+      names.push_back(output.name);
+    }
+  }
+  if (const std::size_t renamed = StagedFile::publish(files); renamed < files.size()) {
+    naming_file(names[renamed], [] { throw_errno("cannot be put in place"); });
+  }
+  for (Output& output : outputs_) output.file.reset();
+}
+
+bool is_null_device(const fs::path& path) {
+  std::error_code missing;
+  return fs::canonical(path, missing) == "/dev/null";
+}
+
+}  // namespace voxflow

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/error.h"
+#include "core/volume.h"
+
+namespace voxflow {
+
+struct ReadOptions {
+  std::string series_uid{};       ///< Chooses among the series in a DICOM folder.
+  std::optional<Vec3> spacing{};  ///< In millimetres, for TIFF and for files that state none.
+};
+
+// Both throw a DataError that names the file, and may run on several threads at once. Warnings name the file too,
+// and arrive on the calling thread.
+
+/// One scalar volume from a file, or from a folder of slices. A 2D image is one slice.
+Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// A displacement field in ITK's convention. Any other is refused.
+Field read_field(const std::filesystem::path& path, const Warn& warn);
+
+}  // namespace voxflow

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace voxflow {
+
+/// ASCII letters only.
+std::string lower_case(std::string_view text);
+
+/// Without the white space and NULs around it.
+std::string_view trimmed(std::string_view text);
+
+/// The pieces between any of `separators`, trimmed; empty ones are left out.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// The finite number that is all of `text`, in any locale.
+std::optional<double> to_number(std::string_view text);
+
+}  // namespace voxflow

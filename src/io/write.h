@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "core/volume.h"
+#include "io/output_file.h"
+
+namespace voxflow {
+
+/// Throws a DataError unless the name ends in .nii, .nii.gz, .mha or .nrrd, in any letter case, or is /dev/null.
+void check_image_name(const std::filesystem::path& path);
+
+// Each stages `path` in `outputs`, and throws a DataError that names `path` unless every byte was written.
+
+/// As 32-bit floats.
+void write_volume(Outputs& outputs, const std::filesystem::path& path, const Volume& volume);
+/// In ITK's convention.
+void write_field(Outputs& outputs, const std::filesystem::path& path, const Field& field);
+void write_text(Outputs& outputs, const std::filesystem::path& path, std::string_view text);
+
+}  // namespace voxflow
