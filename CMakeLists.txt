@@ -25,8 +25,9 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 
-add_subdirectory(src/core)
-add_subdirectory(src/io)
+foreach(layer core device ops field solver io report pipeline cli)
+  add_subdirectory(src/${layer})
+endforeach()
 
 if(VOXFLOW_TESTS)
   enable_testing()

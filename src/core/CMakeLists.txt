@@ -1,1 +1,2 @@
 voxflow_layer(core)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS VOXFLOW_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,15 @@
+#ifndef COUNTING_CL
+#define COUNTING_CL
+
+#include "sites.cl"
+
+// A work-group of one has nobody to race with, and atomics are slow on a CPU.
+INLINE void add_locally(local uint* counter, uint amount) {
+#if GROUP_ITEMS == 1
+  *counter += amount;
+#else
+  atomic_add(counter, amount);
+#endif
+}
+
+#endif

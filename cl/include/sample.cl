@@ -1,0 +1,99 @@
+// Interpolation at positions in voxel indices. Positions outside the volume clamp to its border.
+#ifndef SAMPLE_CL
+#define SAMPLE_CL
+
+#include "sites.cl"
+
+// The voxel at or before each position, and how far the position lies beyond it.
+typedef struct {
+  whole voxel[3];
+  real fraction[3];
+} Cell;
+
+INLINE Cell cell_at(Layout layout, const real position[3]) {
+  Cell cell;
+  FOR_EACH_AXIS(axis) {
+    const real clamped = within(position[axis], 0.0f, layout.size[axis] - 1.0f);
+    cell.voxel[axis] = truncated(clamped);
+    cell.fraction[axis] = clamped - to_real(cell.voxel[axis]);
+  }
+  return cell;
+}
+
+// 1 up to half a voxel beyond the border voxels' centres, and 0 farther out.
+INLINE real is_inside(Layout layout, const real position[3]) {
+  real inside = 1.0f;
+  FOR_EACH_AXIS(axis) {
+    inside = position[axis] >= -0.5f && position[axis] < layout.size[axis] - 0.5f ? inside : (real)(0.0f);
+  }
+  return inside;
+}
+
+INLINE real blend(real from, real to, real fraction) { return from + fraction * (to - from); }
+
+INLINE real sample_linear(Plane plane, Layout layout, Cell cell) {
+  whole next[3];
+  FOR_EACH_AXIS(axis) next[axis] = cell.voxel[axis] < layout.size[axis] - 1 ? cell.voxel[axis] + 1 : cell.voxel[axis];
+  real slices[2];
+  FOR_EACH_COMPONENT(k, 2) {
+    real rows[2];
+    FOR_EACH_COMPONENT(j, 2) {
+      const whole row = Y_OFFSET(layout, j ? next[1] : cell.voxel[1]) + Z_OFFSET(layout, k ? next[2] : cell.voxel[2]);
+      rows[j] = blend(gather(plane, row + X_OFFSET(layout, cell.voxel[0])),
+                      gather(plane, row + X_OFFSET(layout, next[0])), cell.fraction[0]);
+    }
+    slices[k] = blend(rows[0], rows[1], cell.fraction[1]);
+  }
+  return blend(slices[0], slices[1], cell.fraction[2]);
+}
+
+INLINE float4 catmull_rom_weights(float t) {
+  const float4 cubic = (float4)(-0.5f, 1.5f, -1.5f, 0.5f);
+  const float4 quadratic = (float4)(1.0f, -2.5f, 2.0f, -0.5f);
+  const float4 linear = (float4)(-0.5f, 0.0f, 0.5f, 0.0f);
+  return ((cubic * t + quadratic) * t + linear) * t + (float4)(0.0f, 1.0f, 0.0f, 0.0f);
+}
+
+INLINE int4 four_taps(int voxel, int size) {
+  return (int4)(voxel > 0 ? voxel - 1 : 0, voxel, min(voxel + 1, size - 1), min(voxel + 2, size - 1));
+}
+
+INLINE float4 load_taps(Plane plane, int row, int4 x, bool adjacent) {
+  if (adjacent) {
+    return plane.is_half ? vload_half4(0, (global half*)plane.data + row + x.x)
+                         : vload4(0, (global float*)plane.data + row + x.x);
+  }
+  return (float4)(load_one(plane, row + x.x), load_one(plane, row + x.y), load_one(plane, row + x.z),
+                  load_one(plane, row + x.w));
+}
+
+INLINE float4 weigh_rows(Plane plane, int4 rows, int4 x, bool adjacent, float4 weights) {
+  return weights.x * load_taps(plane, rows.x, x, adjacent) + weights.y * load_taps(plane, rows.y, x, adjacent) +
+         weights.z * load_taps(plane, rows.z, x, adjacent) + weights.w * load_taps(plane, rows.w, x, adjacent);
+}
+
+INLINE float4 weigh_slices(Plane plane, int4 x, int4 y, int4 z, bool adjacent, float4 wy, float4 wz) {
+  return wz.x * weigh_rows(plane, y + z.x, x, adjacent, wy) + wz.y * weigh_rows(plane, y + z.y, x, adjacent, wy) +
+         wz.z * weigh_rows(plane, y + z.z, x, adjacent, wy) + wz.w * weigh_rows(plane, y + z.w, x, adjacent, wy);
+}
+
+// Catmull-Rom. Each lane has its own 64 taps, so here the vectors run along the taps of one row.
+INLINE real sample_cubic(Plane plane, Layout layout, Cell cell) {
+  const WholeLanes voxel[3] = {{cell.voxel[0]}, {cell.voxel[1]}, {cell.voxel[2]}};
+  const RealLanes fraction[3] = {{cell.fraction[0]}, {cell.fraction[1]}, {cell.fraction[2]}};
+  RealLanes values;
+  for (int lane = 0; lane < LANES; ++lane) {
+    const int4 x = X_OFFSET(layout, four_taps(voxel[0].lane[lane], layout.size[0]));
+    const int4 y = Y_OFFSET(layout, four_taps(voxel[1].lane[lane], layout.size[1]));
+    const int4 z = Z_OFFSET(layout, four_taps(voxel[2].lane[lane], layout.size[2]));
+    const float4 wy = catmull_rom_weights(fraction[1].lane[lane]);
+    const float4 wz = catmull_rom_weights(fraction[2].lane[lane]);
+    const float4 row = x.w - x.x == 3 && !BRICKS ? weigh_slices(plane, x, y, z, true, wy, wz)
+                                                 : weigh_slices(plane, x, y, z, false, wy, wz);
+    const float4 terms = row * catmull_rom_weights(fraction[0].lane[lane]);
+    values.lane[lane] = (terms.x + terms.y) + (terms.z + terms.w);
+  }
+  return values.all;
+}
+
+#endif

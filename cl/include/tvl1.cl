@@ -1,0 +1,48 @@
+// One primal-dual iteration (Chambolle and Pock, 2011) at one site, whatever the schedule.
+#ifndef TVL1_CL
+#define TVL1_CL
+
+#include "layout.cl"
+
+// Mirrors Steps in src/ops/iterate.cpp.
+typedef struct {
+  float primal_step[3];  // τ / h
+  float dual_step[3];    // σ / h
+  float dual_decay;      // 1 / (1 + σ·huber_tv)
+  float reach;           // τ·λ
+  float softness;        // huber_data / (τ·λ)
+} Steps;
+
+// The data term, linear in y: residual = data[3] + data[0..2]·y.
+#define DATA_PLANES 4
+
+// Moves y towards a zero residual, by at most `reach` gradients.
+INLINE void threshold(real y[3], const real data[DATA_PLANES], Steps steps) {
+  const real residual = data[3] + dot3(data, y);
+  const real distance = within(residual / (dot3(data, data) + steps.softness), -steps.reach, steps.reach);
+  FOR_EACH_AXIS(component) y[component] -= distance * data[component];
+}
+
+// `change[3·axis + c]` is the backward difference of the dual variable. Updates y and gives its extrapolation.
+INLINE void primal_update(real y[3], real extrapolated[3], const real change[9], const real data[DATA_PLANES],
+                          Steps steps) {
+  FOR_EACH_AXIS(component) {
+    extrapolated[component] = y[component];
+    FOR_EACH_AXIS(axis) y[component] += steps.primal_step[axis] * change[3 * axis + component];
+  }
+  threshold(y, data, steps);
+  FOR_EACH_AXIS(component) extrapolated[component] = 2.0f * y[component] - extrapolated[component];
+}
+
+// `change[3·axis + c]` is the forward difference of the extrapolated y. Ascends, then projects onto the unit ball.
+INLINE void dual_update(real p[9], const real change[9], Steps steps) {
+  real length_squared = 0.0f;
+  FOR_EACH_COMPONENT(entry, 9) {
+    p[entry] += steps.dual_step[entry / 3] * change[entry];
+    length_squared += p[entry] * p[entry];
+  }
+  const real scale = lesser(inverse_root(length_squared), steps.dual_decay);
+  FOR_EACH_COMPONENT(entry, 9) p[entry] *= scale;
+}
+
+#endif

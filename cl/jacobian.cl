@@ -1,0 +1,34 @@
+// The determinant of I + ∇u, for all eight choices of one-sided differences: their least, or their mean, which is
+// the determinant by central differences. Central differences alone miss folds that interpolation then shows.
+#include "stencil.cl"
+
+// The columns of `voxel` are an undeformed voxel's edges, in the units and axes of u.
+KERNEL jacobian(Layout layout, Map voxel, float per_volume, int want_least, const global float* restrict field,
+                global float* restrict determinants) {
+  STENCIL(u, PLANE(field, layout, 0), layout, 3, ALL_AROUND);
+  AWAIT_STENCILS();
+  FOR_EACH_SITE(site, layout) {
+    real edge[3][2][3];
+    FOR_EACH_AXIS(axis) {
+      FOR_EACH_AXIS(c) {
+        const real ahead = forward_difference(u, c, site, axis);
+        const real behind = here(u, c, site) - beside(u, c, site, axis, -1);
+        edge[axis][0][c] = voxel.row[c][axis] + if_neighbour(layout, site, axis, 1, ahead, behind);
+        edge[axis][1][c] = voxel.row[c][axis] + if_neighbour(layout, site, axis, -1, behind, ahead);
+      }
+    }
+    real least = INFINITY;
+    real sum = 0.0f;
+    FOR_EACH_COMPONENT(corner, 4) {
+      const real* y = edge[1][corner % 2];
+      const real* z = edge[2][corner / 2];
+      const real normal[3] = {y[1] * z[2] - y[2] * z[1], y[2] * z[0] - y[0] * z[2], y[0] * z[1] - y[1] * z[0]};
+      FOR_EACH_COMPONENT(side, 2) {
+        const real determinant = per_volume * dot3(edge[0][side], normal);
+        least = lesser(least, determinant);
+        sum += determinant;
+      }
+    }
+    STORE(determinants, layout, 0, site, want_least ? least : 0.125f * sum);
+  }
+}

@@ -1,0 +1,18 @@
+// The dual step of the Rudin-Osher-Fatemi model: p follows the gradient of the extrapolated y.
+#include "stencil.cl"
+#include "tvl1.cl"
+
+KERNEL rof(Layout layout, Steps steps, const global STATE* restrict extrapolated, global STATE* restrict dual) {
+  STENCIL(y, PLANE(extrapolated, layout, 0), layout, 3, ALL_AHEAD);
+  AWAIT_STENCILS();
+  FOR_EACH_SITE(site, layout) {
+    real p[9];
+    real change[9];
+    FOR_EACH_COMPONENT(entry, 9) {
+      p[entry] = LOAD(dual, layout, entry, site);
+      change[entry] = forward_difference(y, entry % 3, site, entry / 3);
+    }
+    dual_update(p, change, steps);
+    FOR_EACH_COMPONENT(entry, 9) STORE(dual, layout, entry, site, p[entry]);
+  }
+}

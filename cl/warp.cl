@@ -1,0 +1,22 @@
+// Samples the moving volume where the field points. The second plane says how far each sample may be trusted.
+#include "sample.cl"
+
+KERNEL warp(Layout layout, PerAxis per_spacing, const global float* restrict field, Map to_moving, Layout moving_layout,
+            const global STATE* restrict moving, const global STATE* restrict moving_mask,
+            const global STATE* restrict fixed_mask, global STATE* restrict warped) {
+  FOR_EACH_SITE(site, layout) {
+    real displaced[3];
+    real position[3];
+    FOR_EACH_AXIS(axis) {
+      displaced[axis] = to_real(index_along(site, axis)) + per_spacing.along[axis] * LOAD(field, layout, axis, site);
+    }
+    apply_map(to_moving, displaced, position);
+    const Cell cell = cell_at(moving_layout, position);
+    real trust = is_inside(moving_layout, position);
+    if (moving_mask)
+      trust *= within(sample_linear(PLANE(moving_mask, moving_layout, 0), moving_layout, cell), 0.0f, 1.0f);
+    if (fixed_mask) trust *= within(LOAD(fixed_mask, layout, 0, site), 0.0f, 1.0f);
+    STORE(warped, layout, 0, site, sample_cubic(PLANE(moving, moving_layout, 0), moving_layout, cell));
+    STORE(warped, layout, 1, site, trust);
+  }
+}

@@ -1,0 +1,33 @@
+#include "cli/device_flags.h"
+
+#include "core/text.h"
+
+namespace voxflow {
+
+FlagGroup device_flags() {
+  return {
+      "Device options",
+      {{"device", "WHICH",
+        "gpu, cpu, a number from 'voxflow devices', or part of a name; the default is the best GPU, or else the CPU"},
+       {"max-memory", "SIZE", "the most device memory to use, such as 4G"},
+       {"kernels", "KIND",
+        "auto, tiles (__local memory; any GPU), direct (through the GPU's caches) or rows (CPU vectors)"},
+       {"tile", "XxYxZ",
+        "the voxels of one work-group, in powers of two, such as 8x8x8; alone, it implies --kernels tiles"}}};
+}
+
+DeviceOptions device_options(const Arguments& arguments) {
+  DeviceOptions options;
+  if (arguments.has("device")) options.selector = arguments.text("device");
+  options.max_memory = arguments.parsed("max-memory", "a size such as 500M or 4G", parse_bytes);
+  if (arguments.text("kernels") != "auto")
+    options.schedule = arguments.parsed("kernels", "one of auto, tiles, direct, rows", parse_schedule);
+  options.tile = tile_option(arguments);
+  return options;
+}
+
+std::optional<Size3> tile_option(const Arguments& arguments) {
+  return arguments.parsed("tile", "three powers of two such as 8x8x8, up to 256x64x64", parse_tile);
+}
+
+}  // namespace voxflow

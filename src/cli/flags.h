@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace voxflow {
+
+struct Flag {
+  std::string name;        ///< "output,o" gives it a short form too.
+  std::string value_name;  ///< Empty for a switch.
+  std::string help;
+  bool repeats = false;
+};
+
+struct FlagGroup {
+  std::string heading;
+  std::vector<Flag> flags;
+};
+
+/// What a subcommand takes, and its help.
+struct Syntax {
+  std::string usage;
+  std::string description;
+  std::vector<FlagGroup> groups{};
+  std::string examples{};
+};
+
+/// What the user typed, still as text.
+class Arguments {
+ public:
+  /// Throws a UsageError for an unknown, repeated or empty flag.
+  Arguments(const Syntax& syntax, const std::vector<std::string>& words);
+
+  const std::vector<std::string>& positional() const { return positional_; }
+  bool has(const std::string& flag) const { return values_.contains(flag); }
+  std::vector<std::string> all(const std::string& flag) const;
+  /// Empty if the flag is absent.
+  std::string text(const std::string& flag) const;
+
+  /// Nothing if the flag is absent; a UsageError that says what is `allowed` if `parser` gives nothing.
+  template <typename Parser>
+  auto parsed(const std::string& flag, const std::string& allowed, Parser parser) const -> decltype(parser(flag)) {
+    if (!has(flag)) return std::nullopt;
+    auto value = parser(text(flag));
+    if (!value) refuse(flag, allowed);
+    return value;
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& flag, const std::string& allowed) const;
+
+  std::vector<std::string> positional_;
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+std::string help_text(const Syntax& syntax);
+
+/// The `key = value` lines of a file, in order. Throws a DataError if it cannot be read, or a UsageError.
+std::vector<std::pair<std::string, std::string>> read_settings(const std::filesystem::path& file);
+
+}  // namespace voxflow

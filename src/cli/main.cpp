@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "core/error.h"
+#include "core/version.h"
+#include "io/output_file.h"
+
+namespace voxflow {
+namespace {
+
+enum ExitCode { Done = 0, Other = 1, Usage = 2, Data = 3, DeviceFault = 4 };
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "Usage: voxflow COMMAND [options]\n\nRegisters 3D medical volumes by TV-L1 optical flow, on any OpenCL "
+      "device.\n\nCommands:\n";
+  for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.purpose);
+  return text +
+         "\n'voxflow COMMAND --help' lists a command's options, and 'voxflow --version' gives the version.\n"
+         "Exit codes: 0 done, 2 usage, 3 input or output, 4 device, 1 anything else.\n";
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+void dispatch(const std::vector<std::string>& words) {
+  const std::vector<Command> commands{register_command(), devices_command()};
+  if (words.empty()) throw UsageError("a command is missing");
+  if (asks_for_help(words[0]) || words[0] == "help") return fmt::print("{}", overview(commands));
+  if (words[0] == "--version") return fmt::print("voxflow {}\n", version());
+  const auto command = std::ranges::find(commands, words[0], &Command::name);
+  if (command == commands.end()) throw UsageError(fmt::format("there is no command '{}'", words[0]));
+  if (std::ranges::any_of(words, asks_for_help)) return fmt::print("{}", help_text(command->syntax));
+  command->run(Arguments(command->syntax, {words.begin() + 1, words.end()}));
+}
+
+int fail(ExitCode code, const char* message, const char* hint = "") {
+  std::fprintf(stderr, "voxflow: error: %s%s\n", message, hint);
+  return code;
+}
+
+}  // namespace
+}  // namespace voxflow
+
+int main(int count, char** words) {
+  using namespace voxflow;
+  try {
+    remove_staged_files_on_signal();
+    dispatch({words + 1, words + count});
+    return std::fflush(stdout) == 0 ? Done : fail(Data, "cannot write to the standard output");
+  } catch (const UsageError& error) {
+    return fail(Usage, error.what(), " (see --help)");
+  } catch (const DataError& error) {
+    return fail(Data, error.what());
+  } catch (const DeviceError& error) {
+    return fail(DeviceFault, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(Other, "out of host memory");
+  } catch (const std::exception& error) {
+    return fail(Other, error.what());
+  }
+}

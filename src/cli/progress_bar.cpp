@@ -1,0 +1,25 @@
+#include "cli/progress_bar.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <string>
+#include <utility>
+
+namespace voxflow {
+
+bool ProgressBar::is_useful() { return isatty(STDERR_FILENO) != 0; }
+
+void ProgressBar::show(double fraction) {
+  constexpr int width = 40;
+  const std::string done(static_cast<std::size_t>(fraction * width), '#');
+  std::fputs(fmt::format("\r[{:<{}}] {:3.0f}%", done, width, 100 * fraction).c_str(), stderr);
+  is_shown_ = true;
+}
+
+void ProgressBar::clear() {
+  if (std::exchange(is_shown_, false)) std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace voxflow

@@ -1,0 +1,240 @@
+#include "device/device.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/text.h"
+#include "device/kernel_builder.h"
+
+namespace voxflow {
+
+/// Charges its bytes to the device for as long as it lives.
+struct Buffer::Handle {
+  Handle(cl::Buffer memory, std::size_t size, std::shared_ptr<std::size_t> ledger)
+      : buffer(std::move(memory)), bytes(size), live_bytes(std::move(ledger)) {
+    *live_bytes += bytes;
+  }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() { *live_bytes -= bytes; }
+
+  cl::Buffer buffer;
+  std::size_t bytes;
+  std::shared_ptr<std::size_t> live_bytes;
+};
+
+namespace {
+
+struct TimedLaunch {
+  std::string name;
+  cl::Event event;
+  std::size_t bytes;
+};
+
+}  // namespace
+
+struct Device::State {
+  State(const DeviceInfo& chosen, const Tuning& variants, const DeviceOptions& options)
+      : info(chosen),
+        tuning(variants),
+        profile(options.profile),
+        max_memory(options.max_memory),
+        device(opencl_device(chosen)),
+        context(device),
+        queue(context, device, options.profile ? CL_QUEUE_PROFILING_ENABLE : 0),
+        builder(context, device, chosen, variants,
+                ProgramCache(options.cache_kernels && !cache_folder().empty() ? cache_folder() / "kernels" : "")) {}
+
+  BuiltKernel& built(const Kernel& kernel) {
+    const std::string key = std::string(kernel.name) + " " + kernel.variant();
+    auto found = kernels.find(key);
+    if (found == kernels.end()) {
+      found = kernels
+                  .emplace(key, checked(fmt::format("building the kernel '{}'", kernel.name),
+                                        [&] { return builder.build(kernel); }))
+                  .first;
+    }
+    return found->second;
+  }
+
+  Size3 group_counts(const Kernel& kernel, const Shape& shape, const Size3& domain) const {
+    Size3 counts;
+    for (int axis = 0; axis < 3; ++axis) counts[axis] = (domain[axis] + shape.tile[axis] - 1) / shape.tile[axis];
+    if (tuning.schedule == Schedule::Rows) counts[0] = 1;
+    if (kernel.walks_columns) {
+      const int enough_to_fill_the_device = 8 * info.compute_units;
+      counts[2] = std::clamp(enough_to_fill_the_device / (counts[0] * counts[1]), 1, counts[2]);
+    }
+    return counts;
+  }
+
+  Buffer charged(cl::Buffer memory, std::size_t bytes) {
+    Buffer buffer{std::make_shared<Buffer::Handle>(std::move(memory), bytes, live_bytes), bytes};
+    peak_bytes = std::max(peak_bytes, *live_bytes);
+    return buffer;
+  }
+
+  DeviceInfo info;
+  Tuning tuning;
+  bool profile;
+  std::optional<std::size_t> max_memory;
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+  KernelBuilder builder;
+  std::map<std::string, BuiltKernel> kernels;
+  std::map<std::string, Buffer, std::less<>> tables;
+  Buffer scratch;
+  std::shared_ptr<std::size_t> live_bytes = std::make_shared<std::size_t>(0);
+  std::size_t peak_bytes = 0;
+  std::vector<TimedLaunch> launches;
+};
+
+Device::Device(const DeviceOptions& options) : Device(choose_device(list_devices(), options.selector), options) {}
+
+Device::Device(const DeviceInfo& info, const DeviceOptions& options)
+    : Device(info, choose_tuning(info, options.schedule, options.tile), options) {}
+
+Device::Device(const DeviceInfo& info, const Tuning& tuning, const DeviceOptions& options)
+    : state_(checked("starting " + info.name, [&] { return std::make_unique<State>(info, tuning, options); })) {}
+
+// After an error, kernels may still be running, and PoCL crashes if the process ends under them.
+Device::~Device() { clFinish(state_->queue()); }
+
+const DeviceInfo& Device::info() const { return state_->info; }
+const Tuning& Device::tuning() const { return state_->tuning; }
+
+std::size_t Device::free_bytes() const {
+  const std::size_t limit = std::min(info().memory_bytes, state_->max_memory.value_or(SIZE_MAX));
+  return limit - std::min(limit, *state_->live_bytes);
+}
+
+void Device::require_memory(std::size_t bytes, std::size_t largest_buffer) const {
+  const std::size_t need = *state_->live_bytes + bytes;
+  if (state_->max_memory && need > *state_->max_memory) {
+    throw DeviceError(fmt::format("too little device memory: the job needs {}, and --max-memory allows {}",
+                                  format_bytes(need), format_bytes(*state_->max_memory)));
+  }
+  if (need > info().memory_bytes) {
+    throw DeviceError(fmt::format("too little device memory: the job needs {}, and {} has {}", format_bytes(need),
+                                  info().name, format_bytes(info().memory_bytes)));
+  }
+  if (largest_buffer > info().largest_buffer_bytes) {
+    throw DeviceError(fmt::format("too little device memory: the job needs a buffer of {}, and {} allows {}",
+                                  format_bytes(largest_buffer), info().name,
+                                  format_bytes(info().largest_buffer_bytes)));
+  }
+}
+
+Buffer Device::allocate(std::size_t bytes) {
+  require_memory(bytes, bytes);
+  return checked(fmt::format("allocating {} of device memory", format_bytes(bytes)), [&] {
+    Buffer buffer = state_->charged(cl::Buffer(state_->context, CL_MEM_READ_WRITE, bytes), bytes);
+    state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes);
+    return buffer;
+  });
+}
+
+Planes Device::allocate(const Size3& size, int components, Format format) {
+  Planes planes{{}, Layout(size), components, format};
+  planes.buffer = allocate(planes.bytes());
+  return planes;
+}
+
+std::size_t Device::take_peak_bytes() { return std::exchange(state_->peak_bytes, *state_->live_bytes); }
+
+Buffer Device::table_of_bytes(std::span<const std::byte> bytes) {
+  const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (const auto found = state_->tables.find(contents); found != state_->tables.end()) return found->second;
+  constexpr std::size_t more_than_one_job_uses = 1024;
+  if (state_->tables.size() > more_than_one_job_uses) state_->tables.clear();
+  return checked("uploading a table", [&] {
+    cl::Buffer memory(state_->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.size(),
+                      const_cast<std::byte*>(bytes.data()));
+    return state_->tables[std::string(contents)] = state_->charged(std::move(memory), bytes.size());
+  });
+}
+
+Buffer Device::scratch(std::size_t bytes) {
+  if (state_->scratch.bytes < bytes) state_->scratch = allocate(std::max<std::size_t>(bytes, 1 << 16));
+  return state_->scratch;
+}
+
+void Device::write(const Buffer& buffer, std::span<const std::byte> bytes) {
+  checked("writing to the device",
+          [&] { state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, 0, bytes.size(), bytes.data()); });
+}
+
+void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
+  checked("reading from the device",
+          [&] { state_->queue.enqueueReadBuffer(buffer.handle->buffer, CL_TRUE, offset, bytes.size(), bytes.data()); });
+}
+
+void Device::zero(const Buffer& buffer, std::size_t bytes) {
+  checked("clearing device memory",
+          [&] { state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes); });
+}
+
+void Device::copy(const Buffer& source, const Buffer& target, std::size_t bytes) {
+  checked("copying device memory",
+          [&] { state_->queue.enqueueCopyBuffer(source.handle->buffer, target.handle->buffer, 0, 0, bytes); });
+}
+
+void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments) {
+  BuiltKernel& built = state_->built(kernel);
+  const Size3& group = built.report.shape.group;
+  const Size3 counts = state_->group_counts(kernel, built.report.shape, domain);
+  const auto items = [&](int axis) { return std::size_t{1} * counts[axis] * group[axis]; };
+  checked(fmt::format("launching the kernel '{}'", kernel.name), [&] {
+    cl_uint index = 0;
+    std::size_t traffic = 0;
+    for (const Argument& argument : arguments) {
+      if (argument.buffer == nullptr) {
+        built.kernel.setArg(index++, argument.size, argument.value);
+      } else {
+        built.kernel.setArg(index++, *argument.buffer ? argument.buffer->handle->buffer : cl::Buffer());
+      }
+      traffic += argument.traffic;
+    }
+    cl::Event event;
+    state_->queue.enqueueNDRangeKernel(built.kernel, cl::NullRange, {items(0), items(1), items(2)},
+                                       cl::NDRange(group[0], group[1], group[2]), nullptr,
+                                       state_->profile ? &event : nullptr);
+    if (state_->profile) state_->launches.push_back({built.report.name, event, traffic});
+  });
+}
+
+std::size_t Device::groups(const Kernel& kernel, const Size3& domain) {
+  return voxel_count(state_->group_counts(kernel, state_->built(kernel).report.shape, domain));
+}
+
+void Device::finish() {
+  checked("waiting for the device", [&] { state_->queue.finish(); });
+}
+
+std::vector<KernelReport> Device::kernels() const {
+  std::vector<KernelReport> reports;
+  for (const auto& [key, built] : state_->kernels) reports.push_back(built.report);
+  return reports;
+}
+
+std::vector<KernelTime> Device::take_profile() {
+  finish();
+  std::vector<KernelTime> times;
+  checked("reading the profile", [&] {
+    for (const TimedLaunch& launch : std::exchange(state_->launches, {})) {
+      auto time = std::ranges::find(times, launch.name, &KernelTime::name);
+      if (time == times.end()) time = times.insert(times.end(), {launch.name});
+      time->calls += 1;
+      time->bytes += static_cast<double>(launch.bytes);
+      time->seconds += 1e-9 * static_cast<double>(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                                  launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+    }
+  });
+  std::ranges::sort(times, std::greater{}, &KernelTime::seconds);
+  return times;
+}
+
+}  // namespace voxflow

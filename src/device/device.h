@@ -1,0 +1,101 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "device/kernel.h"
+#include "device/tuning.h"
+
+namespace voxflow {
+
+struct DeviceOptions {
+  std::string selector = "auto";  ///< See choose_device().
+  std::optional<Schedule> schedule{};
+  std::optional<Size3> tile{};
+  std::optional<std::size_t> max_memory{};
+  bool profile = false;
+  bool cache_kernels = true;
+};
+
+/// Marks planes that a kernel both reads and writes, for the profile's count of bytes.
+struct InOut {
+  const Planes& planes;
+};
+
+/// One kernel argument: planes, a buffer, or a value. It refers to its source, which must outlive the launch call.
+struct Argument {
+  Argument(const Buffer& memory) : buffer(&memory) {}
+  Argument(const Planes& planes)
+      : buffer(&planes.buffer),
+        traffic(planes ? voxel_count(planes.size()) * planes.components * planes.element_bytes() : 0) {}
+  Argument(InOut both) : Argument(both.planes) { traffic *= 2; }
+  // Kernels have no bool arguments, and not all have doubles or 64-bit sizes.
+  template <typename Value>
+  requires(std::is_trivially_copyable_v<Value> && alignof(Value) == 4) Argument(const Value& constant)
+      : value(&constant), size(sizeof constant) {}
+
+  const Buffer* buffer = nullptr;
+  const void* value = nullptr;
+  std::size_t size = 0;
+  std::size_t traffic = 0;
+};
+
+/// One OpenCL device with one in-order queue. Every failure is a DeviceError. For one thread at a time.
+class Device {
+ public:
+  explicit Device(const DeviceOptions& options = {});
+  Device(const DeviceInfo& info, const Tuning& tuning, const DeviceOptions& options);
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  const DeviceInfo& info() const;
+  const Tuning& tuning() const;
+
+  /// What is left of the device's memory, or of the options' limit.
+  std::size_t free_bytes() const;
+  /// Throws unless `bytes` more can be allocated, in buffers of up to `largest_buffer`.
+  void require_memory(std::size_t bytes, std::size_t largest_buffer) const;
+  /// The memory is zeroed, which also brings a late allocation failure forward.
+  Buffer allocate(std::size_t bytes);
+  Planes allocate(const Size3& size, int components, Format format = Format::Float);
+  /// The most that was allocated at once since the last call.
+  std::size_t take_peak_bytes();
+
+  /// A small read-only buffer with these contents; asking again for the same costs no transfer.
+  template <typename Value>
+  Buffer table(const std::vector<Value>& values) {
+    return table_of_bytes(std::as_bytes(std::span(values)));
+  }
+  /// Room for a kernel's partial results, valid until the next call.
+  Buffer scratch(std::size_t bytes);
+
+  void write(const Buffer& buffer, std::span<const std::byte> bytes);
+  void read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset = 0);
+  void zero(const Buffer& buffer, std::size_t bytes);
+  void copy(const Buffer& source, const Buffer& target, std::size_t bytes);
+
+  /// Queues the kernel over `domain` voxels, building it first if need be.
+  void launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments);
+  /// How many work-groups that launch has.
+  std::size_t groups(const Kernel& kernel, const Size3& domain);
+  void finish();
+
+  /// The kernels built so far.
+  std::vector<KernelReport> kernels() const;
+  /// The launches since the last call, slowest kernel first; empty unless the options ask for a profile.
+  std::vector<KernelTime> take_profile();
+
+ private:
+  struct State;
+
+  Device(const DeviceInfo& info, const DeviceOptions& options);
+  Buffer table_of_bytes(std::span<const std::byte> bytes);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace voxflow

@@ -1,0 +1,41 @@
+#include "device/planes.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <stdexcept>
+
+#include "core/error.h"
+
+namespace voxflow {
+namespace {
+
+constexpr int brick_rows = 8;
+// The margins at both ends, and a skew that keeps a buffer's planes out of the same cache sets.
+constexpr int spare_elements = 192;
+
+std::int64_t rounded_up(std::int64_t count, int multiple) { return (count + multiple - 1) / multiple * multiple; }
+
+}  // namespace
+
+Layout::Layout(const Size3& voxels) : size(voxels) {
+  const std::int64_t padded_row = rounded_up(size[0], row_multiple);
+  const std::int64_t padded_slice = padded_row * rounded_up(size[1], brick_rows);
+  // Work-items beyond the last slice compute offsets too, although they use none.
+  constexpr int overhang = 64;
+  if (padded_slice > std::numeric_limits<std::int32_t>::max() / (size[2] + overhang)) {
+    throw DeviceError(fmt::format("a volume of {}x{}x{} voxels is past the limit of about 2 billion on the device",
+                                  size[0], size[1], size[2]));
+  }
+  row = static_cast<std::int32_t>(padded_row);
+  slice = static_cast<std::int32_t>(padded_slice);
+  plane = slice * size[2] + spare_elements;
+}
+
+Planes Planes::as(const Size3& new_size, int new_components, Format new_format) const {
+  Planes view{buffer, Layout(new_size), new_components, new_format};
+  if (view.bytes() > buffer.bytes) throw std::logic_error("a view is larger than its device buffer");
+  return view;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "core/grid.h"
+
+namespace voxflow {
+
+/// A block of device memory, freed with its last copy. The default one is a null pointer to kernels.
+struct Buffer {
+  struct Handle;
+  std::shared_ptr<Handle> handle;
+  std::size_t bytes = 0;
+
+  explicit operator bool() const { return handle != nullptr; }
+};
+
+/// How voxels are stored; arithmetic is in float for both.
+enum class Format { Float, Half };
+
+/// Mirrors Layout in cl/include/layout.cl. Strides count elements.
+struct Layout {
+  /// Rows are whole vectors of the widest kind, and so are tables with an entry for each x.
+  static constexpr int row_multiple = 16;
+
+  /// Throws a DeviceError if a plane is too large for 32-bit offsets.
+  explicit Layout(const Size3& voxels = {1, 1, 1});
+
+  Size3 size;
+  std::int32_t row;
+  std::int32_t slice;
+  std::int32_t plane;
+};
+
+/// A view of a buffer as one padded volume for each component.
+struct Planes {
+  Buffer buffer{};
+  Layout layout{};
+  int components = 1;
+  Format format = Format::Float;
+
+  explicit operator bool() const { return static_cast<bool>(buffer); }
+  const Size3& size() const { return layout.size; }
+  std::size_t element_bytes() const { return format == Format::Half ? 2 : 4; }
+  /// With the padding.
+  std::size_t bytes() const { return element_bytes() * components * layout.plane; }
+
+  /// Another view of the same memory, which must be large enough.
+  Planes as(const Size3& new_size, int new_components, Format new_format) const;
+  Planes like(const Planes& other) const { return as(other.size(), other.components, other.format); }
+  Planes first(int count) const { return as(size(), count, format); }
+};
+
+}  // namespace voxflow

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/grid.h"
+
+namespace voxflow {
+
+/// How work-items get at their voxels.
+enum class Schedule {
+  Tiles,   ///< Stencils stage a tile and its halo in __local memory.
+  Direct,  ///< Stencils read global memory, through the GPU's caches.
+  Rows,    ///< One work-item walks whole rows in explicit vectors; for CPUs.
+};
+
+std::string to_string(Schedule schedule);
+std::optional<Schedule> parse_schedule(std::string_view name);
+
+/// A work-group of `group` work-items serves `tile` voxels, `lanes` at a time along x. All are powers of two.
+struct Shape {
+  Size3 tile{8, 8, 8};
+  Size3 group{8, 8, 4};
+  int lanes = 1;
+
+  bool operator==(const Shape&) const = default;
+};
+
+/// The shape that serves `tile` with the most work-items, up to `items`.
+Shape shape_for(const Size3& tile, int lanes, int items = 256);
+
+/// Half the work-items for the same tile, unless there is only one.
+std::optional<Shape> with_smaller_group(Shape shape);
+
+/// Half the tile, unless it is a single vector.
+std::optional<Shape> with_smaller_tile(Shape shape);
+
+/// For example "8x8x8".
+std::string to_string(const Size3& size);
+
+/// Reads that form; nothing unless the sides are powers of two, up to 256x64x64.
+std::optional<Size3> parse_tile(std::string_view text);
+
+}  // namespace voxflow

@@ -1,0 +1,49 @@
+#include "field/folds.h"
+
+#include "ops/arithmetic.h"
+#include "ops/jacobian.h"
+#include "ops/reduce.h"
+
+namespace voxflow {
+namespace {
+
+constexpr double repair_below = 0.05;
+// Well above what rounding the field to LPS floats can take from a determinant.
+constexpr double safe_determinant = 0.005;
+constexpr int passes_per_widening = 4;
+constexpr int smoothing_passes = 120;
+constexpr double shrink_factor = 0.9;
+
+}  // namespace
+
+FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing, const Planes& spare,
+                        const Planes& determinants) {
+  for (FoldRepair repair;; ++repair.passes) {
+    jacobian(device, field, Mat3::diagonal(spacing), Determinant::Least, determinants);
+    const Statistics found = reduce(device, determinants);
+    // Nothing can mend a field that is not finite; the caller refuses it.
+    if (found.least > safe_determinant || found.not_finite > 0) return repair;
+
+    // A fold that one voxel's smoothing cannot open needs room, so the repair widens as it goes on.
+    const Planes eroded = spare.like(determinants);
+    for (int widening = 0; widening < std::min(repair.passes, smoothing_passes) / passes_per_widening; ++widening) {
+      erode(device, determinants, eroded);
+      erode(device, eroded, determinants);
+    }
+    unfold(device, field, spacing, determinants, repair_below, spare.like(field));
+    const double scale = repair.passes < smoothing_passes ? 1 : shrink_factor;
+    combine(device, scale, spare.like(field), 0, field, field);
+    repair.shrunk_to *= scale;
+  }
+}
+
+Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Planes& determinants) {
+  const Mat3 voxel = grid.index_to_world().linear;
+  jacobian(device, field, voxel, Determinant::Least, determinants);
+  const std::size_t folded = reduce(device, determinants).not_positive;
+  jacobian(device, field, voxel, Determinant::Mean, determinants);
+  const Statistics central = reduce(device, determinants);
+  return {central.least, central.greatest, folded};
+}
+
+}  // namespace voxflow

@@ -1,0 +1,53 @@
+#include "ops/iterate.h"
+
+#include <algorithm>
+
+#include "ops/arguments.h"
+#include "ops/reduce.h"
+
+namespace voxflow {
+namespace {
+
+/// Mirrors Steps in cl/include/tvl1.cl.
+struct Steps {
+  PerAxis primal_step;
+  PerAxis dual_step;
+  float dual_decay;
+  float reach;
+  float softness;
+};
+
+Steps steps_for(const TvL1& problem, const Size3& size) {
+  Vec3 per_spacing;
+  for (int axis = 0; axis < 3; ++axis) per_spacing[axis] = size[axis] > 1 ? 1 / problem.spacing[axis] : 0;
+  // The largest dual step that converges: στ·|∇|² = 1.
+  const double sigma = 1 / (4 * problem.tau * std::max(dot(per_spacing, per_spacing), 1e-6));
+  const double reach = problem.tau * problem.lambda;
+  return {per_axis(problem.tau * per_spacing), per_axis(sigma * per_spacing), float(1 / (1 + sigma * problem.huber_tv)),
+          float(reach), float(std::max(problem.huber_data / reach, 1e-12))};
+}
+
+}  // namespace
+
+void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
+          const Planes& primal, const Planes& extrapolated) {
+  device.launch({"flow", {{"STATE", dual.format}}}, dual.size(),
+                {dual.layout, steps_for(problem, dual.size()), dual, data_term, previous, primal, extrapolated});
+}
+
+void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual) {
+  device.launch({"rof", {{"STATE", dual.format}}}, dual.size(),
+                {dual.layout, steps_for(problem, dual.size()), extrapolated, InOut{dual}});
+}
+
+Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term,
+              const Planes& scratch) {
+  const Planes terms = scratch.as(primal.size(), 2, Format::Float);
+  device.launch({"energy", {{"STATE", primal.format}}}, primal.size(),
+                {primal.layout, reciprocals(problem.spacing), float(problem.huber_data), float(problem.huber_tv),
+                 primal, data_term, terms});
+  const auto voxels = static_cast<double>(voxel_count(primal.size()));
+  return {problem.lambda * reduce(device, terms, 0).sum / voxels, reduce(device, terms, 1).sum / voxels};
+}
+
+}  // namespace voxflow

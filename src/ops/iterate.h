@@ -1,0 +1,35 @@
+#pragma once
+
+#include "device/device.h"
+
+namespace voxflow {
+
+/// Σ huber(|∇y|, huber_tv) + lambda·huber(|r + g·y|, huber_data), and the primal step size for minimising it.
+struct TvL1 {
+  Vec3 spacing{1, 1, 1};
+  double lambda = 1;
+  double huber_tv = 0;
+  double huber_data = 0;
+  double tau = 1;
+};
+
+// The dual variable p has nine planes: 3·axis + component.
+
+/// y ← previous + τ·div p, thresholded against the data term; extrapolated ← 2y − previous. `previous` may be y.
+void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
+          const Planes& primal, const Planes& extrapolated);
+
+/// p ← (p + σ∇extrapolated) / (1 + σ·huber_tv), projected onto the unit ball.
+void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual);
+
+/// Means over the voxels; the energy is their sum.
+struct Energy {
+  double data = 0;
+  double smoothness = 0;
+};
+
+/// `scratch` holds two float planes.
+Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term,
+              const Planes& scratch);
+
+}  // namespace voxflow

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/volume.h"
+#include "device/device.h"
+
+namespace voxflow {
+
+// The host holds voxels densely, in the order of their `grid`. The device holds them in the order of canonical(grid).
+
+/// Reorders one dense volume that is already on the device. Voxels equal to `padding` become NaN.
+void unpack(Device& device, const Buffer& dense, const Grid& grid, const Planes& target, int component = 0,
+            float padding = NAN);
+
+/// Reorders all components into `dense`, one after the other.
+void pack(Device& device, const Planes& source, const Grid& grid, const Buffer& dense);
+
+/// One component of what pack() wrote.
+std::vector<float> read_dense(Device& device, const Buffer& dense, const Grid& grid, int component = 0);
+
+// These three allocate what they need.
+Planes upload(Device& device, const Volume& volume);
+Planes upload(Device& device, const Field& field);
+std::vector<std::vector<float>> download(Device& device, const Planes& source, const Grid& grid);
+
+}  // namespace voxflow

@@ -1,0 +1,39 @@
+#include "ops/warp.h"
+
+#include "ops/arguments.h"
+
+namespace voxflow {
+namespace {
+
+void launch_compose(Device& device, const Planes& step, double cap, const Planes& field, const PerAxis& follow,
+                    const Planes& target) {
+  device.launch({"compose", {{"STATE", step.format}}}, field.size(),
+                {field.layout, follow, float(cap), step, field, target});
+}
+
+}  // namespace
+
+void warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving, const MaskedImage& moving,
+          const Planes& fixed_mask, const Planes& warped) {
+  device.launch({"warp", {{"STATE", warped.format}}}, field.size(),
+                {field.layout, reciprocals(spacing), field, to_map(to_moving), moving.image.layout, moving.image,
+                 moving.mask, fixed_mask, warped});
+}
+
+void resample(Device& device, const Planes& source, const Affine& to_source, const Planes& field, const Mat3& of_vector,
+              float outside, const Planes& target) {
+  device.launch({"resample", {{"SOURCE", source.format}}}, target.size(),
+                {target.layout, to_map(to_source), to_map({of_vector}), field, outside, target.components,
+                 source.layout, source, target});
+}
+
+void compose(Device& device, const Planes& step, double cap, const Planes& field, const Vec3& spacing,
+             const Planes& composed) {
+  launch_compose(device, step, cap, field, reciprocals(spacing), composed);
+}
+
+void add_step(Device& device, const Planes& step, double cap, const Planes& field, const Planes& sum) {
+  launch_compose(device, step, cap, field, {}, sum);
+}
+
+}  // namespace voxflow

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "device/device.h"
+
+namespace voxflow {
+
+/// Intensities, and how far each may be trusted (0..1). Without a mask all are.
+struct MaskedImage {
+  Planes image;
+  Planes mask{};
+};
+
+/// Plane 0 of `warped` gets the moving image at to_moving(index + field / spacing), by Catmull-Rom. Plane 1 gets the
+/// product of both masks there, or 0 outside the moving image. All but the field share one format.
+void warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving, const MaskedImage& moving,
+          const Planes& fixed_mask, const Planes& warped);
+
+/// Interpolates `source` trilinearly at to_source(index) + of_vector·field; the field may be empty. Samples outside
+/// the source, or next to a missing voxel, become `outside`.
+void resample(Device& device, const Planes& source, const Affine& to_source, const Planes& field, const Mat3& of_vector,
+              float outside, const Planes& target);
+
+/// composed(x) = v(x) + field(x + v(x) / spacing), where v is `step` cut to a length of `cap`.
+void compose(Device& device, const Planes& step, double cap, const Planes& field, const Vec3& spacing,
+             const Planes& composed);
+
+/// sum = v + field, with v as above.
+void add_step(Device& device, const Planes& step, double cap, const Planes& field, const Planes& sum);
+
+}  // namespace voxflow

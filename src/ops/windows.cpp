@@ -1,0 +1,44 @@
+#include "ops/windows.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/blur.h"
+#include "ops/reduce.h"
+
+namespace voxflow {
+
+Windows::Windows(const Size3& volume, const Vec3& voxel_sigma) : size(volume), sigma(voxel_sigma) {
+  for (const int axis : {1, 2}) {
+    const int cell = std::clamp(static_cast<int>(voxel_sigma[axis] / 1.231), 1, 4);
+    stride[axis - 1] = cell;
+    size[axis] = (volume[axis] + cell - 1) / cell;
+    // Averaging over a cell, and interpolating back, already do part of the blurring.
+    sigma[axis] = std::sqrt(voxel_sigma[axis] * voxel_sigma[axis] - (cell * cell - 1) / 4.0) / cell;
+  }
+}
+
+void local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows,
+                   const Planes& moments, const Planes& scratch) {
+  const Planes cells = scratch.like(moments);
+  device.launch({"moments", {{"STATE", fixed.format}}}, windows.size,
+                {cells.layout, windows.stride, fixed.layout, fixed, warped, cells});
+  blur(device, cells, windows.sigma, moments, cells);
+}
+
+void local_coefficients(Device& device, const Planes& moments, double eps, bool any_contrast,
+                        const Planes& coefficients) {
+  device.launch({"coefficients"}, moments.size(),
+                {moments.layout, float(eps * eps), int{any_contrast}, moments, coefficients});
+}
+
+Similarity local_similarity(Device& device, const Planes& moments, double eps, const Planes& scratch) {
+  const Planes shares = scratch.as(moments.size(), 3, Format::Float);
+  device.launch({"correlation"}, moments.size(), {moments.layout, float(eps * eps), moments, shares});
+  const double weight = reduce(device, shares, 0).sum;
+  if (weight <= 0) return {};
+  return {std::clamp(reduce(device, shares, 1).sum / weight, -1.0, 1.0),
+          std::min(reduce(device, shares, 2).sum / weight, 1.0)};
+}
+
+}  // namespace voxflow

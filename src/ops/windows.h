@@ -1,0 +1,38 @@
+#pragma once
+
+#include "device/device.h"
+
+namespace voxflow {
+
+/// Gaussian windows over a volume. Their statistics vary slowly, so wide windows are kept for only some rows and
+/// slices.
+struct Windows {
+  static constexpr int moment_planes = 6;
+  static constexpr int coefficient_planes = 3;
+
+  /// `voxel_sigma` is in voxels of `volume`.
+  Windows(const Size3& volume, const Vec3& voxel_sigma);
+
+  std::array<std::int32_t, 2> stride{};  ///< Along y and z.
+  Size3 size{};
+  Vec3 sigma{};  ///< In cells of this grid.
+};
+
+/// The local sums of 1, f, w, f², w² and f·w, weighted by the trust in w; `warped` is what warp() wrote.
+void local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows,
+                   const Planes& moments, const Planes& scratch);
+
+/// gain_f, gain_w and shift, so that gain_w·w − gain_f·f − shift compares locally standardised intensities.
+void local_coefficients(Device& device, const Planes& moments, double eps, bool any_contrast,
+                        const Planes& coefficients);
+
+/// Local correlation averaged over the windows that have structure, from −1 to 1.
+struct Similarity {
+  double correlation = 0;
+  double any_contrast = 0;  ///< The mean of its size, so that an inverted contrast counts too.
+};
+
+/// `scratch` holds three planes of the moments' size.
+Similarity local_similarity(Device& device, const Planes& moments, double eps, const Planes& scratch);
+
+}  // namespace voxflow

@@ -1,0 +1,1 @@
+voxflow_layer(pipeline solver io report)

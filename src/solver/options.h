@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace voxflow {
+
+enum class Align { None, Center };
+enum class Residual { Local, AnyContrast, Raw };
+enum class Update { Compose, Add };
+enum class Precision { Auto, Float, Half };
+
+/// One count for each pyramid level, coarse to fine. The last is the finest level's; the first serves all coarser ones.
+struct PerLevel {
+  std::vector<int> counts;
+
+  /// Level 0 is the finest.
+  int at(int level) const { return counts[counts.size() - 1 - std::min<std::size_t>(level, counts.size() - 1)]; }
+  bool operator==(const PerLevel&) const = default;
+};
+
+/// The defaults are the preset `motion`. option_table.cpp explains each member.
+struct Options {
+  std::string preset = "motion";
+  Align align = Align::None;
+  Residual residual = Residual::Local;
+  double clip_percent = 0.1;
+  double window = 3.98;
+  double eps = 0.0085;
+  double lambda = 5.08;
+  double lambda_per_octave = 1;
+  double huber_data = 0.419;
+  double huber_tv = 0.25;
+  double tau = 2.08;
+  double keep = 1;
+  double keep_sigma = 0.627;
+  double step_sigma = 2.58;
+  double field_sigma = 0;
+  double cap = 0.307;
+  Update update = Update::Compose;
+  int guards = 1;
+  double guard_jacobian = 0.4;
+  bool allow_folds = false;
+  double ratio = 2;
+  double coarsest = 7.53;
+  int max_levels = 32;
+  PerLevel warps{{5}};
+  PerLevel iterations{{8}};
+  Precision precision = Precision::Auto;
+
+  bool operator==(const Options&) const = default;
+};
+
+}  // namespace voxflow

@@ -1,0 +1,71 @@
+#include "solver/workspace.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "ops/linearise.h"
+
+namespace voxflow {
+
+template <typename Take>
+LevelPlanes Workspace::carve(const Level& level, double window, Take take) const {
+  const Size3& size = level.fixed.size;
+  const Windows windows(size, level.in_voxels(window));
+  return {
+      .windows = windows,
+      .field = take(Field, size, 3, Format::Float),
+      .spare_field = take(Spare, size, 3, Format::Float),
+      .blur_scratch = take(Data, size, 3, Format::Float),
+      .determinants = take(Base, size, 1, Format::Float),
+      .warped = take(Spare, size, 2, format_),
+      .moments = take(Data, windows.size, Windows::moment_planes, Format::Float),
+      .moment_scratch = take(Primal, windows.size, Windows::moment_planes, Format::Float),
+      .coefficients = take(Primal, windows.size, Windows::coefficient_planes, Format::Float),
+      .data_term = take(Data, size, data_term_planes, format_),
+      .base = take(Base, size, 3, format_),
+      .primal = take(Primal, size, 3, format_),
+      .extrapolated = take(Extrapolated, size, 3, format_),
+      .dual = take(Dual, size, 9, format_),
+  };
+}
+
+Workspace::Workspace(const Grid& fixed, const Grid& moving, const std::vector<Level>& levels, const Options& options,
+                     Format format)
+    : format_(format) {
+  const auto reserve = [&](Slot slot, const Size3& size, int components, Format storage) {
+    Planes planes{{}, Layout(size), components, storage};
+    sizes_[slot] = std::max(sizes_[slot], planes.bytes());
+    return planes;
+  };
+  reserve(FixedImage, fixed.size, 1, format);
+  reserve(MovingImage, moving.size, 1, format);
+  // The moving volume passes through these as floats, and may be far larger than the fixed one.
+  for (const Slot slot : {Spare, Dual, Data}) reserve(slot, moving.size, 1, Format::Float);
+  carve(levels.back(), similarity_window, reserve);
+  for (const Level& level : levels) {
+    carve(level, options.window, reserve);
+    if (level.fixed.size != fixed.size) reserve(FixedLevel, level.fixed.size, 1, format);
+    if (level.moving.size != moving.size) reserve(MovingLevel, level.moving.size, 1, format);
+  }
+}
+
+std::size_t Workspace::bytes() const { return std::accumulate(sizes_.begin(), sizes_.end(), std::size_t{0}); }
+
+void Workspace::allocate(Device& device) {
+  device.require_memory(bytes(), std::ranges::max(sizes_));
+  for (int slot = 0; slot < SlotCount; ++slot) {
+    if (sizes_[slot] > 0) buffers_[slot] = device.allocate(sizes_[slot]);
+  }
+}
+
+Planes Workspace::view(Slot slot, const Size3& size, int components, Format format) const {
+  return Planes{buffers_[slot]}.as(size, components, format);
+}
+
+LevelPlanes Workspace::planes(const Level& level, double window) const {
+  return carve(level, window, [&](Slot slot, const Size3& size, int components, Format format) {
+    return view(slot, size, components, format);
+  });
+}
+
+}  // namespace voxflow

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+
+#include "ops/warp.h"
+#include "ops/windows.h"
+#include "solver/levels.h"
+
+namespace voxflow {
+
+/// The planes of one level. Many share a buffer with others that are never alive at the same time.
+struct LevelPlanes {
+  Windows windows;
+  Planes field;         ///< u, in the level's units.
+  Planes spare_field;   ///< Lives only while the field is smoothed or updated.
+  Planes blur_scratch;  ///< Likewise.
+  Planes determinants;
+  Planes warped;
+  Planes moments;
+  Planes moment_scratch;
+  Planes coefficients;
+  Planes data_term;
+  Planes base;
+  Planes primal;
+  Planes extrapolated;
+  Planes dual;
+};
+
+/// The device memory of one registration, planned in bytes and then allocated at once.
+class Workspace {
+ public:
+  /// Buffers that are free outside the solver's loop, `Field` aside once the loop has begun.
+  enum Slot {
+    Field,
+    Spare,
+    Dual,
+    Data,
+    Base,
+    Primal,
+    Extrapolated,
+    FixedImage,
+    MovingImage,
+    FixedLevel,
+    MovingLevel,
+    SlotCount
+  };
+
+  Workspace(const Grid& fixed, const Grid& moving, const std::vector<Level>& levels, const Options& options,
+            Format format);
+
+  std::size_t bytes() const;
+  /// Throws a DeviceError, before it allocates anything, if the device has too little memory.
+  void allocate(Device& device);
+
+  Format format() const { return format_; }
+  Planes view(Slot slot, const Size3& size, int components, Format format) const;
+  const Buffer& buffer(Slot slot) const { return buffers_[slot]; }
+  /// With windows of this sigma, in units.
+  LevelPlanes planes(const Level& level, double window) const;
+
+  /// The window of the similarity that a summary reports.
+  static constexpr double similarity_window = 4;
+
+ private:
+  template <typename Take>
+  LevelPlanes carve(const Level& level, double window, Take take) const;
+
+  Format format_;
+  std::array<std::size_t, SlotCount> sizes_{};
+  std::array<Buffer, SlotCount> buffers_{};
+};
+
+}  // namespace voxflow
