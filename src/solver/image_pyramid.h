@@ -23,6 +23,9 @@ class ImagePyramid {
   /// Brings the axes to their canonical order, fills and masks missing voxels, and scales the intensities.
   void prepare(double clip_percent);
 
+  /// At full resolution, in canonical order.
+  Grid grid() const { return canonical(volume_.grid); }
+
   /// Valid until the next call. Overwrites the slots `Dual` and `Data`.
   MaskedImage at(const Size3& size);
 

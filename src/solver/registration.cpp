@@ -10,6 +10,7 @@
 #include "ops/arithmetic.h"
 #include "ops/reduce.h"
 #include "ops/transfer.h"
+#include "solver/alignment.h"
 #include "solver/deformable.h"
 
 namespace voxflow {
@@ -19,15 +20,10 @@ Format storage_for(Precision precision, const DeviceInfo& device) {
   return precision == Precision::Half || (precision == Precision::Auto && device.is_gpu) ? Format::Half : Format::Float;
 }
 
-Affine align(const Pair& pair, const Options& options) {
-  Affine alignment;
-  if (options.align == Align::Center) alignment.offset = pair.moving.grid.center() - pair.fixed.grid.center();
-  if (!overlap(pair.fixed.grid, pair.moving.grid, alignment)) {
-    throw NoOverlap(
-        fmt::format("the volumes do not overlap: the fixed one spans {}, and the moving one {}; use --align",
-                    describe_extent(pair.fixed.grid), describe_extent(pair.moving.grid)));
-  }
-  return alignment;
+void require_overlap(const Pair& pair, const Affine& alignment) {
+  if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return;
+  throw NoOverlap(fmt::format("the volumes do not overlap: the fixed one spans {}, and the moving one {}; use --align",
+                              describe_extent(pair.fixed.grid), describe_extent(pair.moving.grid)));
 }
 
 /// The whole displacement in LPS millimetres, in the slot `Spare`; and in the fixed file's order, in the slot `Dual`.
@@ -126,7 +122,8 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
   moving.prepare(options.clip_percent);
   summary.seconds.solve = lap();
 
-  summary.alignment = align(pair, options);
+  summary.alignment = find_alignment(problem);
+  require_overlap(pair, summary.alignment);
   summary.seconds.affine = lap();
 
   solve_deformation(problem, summary.alignment, wanted.energies ? &summary.energies : nullptr);
