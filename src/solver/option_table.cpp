@@ -66,7 +66,10 @@ OptionSpec choice(std::string name, Choice Options::*member, const std::vector<s
 
 const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table{
-      choice("align", &Options::align, {"none", "center"}, "the alignment that comes before the deformation"),
+      choice("align", &Options::align, {"none", "center", "rigid", "affine"},
+             "the alignment that comes before the deformation"),
+      number("align_margin", &Options::align_margin, 0, 100,
+             "the headers' alignment stays unless the one found has this share more mutual information; 0 for never"),
       choice("residual", &Options::residual, {"local", "any-contrast", "raw"},
              "what is compared: locally standardised intensities, the same up to their sign, or plain intensities"),
       number("clip_percent", &Options::clip_percent, 0, 25,

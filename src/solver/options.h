@@ -5,7 +5,7 @@
 
 namespace voxflow {
 
-enum class Align { None, Center };
+enum class Align { None, Center, Rigid, Affine };
 enum class Residual { Local, AnyContrast, Raw };
 enum class Update { Compose, Add };
 enum class Precision { Auto, Float, Half };
@@ -23,6 +23,7 @@ struct PerLevel {
 struct Options {
   std::string preset = "motion";
   Align align = Align::None;
+  double align_margin = 0;
   Residual residual = Residual::Local;
   double clip_percent = 0.1;
   double window = 3.98;
