@@ -1,0 +1,3 @@
+add_library(voxflow_test_support STATIC phantom.cpp)
+target_include_directories(voxflow_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(voxflow_test_support PUBLIC voxflow_core)
