@@ -41,7 +41,13 @@ INLINE real greater(real a, real b) { return a > b ? a : b; }
 INLINE real within(real value, real low, real high) { return lesser(greater(value, low), high); }
 INLINE real to_real(whole value) { return WIDE(convert_float)(value); }
 INLINE whole truncated(real value) { return WIDE(convert_int)(value); }
+#if ROWS
 INLINE real inverse_root(real value) { return 1.0f / sqrt(value); }
+INLINE real quotient(real a, real b) { return a / b; }
+#else
+INLINE real inverse_root(real value) { return rsqrt(value); }
+INLINE real quotient(real a, real b) { return native_divide(a, b); }
+#endif
 INLINE real dot3(const real a[3], const real b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 #endif

@@ -19,7 +19,7 @@ typedef struct {
 // Moves y towards a zero residual, by at most `reach` gradients.
 INLINE void threshold(real y[3], const real data[DATA_PLANES], Steps steps) {
   const real residual = data[3] + dot3(data, y);
-  const real distance = within(residual / (dot3(data, data) + steps.softness), -steps.reach, steps.reach);
+  const real distance = within(quotient(residual, dot3(data, data) + steps.softness), -steps.reach, steps.reach);
   FOR_EACH_AXIS(component) y[component] -= distance * data[component];
 }
 

@@ -13,5 +13,7 @@ struct Command {
 
 Command register_command();
 Command devices_command();
+Command tune_command();
+Command bench_command();
 
 }  // namespace voxflow

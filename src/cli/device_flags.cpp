@@ -11,7 +11,8 @@ FlagGroup device_flags() {
         "gpu, cpu, a number from 'voxflow devices', or part of a name; the default is the best GPU, or else the CPU"},
        {"max-memory", "SIZE", "the most device memory to use, such as 4G"},
        {"kernels", "KIND",
-        "auto, tiles (__local memory; any GPU), direct (through the GPU's caches) or rows (CPU vectors)"},
+        "auto, tiles (in __local memory), direct (through a GPU's caches), fused (fewest passes over memory) or rows "
+        "(CPU vectors)"},
        {"tile", "XxYxZ",
         "the voxels of one work-group, in powers of two, such as 8x8x8; alone, it implies --kernels tiles"}}};
 }
@@ -21,7 +22,8 @@ DeviceOptions device_options(const Arguments& arguments) {
   if (arguments.has("device")) options.selector = arguments.text("device");
   options.max_memory = arguments.parsed("max-memory", "a size such as 500M or 4G", parse_bytes);
   if (arguments.text("kernels") != "auto")
-    options.schedule = arguments.parsed("kernels", "one of auto, tiles, direct, rows", parse_schedule);
+    options.schedule = arguments.parsed("kernels", "one of auto, tiles, direct, fused, rows", parse_schedule);
+  options.tuning_file = arguments.text("tuning");
   options.tile = tile_option(arguments);
   return options;
 }

@@ -57,8 +57,7 @@ void print_kernels(DeviceOptions options) {
 }
 
 void run(const Arguments& arguments) {
-  if (!arguments.positional().empty())
-    throw UsageError(fmt::format("devices takes no '{}'", arguments.positional().front()));
+  arguments.require_no_positional();
   // NVIDIA's build log is empty when its own cache has the kernel.
   if (arguments.has("kernels")) setenv("CUDA_CACHE_DISABLE", "1", 1);
   DeviceOptions options{.tile = tile_option(arguments)};

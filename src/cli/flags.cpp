@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace voxflow {
 namespace {
@@ -65,6 +66,15 @@ std::vector<std::string> Arguments::all(const std::string& flag) const {
 }
 
 std::string Arguments::text(const std::string& flag) const { return has(flag) ? values_.at(flag).front() : ""; }
+
+void Arguments::require_no_positional() const {
+  if (!positional_.empty()) throw UsageError(fmt::format("'{}' belongs to no option", positional_.front()));
+}
+
+std::optional<int> Arguments::whole_number(const std::string& flag, int low, int high) const {
+  return parsed(flag, fmt::format("a whole number from {} to {}", low, high),
+                [&](const std::string& text) { return parse_within(text, low, high); });
+}
 
 void Arguments::refuse(const std::string& flag, const std::string& allowed) const {
   throw UsageError(fmt::format("--{} is '{}', but must be {}", flag, text(flag), allowed));

@@ -40,6 +40,9 @@ class Arguments {
   /// Empty if the flag is absent.
   std::string text(const std::string& flag) const;
 
+  void require_no_positional() const;
+  std::optional<int> whole_number(const std::string& flag, int low, int high) const;
+
   /// Nothing if the flag is absent; a UsageError that says what is `allowed` if `parser` gives nothing.
   template <typename Parser>
   auto parsed(const std::string& flag, const std::string& allowed, Parser parser) const -> decltype(parser(flag)) {

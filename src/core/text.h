@@ -25,6 +25,12 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
+template <typename Number>
+std::optional<Number> parse_within(std::string_view text, Number low, Number high) {
+  const std::optional<Number> parsed = parse_number<Number>(text);
+  return parsed && *parsed >= low && *parsed <= high ? parsed : std::nullopt;
+}
+
 /// For example "1.5 GiB".
 std::string format_bytes(std::size_t bytes);
 

@@ -1,6 +1,7 @@
 find_package(OpenCL REQUIRED)
+find_package(nlohmann_json REQUIRED)
 voxflow_layer(device core)
-target_link_libraries(voxflow_device PRIVATE OpenCL::OpenCL)
+target_link_libraries(voxflow_device PRIVATE OpenCL::OpenCL nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl/*.cl)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)

@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "device/kernel_builder.h"
+#include "device/tuning_file.h"
 
 namespace voxflow {
 
@@ -32,6 +33,14 @@ struct TimedLaunch {
   cl::Event event;
   std::size_t bytes;
 };
+
+Tuning tuning_for(const DeviceInfo& info, const DeviceOptions& options) {
+  if (options.schedule || options.tile) return choose_tuning(info, options.schedule, options.tile);
+  if (!options.tuning_file.empty()) return read_tuning(options.tuning_file);
+  std::error_code unreachable;
+  const std::filesystem::path stored = stored_tuning_file(info);
+  return std::filesystem::exists(stored, unreachable) ? read_tuning(stored) : choose_tuning(info, {}, {});
+}
 
 }  // namespace
 
@@ -61,7 +70,7 @@ struct Device::State {
 
   Size3 group_counts(const Kernel& kernel, const Shape& shape, const Size3& domain) const {
     Size3 counts;
-    for (int axis = 0; axis < 3; ++axis) counts[axis] = (domain[axis] + shape.tile[axis] - 1) / shape.tile[axis];
+    for (int axis = 0; axis < 3; ++axis) counts[axis] = pieces(domain[axis], shape.tile[axis]);
     if (tuning.schedule == Schedule::Rows) counts[0] = 1;
     if (kernel.walks_columns) {
       const int enough_to_fill_the_device = 8 * info.compute_units;
@@ -95,7 +104,7 @@ struct Device::State {
 Device::Device(const DeviceOptions& options) : Device(choose_device(list_devices(), options.selector), options) {}
 
 Device::Device(const DeviceInfo& info, const DeviceOptions& options)
-    : Device(info, choose_tuning(info, options.schedule, options.tile), options) {}
+    : Device(info, tuning_for(info, options), options) {}
 
 Device::Device(const DeviceInfo& info, const Tuning& tuning, const DeviceOptions& options)
     : state_(checked("starting " + info.name, [&] { return std::make_unique<State>(info, tuning, options); })) {}
@@ -183,9 +192,12 @@ void Device::copy(const Buffer& source, const Buffer& target, std::size_t bytes)
 }
 
 void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments) {
+  launch_groups(kernel, state_->group_counts(kernel, shape(kernel), domain), arguments);
+}
+
+void Device::launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments) {
   BuiltKernel& built = state_->built(kernel);
   const Size3& group = built.report.shape.group;
-  const Size3 counts = state_->group_counts(kernel, built.report.shape, domain);
   const auto items = [&](int axis) { return std::size_t{1} * counts[axis] * group[axis]; };
   checked(fmt::format("launching the kernel '{}'", kernel.name), [&] {
     cl_uint index = 0;
@@ -207,7 +219,23 @@ void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_
 }
 
 std::size_t Device::groups(const Kernel& kernel, const Size3& domain) {
-  return voxel_count(state_->group_counts(kernel, state_->built(kernel).report.shape, domain));
+  return voxel_count(state_->group_counts(kernel, shape(kernel), domain));
+}
+
+const Shape& Device::shape(const Kernel& kernel) { return state_->built(kernel).report.shape; }
+
+int Device::slices_to_march(int slices, int columns, int wasted) const {
+  // Work-groups run in waves of about two on each compute unit, and a wave takes as long as one march.
+  const int wave = 2 * info().compute_units;
+  const auto duration = [&](int length) {
+    const std::int64_t groups = std::int64_t{columns} * pieces(slices, length);
+    return (groups + wave - 1) / wave * (length + wasted);
+  };
+  int best = slices;
+  for (int length = slices - 1; length > 0; --length) {
+    if (duration(length) < duration(best)) best = length;
+  }
+  return best;
 }
 
 void Device::finish() {

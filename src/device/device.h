@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -15,6 +16,7 @@ struct DeviceOptions {
   std::string selector = "auto";  ///< See choose_device().
   std::optional<Schedule> schedule{};
   std::optional<Size3> tile{};
+  std::filesystem::path tuning_file{};  ///< By default the one that `voxflow tune` stored for the device, if any.
   std::optional<std::size_t> max_memory{};
   bool profile = false;
   bool cache_kernels = true;
@@ -82,6 +84,13 @@ class Device {
   void launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments);
   /// How many work-groups that launch has.
   std::size_t groups(const Kernel& kernel, const Size3& domain);
+  /// The shape that the kernel was fitted to.
+  const Shape& shape(const Kernel& kernel);
+  /// For kernels that place their work-groups themselves.
+  void launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments);
+  /// How many slices each work-group of a kernel that marches along z should take, given the number of columns and
+  /// the slices that it wastes at the ends.
+  int slices_to_march(int slices, int columns, int wasted) const;
   void finish();
 
   /// The kernels built so far.

@@ -10,7 +10,7 @@
 namespace voxflow {
 namespace {
 
-constexpr std::array<std::string_view, 3> schedule_names{"tiles", "direct", "rows"};
+constexpr std::array<std::string_view, 4> schedule_names{"tiles", "direct", "fused", "rows"};
 
 }  // namespace
 

@@ -12,6 +12,7 @@ namespace voxflow {
 enum class Schedule {
   Tiles,   ///< Stencils stage a tile and its halo in __local memory.
   Direct,  ///< Stencils read global memory, through the GPU's caches.
+  Fused,   ///< As Direct, but iterations and blurs march along z in one pass each.
   Rows,    ///< One work-item walks whole rows in explicit vectors; for CPUs.
 };
 
@@ -35,6 +36,9 @@ std::optional<Shape> with_smaller_group(Shape shape);
 
 /// Half the tile, unless it is a single vector.
 std::optional<Shape> with_smaller_tile(Shape shape);
+
+/// How many pieces of this length cover `total`.
+inline int pieces(int total, int length) { return (total + length - 1) / length; }
 
 /// For example "8x8x8".
 std::string to_string(const Size3& size);

@@ -8,7 +8,7 @@ namespace {
 
 Schedule best_schedule(const DeviceInfo& device) {
   if (device.is_cpu) return Schedule::Rows;
-  return device.platform.starts_with("NVIDIA") ? Schedule::Direct : Schedule::Tiles;
+  return device.platform.starts_with("NVIDIA") ? Schedule::Fused : Schedule::Tiles;
 }
 
 }  // namespace
@@ -28,10 +28,40 @@ Tuning choose_tuning(const DeviceInfo& device, std::optional<Schedule> schedule,
     }
     case Schedule::Direct:
       return {Schedule::Direct, shape_for(tile.value_or(Size3{64, 4, 4}), 4)};
+    case Schedule::Fused:
+      return {Schedule::Fused,
+              shape_for(tile.value_or(Size3{64, 4, 4}), 4),
+              {{"iterate", shape_for({32, 16, 1}, 2)}, {"blur_march", shape_for({32, 32, 1}, 4)}}};
     case Schedule::Tiles:
       break;
   }
   return {Schedule::Tiles, shape_for(tile.value_or(Size3{8, 8, 8}), 1)};
+}
+
+std::vector<Tuning> tuning_candidates(const DeviceInfo& device) {
+  if (device.is_cpu) {
+    const auto rows = [](int lanes, int height, int depth) {
+      return Tuning{Schedule::Rows, {{lanes, height, depth}, {1, 1, 1}, lanes}};
+    };
+    return {rows(4, 32, 2), rows(8, 32, 2), rows(8, 8, 8), rows(16, 32, 2)};
+  }
+  const auto fused = [](const Shape& shape, const Shape& blur, const Shape& iterate, int iterations) {
+    return Tuning{Schedule::Fused, shape, {{"blur_march", blur}, {"iterate", iterate}}, iterations};
+  };
+  return {
+      {Schedule::Tiles, shape_for({8, 8, 8}, 1)},
+      {Schedule::Tiles, shape_for({8, 8, 8}, 1, 128)},
+      {Schedule::Tiles, shape_for({8, 8, 8}, 1, 64)},
+      {Schedule::Tiles, shape_for({32, 4, 4}, 1)},
+      {Schedule::Direct, shape_for({64, 4, 4}, 4)},
+      fused(shape_for({64, 4, 4}, 4), shape_for({32, 32, 1}, 4), shape_for({32, 16, 1}, 2), 2),
+      fused(shape_for({128, 2, 2}, 4), shape_for({64, 16, 1}, 4), shape_for({32, 16, 1}, 2), 1),
+      fused(shape_for({32, 4, 4}, 4), shape_for({32, 16, 1}, 2), shape_for({32, 32, 1}, 4), 2),
+      fused(shape_for({64, 4, 2}, 2), shape_for({16, 32, 1}, 2), shape_for({64, 16, 1}, 4), 1),
+      fused(shape_for({32, 4, 4}, 2), shape_for({16, 32, 1}, 4), shape_for({32, 16, 1}, 2), 3),
+      fused(shape_for({32, 4, 2}, 1), shape_for({32, 16, 1}, 4), shape_for({16, 16, 1}, 1), 2),
+      fused(shape_for({32, 4, 4}, 1, 128), shape_for({16, 64, 1}, 4), shape_for({64, 8, 1}, 2), 1),
+  };
 }
 
 }  // namespace voxflow

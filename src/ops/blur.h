@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "device/device.h"
 
 namespace voxflow {
@@ -7,8 +9,26 @@ namespace voxflow {
 /// The weights from −radius to +radius of a Gaussian that ends at 2.5σ, or at `most` voxels; not normalised.
 std::vector<double> gaussian_weights(double sigma, int most);
 
-/// Gaussian blur with `sigma` in voxels, renormalised at the borders. `target` and `scratch` must have room for the
-/// source in the target's format; the scratch may be the source itself, which is then lost.
-void blur(Device& device, const Planes& source, const Vec3& sigma, const Planes& target, const Planes& scratch);
+/// A Gaussian's sigma in voxels along each axis.
+struct Gaussian {
+  Gaussian(const Vec3& voxel_sigma) : along(voxel_sigma) {}
+  /// Names the widest that it can be on any grid, so that one build of the single-pass kernel serves them all.
+  Gaussian(double sigma, const Vec3& spacing)
+      : along(sigma / spacing[0], sigma / spacing[1], sigma / spacing[2]), widest(sigma) {}
+
+  Vec3 along;
+  double widest = INFINITY;
+};
+
+/// Whether this blur runs in one pass, which needs no scratch.
+bool blurs_in_one_pass(const Tuning& tuning, const Gaussian& gaussian);
+
+/// Gaussian blur, renormalised at the borders. `scratch` must have room for the target; it may be the source, which is
+/// then lost.
+void blur(Device& device, const Planes& source, const Gaussian& gaussian, const Planes& target, const Planes& scratch);
+
+/// target = source − share·blur(source). Each scratch must have room for the source.
+void subtract_blurred(Device& device, const Planes& source, double share, const Gaussian& gaussian,
+                      const Planes& target, const Planes& scratch, const Planes& second_scratch);
 
 }  // namespace voxflow

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/arguments.h"
+#include "ops/arithmetic.h"
 #include "ops/reduce.h"
 
 namespace voxflow {
@@ -27,6 +28,27 @@ Steps steps_for(const TvL1& problem, const Size3& size) {
           float(reach), float(std::max(problem.huber_data / reach, 1e-12))};
 }
 
+void iterate_fused(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
+                   Unknowns& unknowns) {
+  const int depth = device.tuning().fused_iterations;
+  const Kernel kernel{"iterate", {{"STATE", base.format}, {"DEPTH", depth}}};
+  const Shape& shape = device.shape(kernel);
+  const Size3& size = base.size();
+  Size3 groups{pieces(size[0], (shape.group[0] - 2 * pieces(depth, shape.lanes)) * shape.lanes),
+               pieces(size[1], shape.group[1] - 2 * depth), 1};
+  const int slices = device.slices_to_march(size[2], groups[0] * groups[1], 2 * depth);
+  groups[2] = pieces(size[2], slices);
+  auto& [primal, spare_primal, dual, spare_dual] = unknowns;
+  for (int done = 0; done < count; done += depth) {
+    device.launch_groups(
+        kernel, groups,
+        {base.layout, steps_for(problem, size), count - done, slices, data_term, done == 0 ? base : primal, dual,
+         done + depth >= count ? base : Planes{}, spare_primal, spare_dual});
+    std::swap(primal, spare_primal);
+    std::swap(dual, spare_dual);
+  }
+}
+
 }  // namespace
 
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
@@ -38,6 +60,18 @@ void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes&
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual) {
   device.launch({"rof", {{"STATE", dual.format}}}, dual.size(),
                 {dual.layout, steps_for(problem, dual.size()), extrapolated, InOut{dual}});
+}
+
+void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
+             Unknowns& unknowns) {
+  if (device.tuning().schedule == Schedule::Fused)
+    return iterate_fused(device, problem, count, data_term, base, unknowns);
+  for (int done = 0; done < count; ++done) {
+    flow(device, problem, unknowns.dual, data_term, done == 0 ? base : unknowns.primal, unknowns.primal,
+         unknowns.spare_primal);
+    rof(device, problem, unknowns.spare_primal, unknowns.dual);
+  }
+  combine(device, 1, unknowns.primal, -1, base, unknowns.primal);
 }
 
 Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term,

@@ -22,6 +22,19 @@ void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes&
 /// p ← (p + σ∇extrapolated) / (1 + σ·huber_tv), projected onto the unit ball.
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual);
 
+/// The planes that the iterations work on. `spare_dual` is needed by the schedule Fused alone.
+struct Unknowns {
+  Planes primal;
+  Planes spare_primal;
+  Planes dual;
+  Planes spare_dual;
+};
+
+/// Runs `count` >= 1 iterations of flow and rof from y = base, and leaves the step y − base in `primal`. A plane may
+/// change places with its spare.
+void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
+             Unknowns& unknowns);
+
 /// Means over the voxels; the energy is their sum.
 struct Energy {
   double data = 0;

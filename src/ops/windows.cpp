@@ -12,7 +12,7 @@ Windows::Windows(const Size3& volume, const Vec3& voxel_sigma) : size(volume), s
   for (const int axis : {1, 2}) {
     const int cell = std::clamp(static_cast<int>(voxel_sigma[axis] / 1.231), 1, 4);
     stride[axis - 1] = cell;
-    size[axis] = (volume[axis] + cell - 1) / cell;
+    size[axis] = pieces(volume[axis], cell);
     // Averaging over a cell, and interpolating back, already do part of the blurring.
     sigma[axis] = std::sqrt(voxel_sigma[axis] * voxel_sigma[axis] - (cell * cell - 1) / 4.0) / cell;
   }

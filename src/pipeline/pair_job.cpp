@@ -8,6 +8,7 @@
 #include "core/stopwatch.h"
 #include "device/bandwidth.h"
 #include "io/write.h"
+#include "pipeline/benchmark.h"
 #include "solver/image_pyramid.h"
 #include "solver/option_table.h"
 
@@ -58,16 +59,6 @@ NamedValues describe_files(const PairJob& job) {
     if (!path.empty()) files.emplace_back(name, path.string());
   }
   return files;
-}
-
-DeviceReport describe_device(const Device& device) {
-  const DeviceInfo& info = device.info();
-  return {info.name,
-          info.kind(),
-          info.platform,
-          info.driver,
-          to_string(device.tuning().schedule),
-          to_string(device.tuning().shape.tile)};
 }
 
 }  // namespace

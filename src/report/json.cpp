@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/version.h"
-#include "report/run_report.h"
+#include "report/bench_report.h"
 
 namespace voxflow {
 namespace {
@@ -78,6 +78,20 @@ std::string to_json(const RunReport& report) {
   }
   if (!report.profile.empty()) json["profile"] = profile_of(report.profile, report.copy_bytes_per_second);
   return dumped(json);
+}
+
+std::string to_json(const BenchReport& report) {
+  const Summary& summary = report.summary;
+  return dumped({{"format_version", 1},
+                 {"version", version()},
+                 {"device", description_of(report.device)},
+                 {"storage", summary.half_storage ? "half" : "float"},
+                 {"preset", report.preset},
+                 {"size", summary.levels.back()},
+                 {"seconds", {{"affine", summary.seconds.affine}, {"solve", summary.seconds.solve}}},
+                 {"peak_device_bytes", summary.peak_device_bytes},
+                 {"voxel_iterations_per_second", report.voxel_iterations_per_second},
+                 {"profile", profile_of(report.profile, report.copy_bytes_per_second)}});
 }
 
 }  // namespace voxflow

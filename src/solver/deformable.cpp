@@ -19,7 +19,7 @@ void carry_field_up(const Problem& problem, const Level& from, const Level& to) 
   const Planes coarse = problem.workspace.planes(from, problem.options.window).field;
   const LevelPlanes fine = problem.workspace.planes(to, problem.options.window);
   map_field(problem.device, coarse, inverse(to.units_to_world()) * from.units_to_world(), {0 * Mat3{}}, coarse);
-  raise_resolution(problem.device, coarse, fine.field, fine.spare_field, fine.blur_scratch);
+  raise_resolution(problem.device, coarse, fine.field, fine.spare_field, fine.unknowns.dual);
 }
 
 void remove_folds(const Problem& problem) {

@@ -20,13 +20,13 @@ LevelSolver::LevelSolver(Device& device, const Options& options, const Level& le
       to_moving_(level.to_moving(alignment)),
       problem_{level.spacing, options.lambda * std::pow(options.lambda_per_octave, level.octave), options.huber_tv,
                options.huber_data, options.tau} {
-  device_.zero(planes_.dual.buffer, planes_.dual.bytes());
+  device_.zero(planes_.unknowns.dual.buffer, planes_.unknowns.dual.bytes());
 }
 
 void LevelSolver::warp_once() {
   split_off_base();
   linearise_data_term();
-  iterate();
+  find_step();
   take_step();
 }
 
@@ -38,10 +38,8 @@ Energy LevelSolver::current_energy() {
 
 // Only the rough part of the field so far is penalised, so that large smooth motion is free.
 void LevelSolver::split_off_base() {
-  const Planes& smooth = options_.keep > 0 ? planes_.spare_field : planes_.field;
-  if (options_.keep > 0)
-    blur(device_, planes_.field, level_.in_voxels(options_.keep_sigma), smooth, planes_.blur_scratch);
-  combine(device_, 1, planes_.field, -options_.keep, smooth, planes_.base);
+  subtract_blurred(device_, planes_.field, options_.keep, {options_.keep_sigma, level_.spacing}, planes_.base,
+                   planes_.spare_field, planes_.blur_scratch);
 }
 
 void LevelSolver::linearise_data_term() {
@@ -56,21 +54,17 @@ void LevelSolver::linearise_data_term() {
             is_local ? planes_.coefficients : Planes{}, planes_.data_term);
 }
 
-// The unknown is y = base + step, which starts at the base.
-void LevelSolver::iterate() {
-  for (int iteration = 0; iteration < options_.iterations.at(level_.number); ++iteration) {
-    flow(device_, problem_, planes_.dual, planes_.data_term, iteration == 0 ? planes_.base : planes_.primal,
-         planes_.primal, planes_.extrapolated);
-    rof(device_, problem_, planes_.extrapolated, planes_.dual);
-  }
+void LevelSolver::find_step() {
+  iterate(device_, problem_, options_.iterations.at(level_.number), planes_.data_term, planes_.base, planes_.unknowns);
+  planes_.spare_field = planes_.unknowns.spare_dual.like(planes_.spare_field);
+  planes_.warped = planes_.unknowns.spare_dual.like(planes_.warped);
 }
 
 void LevelSolver::take_step() {
-  Planes step = planes_.primal;
-  combine(device_, 1, planes_.primal, -1, planes_.base, step);
+  Planes step = planes_.unknowns.primal;
   if (options_.step_sigma > 0) {
-    blur(device_, step, level_.in_voxels(options_.step_sigma), planes_.extrapolated, step);
-    step = planes_.extrapolated;
+    blur(device_, step, {options_.step_sigma, level_.spacing}, planes_.unknowns.spare_primal, step);
+    step = planes_.unknowns.spare_primal;
   }
 
   Planes field = planes_.spare_field;
@@ -82,7 +76,7 @@ void LevelSolver::take_step() {
     add_step(device_, step, cap, spare, field);
   }
   if (options_.field_sigma > 0) {
-    blur(device_, field, level_.in_voxels(options_.field_sigma), spare, field);
+    blur(device_, field, {options_.field_sigma, level_.spacing}, spare, field);
     std::swap(field, spare);
   }
   for (int guard = 0; guard < options_.guards; ++guard) {

@@ -20,7 +20,7 @@ class LevelSolver {
  private:
   void split_off_base();
   void linearise_data_term();
-  void iterate();
+  void find_step();
   void take_step();
 
   Device& device_;

@@ -11,12 +11,6 @@ namespace voxflow {
 namespace {
 
 template <typename Number>
-std::optional<Number> parse_within(std::string_view text, Number low, Number high) {
-  const std::optional<Number> parsed = parse_number<Number>(text);
-  return parsed && *parsed >= low && *parsed <= high ? parsed : std::nullopt;
-}
-
-template <typename Number>
 OptionSpec number(std::string name, Number Options::*member, std::type_identity_t<Number> low,
                   std::type_identity_t<Number> high, std::string help) {
   constexpr bool is_whole = std::is_integral_v<Number>;

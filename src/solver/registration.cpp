@@ -16,10 +16,6 @@
 namespace voxflow {
 namespace {
 
-Format storage_for(Precision precision, const DeviceInfo& device) {
-  return precision == Precision::Half || (precision == Precision::Auto && device.is_gpu) ? Format::Half : Format::Float;
-}
-
 void require_overlap(const Pair& pair, const Affine& alignment) {
   if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return;
   throw NoOverlap(fmt::format("the volumes do not overlap: the fixed one spans {}, and the moving one {}; use --align",
@@ -97,6 +93,10 @@ void measure(const Problem& problem, const Pair& pair, const Planes& field, cons
 
 }  // namespace
 
+Format storage_for(Precision precision, const DeviceInfo& device) {
+  return precision == Precision::Half || (precision == Precision::Auto && device.is_gpu) ? Format::Half : Format::Float;
+}
+
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                            const Observer& observer) {
   Registration result{{pair.fixed.grid, {}}};
@@ -110,7 +110,8 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
   const Grid fixed_grid = canonical(pair.fixed.grid);
   const Grid moving_grid = canonical(pair.moving.grid);
   const std::vector<Level> levels = plan_levels(fixed_grid, moving_grid, options);
-  Workspace workspace(fixed_grid, moving_grid, levels, options, storage_for(options.precision, device.info()));
+  Workspace workspace(fixed_grid, moving_grid, levels, options, storage_for(options.precision, device.info()),
+                      device.tuning());
   device.take_peak_bytes();
   workspace.allocate(device);
   ImagePyramid fixed(device, workspace, Role::Fixed, pair.fixed);

@@ -42,6 +42,9 @@ struct NoOverlap : DataError {
   using DataError::DataError;
 };
 
+/// What `precision` means on this device.
+Format storage_for(Precision precision, const DeviceInfo& device);
+
 /// Finds the field for which moving(x + u(x)) matches fixed(x).
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted = {},
                            const Observer& observer = {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ops/blur.h"
 #include "ops/linearise.h"
 
 namespace voxflow {
@@ -15,7 +16,7 @@ LevelPlanes Workspace::carve(const Level& level, double window, Take take) const
       .windows = windows,
       .field = take(Field, size, 3, Format::Float),
       .spare_field = take(Spare, size, 3, Format::Float),
-      .blur_scratch = take(Data, size, 3, Format::Float),
+      .blur_scratch = take(Data, size, needs_blur_scratch_ ? 3 : 0, Format::Float),
       .determinants = take(Base, size, 1, Format::Float),
       .warped = take(Spare, size, 2, format_),
       .moments = take(Data, windows.size, Windows::moment_planes, Format::Float),
@@ -23,15 +24,18 @@ LevelPlanes Workspace::carve(const Level& level, double window, Take take) const
       .coefficients = take(Primal, windows.size, Windows::coefficient_planes, Format::Float),
       .data_term = take(Data, size, data_term_planes, format_),
       .base = take(Base, size, 3, format_),
-      .primal = take(Primal, size, 3, format_),
-      .extrapolated = take(Extrapolated, size, 3, format_),
-      .dual = take(Dual, size, 9, format_),
+      .unknowns = {.primal = take(Primal, size, 3, format_),
+                   .spare_primal = take(Extrapolated, size, 3, format_),
+                   .dual = take(Dual, size, 9, format_),
+                   .spare_dual = take(Spare, size, is_fused_ ? 9 : 0, format_)},
   };
 }
 
 Workspace::Workspace(const Grid& fixed, const Grid& moving, const std::vector<Level>& levels, const Options& options,
-                     Format format)
-    : format_(format) {
+                     Format format, const Tuning& tuning)
+    : format_(format),
+      is_fused_(tuning.schedule == Schedule::Fused),
+      needs_blur_scratch_(!blurs_in_one_pass(tuning, {options.keep_sigma, {1, 1, 1}})) {
   const auto reserve = [&](Slot slot, const Size3& size, int components, Format storage) {
     Planes planes{{}, Layout(size), components, storage};
     sizes_[slot] = std::max(sizes_[slot], planes.bytes());

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ops/iterate.h"
 #include "ops/warp.h"
 #include "ops/windows.h"
 #include "solver/levels.h"
@@ -21,9 +22,7 @@ struct LevelPlanes {
   Planes coefficients;
   Planes data_term;
   Planes base;
-  Planes primal;
-  Planes extrapolated;
-  Planes dual;
+  Unknowns unknowns;  ///< Its spare dual shares a buffer with `spare_field` and `warped`.
 };
 
 /// The device memory of one registration, planned in bytes and then allocated at once.
@@ -46,7 +45,7 @@ class Workspace {
   };
 
   Workspace(const Grid& fixed, const Grid& moving, const std::vector<Level>& levels, const Options& options,
-            Format format);
+            Format format, const Tuning& tuning);
 
   std::size_t bytes() const;
   /// Throws a DeviceError, before it allocates anything, if the device has too little memory.
@@ -66,6 +65,8 @@ class Workspace {
   LevelPlanes carve(const Level& level, double window, Take take) const;
 
   Format format_;
+  bool is_fused_;
+  bool needs_blur_scratch_;
   std::array<std::size_t, SlotCount> sizes_{};
   std::array<Buffer, SlotCount> buffers_{};
 };

@@ -1,0 +1,148 @@
+// DEPTH iterations of flow and rof in one pass over memory. A work-group marches along z with one slice of each
+// iteration in registers; each iteration trails the one before by a slice, and spoils one more voxel of the rim.
+#include "sites.cl"
+#include "tvl1.cl"
+
+// Mirrored in src/ops/iterate.cpp.
+#define RIM_X ((DEPTH + LANES - 1) / LANES * LANES)
+#define RIM_Y DEPTH
+#if GROUP_X * LANES <= 2 * RIM_X || GROUP_Y <= 2 * RIM_Y || GROUP_Z != 1
+#error "the work-group must be one slice that is wider than its rim"
+#endif
+
+typedef WIDE(STATE) stored;
+
+// One site's unknowns and data term.
+typedef struct {
+  real y[3];
+  real p[9];
+  real data[DATA_PLANES];
+} Slice;
+
+typedef struct {
+  stored y[3];
+  stored p[9];
+  stored data[DATA_PLANES];
+} StoredSlice;
+
+// What neighbouring work-items pass each other. The rim reads a margin that holds anything.
+#define SHARED_ITEMS (GROUP_ITEMS + GROUP_X)
+typedef struct {
+  real p_y[3][SHARED_ITEMS];
+  real ahead[3][SHARED_ITEMS];
+  float p_x_last[3][SHARED_ITEMS];
+  float ahead_first[3][SHARED_ITEMS];
+} Shared;
+
+#define FETCH(buffer, component) *(const global stored*)((buffer) + (size_t)(component)*layout.plane + offset)
+
+// Unconverted, so that nothing waits for the loads until the next slice's turn.
+INLINE StoredSlice fetch(Layout layout, int offset, const global STATE* primal, const global STATE* dual,
+                         const global STATE* data_term) {
+  StoredSlice slice;
+  FOR_EACH_AXIS(c) slice.y[c] = FETCH(primal, c);
+  FOR_EACH_COMPONENT(c, 9) slice.p[c] = FETCH(dual, c);
+  FOR_EACH_COMPONENT(c, DATA_PLANES) slice.data[c] = FETCH(data_term, c);
+  return slice;
+}
+
+INLINE real widened(stored bits) {
+  return sizeof(STATE) == 2 ? WIDE(vload_half)(0, (const half*)&bits) : WIDE(convert_float)(bits);
+}
+
+INLINE Slice widened_slice(StoredSlice bits) {
+  Slice slice;
+  FOR_EACH_AXIS(c) slice.y[c] = widened(bits.y[c]);
+  FOR_EACH_COMPONENT(c, 9) slice.p[c] = widened(bits.p[c]);
+  FOR_EACH_COMPONENT(c, DATA_PLANES) slice.data[c] = widened(bits.data[c]);
+  return slice;
+}
+
+INLINE float lane_of(real value, int lane) {
+  const RealLanes lanes = {value};
+  return lanes.lane[lane];
+}
+
+// The values one voxel along x (step -1 or 1), of which the neighbouring work-item has one.
+INLINE real shifted(real value, int step, float from_neighbour) {
+  RealLanes result;
+  FOR_EACH_COMPONENT(lane, LANES) {
+    result.lane[lane] =
+        lane + step < 0 || lane + step == LANES ? from_neighbour : lane_of(value, (lane + step + LANES) % LANES);
+  }
+  return result.all;
+}
+
+// Takes slice z of one iteration's input, and returns slice z − 1 of its output. `behind` and `ahead_behind` keep
+// that slice, with its new y and its extrapolation, until z has been seen.
+INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* behind, real ahead_behind[3],
+                     bool is_active, local Shared* shared) {
+  const int item = item_number();
+  Slice finished = *behind;
+  real ahead[3] = {0.0f, 0.0f, 0.0f};
+  FOR_EACH_AXIS(c) {
+    shared->p_x_last[c][item + 1] = lane_of(slice.p[c], LANES - 1);
+    shared->p_y[c][item + GROUP_X] = slice.p[3 + c];
+    shared->ahead_first[c][item] = lane_of(ahead_behind[c], 0);
+    shared->ahead[c][item] = ahead_behind[c];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (is_active) {
+    real change[9];
+    FOR_EACH_AXIS(c) {
+      const real before[3] = {shifted(slice.p[c], -1, shared->p_x_last[c][item]), shared->p_y[c][item],
+                              finished.p[6 + c]};
+      FOR_EACH_AXIS(axis)
+        change[3 * axis + c] = slice.p[3 * axis + c] - if_neighbour(layout, site, axis, -1, before[axis], 0.0f);
+    }
+    primal_update(slice.y, ahead, change, slice.data, steps);
+    --site.at[2];
+    FOR_EACH_AXIS(c) {
+      const real after[3] = {shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]),
+                             shared->ahead[c][item + GROUP_X], ahead[c]};
+      FOR_EACH_AXIS(axis)
+        change[3 * axis + c] = if_neighbour(layout, site, axis, 1, after[axis] - ahead_behind[c], 0.0f);
+    }
+    dual_update(finished.p, change, steps);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  *behind = slice;
+  FOR_EACH_AXIS(c) ahead_behind[c] = ahead[c];
+  return finished;
+}
+
+// Runs `iterations` <= DEPTH, on `slices` slices for each work-group. If there is a `base`, it is taken off the new y.
+KERNEL iterate(Layout layout, Steps steps, int iterations, int slices, const global STATE* restrict data_term,
+               const global STATE* restrict primal, const global STATE* restrict dual,
+               const global STATE* restrict base, global STATE* restrict new_primal, global STATE* restrict new_dual) {
+  local Shared shared;
+  const int own_x = (int)get_local_id(0) * LANES;
+  const int own_y = get_local_id(1);
+  const int x = (int)get_group_id(0) * (GROUP_X * LANES - 2 * RIM_X) - RIM_X + own_x;
+  const int y = (int)get_group_id(1) * (GROUP_Y - 2 * RIM_Y) - RIM_Y + own_y;
+  const bool stores = own_x >= RIM_X && own_x < GROUP_X * LANES - RIM_X && own_y >= RIM_Y && own_y < GROUP_Y - RIM_Y &&
+                      x < layout.size[0] && y < layout.size[1];
+  const int column = offset_of(layout, clamp(x, 0, layout.row - LANES), clamp(y, 0, layout.size[1] - 1), 0);
+  const int first = (int)get_group_id(2) * slices;
+  const int end = min(first + slices, layout.size[2]);
+
+  Slice behind[DEPTH] = {{{0.0f}}};
+  real ahead_behind[DEPTH][3] = {{0.0f}};
+  const int start = max(first - DEPTH, 0);
+  StoredSlice next = fetch(layout, column + start * layout.slice, primal, dual, data_term);
+  for (int z = start; z < end + DEPTH; ++z) {
+    Slice slice = widened_slice(next);
+    next = fetch(layout, column + min(z + 1, layout.size[2] - 1) * layout.slice, primal, dual, data_term);
+    FOR_EACH_COMPONENT(stage, DEPTH) {
+      const Site site = site_at(layout, x, y, z - stage);
+      slice = advance(layout, steps, site, slice, &behind[stage], ahead_behind[stage], stage < iterations, &shared);
+    }
+    if (stores && z - DEPTH >= first) {
+      const Site site = site_at(layout, x, y, z - DEPTH);
+      if (base)
+        FOR_EACH_AXIS(c) slice.y[c] -= LOAD(base, layout, c, site);
+      FOR_EACH_AXIS(c) STORE(new_primal, layout, c, site, slice.y[c]);
+      FOR_EACH_COMPONENT(c, 9) STORE(new_dual, layout, c, site, slice.p[c]);
+    }
+  }
+}

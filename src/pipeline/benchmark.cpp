@@ -1,0 +1,75 @@
+#include "pipeline/benchmark.h"
+
+#include <algorithm>
+
+#include "core/stopwatch.h"
+#include "device/bandwidth.h"
+#include "ops/arithmetic.h"
+#include "ops/iterate.h"
+#include "ops/linearise.h"
+#include "ops/transfer.h"
+#include "solver/workload.h"
+
+namespace voxflow {
+namespace {
+
+double measure_iterations(Device& device, const Volume& texture, Format format) {
+  const Size3& size = texture.grid.size;
+  const Buffer dense = device.allocate(texture.voxels.size() * sizeof(float));
+  device.write(dense, std::as_bytes(std::span(texture.voxels)));
+  // Zeros would run faster than real data.
+  const auto textured = [&](int components) {
+    Planes planes = device.allocate(size, components, format);
+    for (int component = 0; component < components; ++component) unpack(device, dense, texture.grid, planes, component);
+    return planes;
+  };
+  const Planes data_term = textured(data_term_planes);
+  const Planes base = textured(3);
+  Unknowns unknowns{textured(3), textured(3), device.allocate(size, 9, format), device.allocate(size, 9, format)};
+  const int count = device.info().is_gpu ? 120 : 12;
+  double seconds = INFINITY;
+  for (int round = 0; round < 3; ++round) {
+    device.finish();
+    const Stopwatch watch;
+    iterate(device, {.huber_tv = 0.25, .huber_data = 0.25}, count, data_term, base, unknowns);
+    device.finish();
+    seconds = std::min(seconds, watch.seconds());
+  }
+  return count * static_cast<double>(texture.voxels.size()) / seconds;
+}
+
+}  // namespace
+
+DeviceReport describe_device(const Device& device) {
+  const DeviceInfo& info = device.info();
+  return {info.name,
+          info.kind(),
+          info.platform,
+          info.driver,
+          to_string(device.tuning().schedule),
+          to_string(device.tuning().shape.tile)};
+}
+
+BenchReport run_benchmark(DeviceOptions device_options, const Options& options, std::optional<int> side, int repeats) {
+  Device device(device_options);
+  const int voxels = side.value_or(workload_side(device.info()));
+  const Pair pair = synthetic_pair({voxels, voxels, voxels});
+  warm_up(device, options, {});
+  std::vector<Summary> runs(repeats);
+  for (Summary& run : runs) run = register_pair(device, pair, options).summary;
+  std::ranges::sort(runs, {}, [](const Summary& run) { return run.seconds.solve; });
+
+  // Recording each launch's time slows a run a little, so that gets a queue of its own.
+  device_options.profile = true;
+  Device profiled(device_options);
+  warm_up(profiled, options, {});
+  register_pair(profiled, pair, options);
+  return {describe_device(device),
+          options.preset,
+          runs[runs.size() / 2],
+          measure_copy_bandwidth(device),
+          measure_iterations(device, pair.fixed, storage_for(options.precision, device.info())),
+          profiled.take_profile()};
+}
+
+}  // namespace voxflow
