@@ -88,7 +88,7 @@ INLINE real sample_cubic(Plane plane, Layout layout, Cell cell) {
     const int4 z = Z_OFFSET(layout, four_taps(voxel[2].lane[lane], layout.size[2]));
     const float4 wy = catmull_rom_weights(fraction[1].lane[lane]);
     const float4 wz = catmull_rom_weights(fraction[2].lane[lane]);
-    const float4 row = x.w - x.x == 3 && !BRICKS ? weigh_slices(plane, x, y, z, true, wy, wz)
+    const float4 row = !BRICKS && x.w - x.x == 3 ? weigh_slices(plane, x, y, z, true, wy, wz)
                                                  : weigh_slices(plane, x, y, z, false, wy, wz);
     const float4 terms = row * catmull_rom_weights(fraction[0].lane[lane]);
     values.lane[lane] = (terms.x + terms.y) + (terms.z + terms.w);
