@@ -49,7 +49,7 @@ PairJob job_from(const Arguments& arguments) {
   return job;
 }
 
-void run(const Arguments& arguments) {
+void run_register(const Arguments& arguments) {
   const PairJob job = job_from(arguments);
   const bool is_quiet = arguments.has("quiet");
   ProgressBar bar;
@@ -107,7 +107,7 @@ Command register_command() {
            "  voxflow register exhale.nii.gz inhale.nii.gz -o field.nii --warped warped.nii\n"
            "  voxflow register 2023.mha 2024.mha -o field.nii --align center --json run.json\n"
            "  voxflow register a.nrrd b.nrrd -o field.nrrd --preset classic --lambda 20 --warps 8,5,3\n"},
-          run};
+          run_register};
 }
 
 }  // namespace voxflow
