@@ -16,6 +16,12 @@ option(VOXFLOW_WERROR "Treat compiler warnings as errors" OFF)
 option(VOXFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${VOXFLOW_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD)
+  # One translation unit for each target, so that a clash of names does not depend on how files fall into batches.
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  # GCC takes the included sources for headers, in which unnamed namespaces would be suspect.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 if(VOXFLOW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
@@ -28,6 +34,7 @@ include(cmake/layers.cmake)
 foreach(layer core device ops field solver io report pipeline cli)
   add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(examples)
 
 if(VOXFLOW_TESTS)
   enable_testing()
