@@ -23,6 +23,16 @@ struct FileFault : std::runtime_error {
   throw std::system_error(errno, std::generic_category(), what);
 }
 
+/// Runs `work` on one of the files in a folder, and says which if it fails.
+template <typename Work>
+auto naming_member(const std::filesystem::path& member, Work work) {
+  try {
+    return work();
+  } catch (const std::runtime_error& error) {
+    throw FileFault("{}: {}", member.filename().string(), error.what());
+  }
+}
+
 /// Runs `work`, and turns whatever goes wrong in it into a DataError about `file`.
 template <typename Work>
 auto naming_file(const std::filesystem::path& file, Work work) {

@@ -1,19 +1,76 @@
 #include "io/formats.h"
 
+#include <algorithm>
+
+#include "io/dicom_file.h"
+#include "io/dicom_series.h"
 #include "io/file_fault.h"
 #include "io/metaimage.h"
 #include "io/nifti.h"
 #include "io/nrrd.h"
 #include "io/text.h"
+#include "io/tiff.h"
+#include "io/tiff_folder.h"
 
 namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
 
+enum class Format { nifti, nifti_header, nifti_data, metaimage, nrrd, tiff, other };
+
+Format format_named(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".nii" || extension == ".nii.gz") return Format::nifti;
+  if (extension == ".hdr" || extension == ".hdr.gz") return Format::nifti_header;
+  if (extension == ".img" || extension == ".img.gz") return Format::nifti_data;
+  if (extension == ".mha" || extension == ".mhd") return Format::metaimage;
+  if (extension == ".nrrd" || extension == ".nhdr") return Format::nrrd;
+  if (extension == ".tif" || extension == ".tiff") return Format::tiff;
+  return Format::other;
+}
+
+bool is_tiff(const fs::path& path) { return format_named(path) == Format::tiff; }
+
 bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code missing;
   return fs::equivalent(a, b, missing);
+}
+
+/// Hidden files are left out: macOS puts a "._" twin beside each file on a foreign disk. Broken links stay in.
+template <typename Iterator>
+std::vector<fs::path> visible_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : Iterator(folder)) {
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden && (entry.is_regular_file() || !entry.exists())) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+bool any_dicom(const std::vector<fs::path>& files) {
+  return std::any_of(files.begin(), files.end(), [](const fs::path& file) {
+    return file.filename() != "DICOMDIR" && naming_member(file, [&] { return is_dicom(file); });
+  });
+}
+
+ImageFile open_folder(const fs::path& folder, const std::string& series_uid, const Warn& warn) {
+  std::vector<fs::path> files = visible_files<fs::directory_iterator>(folder);
+  if (any_dicom(files)) return open_dicom_series(files, series_uid, warn);
+  std::erase_if(files, std::not_fn(is_tiff));
+  if (!files.empty()) return open_tiff_slices(files);
+  // Discs and archives nest their series in subfolders.
+  files = visible_files<fs::recursive_directory_iterator>(folder);
+  if (any_dicom(files)) return open_dicom_series(files, series_uid, warn);
+  throw FileFault("is a folder with neither DICOM files nor TIFF slices");
+}
+
+bool is_slice_in(const fs::path& folder, const fs::path& file) {
+  const std::vector<fs::path> members = visible_files<fs::recursive_directory_iterator>(folder);
+  return std::any_of(members.begin(), members.end(), [&](const fs::path& member) {
+    return is_same_file(member, file) && (is_tiff(member) || is_dicom(member));
+  });
 }
 
 }  // namespace
@@ -23,22 +80,49 @@ std::string extension_of(const fs::path& path) {
   return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
 }
 
-ImageFile open_image(const fs::path& path, const std::string& /*series_uid*/, const Warn& warn) {
+ImageFile open_image(const fs::path& path, const std::string& series_uid, const Warn& warn) {
+  if (fs::is_directory(path)) return open_folder(path, series_uid, warn);
   if (Bytes::of_file(path).size() == 0) throw FileFault("is empty");
-  const std::string extension = extension_of(path);
-  if (extension == ".nii" || extension == ".nii.gz") return open_nifti(path, warn);
-  if (extension == ".mha" || extension == ".mhd") return open_metaimage(path, warn);
-  if (extension == ".nrrd" || extension == ".nhdr") return open_nrrd(path, warn);
-  throw FileFault("is not NIfTI (.nii, .nii.gz), MetaImage (.mha, .mhd) or NRRD (.nrrd, .nhdr)");
+  switch (format_named(path)) {
+    case Format::nifti:
+    case Format::nifti_header:
+      return open_nifti(path, warn);
+    case Format::metaimage:
+      return open_metaimage(path, warn);
+    case Format::nrrd:
+      return open_nrrd(path, warn);
+    case Format::tiff:
+      return open_tiff(path, warn);
+    case Format::nifti_data:
+      if (const fs::path header = nifti_partner(path); fs::exists(header)) {
+        return naming_member(header, [&] { return open_nifti(header, warn); });
+      }
+      break;
+    case Format::other:
+      break;
+  }
+  if (is_dicom(path)) return open_dicom_series({path}, series_uid, warn);
+  throw FileFault(
+      "is not NIfTI (.nii, .nii.gz, .hdr with .img), MetaImage (.mha, .mhd), NRRD (.nrrd, .nhdr), TIFF (.tif, .tiff) "
+      "or "
+      "DICOM");
 }
 
 bool is_read_with(const fs::path& input, const fs::path& file) {
   if (is_same_file(input, file)) return true;
+  if (fs::is_directory(input)) return is_slice_in(input, file);
   if (!fs::is_regular_file(input)) return false;
-  const std::string extension = extension_of(input);
-  if (extension == ".mha" || extension == ".mhd") return is_same_file(metaimage_data_file(input), file);
-  if (extension == ".nrrd" || extension == ".nhdr") return is_same_file(nrrd_data_file(input), file);
-  return false;
+  switch (format_named(input)) {
+    case Format::nifti_header:
+    case Format::nifti_data:
+      return is_same_file(nifti_partner(input), file);
+    case Format::metaimage:
+      return is_same_file(metaimage_data_file(input), file);
+    case Format::nrrd:
+      return is_same_file(nrrd_data_file(input), file);
+    default:
+      return false;
+  }
 }
 
 }  // namespace voxflow

@@ -1,5 +1,7 @@
 #include "io/image.h"
 
+#include <cmath>
+
 #include "io/file_fault.h"
 
 namespace voxflow {
@@ -24,8 +26,8 @@ std::size_t ImageHeader::bytes() const {
   return static_cast<std::size_t>(values) * pixel_bytes(type);
 }
 
-int checked_extent(std::int64_t extent) {
-  if (extent < 1 || extent > max_extent) {
+int checked_extent(double extent) {
+  if (!(extent >= 1 && extent <= max_extent) || extent != std::floor(extent)) {
     throw FileFault("its header claims {} voxels along an axis; the limits are 1 and {}", extent, max_extent);
   }
   return static_cast<int>(extent);

@@ -35,7 +35,7 @@ std::size_t pixel_bytes(PixelType type);
 
 /// How far a file's spacing can be trusted.
 enum class SpacingSource {
-  none,     ///< The grid holds 1 mm for want of anything else.
+  none,     ///< The grid holds a stand-in.
   remark,   ///< A note in a format that has no place for geometry.
   geometry  ///< Part of the file's position in the world.
 };
@@ -50,7 +50,8 @@ struct ImageHeader {
   bool interleaved = true;  ///< A voxel's channels lie together; otherwise they are slower even than frames.
   double slope = 1;         ///< value = slope · stored + intercept
   double intercept = 0;
-  std::string foreign_vectors;  ///< What the channels are, if the file shows that they are not ITK's displacements.
+  std::optional<float> padding;  ///< The value that the file declares to stand for no measurement.
+  std::string foreign_vectors;   ///< What the channels are, if the file shows that they are not ITK's displacements.
 
   /// Of all voxels. Refuses a header past the limits.
   std::size_t bytes() const;
@@ -63,6 +64,6 @@ struct ImageFile {
 };
 
 /// A number of voxels along an axis, of frames or of channels. Refuses one past the limits.
-int checked_extent(std::int64_t extent);
+int checked_extent(double extent);
 
 }  // namespace voxflow

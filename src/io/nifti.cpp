@@ -11,6 +11,7 @@
 #include "io/file_fault.h"
 #include "io/gzip.h"
 #include "io/nifti_geometry.h"
+#include "io/text.h"
 #include "io/voxel_block.h"
 
 namespace voxflow {
@@ -81,12 +82,14 @@ NiftiGeometry geometry_of(const Stored& stored, NumberReader number) {
 
 /// The two versions have the same fields, in other widths and places.
 template <typename Stored>
-ImageFile open_version(const Bytes& file, const Bytes& start, NumberReader number, const Warn& warn) {
+ImageFile open_version(const std::filesystem::path& path, const Bytes& start, NumberReader number, const Warn& warn) {
   Stored stored;
   if (start.size() < sizeof stored) throw FileFault("is truncated within its header");
   std::memcpy(&stored, start.data(), sizeof stored);
   const std::string_view magic(stored.magic, 2);
-  if (magic != "n+") throw FileFault("is an Analyze or two-file NIfTI header, not a single NIfTI file");
+  const bool is_pair = magic == "ni";
+  if (magic != "n+" && !is_pair)
+    throw FileFault("is Analyze 7.5, which does not say left from right; convert it to NIfTI");
 
   const std::int64_t rank = number(stored.dim[0]);
   if (rank < 1 || rank > 7) throw FileFault("its header claims {} dimensions", rank);
@@ -112,11 +115,13 @@ ImageFile open_version(const Bytes& file, const Bytes& start, NumberReader numbe
   constexpr double max_offset = 1e12;
   if (!(offset >= 0 && offset < max_offset)) throw FileFault("its header puts the voxels at byte {}", offset);
   constexpr std::size_t extension_flag_bytes = 4;
+  const std::size_t least_offset = is_pair ? 0 : sizeof stored + extension_flag_bytes;
+  const Bytes file = is_pair ? read_data_file(nifti_partner(path)) : Bytes::of_file(path);
   constexpr auto other_order = std::endian::native == std::endian::little ? std::endian::big : std::endian::little;
   return open_voxel_block(header,
                           {.stored = file,
-                           .compressed = is_gzip(file),
-                           .skip = std::max(static_cast<std::size_t>(offset), sizeof stored + extension_flag_bytes),
+                           .compressed = is_pair ? lower_case(path.extension().string()) == ".gz" : is_gzip(file),
+                           .skip = std::max(static_cast<std::size_t>(offset), least_offset),
                            .byte_order = number.swapped ? other_order : std::endian::native},
                           warn);
 }
@@ -130,10 +135,20 @@ ImageFile open_nifti(const std::filesystem::path& path, const Warn& warn) {
   if (start.size() < sizeof header_size) throw FileFault("is truncated within its header");
   std::memcpy(&header_size, start.data(), sizeof header_size);
   for (const NumberReader number : {NumberReader{false}, NumberReader{true}}) {
-    if (number(header_size) == sizeof(nifti_1_header)) return open_version<nifti_1_header>(file, start, number, warn);
-    if (number(header_size) == sizeof(nifti_2_header)) return open_version<nifti_2_header>(file, start, number, warn);
+    if (number(header_size) == sizeof(nifti_1_header)) return open_version<nifti_1_header>(path, start, number, warn);
+    if (number(header_size) == sizeof(nifti_2_header)) return open_version<nifti_2_header>(path, start, number, warn);
   }
   throw FileFault("does not start with a NIfTI header");
+}
+
+std::filesystem::path nifti_partner(const std::filesystem::path& path) {
+  static const std::map<std::string, std::string> partners{
+      {".hdr", ".img"}, {".img", ".hdr"}, {".HDR", ".IMG"}, {".IMG", ".HDR"}};
+  const std::string extension = path.extension().string();
+  if (lower_case(extension) == ".gz") return nifti_partner(path.parent_path() / path.stem()) += extension;
+  const auto partner = partners.find(extension);
+  if (partner == partners.end()) throw FileFault("is half of a NIfTI pair, whose names must end in .hdr and .img");
+  return std::filesystem::path(path).replace_extension(partner->second);
 }
 
 }  // namespace voxflow

@@ -2,6 +2,7 @@
 
 #include <NrrdIO.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -144,12 +145,15 @@ ImageHeader describe(const Nrrd& nrrd) {
   while (spatial_rank < std::min<std::size_t>(axes.size(), 3) && is_spatial(nrrd, axes[spatial_rank])) ++spatial_rank;
   if (spatial_rank < 2) throw FileFault("does not have two or three spatial axes in a row");
   header.grid = grid_of(nrrd, axes.first(spatial_rank));
+  if (std::isnan(axes[0].spaceDirection[0]) && std::isnan(axes[0].spacing) && std::isnan(axes[0].max)) {
+    header.spacing_source = SpacingSource::none;
+  }
   for (const NrrdAxisInfo& axis : axes.subspan(spatial_rank)) {
     if ((axis.kind == nrrdKindVector || axis.kind == nrrdKind3Vector) && header.channels == 1) {
       header.channels = checked_extent(axis.size);
       header.interleaved = false;
     } else {
-      header.frames = checked_extent(std::int64_t{header.frames} * checked_extent(axis.size));
+      header.frames = checked_extent(1.0 * header.frames * axis.size);
     }
   }
   return header;

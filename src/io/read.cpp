@@ -5,6 +5,7 @@
 
 #include "io/file_fault.h"
 #include "io/formats.h"
+#include "io/padding.h"
 #include "io/to_float.h"
 
 namespace voxflow {
@@ -14,6 +15,36 @@ Warn warn_about(const std::filesystem::path& path, const Warn& warn) {
   return [&](const std::string& message) {
     if (warn) warn(path.string() + ": " + message);
   };
+}
+
+std::string spelled(const Vec3& spacing) {
+  return fmt::format("{:g} x {:g} x {:g} mm", spacing[0], spacing[1], spacing[2]);
+}
+
+void require_lengths(const Vec3& spacing) {
+  for (const double length : spacing.values) {
+    if (!std::isfinite(length) || length <= 0)
+      throw UsageError("the spacing must be positive, not " + spelled(spacing));
+  }
+}
+
+Vec3 choose_spacing(const ImageHeader& header, const std::optional<Vec3>& given, const Warn& warn) {
+  const Vec3& own = header.grid.spacing;
+  if (!given) {
+    if (header.spacing_source == SpacingSource::none) {
+      warn(fmt::format("does not state its voxel spacing in full; {} is assumed (see --spacing)", spelled(own)));
+    }
+    return own;
+  }
+  // Programs that know no spacing write ones.
+  const bool has_none = header.spacing_source == SpacingSource::none || own == Vec3(1, 1, 1);
+  if (has_none || norm(own - *given) < 1e-5 * norm(own)) return has_none ? *given : own;
+  if (header.spacing_source == SpacingSource::remark) {
+    warn(fmt::format("--spacing replaces its own spacing of {}", spelled(own)));
+    return *given;
+  }
+  warn(fmt::format("keeps its own spacing of {}; --spacing is for files that have none", spelled(own)));
+  return own;
 }
 
 void require_one_scalar_volume(const ImageHeader& header) {
@@ -46,10 +77,15 @@ void require_itk_displacements(const ImageHeader& header) {
 }  // namespace
 
 Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  if (options.spacing) require_lengths(*options.spacing);
   return naming_file(path, [&] {
-    const ImageFile image = open_image(path, options.series_uid, warn_about(path, warn));
+    const Warn warn_of_file = warn_about(path, warn);
+    const ImageFile image = open_image(path, options.series_uid, warn_of_file);
     require_one_scalar_volume(image.header);
-    return Volume{image.header.grid, channel_as_floats(image.header, image.load(), 0)};
+    Volume volume{image.header.grid, channel_as_floats(image.header, image.load(), 0)};
+    volume.grid.spacing = choose_spacing(image.header, options.spacing, warn_of_file);
+    volume.padding = find_padding(volume.voxels, image.header.padding);
+    return volume;
   });
 }
 

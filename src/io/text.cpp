@@ -39,4 +39,19 @@ std::optional<double> to_number(std::string_view text) {
   return number;
 }
 
+std::optional<std::vector<double>> to_numbers(std::string_view text, std::string_view separators) {
+  std::vector<double> numbers;
+  for (const std::string_view piece : split(text, separators)) {
+    const std::optional<double> number = to_number(piece);
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 }  // namespace voxflow

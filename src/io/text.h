@@ -19,4 +19,10 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// The finite number that is all of `text`, in any locale.
 std::optional<double> to_number(std::string_view text);
 
+/// Nothing unless every piece is a number.
+std::optional<std::vector<double>> to_numbers(std::string_view text, std::string_view separators);
+
+/// Editors on Windows start UTF-8 with one.
+std::string_view without_byte_order_mark(std::string_view text);
+
 }  // namespace voxflow

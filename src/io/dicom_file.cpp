@@ -1,0 +1,274 @@
+#include "io/dicom_file.h"
+
+#include <gdcmImage.h>
+#include <gdcmReader.h>
+#include <gdcmSequenceOfFragments.h>
+#include <gdcmSequenceOfItems.h>
+#include <gdcmTrace.h>
+#include <gdcmUIDs.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <mutex>
+
+#include "io/file_fault.h"
+#include "io/text.h"
+
+// GDCM's ImageReader ends the process on values that it does not expect, so attributes are read one by one here.
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+using gdcm::DataSet;
+
+/// Group and element: 0x0028'0010.
+enum Attribute : std::uint32_t {
+  media_storage_class = 0x0002'0002,
+  image_type = 0x0008'0008,
+  sop_class = 0x0008'0016,
+  modality = 0x0008'0060,
+  series_description = 0x0008'103e,
+  slice_thickness = 0x0018'0050,
+  imager_pixel_spacing = 0x0018'1164,
+  series_instance_uid = 0x0020'000e,
+  image_position = 0x0020'0032,
+  image_orientation = 0x0020'0037,
+  plane_position_group = 0x0020'9113,
+  plane_orientation_group = 0x0020'9116,
+  samples_per_pixel = 0x0028'0002,
+  photometric_interpretation = 0x0028'0004,
+  number_of_frames = 0x0028'0008,
+  rows = 0x0028'0010,
+  columns = 0x0028'0011,
+  pixel_spacing = 0x0028'0030,
+  bits_allocated = 0x0028'0100,
+  bits_stored = 0x0028'0101,
+  pixel_representation = 0x0028'0103,
+  pixel_padding_value = 0x0028'0120,
+  pixel_padding_range_limit = 0x0028'0121,
+  rescale_intercept = 0x0028'1052,
+  rescale_slope = 0x0028'1053,
+  pixel_measures_group = 0x0028'9110,
+  value_transformation_group = 0x0028'9145,
+  grid_frame_offsets = 0x3004'000c,
+  dose_grid_scaling = 0x3004'000e,
+  shared_groups = 0x5200'9229,
+  per_frame_groups = 0x5200'9230,
+  pixel_data = 0x7fe0'0010,
+};
+
+std::string_view raw(const DataSet& data, Attribute attribute) {
+  const gdcm::Tag tag(attribute);
+  const gdcm::ByteValue* value = data.FindDataElement(tag) ? data.GetDataElement(tag).GetByteValue() : nullptr;
+  return value == nullptr ? std::string_view() : std::string_view(value->GetPointer(), value->GetLength());
+}
+
+std::string text(const DataSet& data, Attribute attribute) { return std::string(trimmed(raw(data, attribute))); }
+
+std::optional<std::uint16_t> word(const DataSet& data, Attribute attribute) {
+  const std::string_view bytes = raw(data, attribute);
+  std::uint16_t value = 0;
+  if (bytes.size() != sizeof value) return std::nullopt;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+/// Empty if the attribute is absent or blank.
+std::vector<double> numbers(const DataSet& data, Attribute attribute, std::size_t count) {
+  std::optional<std::vector<double>> values = to_numbers(raw(data, attribute), "\\");
+  if (!values || (!values->empty() && values->size() != count)) {
+    throw FileFault("attribute ({:04X},{:04X}) should hold {} number(s), and holds \"{:.80}\"", attribute >> 16,
+                    attribute & 0xffff, count, text(data, attribute));
+  }
+  return std::move(*values);
+}
+
+double number_or(const DataSet& data, Attribute attribute, double otherwise) {
+  const std::vector<double> values = numbers(data, attribute, 1);
+  return values.empty() ? otherwise : values[0];
+}
+
+std::vector<DataSet> items(const DataSet& data, Attribute attribute) {
+  std::vector<DataSet> found;
+  const gdcm::Tag tag(attribute);
+  if (!data.FindDataElement(tag)) return found;
+  if (const auto sequence = data.GetDataElement(tag).GetValueAsSQ()) {
+    for (const gdcm::Item& item : sequence->Items) found.push_back(item.GetNestedDataSet());
+  }
+  return found;
+}
+
+void update_frame(DicomFrame& frame, const DataSet& data) {
+  if (const auto p = numbers(data, image_position, 3); !p.empty()) frame.position = {p[0], p[1], p[2]};
+  if (const auto o = numbers(data, image_orientation, 6); !o.empty()) {
+    frame.along_row = {o[0], o[1], o[2]};
+    frame.along_column = {o[3], o[4], o[5]};
+    frame.has_orientation = true;
+  }
+  for (const Attribute attribute : {imager_pixel_spacing, pixel_spacing}) {
+    // DICOM gives the distance between rows first.
+    if (const auto s = numbers(data, attribute, 2); !s.empty() && s[0] > 0 && s[1] > 0) frame.spacing = {s[1], s[0]};
+  }
+  if (const double thickness = number_or(data, slice_thickness, 0); thickness > 0) frame.thickness = thickness;
+  frame.slope = number_or(data, dose_grid_scaling, number_or(data, rescale_slope, frame.slope));
+  frame.intercept = number_or(data, rescale_intercept, frame.intercept);
+  if (frame.slope == 0) throw FileFault("its rescale slope or dose scaling is zero");
+}
+
+void update_frame_from_groups(DicomFrame& frame, const DataSet& groups) {
+  for (const Attribute group :
+       {plane_position_group, plane_orientation_group, pixel_measures_group, value_transformation_group}) {
+    for (const DataSet& item : items(groups, group)) update_frame(frame, item);
+  }
+}
+
+std::vector<DicomFrame> frames_of(const DataSet& data, int count) {
+  DicomFrame common;
+  update_frame(common, data);
+  for (const DataSet& groups : items(data, shared_groups)) update_frame_from_groups(common, groups);
+  const std::vector<DataSet> per_frame = items(data, per_frame_groups);
+  const std::vector<double> offsets = count > 1 ? numbers(data, grid_frame_offsets, count) : std::vector<double>();
+  std::vector<DicomFrame> frames(count, common);
+  for (int index = 0; index < count; ++index) {
+    DicomFrame& frame = frames[index];
+    if (index > 0) frame.position.reset();
+    if (index < std::ssize(per_frame)) update_frame_from_groups(frame, per_frame[index]);
+    if (!offsets.empty() && common.position) {
+      // The offsets of a dose grid start either at zero or at its z coordinate.
+      frame.position = *common.position + (offsets[index] - offsets[0]) * cross(common.along_row, common.along_column);
+    }
+  }
+  return frames;
+}
+
+int frame_count(const DataSet& data) { return checked_extent(std::max(number_or(data, number_of_frames, 1), 1.0)); }
+
+enum class Reach { header, pixels };
+
+/// Fails unless the file reaches that far.
+bool parse(gdcm::Reader& reader, const fs::path& path, Reach reach) {
+  static std::once_flag silenced;
+  std::call_once(silenced, [] {
+    gdcm::Trace::WarningOff();
+    gdcm::Trace::ErrorOff();
+  });
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) throw_errno("cannot be read");
+  // GDCM asserts that no read falls short; an exception gets there first.
+  stream.exceptions(std::ios::failbit | std::ios::eofbit);
+  reader.SetStream(stream);
+  const gdcm::Tag last(pixel_data);
+  return reader.ReadUpToTag(last, reach == Reach::header ? std::set{last} : std::set<gdcm::Tag>{});
+}
+
+/// A file that ends before any pixels is either truncated or no image.
+bool is_other_object(const gdcm::File& file) {
+  std::string uid = text(file.GetHeader(), media_storage_class);
+  if (uid.empty()) uid = text(file.GetDataSet(), sop_class);
+  if (uid.empty() || word(file.GetDataSet(), rows)) return false;
+  gdcm::UIDs known;
+  return !known.SetFromUID(uid.c_str()) || std::strstr(known.GetName(), "Image Storage") == nullptr;
+}
+
+PixelType pixel_type(const DataSet& data) {
+  const int bits = word(data, bits_allocated).value_or(0);
+  const bool is_signed = word(data, pixel_representation) == 1;
+  if (bits == 8) return is_signed ? PixelType::int8 : PixelType::uint8;
+  if (bits == 16) return is_signed ? PixelType::int16 : PixelType::uint16;
+  if (bits == 32) return is_signed ? PixelType::int32 : PixelType::uint32;
+  throw FileFault("has {}-bit pixels; 8, 16 and 32 bits are supported", bits);
+}
+
+/// Some JPEG 2000 encoders mark signed pixels as unsigned, and GDCM believes them.
+void extend_signs(const Bytes& pixels, int bits) {
+  for (std::int16_t& pixel : std::span(reinterpret_cast<std::int16_t*>(pixels.data()), pixels.size() / 2)) {
+    if (pixel >> (bits - 1) == 1) pixel -= 1 << bits;
+  }
+}
+
+std::optional<std::array<double, 2>> padding_of(const DataSet& data) {
+  const std::optional<std::uint16_t> value = word(data, pixel_padding_value);
+  if (!value) return std::nullopt;
+  const auto stored = [&](std::uint16_t bits) -> double {
+    return word(data, pixel_representation) == 1 ? static_cast<std::int16_t>(bits) : bits;
+  };
+  return std::array{stored(*value), stored(word(data, pixel_padding_range_limit).value_or(*value))};
+}
+
+}  // namespace
+
+bool is_dicom(const fs::path& path) {
+  constexpr std::size_t preamble = 128;
+  const Bytes file = Bytes::of_file(path);
+  if (file.part(preamble).text().starts_with("DICM")) return true;
+  // Old files have no preamble, and start with one of the first elements of group 2 or 8.
+  const std::string_view start = file.part(0, 4).text();
+  return file.size() > preamble && (start[0] == 2 || start[0] == 8) && start[1] == 0 &&
+         static_cast<unsigned char>(start[2]) <= (sop_class & 0xff) && start[3] == 0;
+}
+
+std::optional<DicomFile> read_dicom_header(const fs::path& path) {
+  gdcm::Reader reader;
+  if (!parse(reader, path, Reach::header)) {
+    if (is_other_object(reader.GetFile())) return std::nullopt;
+    throw FileFault("is truncated or damaged before its pixels");
+  }
+  const DataSet& data = reader.GetFile().GetDataSet();
+  if (!word(data, rows) && is_other_object(reader.GetFile())) return std::nullopt;
+  return DicomFile{
+      .path = path,
+      .series_uid = text(data, series_instance_uid),
+      .description = text(data, series_description),
+      .modality = text(data, modality),
+      .image_type = text(data, image_type),
+      .columns = checked_extent(word(data, columns).value_or(0)),
+      .rows = checked_extent(word(data, rows).value_or(0)),
+      .colour = word(data, samples_per_pixel) > 1 || text(data, photometric_interpretation) == "PALETTE COLOR",
+      .frames = frames_of(data, frame_count(data)),
+      .padding = padding_of(data)};
+}
+
+DicomPixels read_dicom_pixels(const DicomFile& file) {
+  gdcm::Reader reader;
+  const gdcm::Tag pixel_tag(pixel_data);
+  const bool complete = parse(reader, file.path, Reach::pixels);
+  const gdcm::TransferSyntax& syntax = reader.GetFile().GetHeader().GetDataSetTransferSyntax();
+  if (!complete && syntax.IsEncoded()) throw FileFault("is deflated as a whole; convert it with gdcmconv --raw");
+  if (!complete || !reader.GetFile().GetDataSet().FindDataElement(pixel_tag)) {
+    throw FileFault("is truncated or damaged within its pixels");
+  }
+  const DataSet& data = reader.GetFile().GetDataSet();
+  const PixelType type = pixel_type(data);
+  const std::size_t size = file.frames.size() * file.rows * file.columns * pixel_bytes(type);
+  const gdcm::DataElement& element = data.GetDataElement(pixel_tag);
+  if (element.GetSequenceOfFragments() == nullptr && raw(data, pixel_data).size() < size) {
+    throw FileFault("is truncated: its header calls for {} bytes of pixels, and there are {}", size,
+                    raw(data, pixel_data).size());
+  }
+  if (size > UINT32_MAX) throw FileFault("claims {} bytes of pixels; the limit for one DICOM file is 4 GiB", size);
+
+  const int allocated = 8 * static_cast<int>(pixel_bytes(type));
+  const int stored = std::clamp<int>(word(data, bits_stored).value_or(allocated), 1, allocated);
+  if (allocated == 32 && syntax == gdcm::TransferSyntax::ExplicitVRBigEndian) {
+    throw FileFault("has 32-bit big-endian pixels, whose byte order programs disagree on");
+  }
+  gdcm::Image image;
+  image.SetNumberOfDimensions(file.frames.size() > 1 ? 3 : 2);
+  image.SetDimension(0, file.columns);
+  image.SetDimension(1, file.rows);
+  if (file.frames.size() > 1) image.SetDimension(2, file.frames.size());
+  image.SetPixelFormat(gdcm::PixelFormat(1, allocated, stored, stored - 1, word(data, pixel_representation) == 1));
+  image.SetPhotometricInterpretation(gdcm::PhotometricInterpretation::MONOCHROME2);
+  image.SetTransferSyntax(syntax);
+  image.SetDataElement(element);
+  const Bytes values(size);
+  if (!image.GetBuffer(reinterpret_cast<char*>(values.data())) || image.GetBufferLength() != size) {
+    throw FileFault("its compressed pixels are damaged, or of a kind that GDCM cannot decode");
+  }
+  if (type == PixelType::int16 && stored < allocated) extend_signs(values, stored);
+  return {type, values};
+}
+
+}  // namespace voxflow

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/image.h"
+
+namespace voxflow {
+
+struct DicomFrame {
+  std::optional<Vec3> position;  ///< Of its first pixel.
+  Vec3 along_row{1, 0, 0};
+  Vec3 along_column{0, 1, 0};
+  bool has_orientation = false;
+  std::optional<std::array<double, 2>> spacing;  ///< Along a row, and along a column.
+  double thickness = 1;
+  double slope = 1;
+  double intercept = 0;
+};
+
+/// What one DICOM file says about its image.
+struct DicomFile {
+  std::filesystem::path path;
+  std::string series_uid;
+  std::string description;
+  std::string modality;
+  std::string image_type;
+  int columns = 0;
+  int rows = 0;
+  bool colour = false;
+  std::vector<DicomFrame> frames;
+  std::optional<std::array<double, 2>> padding;  ///< PixelPaddingValue and the other end of its range, as stored.
+};
+
+/// By its first bytes.
+bool is_dicom(const std::filesystem::path& path);
+
+/// Nothing for an object that is no image, such as a structure set or a report.
+std::optional<DicomFile> read_dicom_header(const std::filesystem::path& path);
+
+struct DicomPixels {
+  PixelType type;
+  Bytes values;  ///< All frames, as stored.
+};
+
+DicomPixels read_dicom_pixels(const DicomFile& file);
+
+}  // namespace voxflow

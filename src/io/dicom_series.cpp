@@ -1,0 +1,141 @@
+#include "io/dicom_series.h"
+
+#include <algorithm>
+#include <map>
+
+#include "io/dicom_stack.h"
+#include "io/file_fault.h"
+#include "io/parallel.h"
+#include "io/text.h"
+#include "io/to_float.h"
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+using Series = std::vector<DicomFile>;
+
+/// A file that was given on its own is named by the caller.
+template <typename Work>
+void on_one_of(std::size_t files, const fs::path& path, Work work) {
+  files == 1 ? work() : naming_member(path, work);
+}
+
+std::map<std::string, Series> find_series(const std::vector<fs::path>& paths, const Warn& warn) {
+  std::map<std::string, Series> found;
+  std::vector<fs::path> others;
+  for (const fs::path& path : paths) {
+    on_one_of(paths.size(), path, [&] {
+      const std::string extension = lower_case(path.extension().string());
+      if (is_dicom(path)) {
+        if (auto file = read_dicom_header(path)) found[file->series_uid].push_back(*file);
+      } else if (extension == ".dcm" || extension == ".ima") {
+        throw FileFault("is not DICOM, or is truncated");
+      } else {
+        others.push_back(path);
+      }
+    });
+  }
+  // One of them could be what is left of the first or last slice, which no gap would betray.
+  if (!others.empty()) {
+    warn(fmt::format("passes over {} file(s) that are not DICOM, such as {}", others.size(),
+                     others[0].filename().string()));
+  }
+  return found;
+}
+
+std::string listing(const std::map<std::string, Series>& found) {
+  std::string lines;
+  for (const auto& [uid, series] : found) {
+    std::size_t slices = 0;
+    for (const DicomFile& file : series) slices += file.frames.size();
+    const DicomFile& first = series.front();
+    lines += fmt::format("\n  {}  {}, {} x {} x {}", uid, first.modality, first.columns, first.rows, slices);
+    if (!first.description.empty()) lines += fmt::format(", \"{}\"", first.description);
+  }
+  return lines;
+}
+
+Series choose_series(const std::map<std::string, Series>& found, const std::string& uid) {
+  if (found.empty()) throw FileFault("holds DICOM objects, but no image");
+  if (uid.empty()) {
+    if (found.size() == 1) return found.begin()->second;
+    throw FileFault("holds {} DICOM series; choose one with --fixed-uid or --moving-uid:{}", found.size(),
+                    listing(found));
+  }
+  if (!found.contains(uid)) throw FileFault("has no series {}; it holds:{}", uid, listing(found));
+  return found.at(uid);
+}
+
+/// Some scanners put the scout view into the series that it was taken for.
+void drop_localizers(Series& series) {
+  const auto is_localizer = [](const DicomFile& file) {
+    return file.image_type.find("LOCALIZER") != std::string::npos;
+  };
+  if (!std::all_of(series.begin(), series.end(), is_localizer)) std::erase_if(series, is_localizer);
+}
+
+void drop_copies(Series& series) {
+  Series distinct;
+  for (const DicomFile& file : series) {
+    const auto is_copy = [&](const DicomFile& other) {
+      return other.frames[0].position == file.frames[0].position &&
+             Bytes::of_file(other.path).text() == Bytes::of_file(file.path).text();
+    };
+    if (std::none_of(distinct.begin(), distinct.end(), is_copy)) distinct.push_back(file);
+  }
+  series = std::move(distinct);
+}
+
+/// The first file's value stands for all, since slices may be scaled differently.
+std::optional<float> declared_padding(const DicomFile& file) {
+  if (file.modality != "CT" || !file.padding) return std::nullopt;
+  return file.frames[0].slope * (*file.padding)[0] + file.frames[0].intercept;
+}
+
+void load_file(const DicomFile& file, const std::vector<int>& slices, std::optional<float> padding, float* volume) {
+  const DicomPixels pixels = read_dicom_pixels(file);
+  const std::size_t area = std::size_t{1} * file.columns * file.rows;
+  for (std::size_t index = 0; index < file.frames.size(); ++index) {
+    const DicomFrame& frame = file.frames[index];
+    const std::span<float> slice(volume + slices[index] * area, area);
+    convert_to_floats(pixels.values.data() + index * area * pixel_bytes(pixels.type), pixels.type, 1, frame.slope,
+                      frame.intercept, slice);
+    if (!padding || !file.padding) continue;
+    const auto rescaled = [&](double stored) { return static_cast<float>(frame.slope * stored + frame.intercept); };
+    const std::pair<float, float> range = std::minmax({rescaled((*file.padding)[0]), rescaled((*file.padding)[1])});
+    std::replace_if(
+        slice.begin(), slice.end(), [=](float value) { return value >= range.first && value <= range.second; },
+        *padding);
+  }
+}
+
+}  // namespace
+
+ImageFile open_dicom_series(const std::vector<fs::path>& paths, const std::string& series_uid, const Warn& warn) {
+  Series series = choose_series(find_series(paths, warn), series_uid);
+  drop_localizers(series);
+  drop_copies(series);
+  for (const DicomFile& file : series) {
+    if (file.colour) throw FileFault("holds colour images; one value in each voxel is needed");
+    if (file.image_type.find("MOSAIC") != std::string::npos) {
+      throw FileFault("holds Siemens mosaics, which are not supported; convert them with dcm2niix");
+    }
+  }
+  const DicomStack stack = stack_slices(series, warn);
+  ImageHeader header;
+  header.grid = stack.grid;
+  header.padding = declared_padding(series[0]);
+  if (!series[0].frames[0].spacing) header.spacing_source = SpacingSource::none;
+  return {header, [series, stack, size = header.bytes(), padding = header.padding] {
+            Bytes volume(size);
+            parallel_for(series.size(), [&](std::size_t index) {
+              on_one_of(series.size(), series[index].path, [&] {
+                load_file(series[index], stack.slices[index], padding, reinterpret_cast<float*>(volume.data()));
+              });
+            });
+            return volume;
+          }};
+}
+
+}  // namespace voxflow

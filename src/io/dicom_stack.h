@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/error.h"
+#include "io/dicom_file.h"
+
+namespace voxflow {
+
+struct DicomStack {
+  Grid grid;
+  std::vector<std::vector<int>> slices;  ///< The z index of each frame of each file.
+};
+
+/// Orders the frames of a series by their positions. Refuses those that do not form one even, rectangular grid.
+DicomStack stack_slices(const std::vector<DicomFile>& files, const Warn& warn);
+
+}  // namespace voxflow

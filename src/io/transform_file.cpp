@@ -1,0 +1,143 @@
+#include "io/transform_file.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cstring>
+
+#include "io/bytes.h"
+#include "io/file_fault.h"
+#include "io/formats.h"
+#include "io/itk_transforms.h"
+#include "io/text.h"
+#include "io/write.h"
+
+// ITK's own readers take a file that lacks a line as the identity, and end the process on a short .mat.
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<double> parse_numbers(std::string_view key, std::string_view text) {
+  std::optional<std::vector<double>> numbers = to_numbers(text, " \t");
+  if (!numbers) throw FileFault("its {} are not all numbers: \"{:.200}\"", key, text);
+  return std::move(*numbers);
+}
+
+std::vector<ItkTransform> parse_text(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw FileFault("is neither ITK's binary format nor plain text; if it is UTF-16, save it as UTF-8");
+  }
+  std::vector<ItkTransform> transforms;
+  for (const std::string_view line : split(without_byte_order_mark(text), "\r\n")) {
+    if (line.starts_with('#')) continue;
+    const std::size_t colon = line.find(':');
+    const std::string_view key = colon == std::string_view::npos ? "" : trimmed(line.substr(0, colon));
+    const std::string_view value = trimmed(line.substr(colon + 1));
+    if (key == "Transform") {
+      transforms.push_back({std::string(value)});
+    } else if ((key == "Parameters" || key == "FixedParameters") && !transforms.empty()) {
+      auto& numbers = key == "Parameters" ? transforms.back().parameters : transforms.back().fixed;
+      if (!numbers.empty()) throw FileFault("has two {} lines for one transform", key);
+      numbers = parse_numbers(key, value);
+    } else if (transforms.empty() && to_number(split(line, " \t").front())) {
+      throw FileFault("is a bare matrix, as FSL and NiftyReg write, whose convention is not ITK's");
+    } else {
+      throw FileFault("is not an ITK transform file: it has the line \"{:.60}\"", line);
+    }
+  }
+  return transforms;
+}
+
+/// What precedes the name and the values of a variable in a MATLAB version 4 file.
+struct MatHeader {
+  static_assert(std::endian::native == std::endian::little);
+  static constexpr std::uint32_t doubles = 0;
+  static constexpr std::uint32_t floats = 10;
+
+  std::uint32_t type;
+  std::uint32_t rows;
+  std::uint32_t columns;
+  std::uint32_t imaginary;
+  std::uint32_t name_length;
+};
+
+std::string_view take(std::string_view& bytes, std::size_t size) {
+  if (bytes.size() < size) throw FileFault("is truncated");
+  const std::string_view taken = bytes.substr(0, size);
+  bytes.remove_prefix(size);
+  return taken;
+}
+
+template <typename Value>
+Value take(std::string_view& bytes) {
+  Value value;
+  std::memcpy(&value, take(bytes, sizeof value).data(), sizeof value);
+  return value;
+}
+
+std::pair<std::string, std::vector<double>> take_variable(std::string_view& bytes) {
+  const auto header = take<MatHeader>(bytes);
+  if ((header.type != MatHeader::doubles && header.type != MatHeader::floats) || header.imaginary != 0) {
+    throw FileFault("is not an ITK transform file: it holds other than real numbers");
+  }
+  const std::string name(trimmed(take(bytes, header.name_length)));
+  std::vector<double> values;
+  while (values.size() < std::uint64_t{header.rows} * header.columns) {
+    values.push_back(header.type == MatHeader::floats ? take<float>(bytes) : take<double>(bytes));
+  }
+  return {name, values};
+}
+
+std::vector<ItkTransform> parse_mat(std::string_view bytes) {
+  std::vector<ItkTransform> transforms;
+  while (!bytes.empty()) {
+    auto [name, parameters] = take_variable(bytes);
+    transforms.push_back({name, parameters, take_variable(bytes).second});
+  }
+  return transforms;
+}
+
+std::string mat_variable(const std::string& name, const std::vector<double>& values) {
+  const MatHeader header{MatHeader::doubles, static_cast<std::uint32_t>(values.size()), 1, 0,
+                         static_cast<std::uint32_t>(name.size() + 1)};
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + name + '\0' +
+         std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+}
+
+}  // namespace
+
+bool is_transform_name(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".mat" || extension == ".tfm" || extension == ".txt";
+}
+
+Affine read_transform(const fs::path& path) {
+  return naming_file(path, [&] {
+    const Bytes file = Bytes::of_file(path);
+    const std::string_view bytes = file.text();
+    if (bytes.starts_with("MATLAB")) throw FileFault("is a MATLAB 5 file, as SPM writes, not an ITK transform");
+    if (bytes.starts_with("\x89HDF")) throw FileFault("is HDF5, which is not supported; save it as .mat or .tfm");
+    const bool is_mat = file.part(1, 3).text() == std::string_view("\0\0\0", 3);
+    return to_affine(is_mat ? parse_mat(bytes) : parse_text(bytes));
+  });
+}
+
+void write_transform(Outputs& outputs, const fs::path& path, const Affine& map) {
+  if (!is_transform_name(path) && !is_null_device(path)) {
+    throw DataError(path, "a transform's name must end in .mat, .tfm or .txt");
+  }
+  const ItkTransform transform = to_itk(map);
+  if (extension_of(path) == ".mat") {
+    write_text(outputs, path,
+               mat_variable(transform.name, transform.parameters) + mat_variable("fixed", transform.fixed));
+  } else {
+    write_text(
+        outputs, path,
+        fmt::format("#Insight Transform File V1.0\n#Transform 0\nTransform: {}\nParameters: {}\nFixedParameters: {}\n",
+                    transform.name, fmt::join(transform.parameters, " "), fmt::join(transform.fixed, " ")));
+  }
+}
+
+}  // namespace voxflow
