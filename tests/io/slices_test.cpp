@@ -1,0 +1,416 @@
+// Volumes that come as slices: DICOM and TIFF.
+
+#include <fmt/format.h>
+#include <tiffio.h>
+
+#include <cmath>
+#include <map>
+
+#include "io/file_test.h"
+
+namespace voxflow {
+namespace {
+
+constexpr int columns = 4;
+constexpr int rows = 3;
+constexpr int area = columns * rows;
+
+std::string word(int value) { return bytes_of<std::uint16_t>({static_cast<std::uint16_t>(value)}); }
+std::string length_of(const std::string& value) {
+  return bytes_of<std::uint32_t>({static_cast<std::uint32_t>(value.size())});
+}
+std::string item(const std::string& content) { return word(0xfffe) + word(0xe000) + length_of(content) + content; }
+
+/// Value representation and value for each tag.
+using Elements = std::map<std::uint32_t, std::pair<std::string, std::string>>;
+
+std::string encoded(const Elements& elements, bool explicit_types = true) {
+  std::string bytes;
+  for (auto [tag, element] : elements) {
+    auto& [type, value] = element;
+    if (value.size() % 2 == 1) value += type == "UI" ? '\0' : ' ';
+    bytes += word(tag >> 16) + word(tag);
+    if (!explicit_types) {
+      bytes += length_of(value);
+    } else {
+      bytes += type + (type == "OW" || type == "SQ" ? word(0) + length_of(value) : word(value.size()));
+    }
+    bytes += value;
+  }
+  return bytes;
+}
+
+constexpr std::uint32_t sop_class = 0x0008'0016;
+constexpr std::uint32_t series_uid = 0x0020'000e;
+constexpr std::uint32_t position = 0x0020'0032;
+constexpr std::uint32_t orientation = 0x0020'0037;
+constexpr std::uint32_t frame_count = 0x0028'0008;
+constexpr std::uint32_t pixel_spacing = 0x0028'0030;
+constexpr std::uint32_t intercept = 0x0028'1052;
+constexpr std::uint32_t slope = 0x0028'1053;
+constexpr std::uint32_t pixel_data = 0x7fe0'0010;
+
+std::string dicom_file(const Elements& elements, const std::string& syntax = "1.2.840.10008.1.2.1") {
+  const std::string meta = encoded({{0x0002'0002, elements.at(sop_class)}, {0x0002'0010, {"UI", syntax}}});
+  return std::string(128, '\0') + "DICM" + encoded({{0x0002'0000, {"UL", length_of(meta)}}}) + meta + encoded(elements);
+}
+
+/// Slice `z` of a CT whose voxels count upwards.
+Elements ct_slice(int z) {
+  return {{sop_class, {"UI", "1.2.840.10008.5.1.4.1.1.2"}},
+          {0x0008'0060, {"CS", "CT"}},
+          {0x0018'0088, {"DS", "-7"}},  // SpacingBetweenSlices, which must not count.
+          {series_uid, {"UI", "2.25.1"}},
+          {position, {"DS", fmt::format("10\\20\\{}", 30 + 2.5 * z)}},
+          {orientation, {"DS", R"(1\0\0\0\1\0)"}},
+          {0x0028'0002, {"US", word(1)}},
+          {0x0028'0010, {"US", word(rows)}},
+          {0x0028'0011, {"US", word(columns)}},
+          {pixel_spacing, {"DS", "0.75\\0.5"}},
+          {0x0028'0100, {"US", word(16)}},
+          {0x0028'0101, {"US", word(16)}},
+          {0x0028'0103, {"US", word(1)}},
+          {pixel_data, {"OW", bytes_of(ramp<std::int16_t>(area, z * area))}}};
+}
+
+class Dicom : public FileTest {
+ protected:
+  static constexpr int depth = 5;
+  static constexpr Grid grid{.size = {columns, rows, depth}, .spacing = {0.5, 0.75, 2.5}, .origin = {10, 20, 30}};
+  const std::vector<float> voxels = ramp(grid.voxels());
+
+  /// Names follow no order of position.
+  fs::path save_series(const std::function<void(Elements&, int)>& change = {}, const std::string& prefix = "IM") {
+    for (int z = 0; z < depth; ++z) {
+      Elements slice = ct_slice(z);
+      if (change) change(slice, z);
+      save(prefix + std::to_string((3 * z + 2) % depth), dicom_file(slice));
+    }
+    return folder.path();
+  }
+
+  /// One element of the middle slice is changed.
+  std::string refusal_with(std::uint32_t tag, const std::string& type, const std::string& value) {
+    return refusal(save_series([&](Elements& slice, int z) {
+      if (z == 2) slice[tag] = {type, value};
+    }));
+  }
+
+  static Elements all_frames() {
+    Elements file = ct_slice(0);
+    file[frame_count] = {"IS", std::to_string(depth)};
+    file[pixel_data].second = bytes_of(ramp<std::int16_t>(grid.voxels()));
+    return file;
+  }
+};
+
+TEST_F(Dicom, OrderComesFromPositions) {
+  const Volume volume = read(save_series());
+  expect_same_grid(volume.grid, grid);
+  EXPECT_EQ(volume.voxels, voxels);
+  EXPECT_EQ(volume.padding, std::nullopt);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(Dicom, ObliqueSlicesWithRoundedNumbers) {
+  const Mat3 turn = Mat3::rotation({2, -1, 0.5});
+  const Volume volume = read(save_series([&](Elements& slice, int z) {
+    slice[position].second = fmt::format("{:.2f}", fmt::join((grid.origin + 2.5 * z * turn.column(2)).values, "\\"));
+    slice[orientation].second =
+        fmt::format("{:.4f}\\{:.4f}", fmt::join(turn.column(0).values, "\\"), fmt::join(turn.column(1).values, "\\"));
+  }));
+  expect_same_grid(volume.grid, {grid.size, grid.spacing, grid.origin, turn}, 1e-3);
+  EXPECT_EQ(volume.voxels, voxels);
+}
+
+TEST_F(Dicom, SeveralSeriesAreListedAndChosenByUid) {
+  save_series({}, "patient/one/IM");
+  save_series(
+      [](Elements& slice, int) {
+        slice[series_uid].second = "2.25.2";
+        slice[0x0008'103e] = {"LO", "Exhale"};
+        slice[intercept] = {"DS", "100"};
+      },
+      "patient/two/IM");
+  const auto lists_both = AllOf(HasSubstr("2.25.1  CT, 4 x 3 x 5"), HasSubstr("2.25.2"), HasSubstr("Exhale"));
+  EXPECT_THAT(refusal(folder.path()), AllOf(HasSubstr("--moving-uid"), lists_both));
+  EXPECT_THAT(refusal(folder.path(), {.series_uid = "2.25.3"}), lists_both);
+  EXPECT_EQ(read(folder.path(), {.series_uid = "2.25.2"}).voxels, ramp(voxels.size(), 100.0F));
+}
+
+TEST_F(Dicom, PassesOverScoutsCopiesAndOtherObjects) {
+  save_series();
+  Elements scout = ct_slice(9);
+  scout[0x0008'0008] = {"CS", "ORIGINAL\\PRIMARY\\LOCALIZER"};
+  save("scout", dicom_file(scout));
+  save("structures.dcm",
+       dicom_file({{sop_class, {"UI", "1.2.840.10008.5.1.4.1.1.481.3"}}, {series_uid, {"UI", "2.25.9"}}}));
+  save("._IM0.dcm", "resource fork");
+  save("notes.txt", "text");
+  fs::copy(folder / "IM1", folder / "IM1 (copy)");
+  EXPECT_EQ(read(folder.path()).voxels, voxels);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("notes.txt")));
+}
+
+TEST_F(Dicom, RefusesAGap) {
+  fs::remove(save_series() / "IM3");
+  EXPECT_THAT(refusal(folder.path()), AllOf(HasSubstr("missing"), HasSubstr("5 mm between IM0 and IM1")));
+}
+
+TEST_F(Dicom, WarnsOfSlightlyUnevenSpacing) {
+  read(save_series([](Elements& slice, int z) { slice[position].second = fmt::format("0\\0\\{:.1f}", 0.625 * z); }));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("even spacing of 0.625")));
+}
+
+TEST_F(Dicom, RefusesGantryTilt) {
+  save_series([](Elements& slice, int) { slice[orientation].second = R"(1\0\0\0\0.965926\-0.258819)"; });
+  EXPECT_THAT(refusal(folder.path()), AllOf(HasSubstr("gantry tilt"), HasSubstr("15 degrees")));
+}
+
+TEST_F(Dicom, RefusesSlicesThatAreNoOneVolume) {
+  EXPECT_THAT(refusal_with(position, "DS", "10\\20\\30"), HasSubstr("several slices at one position"));
+  EXPECT_THAT(refusal_with(position, "DS", "12\\20\\35"), HasSubstr("sideways"));
+  EXPECT_THAT(refusal_with(position, "DS", ""), HasSubstr("does not give the position"));
+  EXPECT_THAT(refusal_with(position, "DS", "10,5\\20\\35"), HasSubstr("(0020,0032)"));
+  EXPECT_THAT(refusal_with(orientation, "DS", R"(0\1\0\1\0\0)"), HasSubstr("differ in orientation"));
+  EXPECT_THAT(refusal_with(pixel_spacing, "DS", "1\\1"), HasSubstr("differ in pixel spacing"));
+  EXPECT_THAT(refusal_with(0x0028'0010, "US", word(2)), HasSubstr("differ in size"));
+  EXPECT_THAT(refusal_with(0x0028'0002, "US", word(3)), HasSubstr("colour"));
+  EXPECT_THAT(refusal_with(0x0008'0008, "CS", "ORIGINAL\\MOSAIC"), HasSubstr("mosaic"));
+  EXPECT_THAT(refusal_with(pixel_data, "OW", "1234"), HasSubstr("IM3: is truncated"));
+}
+
+TEST_F(Dicom, RefusesALastSliceCutAnywhere) {
+  fs::rename(save_series() / "IM4", folder / "last.dcm");
+  expect_no_silent_truncation(folder / "last.dcm", folder.path());
+}
+
+TEST_F(Dicom, EachSliceHasItsOwnScaling) {
+  const Volume volume = read(save_series([](Elements& slice, int z) {
+    slice[slope] = {"DS", std::to_string(z + 1)};
+    slice[intercept] = {"DS", "-1.024e+03"};
+  }));
+  for (int at = 0; at < depth * area; ++at) EXPECT_EQ(volume.voxels[at], (at / area + 1) * at - 1024);
+}
+
+TEST_F(Dicom, PaddingValueAndRangeAreRescaled) {
+  const auto padded = [](const char* modality) {
+    return [=](Elements& slice, int) {
+      slice[0x0008'0060].second = modality;
+      slice[0x0028'0120] = {"SS", word(-200)};
+      slice[0x0028'0121] = {"SS", word(-190)};
+      slice[intercept] = {"DS", "-1024"};
+      slice[pixel_data].second.replace(0, 4, word(-200) + word(-195));
+    };
+  };
+  const Volume volume = read(save_series(padded("CT")));
+  EXPECT_EQ(volume.padding, -1224);
+  EXPECT_THAT(std::vector(volume.voxels.begin(), volume.voxels.begin() + 3), ElementsAre(-1224, -1224, -1022));
+  EXPECT_EQ(read(save_series(padded("MR"))).padding, std::nullopt);
+}
+
+TEST_F(Dicom, UnusedHighBitsDoNotCount) {
+  Elements slice = ct_slice(0);
+  slice[0x0028'0101].second = word(12);
+  slice[pixel_data].second.replace(0, 4, word(0x0fff) + word(0x4005));
+  const Volume volume = read(save("slice.dcm", dicom_file(slice)));
+  EXPECT_EQ(volume.voxels[0], -1);
+  EXPECT_EQ(volume.voxels[1], 5);
+}
+
+TEST_F(Dicom, OldAndCompressedEncodings) {
+  EXPECT_EQ(read(save("old.img", encoded(ct_slice(0), false))).voxels, ramp(area));
+  // Run-length coding: a run of zero high bytes, and the low bytes as they are.
+  const std::string fragment = bytes_of<std::uint32_t>({2, 64, 66}) + std::string(52, '\0') +
+                               bytes_of<std::int8_t>({1 - area, 0, area - 1}) + bytes_of(ramp<std::int8_t>(area)) +
+                               '\0';
+  Elements slice = ct_slice(0);
+  slice.erase(pixel_data);
+  const fs::path file =
+      save("rle.dcm", dicom_file(slice, "1.2.840.10008.1.2.5") + word(0x7fe0) + word(0x10) + "OB" + word(0) + word(-1) +
+                          word(-1) + item("") + item(fragment) + word(0xfffe) + word(0xe0dd) + length_of(""));
+  EXPECT_EQ(read(file).voxels, ramp(area));
+  expect_no_silent_truncation(file, file);
+}
+
+TEST_F(Dicom, DoseHasItsScalingAndFrameOffsets) {
+  Elements dose = all_frames();
+  dose[sop_class].second = "1.2.840.10008.5.1.4.1.1.481.2";
+  dose[0x0028'0100].second = dose[0x0028'0101].second = word(32);
+  dose[pixel_data].second = bytes_of(ramp<std::uint32_t>(voxels.size()));
+  dose[0x3004'000e] = {"DS", "0.25"};
+  const auto with_offsets = [&](const char* offsets) {
+    dose[0x3004'000c] = {"DS", offsets};
+    return save("dose.dcm", dicom_file(dose));
+  };
+  for (const char* offsets : {R"(0\2.5\5\7.5\10)", R"(30\32.5\35\37.5\40)"}) {
+    const Volume volume = read(with_offsets(offsets));
+    expect_same_grid(volume.grid, grid);
+    EXPECT_EQ(volume.voxels.back(), 0.25 * voxels.back());
+  }
+  const Volume downwards = read(with_offsets(R"(0\-2.5\-5\-7.5\-10)"));
+  EXPECT_EQ(downwards.grid.origin, Vec3(10, 20, 20));
+  EXPECT_EQ(downwards.voxels.back(), 0.25 * (area - 1));
+  EXPECT_THAT(refusal(with_offsets(R"(0\2.5\5\10\15)")), HasSubstr("unevenly spaced"));
+  EXPECT_THAT(refusal(with_offsets("")), HasSubstr("does not give the position"));
+}
+
+TEST_F(Dicom, EnhancedFilesDescribeFramesInGroups) {
+  Elements file = all_frames();
+  const auto group = [](std::uint32_t tag, const Elements& content) {
+    return encoded({{tag, {"SQ", item(encoded(content))}}});
+  };
+  file[0x5200'9229] = {"SQ", item(group(0x0020'9116, {{orientation, file[orientation]}}) +
+                                  group(0x0028'9110, {{pixel_spacing, file[pixel_spacing]}}) +
+                                  group(0x0028'9145, {{intercept, {"DS", "7"}}}))};
+  std::string per_frame;
+  for (int z = 0; z < depth; ++z) per_frame += item(group(0x0020'9113, {{position, ct_slice(z)[position]}}));
+  file[0x5200'9230] = {"SQ", per_frame};
+  for (const std::uint32_t tag : {position, orientation, pixel_spacing}) file.erase(tag);
+  const fs::path path = save("enhanced.dcm", dicom_file(file));
+  const Volume volume = read(path);
+  expect_same_grid(volume.grid, grid);
+  EXPECT_EQ(volume.voxels, ramp(voxels.size(), 7.0F));
+  expect_no_silent_truncation(path, path);
+}
+
+class Tiff : public FileTest {
+ protected:
+  struct Style {
+    std::string description{};
+    const char* mode = "w";
+    int compression = COMPRESSION_NONE;
+    bool tiled = false;
+    int width = columns;
+  };
+
+  /// Pages `first` and onwards of a stack whose voxels count upwards, at 2 by 4 pixels in each unit.
+  fs::path save_pages(const std::string& name, int count, const Style& style, int first = 0) const {
+    TIFF* tiff = TIFFOpen((folder / name).c_str(), style.mode);
+    for (int page = first; page < first + count; ++page) {
+      TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, style.width);
+      TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, rows);
+      TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 16);
+      TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+      TIFFSetField(tiff, TIFFTAG_COMPRESSION, style.compression);
+      if (page == first && !style.description.empty()) {
+        TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, style.description.c_str());
+        TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 2.0);
+        TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 4.0);
+      }
+      std::vector<std::uint16_t> pixels =
+          ramp<std::uint16_t>(std::size_t{1} * style.width * rows, page * style.width * rows);
+      if (style.tiled) {
+        write_tiles(tiff, pixels, style.width);
+      } else {
+        TIFFWriteEncodedStrip(tiff, 0, pixels.data(), 2 * std::ssize(pixels));
+      }
+      TIFFWriteDirectory(tiff);
+    }
+    TIFFClose(tiff);
+    return folder / name;
+  }
+
+  static std::vector<float> stack(std::size_t pages) { return ramp(pages * area); }
+
+ private:
+  static void write_tiles(TIFF* tiff, const std::vector<std::uint16_t>& pixels, int width) {
+    constexpr int side = 16;
+    TIFFSetField(tiff, TIFFTAG_TILEWIDTH, side);
+    TIFFSetField(tiff, TIFFTAG_TILELENGTH, side);
+    for (int left = 0; left < width; left += side) {
+      std::array<std::array<std::uint16_t, side>, side> tile{};
+      for (int row = 0; row < rows; ++row)
+        std::copy_n(&pixels[row * width + left], std::min(side, width - left), tile[row].begin());
+      TIFFWriteTile(tiff, tile.data(), left, 0, 0, 0);
+    }
+  }
+};
+
+TEST_F(Tiff, ImageJSpacingAndUnit) {
+  const fs::path file = save_pages("a.TIF", 3, {"ImageJ=1.54f\nimages=3\nslices=3\nunit=\\u00B5m\nspacing=2.5\n"});
+  const Volume volume = read(file);
+  expect_same_grid(volume.grid, {.size = {columns, rows, 3}, .spacing = {0.5e-3, 0.25e-3, 2.5e-3}});
+  EXPECT_EQ(volume.voxels, stack(3));
+  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_EQ(read(file, {.spacing = Vec3(1, 2, 3)}).grid.spacing, Vec3(1, 2, 3));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("replaces")));
+}
+
+TEST_F(Tiff, ImageJSignedValuesAndOmittedSpacing) {
+  const Volume volume = read(save_pages("a.tif", 2, {"ImageJ=1.54f\nimages=2\nunit=cm\ncf=0\nc0=-32768.0\nc1=1.0\n"}));
+  EXPECT_EQ(volume.grid.spacing, Vec3(5, 2.5, 10));
+  EXPECT_EQ(volume.voxels[1], -32767);
+}
+
+TEST_F(Tiff, OmeSpacing) {
+  const std::string xml =
+      R"(<OME><Pixels SizeZ="2" SizeC="1" PhysicalSizeX="500" PhysicalSizeY="250" PhysicalSizeZ="2" PhysicalSizeZUnit="mm"></OME>)";
+  EXPECT_EQ(read(save_pages("a.ome.tif", 2, {xml})).grid.spacing, Vec3(0.5, 0.25, 2));
+  EXPECT_THAT(refusal(save_pages("a.ome.tif", 4, {replaced(xml, "C=\"1", "C=\"2")})), HasSubstr("2 channels"));
+}
+
+TEST_F(Tiff, WithoutSpacingItWarnsOrTakesTheGivenOne) {
+  const fs::path file = save_pages("a.tiff", 2, {"72 dots to the inch say nothing"});
+  EXPECT_EQ(read(file).grid.spacing, Vec3(1, 1, 1));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("--spacing")));
+  EXPECT_EQ(read(file, {.spacing = Vec3(1, 2, 3)}).grid.spacing, Vec3(1, 2, 3));
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(Tiff, TilesCompressionByteOrderAndBigTiff) {
+  EXPECT_EQ(read(save_pages("a.tif", 2, {.mode = "wb", .compression = COMPRESSION_LZW})).voxels, stack(2));
+  EXPECT_EQ(read(save_pages("a.tif", 2, {.mode = "w8", .tiled = true, .width = 5 * columns})).voxels, stack(10));
+}
+
+TEST_F(Tiff, RefusesAStackCutAnywhere) {
+  for (const Style& style :
+       {Style{}, Style{.mode = "w8b", .compression = COMPRESSION_LZW}, Style{"ImageJ=1\nimages=3\nunit=mm"}}) {
+    const fs::path file = save_pages("a.tif", 3, style);
+    expect_no_silent_truncation(file, file);
+  }
+  EXPECT_THAT(refusal(save_pages("a.tif", 2, {"ImageJ=1\nimages=3\n"})), HasSubstr("counts 3 images"));
+}
+
+TEST_F(Tiff, PagesAfterTheFirstMayLackHeaders) {
+  // The first page's data lies at byte 8, so it is moved to the end, where the others can follow it.
+  std::string bytes = content_of(save_pages("a.tif", 1, {"ImageJ=1\nimages=3\n"}));
+  const std::string strip_offsets = word(TIFFTAG_STRIPOFFSETS) + word(TIFF_LONG) + word(1) + word(0);
+  bytes.replace(bytes.find(strip_offsets) + strip_offsets.size(), 4, length_of(bytes));
+  bytes += bytes_of(ramp<std::uint16_t>(stack(3).size()));
+  EXPECT_EQ(read(save("a.tif", bytes)).voxels, stack(3));
+  EXPECT_THAT(refusal(save("a.tif", bytes.substr(0, bytes.size() - 2))), HasSubstr("truncated"));
+}
+
+TEST_F(Tiff, ChannelsAndTimesDoNotBecomeSlices) {
+  EXPECT_THAT(refusal(save_pages("a.tif", 4, {"ImageJ=1\nimages=4\nchannels=2\nslices=2\n"})), HasSubstr("2 channels"));
+  EXPECT_THAT(refusal(save_pages("a.tif", 4, {"ImageJ=1\nimages=4\nframes=2\nslices=2\n"})), HasSubstr("series of 2"));
+  EXPECT_THAT(refusal(save_pages("a.tif", 6, {R"({"shape": [2, 3, 3, 4]})"})), HasSubstr("series of 2"));
+  EXPECT_EQ(read(save_pages("a.tif", 6, {R"({"shape": [1, 6, 3, 4, 1]})"})).voxels, stack(6));
+  save_pages("a.tif", 1, {});
+  EXPECT_THAT(refusal(save_pages("a.tif", 1, {.mode = "a", .width = 2})), HasSubstr("page 2 differs"));
+}
+
+TEST_F(Tiff, AFolderIsInNumericOrder) {
+  for (int z = 0; z < 12; ++z) save_pages(fmt::format("rat 7_z{}_ch0.tif", z + 1), 1, {}, z);
+  save("scan.log", "settings");
+  const Volume volume = read(folder.path(), {.spacing = Vec3(1, 2, 3)});
+  expect_same_grid(volume.grid, {.size = {columns, rows, 12}, .spacing = {1, 2, 3}});
+  EXPECT_EQ(volume.voxels, stack(12));
+}
+
+TEST_F(Tiff, AFolderMustBeOneUnbrokenSequence) {
+  for (const int number : {10, 11, 13}) save_pages(fmt::format("s{:04}.tif", number), 1, {});
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("missing between s0011.tif and s0013.tif"));
+  save_pages("s0012.tif", 1, {.width = 2});
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("s0012.tif differs"));
+  save_pages("s0012.tif", 2, {});
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("s0012.tif: has several pages"));
+  fs::resize_file(save_pages("s0012.tif", 1, {}), 20);
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("s0012.tif: is truncated"));
+  save_pages("s_preview.tif", 1, {});
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("s_preview.tif"));
+}
+
+}  // namespace
+}  // namespace voxflow
