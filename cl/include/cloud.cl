@@ -1,0 +1,39 @@
+// A cloud of points that fills the cube from -0.5 to 0.5 evenly, one point for each site of a layout without padding.
+// Unlike a grid it never lines up with the voxels, where interpolation would make false optima.
+#ifndef CLOUD_CL
+#define CLOUD_CL
+
+#include "sample.cl"
+
+// x and y advance by the irrational steps of the plastic number. z only grows, so neighbours share cached slices.
+INLINE void cloud_point(Layout cloud, Site site, real point[3]) {
+  const whole number = index_along(site, 0) + (site.at[2] * cloud.size[1] + site.at[1]) * cloud.size[0];
+  point[0] = to_real(WIDE(as_int)(WIDE(as_uint)(number) * 0xc13fa9a9u)) * 0x1p-32f;
+  point[1] = to_real(WIDE(as_int)(WIDE(as_uint)(number) * 0x91e10da5u)) * 0x1p-32f;
+  point[2] = (to_real(number) + 0.5f) * (1.0f / (cloud.size[0] * cloud.size[1] * cloud.size[2])) - 0.5f;
+}
+
+// One launch serves many poses: along z, each has `shares` work-groups, which take turns at the cloud's tiles.
+INLINE int pose_number(int shares) { return (int)get_group_id(2) / shares; }
+
+#define FOR_EACH_POINT(site, cloud, shares)                                                                         \
+  for (int tile_z_ = (int)get_group_id(2) % (shares)*TILE_Z; tile_z_ < (cloud).size[2]; tile_z_ += (shares)*TILE_Z) \
+  FOR_EACH_SITE_FROM(site, cloud, tile_z_)
+
+// How much a position counts, from 0 to 1. The mask may be null.
+INLINE real trust_at(const global STATE* mask, Layout layout, const real position[3], Cell cell) {
+  const real inside = is_inside(layout, position);
+  if (!mask) return inside;
+  // A mask is blurred with its image, so values under a half mark voxels that mostly show what it hides.
+  return inside * within(2.0f * sample_linear(PLANE(mask, layout, 0), layout, cell) - 1.0f, 0.0f, 1.0f);
+}
+
+// A joint histogram has a row for each bin of the cloud's intensity. This is the first cell of that row.
+INLINE whole row_start(real intensity, int bins) {
+  return truncated(within(intensity * bins, 0.0f, bins - 1.0f)) * bins;
+}
+
+// The image's intensity is shared between two columns. The outer ones stay empty, as room for smoothing.
+INLINE real column_of(real intensity, int bins) { return 1.0f + within(intensity, 0.0f, 0.9999f) * (bins - 3); }
+
+#endif

@@ -1,0 +1,43 @@
+// For each pose, counts the pairs of a cloud's intensity and the image's at the same point.
+#include "cloud.cl"
+#include "counting.cl"
+
+// A histogram that is larger than half of __local memory is counted in several passes.
+#define CELLS_THAT_FIT (LOCAL_BYTES / 2 / 4)
+#define CELLS (MOST_BINS * MOST_BINS < CELLS_THAT_FIT ? MOST_BINS * MOST_BINS : CELLS_THAT_FIT)
+
+// A point of full weight adds POINT_COUNTS. `counts` must start at zero.
+KERNEL joint_histogram(Layout cloud, const global float* restrict points, int shares, const global Map* restrict poses,
+                       Layout layout, const global STATE* restrict image, const global STATE* restrict mask, int bins,
+                       global uint* restrict counts) {
+  local uint own[CELLS];
+  const Map to_image = poses[pose_number(shares)];
+  const int cells_in_pass = CELLS / bins * bins;
+  for (int first = 0; first < bins * bins; first += cells_in_pass) {
+    const int cells = min(cells_in_pass, bins * bins - first);
+    for (int i = item_number(); i < cells; i += GROUP_ITEMS) own[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_POINT(site, cloud, shares) {
+      real point[3];
+      real position[3];
+      cloud_point(cloud, site, point);
+      apply_map(to_image, point, position);
+      const Cell cell = cell_at(layout, position);
+      const real weight = POINT_COUNTS * LOAD(points, cloud, 1, site) * trust_at(mask, layout, position, cell);
+      const real column = column_of(sample_linear(PLANE(image, layout, 0), layout, cell), bins);
+      const WholeLanes left = {row_start(LOAD(points, cloud, 0, site), bins) + truncated(column) - first};
+      const WholeLanes both_parts = {truncated(weight + 0.5f)};
+      const WholeLanes right_part = {truncated(weight * (column - to_real(truncated(column))) + 0.5f)};
+      FOR_EACH_COMPONENT(lane, LANES) {
+        if (both_parts.lane[lane] == 0 || left.lane[lane] < 0 || left.lane[lane] >= cells) continue;
+        add_locally(own + left.lane[lane], both_parts.lane[lane] - right_part.lane[lane]);
+        add_locally(own + left.lane[lane] + 1, right_part.lane[lane]);
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = item_number(); i < cells; i += GROUP_ITEMS) {
+      if (own[i] > 0) atomic_add(counts + pose_number(shares) * bins * bins + first + i, own[i]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}

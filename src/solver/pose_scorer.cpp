@@ -1,0 +1,129 @@
+#include "solver/pose_scorer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/pyramid.h"
+
+namespace voxflow {
+namespace {
+
+constexpr double coarsest_voxels_across = 16;
+constexpr double most_octaves = 3;
+constexpr double most_points = 1 << 17;
+constexpr double fewest_points = 2048;
+
+/// Coarse to fine, about an octave apart.
+std::vector<double> plan_spacings(const Region& source, const Region& target) {
+  std::array<double, 3> extents = source.extent.values;
+  std::ranges::sort(extents);
+  const double native = std::max(source.grid.finest_spacing(), target.grid.finest_spacing());
+  const double width = extents[1] > 0 ? extents[1] : extents[2];
+  const double coarsest = std::max(width / coarsest_voxels_across, native);
+  const double octaves = std::min(std::log2(coarsest / native), most_octaves);
+  const int steps = static_cast<int>(std::ceil(octaves - 0.3));
+  std::vector<double> spacings{coarsest};
+  for (int step = 1; step <= steps; ++step) spacings.push_back(coarsest / std::exp2(octaves * step / steps));
+  return spacings;
+}
+
+std::vector<Buffer> idle_buffers(const Workspace& workspace) {
+  std::vector<Buffer> buffers;
+  for (const Workspace::Slot slot : {Workspace::Field, Workspace::Spare, Workspace::Base, Workspace::Primal,
+                                     Workspace::Extrapolated, Workspace::FixedLevel, Workspace::MovingLevel}) {
+    buffers.push_back(workspace.buffer(slot));
+  }
+  std::ranges::stable_sort(buffers, {}, &Buffer::bytes);
+  return buffers;
+}
+
+}  // namespace
+
+PoseScorer::PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source,
+                       const AlignedVolume& target)
+    : device_(device),
+      workspace_(workspace),
+      idle_buffers_(idle_buffers(workspace)),
+      spacings_(plan_spacings(source.region, target.region)),
+      source_(pyramid_of(source)),
+      target_(pyramid_of(target)),
+      cloud_(borrow(cloud_at(spacings_.back()), 2, Format::Float)),
+      meter_(device) {}
+
+Planes PoseScorer::borrow(const Size3& size, int components, Format format) {
+  Planes planes{{}, Layout(size), components, format};
+  const auto idle = std::ranges::lower_bound(idle_buffers_, planes.bytes(), {}, &Buffer::bytes);
+  if (idle == idle_buffers_.end()) return device_.allocate(size, components, format);
+  planes.buffer = *idle;
+  idle_buffers_.erase(idle);
+  return planes;
+}
+
+MaskedImage PoseScorer::room_for(const MaskedImage& full, const Size3& size) {
+  if (size == full.image.size()) return {};
+  return {borrow(size, 1, full.image.format), full.mask ? borrow(size, 1, full.mask.format) : Planes{}};
+}
+
+MaskedImage PoseScorer::reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room) {
+  if (size == from.image.size()) return from;
+  const Planes scratch{workspace_.buffer(Workspace::Dual)};
+  const Planes second_scratch{workspace_.buffer(Workspace::Data)};
+  const auto reduce = [&](const Planes& planes, const Planes& into) {
+    Planes result = into.as(size, 1, into.format);
+    reduce_resolution(device_, planes, result, scratch, second_scratch);
+    return result;
+  };
+  return {reduce(from.image, room.image), from.mask ? reduce(from.mask, room.mask) : Planes{}};
+}
+
+PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
+  const Size3 finest = coarsened(volume.region.grid, spacings_.back()).size;
+  Pyramid pyramid{volume.region, reduced(volume.voxels, finest, room_for(volume.voxels, finest))};
+  // Room for the largest level that differs from the finest.
+  for (auto spacing = spacings_.rbegin(); spacing != spacings_.rend() && !pyramid.room.image; ++spacing) {
+    pyramid.room = room_for(pyramid.finest, coarsened(volume.region.grid, *spacing).size);
+  }
+  return pyramid;
+}
+
+Size3 PoseScorer::cloud_at(double spacing) const {
+  const double voxels = source_.region.voxels_at(spacing);
+  const double floor = std::min(fewest_points, source_.region.voxels_at(0));
+  return cloud_size(static_cast<std::size_t>(std::clamp(voxels, floor, most_points)));
+}
+
+void PoseScorer::enter_level(int level) {
+  spacing_ = spacings_[level];
+  for (Pyramid* pyramid : {&source_, &target_}) {
+    const Grid grid = coarsened(pyramid->region.grid, spacing_);
+    pyramid->level = reduced(pyramid->finest, grid.size, pyramid->room);
+    pyramid->world_to_level = grid.world_to_index();
+  }
+  cloud_ = cloud_.as(cloud_at(spacing_), 2, Format::Float);
+  draw_cloud(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, cloud_);
+  bins_ = std::min(static_cast<int>(1 * std::cbrt(voxel_count(cloud_.size())) + 0.5), InformationMeter::most_bins);
+}
+
+std::vector<PoseScore> PoseScorer::score(std::span<const Affine> poses, Gradient gradient) {
+  const Affine& cube_to_world = source_.region.cube_to_world;
+  std::vector<Affine> maps;
+  for (const Affine& pose : poses) maps.push_back(target_.world_to_level * pose * cube_to_world);
+  const std::vector<Information> found = meter_.measure(cloud_, target_.level, bins_, maps, gradient);
+
+  std::vector<PoseScore> scores;
+  const double power = 0.5;
+  for (std::size_t i = 0; i < poses.size(); ++i) {
+    const auto& [nats, points, by_map] = found[i];
+    const double overlap = points / static_cast<double>(voxel_count(cloud_.size()));
+    // Few points show information even between unrelated images.
+    const double by_chance = 0.2 * bins_ * bins_ / std::max(points, 1.0);
+    const Mat3 to_source = transpose(target_.world_to_level.linear * poses[i].linear);
+    scores.push_back({nats,
+                      overlap,
+                      std::max(nats - by_chance, 0.0) * std::pow(overlap, power),
+                      {to_source * by_map.linear * transpose(cube_to_world.linear), to_source * by_map.offset}});
+  }
+  return scores;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "ops/information.h"
+#include "solver/region.h"
+#include "solver/workspace.h"
+
+namespace voxflow {
+
+/// One volume of the alignment, at full resolution. Poses map world points of the source to those of the target.
+struct AlignedVolume {
+  MaskedImage voxels;
+  Region region;
+};
+
+struct PoseScore {
+  double information = 0;
+  double overlap = 0;  ///< The share of the source's region that counts.
+  double merit = 0;    ///< Ranks poses whose overlaps differ.
+  /// Of the information, by each entry of a map that moves the source's points, counted from its region's centre.
+  Affine gradient{};
+};
+
+/// Scores poses by mutual information, on one level of detail at a time.
+class PoseScorer {
+ public:
+  using Gradient = InformationMeter::Gradient;
+
+  /// Overwrites the workspace, except for the full images.
+  PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source, const AlignedVolume& target);
+
+  /// Level 0 is the coarsest.
+  int levels() const { return static_cast<int>(spacings_.size()); }
+  void enter_level(int level);
+  /// Of the level's voxels, in millimetres.
+  double spacing() const { return spacing_; }
+
+  std::vector<PoseScore> score(std::span<const Affine> poses, Gradient gradient);
+
+ private:
+  /// A volume on the finest level, from which the others are made, and on the present one.
+  struct Pyramid {
+    Region region;
+    MaskedImage finest{};
+    MaskedImage room{};
+    MaskedImage level{};
+    Affine world_to_level{};
+  };
+
+  Planes borrow(const Size3& size, int components, Format format);
+  MaskedImage room_for(const MaskedImage& full, const Size3& size);
+  MaskedImage reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room);
+  Pyramid pyramid_of(const AlignedVolume& volume);
+  Size3 cloud_at(double spacing) const;
+
+  Device& device_;
+  const Workspace& workspace_;
+  std::vector<Buffer> idle_buffers_;
+  std::vector<double> spacings_;
+  Pyramid source_;
+  Pyramid target_;
+  Planes cloud_;
+  InformationMeter meter_;
+  double spacing_ = 0;
+  int bins_ = 0;
+};
+
+}  // namespace voxflow
