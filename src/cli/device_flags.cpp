@@ -13,6 +13,7 @@ FlagGroup device_flags() {
        {"kernels", "KIND",
         "auto, tiles (in __local memory), direct (through a GPU's caches), fused (fewest passes over memory) or rows "
         "(CPU vectors)"},
+       {"tuning", "FILE", "kernel shapes that 'voxflow tune -o' wrote, in place of the stored ones"},
        {"tile", "XxYxZ",
         "the voxels of one work-group, in powers of two, such as 8x8x8; alone, it implies --kernels tiles"}}};
 }

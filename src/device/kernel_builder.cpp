@@ -103,7 +103,9 @@ std::string KernelBuilder::options_for(const Kernel& kernel, const Shape& shape)
     options += fmt::format(" -DTILE_{0}={1} -DGROUP_{0}={2}", "XYZ"[axis], shape.tile[axis], shape.group[axis]);
   }
   for (const Define& define : kernel.defines) options += " -D" + define.text;
-  return info_.registers > 0 ? options + " -cl-nv-verbose" : options;
+  if (info_.registers > 0) options += " -cl-nv-verbose";
+  if (info_.registers > 0 && shape.registers > 0) options += fmt::format(" -cl-nv-maxrregcount={}", shape.registers);
+  return options;
 }
 
 cl::Program KernelBuilder::compile(const std::string& source, const std::string& options) const {

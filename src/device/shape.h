@@ -24,6 +24,7 @@ struct Shape {
   Size3 tile{8, 8, 8};
   Size3 group{8, 8, 4};
   int lanes = 1;
+  int registers = 0;  ///< A cap for each work-item, where the driver takes one; fewer let more groups run at once.
 
   bool operator==(const Shape&) const = default;
 };

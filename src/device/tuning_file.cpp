@@ -21,7 +21,10 @@ using TuningJson = nlohmann::ordered_json;
 constexpr int tuning_format_version = 1;
 
 TuningJson json_of(const Shape& shape) {
-  return {{"tile", to_string(shape.tile)}, {"group", to_string(shape.group)}, {"lanes", shape.lanes}};
+  return {{"tile", to_string(shape.tile)},
+          {"group", to_string(shape.group)},
+          {"lanes", shape.lanes},
+          {"registers", shape.registers}};
 }
 
 Shape shape_from(const TuningJson& json, Schedule schedule) {
@@ -35,7 +38,7 @@ Shape shape_from(const TuningJson& json, Schedule schedule) {
       (schedule == Schedule::Rows && voxel_count(*group) > 1)) {
     throw std::invalid_argument(fmt::format("{} is no shape for the kernels '{}'", json.dump(), to_string(schedule)));
   }
-  return {*tile, *group, static_cast<int>(lanes)};
+  return {*tile, *group, static_cast<int>(lanes), json.value("registers", 0)};
 }
 
 Tuning tuning_from(const TuningJson& json) {
