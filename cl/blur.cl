@@ -3,6 +3,7 @@
 
 #if TILES
 #define TILE_ALONG (AXIS == 0 ? TILE_X : AXIS == 1 ? TILE_Y : TILE_Z)
+#define TILE_CELLS (TILE_X * TILE_Y * TILE_Z)
 #define CELL_STRIDE (AXIS == 0 ? 1 : AXIS == 1 ? TILE_X : TILE_X * TILE_Y)
 
 INLINE int cell_of(Site site) {
@@ -11,49 +12,51 @@ INLINE int cell_of(Site site) {
 
 // The halo may be wider than __local memory, so it passes through in pieces of one tile.
 INLINE void blur_tile(Layout layout, int radius, const global float* weights, Plane source, local float* cells,
-                      real sums[TURNS]) {
-  const int reach = (radius + TILE_ALONG - 1) / TILE_ALONG * TILE_ALONG;
-  for (int shift = max(-reach, -tile_origin(AXIS)); shift <= reach && tile_origin(AXIS) + shift < layout.size[AXIS];
-       shift += TILE_ALONG) {
+                      real sums[TURNS][BATCH]) {
+  const int end = min(tile_origin(AXIS) + TILE_ALONG + radius, layout.size[AXIS]);
+  for (int piece = max(tile_origin(AXIS) - radius, 0); piece < end; piece += TILE_ALONG) {
     // Where the tile overhangs the volume, work-items without a site still have halo voxels to fetch.
     FOR_EACH_COMPONENT(turn, TURNS) {
       const Site site = site_in_turn(layout, tile_origin(2), turn);
       int at[3] = {site.at[0], site.at[1], site.at[2]};
-      at[AXIS] += shift;
+      at[AXIS] += piece - tile_origin(AXIS);
       const Site tap = site_at(layout, at[0], at[1], at[2]);
-      cells[cell_of(site)] = tap.inside ? load_one(source, tap.offset) : 0.0f;
+      FOR_EACH_COMPONENT(c, BATCH)
+        cells[c * TILE_CELLS + cell_of(site)] =
+            tap.inside ? load_one(later_plane(source, layout, c), tap.offset) : 0.0f;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_COMPONENT(turn, TURNS) {
       const Site site = site_in_turn(layout, tile_origin(2), turn);
-      const int own = site.at[AXIS] - tile_origin(AXIS);
-      for (int tap = max(-radius, shift - own); tap <= min(radius, shift - own + TILE_ALONG - 1); ++tap) {
-        sums[turn] += weights[radius + tap] * cells[cell_of(site) + (tap - shift) * CELL_STRIDE];
+      const int line = cell_of(site) - (site.at[AXIS] - tile_origin(AXIS)) * CELL_STRIDE;
+      FOR_EACH_COMPONENT(i, TILE_ALONG) {
+        const uint tap = piece + i + radius - site.at[AXIS];
+        if (tap > 2 * (uint)radius) continue;
+        FOR_EACH_COMPONENT(c, BATCH) sums[turn][c] += weights[tap] * cells[c * TILE_CELLS + line + i * CELL_STRIDE];
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
 #else
-INLINE real blur_site(Layout layout, int radius, const global float* weights, Plane source, Site site) {
-  const int first = max(-radius, -site.at[AXIS] - (AXIS == 0 ? LANES - 1 : 0));
-  const int last = min(radius, layout.size[AXIS] - 1 - site.at[AXIS]);
-  const bool near_border = AXIS == 0 && (site.at[0] < radius || site.at[0] + LANES + radius > layout.size[0]);
-  real sum = 0.0f;
-  if (near_border) {
-    for (int tap = first; tap <= last; ++tap) {
-      const whole x = index_along(site, 0) + tap;
-      sum += weights[radius + tap] *
-             (x >= 0 && x < layout.size[0] ? load_unaligned(source, site.offset + tap) : (real)(0.0f));
-    }
-  } else {
-    const int stride = AXIS == 0 ? 1 : AXIS == 1 ? layout.row : layout.slice;
-    for (int tap = first; tap <= last; ++tap) {
-      const int offset = site.offset + tap * stride;
-      sum += weights[radius + tap] * (AXIS == 0 ? load_unaligned(source, offset) : load_lanes(source, offset));
+// The loop counts voxels, not signed distances: NVIDIA's assembler for Hopper drops a negation inside nested max().
+INLINE void blur_site(Layout layout, int radius, const global float* weights, Plane source, Site site,
+                      real sums[BATCH]) {
+  const int own = site.at[AXIS];
+  const int stride = AXIS == 0 ? 1 : AXIS == 1 ? layout.row : layout.slice;
+  const int first = max(own - radius, AXIS == 0 ? 1 - LANES : 0);
+  const int end = min(own + radius + 1, layout.size[AXIS]);
+  for (int index = first; index < end; ++index) {
+    const int offset = site.offset + (index - own) * stride;
+    const whole x = index + lane_numbers();
+    FOR_EACH_COMPONENT(c, BATCH) {
+      const Plane plane = later_plane(source, layout, c);
+      const real value = AXIS > 0                       ? load_lanes(plane, offset)
+                         : x >= 0 && x < layout.size[0] ? load_unaligned(plane, offset)
+                                                        : (real)(0.0f);
+      sums[c] += weights[index - own + radius] * value;
     }
   }
-  return sum;
 }
 #endif
 
@@ -61,22 +64,25 @@ INLINE real scale_at(const global float* scale, Site site) {
   return AXIS == 0 ? *(const global real*)(scale + site.at[0]) : (real)(scale[site.at[AXIS]]);
 }
 
+// BATCH components at a time, whose sums do not wait for each other.
 KERNEL blur(Layout layout, int components, int radius, const global float* restrict weights,
             const global float* restrict scale, const global SOURCE* restrict source, global TARGET* restrict target) {
 #if TILES
-  local float cells[TILE_X * TILE_Y * TILE_Z];
+  local float cells[BATCH * TILE_CELLS];
 #endif
-  for (int component = 0; component < components; ++component) {
+  for (int first = 0; first < components; first += BATCH) {
 #if TILES
-    real sums[TURNS];
-    FOR_EACH_COMPONENT(turn, TURNS) sums[turn] = 0.0f;
-    blur_tile(layout, radius, weights, PLANE(source, layout, component), cells, sums);
-    FOR_EACH_SITE(site, layout) STORE(target, layout, component, site, sums[turn] * scale_at(scale, site));
-#else
-    FOR_EACH_SITE(site, layout) {
-      const real sum = blur_site(layout, radius, weights, PLANE(source, layout, component), site);
-      STORE(target, layout, component, site, sum * scale_at(scale, site));
-    }
+    real tile_sums[TURNS][BATCH] = {{0.0f}};
+    blur_tile(layout, radius, weights, PLANE(source, layout, first), cells, tile_sums);
 #endif
+    FOR_EACH_SITE(site, layout) {
+#if TILES
+      const real* sums = tile_sums[turn];
+#else
+      real sums[BATCH] = {0.0f};
+      blur_site(layout, radius, weights, PLANE(source, layout, first), site, sums);
+#endif
+      FOR_EACH_COMPONENT(c, BATCH) STORE(target, layout, first + c, site, sums[c] * scale_at(scale, site));
+    }
   }
 }

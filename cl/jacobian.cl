@@ -20,9 +20,8 @@ KERNEL jacobian(Layout layout, Map voxel, float per_volume, int want_least, cons
     real least = INFINITY;
     real sum = 0.0f;
     FOR_EACH_COMPONENT(corner, 4) {
-      const real* y = edge[1][corner % 2];
-      const real* z = edge[2][corner / 2];
-      const real normal[3] = {y[1] * z[2] - y[2] * z[1], y[2] * z[0] - y[0] * z[2], y[0] * z[1] - y[1] * z[0]};
+      real normal[3];
+      cross3(edge[1][corner % 2], edge[2][corner / 2], normal);
       FOR_EACH_COMPONENT(side, 2) {
         const real determinant = per_volume * dot3(edge[0][side], normal);
         least = lesser(least, determinant);

@@ -50,4 +50,17 @@ INLINE real quotient(real a, real b) { return native_divide(a, b); }
 #endif
 INLINE real dot3(const real a[3], const real b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
+INLINE void cross3(const real a[3], const real b[3], real product[3]) {
+  FOR_EACH_AXIS(c) product[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
+}
+
+// Solves matrix·x = right by Cramer's rule, and returns the determinant.
+INLINE real solve3(real matrix[3][3], const real right[3], real x[3]) {
+  real column[3][3];
+  FOR_EACH_AXIS(c) cross3(matrix[(c + 1) % 3], matrix[(c + 2) % 3], column[c]);
+  const real determinant = dot3(matrix[0], column[0]);
+  FOR_EACH_AXIS(c) x[c] = (column[0][c] * right[0] + column[1][c] * right[1] + column[2][c] * right[2]) / determinant;
+  return determinant;
+}
+
 #endif

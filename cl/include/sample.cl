@@ -31,20 +31,37 @@ INLINE real is_inside(Layout layout, const real position[3]) {
 
 INLINE real blend(real from, real to, real fraction) { return from + fraction * (to - from); }
 
-INLINE real sample_linear(Plane plane, Layout layout, Cell cell) {
+// Also gives the slope of the interpolant along each axis, which costs nothing where it is not used.
+INLINE real sample_linear_with_gradient(Plane plane, Layout layout, Cell cell, real gradient[3]) {
   whole next[3];
-  FOR_EACH_AXIS(axis) next[axis] = cell.voxel[axis] < layout.size[axis] - 1 ? cell.voxel[axis] + 1 : cell.voxel[axis];
+  // The last voxel is named outright: Oclgrind miscomputes the shorter code that `voxel + 1 : voxel` compiles to.
+  FOR_EACH_AXIS(axis) {
+    const int last = layout.size[axis] - 1;
+    next[axis] = cell.voxel[axis] < last ? cell.voxel[axis] + 1 : (whole)(last);
+  }
   real slices[2];
+  real slopes[2][2];
   FOR_EACH_COMPONENT(k, 2) {
     real rows[2];
+    real rises[2];
     FOR_EACH_COMPONENT(j, 2) {
       const whole row = Y_OFFSET(layout, j ? next[1] : cell.voxel[1]) + Z_OFFSET(layout, k ? next[2] : cell.voxel[2]);
-      rows[j] = blend(gather(plane, row + X_OFFSET(layout, cell.voxel[0])),
-                      gather(plane, row + X_OFFSET(layout, next[0])), cell.fraction[0]);
+      const real before = gather(plane, row + X_OFFSET(layout, cell.voxel[0]));
+      rises[j] = gather(plane, row + X_OFFSET(layout, next[0])) - before;
+      rows[j] = before + cell.fraction[0] * rises[j];
     }
     slices[k] = blend(rows[0], rows[1], cell.fraction[1]);
+    slopes[0][k] = blend(rises[0], rises[1], cell.fraction[1]);
+    slopes[1][k] = rows[1] - rows[0];
   }
+  FOR_EACH_COMPONENT(axis, 2) gradient[axis] = blend(slopes[axis][0], slopes[axis][1], cell.fraction[2]);
+  gradient[2] = slices[1] - slices[0];
   return blend(slices[0], slices[1], cell.fraction[2]);
+}
+
+INLINE real sample_linear(Plane plane, Layout layout, Cell cell) {
+  real unused[3];
+  return sample_linear_with_gradient(plane, layout, cell, unused);
 }
 
 INLINE float4 catmull_rom_weights(float t) {

@@ -13,7 +13,25 @@ typedef struct {
   float softness;        // huber_data / (τ·λ)
 } Steps;
 
-// The data term, linear in y: residual = data[3] + data[0..2]·y.
+// The data term of several channels is a quadratic form ½·y·Ay + b·y, with τ and λ in it. These are its planes.
+enum { DIAGONAL = 0, OFF_DIAGONAL = 3, LINEAR = 6, FORM_PLANES = 9 };
+
+#if CHANNEL_SUM
+#define DATA_PLANES FORM_PLANES
+
+// Solves (I + A)·new y = y − b.
+INLINE void threshold(real y[3], const real data[DATA_PLANES], Steps steps) {
+  real matrix[3][3];
+  real right[3];
+  FOR_EACH_AXIS(row) {
+    FOR_EACH_AXIS(column)
+      matrix[row][column] = row == column ? 1.0f + data[DIAGONAL + row] : data[OFF_DIAGONAL + 3 - row - column];
+    right[row] = y[row] - data[LINEAR + row];
+  }
+  solve3(matrix, right, y);
+}
+#else
+// That of one channel is linear in y: residual = data[3] + data[0..2]·y.
 #define DATA_PLANES 4
 
 // Moves y towards a zero residual, by at most `reach` gradients.
@@ -22,6 +40,7 @@ INLINE void threshold(real y[3], const real data[DATA_PLANES], Steps steps) {
   const real distance = within(quotient(residual, dot3(data, data) + steps.softness), -steps.reach, steps.reach);
   FOR_EACH_AXIS(component) y[component] -= distance * data[component];
 }
+#endif
 
 // `change[3·axis + c]` is the backward difference of the dual variable. Updates y and gives its extrapolation.
 INLINE void primal_update(real y[3], real extrapolated[3], const real change[9], const real data[DATA_PLANES],

@@ -6,7 +6,7 @@
 #include "cli/device_flags.h"
 #include "core/text.h"
 #include "solver/presets.h"
-#include "solver/registration.h"
+#include "solver/warm_up.h"
 
 namespace voxflow {
 namespace {

@@ -24,26 +24,70 @@ std::optional<Vec3> parse_spacing(const std::string& text) {
   return spacing;
 }
 
+std::optional<std::vector<double>> parse_weights(const std::string& text, std::size_t count) {
+  std::vector<double> weights;
+  for (const std::string_view piece : split(text, ',')) {
+    const std::optional<double> weight = parse_within(piece, 1e-6, 1e6);
+    if (!weight) return std::nullopt;
+    weights.push_back(*weight);
+  }
+  return weights.size() == count ? std::optional(weights) : std::nullopt;
+}
+
+std::vector<ChannelFiles> further_channels(const Arguments& arguments) {
+  const std::vector<std::string>& files = arguments.positional();
+  const std::size_t count = files.size() / 2;
+  const std::vector<double> weights =
+      arguments
+          .parsed("weights", fmt::format("one positive number for each of the {} pairs, separated by commas", count),
+                  [&](const std::string& text) { return parse_weights(text, count); })
+          .value_or(std::vector(count, 1.0));
+  std::vector<ChannelFiles> channels;
+  for (std::size_t i = 1; i < count; ++i) channels.push_back({files[2 * i], files[2 * i + 1], weights[i] / weights[0]});
+  return channels;
+}
+
+Options effective_options(const Arguments& arguments) {
+  Options options = solver_options(arguments);
+  if (arguments.has("init")) {
+    if (arguments.has("align") && options.align != Align::None)
+      throw UsageError("--init takes the place of --align; give only one");
+    options.align = Align::None;
+  }
+  if (arguments.has("affine-only")) {
+    if (options.align == Align::None && !arguments.has("init"))
+      throw UsageError("--affine-only needs an alignment; add --align affine or rigid");
+    options.warps = {{0}};
+  }
+  return options;
+}
+
 PairJob job_from(const Arguments& arguments) {
-  if (arguments.positional().size() != 2) {
-    throw UsageError(
-        fmt::format("register takes two volumes, FIXED and MOVING, but got {}", arguments.positional().size()));
+  if (arguments.positional().empty() || arguments.positional().size() % 2 != 0) {
+    throw UsageError(fmt::format("register takes two volumes, FIXED and MOVING, or several such pairs, but got {}",
+                                 arguments.positional().size()));
   }
   if (!arguments.has("output")) throw UsageError("register needs -o FIELD");
   const std::optional<Vec3> spacing =
       arguments.parsed("spacing", "three positive numbers such as 0.5,0.5,2", parse_spacing);
   PairJob job{.fixed = arguments.positional()[0],
               .moving = arguments.positional()[1],
+              .further_channels = further_channels(arguments),
               .fixed_reading = {arguments.text("fixed-uid"), spacing},
               .moving_reading = {arguments.text("moving-uid"), spacing},
+              .fixed_mask = arguments.text("fixed-mask"),
+              .moving_mask = arguments.text("moving-mask"),
+              .start = arguments.text("init"),
               .config = arguments.text("config"),
               .field = arguments.text("output"),
+              .inverse = arguments.text("inverse"),
+              .affine = arguments.text("affine-out"),
               .warped = arguments.text("warped"),
               .jacobian = arguments.text("jacobian"),
               .json = arguments.text("json"),
               .fill = arguments.parsed("fill", "a number", parse_number<float>),
               .log_energy = arguments.has("log-energy"),
-              .options = solver_options(arguments),
+              .options = effective_options(arguments),
               .device = device_options(arguments)};
   job.device.profile = arguments.has("profile");
   return job;
@@ -80,6 +124,13 @@ FlagGroup everyday_flags() {
       group.flags.end(),
       {{"warped", "FILE", "the moving volume on the fixed grid"},
        {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is its least value"},
+       {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},
+       {"affine-out", "FILE", "the alignment as an ITK transform: .mat, .tfm or .txt"},
+       {"affine-only", "", "stops after the alignment; FIELD holds it alone"},
+       {"init", "FILE", "starts from an ITK transform or an earlier field, in place of --align"},
+       {"fixed-mask", "FILE", "only fixed voxels where this is not zero count; on any grid"},
+       {"moving-mask", "FILE", "likewise"},
+       {"weights", "W1,W2", "the weights of several FIXED MOVING pairs; equal by default"},
        {"jacobian", "FILE", "the Jacobian determinant of the field"},
        {"json", "FILE", "the options, quality measures and times of the run"},
        {"log-energy", "", "lists the energy after each warp, on stderr and in --json"},
@@ -100,12 +151,13 @@ FlagGroup input_flags() {
 Command register_command() {
   return {"register",
           "find the displacement field between two volumes",
-          {"register FIXED MOVING -o FIELD [options]",
+          {"register FIXED MOVING [FIXED2 MOVING2 ...] -o FIELD [options]",
            "Finds the field u for which MOVING(x + u(x)) matches FIXED(x). It lies on the fixed grid, in LPS\n"
            "millimetres, as ITK and ANTs read it.",
            {everyday_flags(), input_flags(), solver_flags(), device_flags()},
            "  voxflow register exhale.nii.gz inhale.nii.gz -o field.nii --warped warped.nii\n"
-           "  voxflow register 2023.mha 2024.mha -o field.nii --align center --json run.json\n"
+           "  voxflow register 2023.mha 2024.mha -o field.nii --preset followup --json run.json\n"
+           "  voxflow register a_t1.nii b_t1.nii a_t2.nii b_t2.nii -o field.nii --preset subjects --weights 2,1\n"
            "  voxflow register a.nrrd b.nrrd -o field.nrrd --preset classic --lambda 20 --warps 8,5,3\n"},
           run_register};
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "ops/arguments.h"
+
 namespace voxflow {
 
 void normalise(Device& device, const Planes& source, float low, float high, const Planes& target) {
@@ -10,6 +12,10 @@ void normalise(Device& device, const Planes& source, float low, float high, cons
       high > low ? std::min<double>(1 / (double{high} - low), std::numeric_limits<float>::max()) : 0;
   device.launch({"normalise", {{"TARGET", target.format}}}, source.size(),
                 {source.layout, low, float(per_range), source, target});
+}
+
+void exclude(Device& device, const Planes& mask, const Affine& to_mask, const Planes& values) {
+  device.launch({"exclude"}, values.size(), {values.layout, to_map(to_mask), mask.layout, mask, InOut{values}});
 }
 
 void mark_present(Device& device, const Planes& values, const Planes& mask) {

@@ -51,9 +51,19 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
 
 }  // namespace
 
+void add_channel(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
+                 bool is_first, const Planes& sum) {
+  // Pure L1 has no parabola at zero.
+  const double corner = std::max(problem.huber_data, 0.01);
+  device.launch({"accumulate", {{"STATE", base.format}}}, sum.size(),
+                {sum.layout, float(weight * problem.lambda * problem.tau), float(corner), int{is_first}, data_term,
+                 base, InOut{sum}});
+}
+
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
           const Planes& primal, const Planes& extrapolated) {
-  device.launch({"flow", {{"STATE", dual.format}}}, dual.size(),
+  device.launch({"flow", {{"STATE", dual.format}, {"CHANNEL_SUM", data_term.components == channel_sum_planes}}},
+                dual.size(),
                 {dual.layout, steps_for(problem, dual.size()), dual, data_term, previous, primal, extrapolated});
 }
 
@@ -64,7 +74,7 @@ void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const 
 
 void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
              Unknowns& unknowns) {
-  if (device.tuning().schedule == Schedule::Fused)
+  if (device.tuning().schedule == Schedule::Fused && data_term.components != channel_sum_planes)
     return iterate_fused(device, problem, count, data_term, base, unknowns);
   for (int done = 0; done < count; ++done) {
     flow(device, problem, unknowns.dual, data_term, done == 0 ? base : unknowns.primal, unknowns.primal,

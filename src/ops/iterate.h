@@ -13,6 +13,13 @@ struct TvL1 {
   double tau = 1;
 };
 
+/// A data term has the four planes that linearise() writes, or these, in float, for a sum over channels.
+constexpr int channel_sum_planes = 9;
+
+/// Adds one channel's data term, linearised around `base`, to such a sum; the first starts it.
+void add_channel(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
+                 bool is_first, const Planes& sum);
+
 // The dual variable p has nine planes: 3·axis + component.
 
 /// y ← previous + τ·div p, thresholded against the data term; extrapolated ← 2y − previous. `previous` may be y.

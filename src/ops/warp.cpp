@@ -21,10 +21,10 @@ void warp(Device& device, const Planes& field, const Vec3& spacing, const Affine
 }
 
 void resample(Device& device, const Planes& source, const Affine& to_source, const Planes& field, const Mat3& of_vector,
-              float outside, const Planes& target) {
+              std::optional<float> outside, const Planes& target) {
   device.launch({"resample", {{"SOURCE", source.format}}}, target.size(),
-                {target.layout, to_map(to_source), to_map({of_vector}), field, outside, target.components,
-                 source.layout, source, target});
+                {target.layout, to_map(to_source), to_map({of_vector}), field, int{!outside}, outside.value_or(0),
+                 target.components, source.layout, source, target});
 }
 
 void compose(Device& device, const Planes& step, double cap, const Planes& field, const Vec3& spacing,
@@ -34,6 +34,11 @@ void compose(Device& device, const Planes& step, double cap, const Planes& field
 
 void add_step(Device& device, const Planes& step, double cap, const Planes& field, const Planes& sum) {
   launch_compose(device, step, cap, field, {}, sum);
+}
+
+void invert(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_field, const Planes& inverse) {
+  device.launch({"invert"}, inverse.size(),
+                {inverse.layout, to_map(to_field), field.layout, reciprocals(spacing), field, inverse});
 }
 
 }  // namespace voxflow

@@ -16,9 +16,9 @@ void warp(Device& device, const Planes& field, const Vec3& spacing, const Affine
           const Planes& fixed_mask, const Planes& warped);
 
 /// Interpolates `source` trilinearly at to_source(index) + of_vector·field; the field may be empty. Samples outside
-/// the source, or next to a missing voxel, become `outside`.
+/// the source, or next to a missing voxel, become `outside`; without it, the border goes on.
 void resample(Device& device, const Planes& source, const Affine& to_source, const Planes& field, const Mat3& of_vector,
-              float outside, const Planes& target);
+              std::optional<float> outside, const Planes& target);
 
 /// composed(x) = v(x) + field(x + v(x) / spacing), where v is `step` cut to a length of `cap`.
 void compose(Device& device, const Planes& step, double cap, const Planes& field, const Vec3& spacing,
@@ -26,5 +26,8 @@ void compose(Device& device, const Planes& step, double cap, const Planes& field
 
 /// sum = v + field, with v as above.
 void add_step(Device& device, const Planes& step, double cap, const Planes& field, const Planes& sum);
+
+/// For each voxel of `inverse`, with q = to_field(index): the x for which x + field(x) / spacing = q, stored as x − q.
+void invert(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_field, const Planes& inverse);
 
 }  // namespace voxflow

@@ -8,6 +8,7 @@
 #include "ops/iterate.h"
 #include "ops/linearise.h"
 #include "ops/transfer.h"
+#include "solver/warm_up.h"
 #include "solver/workload.h"
 
 namespace voxflow {

@@ -7,10 +7,12 @@
 
 #include "core/stopwatch.h"
 #include "device/bandwidth.h"
+#include "io/transform_file.h"
 #include "io/write.h"
 #include "pipeline/benchmark.h"
 #include "solver/image_pyramid.h"
 #include "solver/option_table.h"
+#include "solver/warm_up.h"
 
 namespace voxflow {
 namespace {
@@ -23,13 +25,35 @@ std::vector<Path> named(std::vector<Path> paths) {
 }
 
 Outputs checked_outputs(const PairJob& job) {
-  for (const Path& image : named({job.field, job.warped, job.jacobian})) check_image_name(image);
-  return {named({job.field, job.warped, job.jacobian, job.json}), named({job.fixed, job.moving, job.config})};
+  std::vector<Path> outputs = named({job.field, job.inverse, job.warped, job.jacobian});
+  for (const Path& image : outputs) check_image_name(image);
+  if (!job.affine.empty() && !is_transform_name(job.affine))
+    throw DataError(job.affine, "a transform's name must end in .mat, .tfm or .txt");
+  outputs.insert(outputs.end(), {job.affine, job.json});
+  std::vector<Path> inputs{job.fixed, job.moving, job.fixed_mask,        job.moving_mask,
+                           job.start, job.config, job.device.tuning_file};
+  for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
+  return {named(outputs), named(inputs)};
 }
 
 Pair read_pair(const PairJob& job, const Warn& warn) {
   auto moving = std::async(std::launch::async, [&] { return read_volume(job.moving, job.moving_reading, warn); });
-  return {read_volume(job.fixed, job.fixed_reading, warn), moving.get()};
+  Pair pair{read_volume(job.fixed, job.fixed_reading, warn), moving.get()};
+  // A series UID belongs to the first channel alone.
+  const auto read_other = [&](const Path& file) {
+    return read_volume(file, {.spacing = job.fixed_reading.spacing}, warn);
+  };
+  if (!job.fixed_mask.empty()) pair.fixed_mask = read_other(job.fixed_mask);
+  if (!job.moving_mask.empty()) pair.moving_mask = read_other(job.moving_mask);
+  for (const ChannelFiles& channel : job.further_channels) {
+    pair.further_channels.push_back({read_other(channel.fixed), read_other(channel.moving), channel.weight});
+  }
+  if (is_transform_name(job.start)) {
+    pair.start = read_transform(job.start);
+  } else if (!job.start.empty()) {
+    pair.start = read_field(job.start, warn);
+  }
+  return pair;
 }
 
 Registration register_naming_files(Device& device, const PairJob& job, const Pair& pair, const Wanted& wanted,
@@ -37,14 +61,22 @@ Registration register_naming_files(Device& device, const PairJob& job, const Pai
   try {
     return register_pair(device, pair, job.options, wanted, observer);
   } catch (const UnusableVolume& error) {
-    throw DataError(error.role == Role::Fixed ? job.fixed : job.moving, error.what());
+    const ChannelFiles files =
+        error.channel == 0 ? ChannelFiles{job.fixed, job.moving} : job.further_channels[error.channel - 1];
+    const Path& mask = error.role == Role::Fixed ? job.fixed_mask : job.moving_mask;
+    throw DataError(error.role == Role::Fixed ? files.fixed : files.moving,
+                    error.what() + (mask.empty() ? "" : ", " + mask.string()));
+  } catch (const UnusableStart& error) {
+    throw DataError(job.start, error.what());
   } catch (const NoOverlap& error) {
     throw DataError(fmt::format("{} and {}: {}", job.fixed.string(), job.moving.string(), error.what()));
   }
 }
 
-void write_images(Outputs& outputs, const PairJob& job, const Registration& result) {
+void write_results(Outputs& outputs, const PairJob& job, const Registration& result) {
   write_field(outputs, job.field, result.field);
+  if (result.inverse) write_field(outputs, job.inverse, *result.inverse);
+  if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
   if (result.warped) write_volume(outputs, job.warped, *result.warped);
   if (result.jacobian) write_volume(outputs, job.jacobian, *result.jacobian);
 }
@@ -53,10 +85,22 @@ NamedValues describe_files(const PairJob& job) {
   NamedValues files;
   for (const auto& [name, path] : {std::pair{"fixed", job.fixed},
                                    {"moving", job.moving},
+                                   {"fixed_mask", job.fixed_mask},
+                                   {"moving_mask", job.moving_mask},
+                                   {"init", job.start},
                                    {"field", job.field},
+                                   {"inverse", job.inverse},
+                                   {"affine", job.affine},
                                    {"warped", job.warped},
                                    {"jacobian", job.jacobian}}) {
     if (!path.empty()) files.emplace_back(name, path.string());
+  }
+  int number = 1;
+  for (const ChannelFiles& channel : job.further_channels) {
+    ++number;
+    files.insert(files.end(), {{fmt::format("fixed_{}", number), channel.fixed.string()},
+                               {fmt::format("moving_{}", number), channel.moving.string()},
+                               {fmt::format("weight_{}", number), channel.weight}});
   }
   return files;
 }
@@ -74,13 +118,17 @@ RunReport run_pair(const PairJob& job, const Observer& observer) {
     if (observer.warn) observer.warn(warning);
   };
 
-  const Wanted wanted{
-      .warped = !job.warped.empty(), .jacobian = !job.jacobian.empty(), .energies = job.log_energy, .fill = job.fill};
+  const Wanted wanted{.warped = !job.warped.empty(),
+                      .jacobian = !job.jacobian.empty(),
+                      .inverse = !job.inverse.empty(),
+                      .energies = job.log_energy,
+                      .fill = job.fill};
   double start_seconds = 0;
   std::atomic<bool> has_failed = false;
   auto starting = std::async(std::launch::async, [&] {
     auto device = std::make_unique<Device>(job.device);
     // A first build takes seconds, which nobody should wait for to hear of a mistyped name.
+    if (!has_failed) self_test(*device, job.options.precision);
     if (!has_failed) warm_up(*device, job.options, wanted);
     start_seconds = since_start.seconds();
     return device;
@@ -100,7 +148,7 @@ RunReport run_pair(const PairJob& job, const Observer& observer) {
   if (job.device.profile) report.copy_bytes_per_second = measure_copy_bandwidth(*device);
 
   const Stopwatch writing;
-  write_images(outputs, job, result);
+  write_results(outputs, job, result);
   report.files = describe_files(job);
   report.device = describe_device(*device);
   report.options = option_values(job.options);

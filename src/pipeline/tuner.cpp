@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/warm_up.h"
 #include "solver/workload.h"
 
 namespace voxflow {

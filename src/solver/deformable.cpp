@@ -5,7 +5,7 @@
 #include "field/folds.h"
 #include "ops/arithmetic.h"
 #include "ops/pyramid.h"
-#include "solver/level_solver.h"
+#include "solver/search.h"
 
 namespace voxflow {
 namespace {
@@ -34,44 +34,69 @@ void remove_folds(const Problem& problem) {
   }
 }
 
+/// Reports the share of the work that is done.
+class Progress {
+ public:
+  explicit Progress(const Problem& problem) : problem_(problem) {
+    for (const Level& level : problem.levels)
+      total_ += problem.options.warps.at(level.number) * work_of_one_warp(level, problem.options);
+  }
+
+  void count_warp(const Level& level) {
+    if (!problem_.observer.progress) return;
+    problem_.device.finish();
+    done_ += work_of_one_warp(level, problem_.options);
+    problem_.observer.progress(done_ / total_);
+  }
+
+ private:
+  const Problem& problem_;
+  double total_ = 0;
+  double done_ = 0;
+};
+
+void solve_level(const Problem& problem, const Level& level, const Affine& alignment, Progress& progress,
+                 std::vector<WarpEnergy>* energies) {
+  const int warps = problem.options.warps.at(level.number);
+  LevelSolver solver(problem, level, alignment);
+  int warps_done = 0;
+  const auto log_energy = [&] {
+    if (energies == nullptr) return;
+    const Energy energy = solver.current_energy();
+    energies->push_back({level.number, warps_done, energy.data, energy.smoothness});
+  };
+  const auto warp_once = [&] {
+    solver.warp_once();
+    ++warps_done;
+    log_energy();
+  };
+  log_energy();
+  while (warps_done < warps) {
+    warp_once();
+    progress.count_warp(level);
+  }
+  if (warps > 0 && &level == search_level(problem.levels, problem.options) &&
+      seed_by_search(problem.device, problem.options, level, solver)) {
+    while (warps_done < 2 * warps) warp_once();
+  }
+}
+
 }  // namespace
 
 void solve_deformation(const Problem& problem, const Affine& alignment, std::vector<WarpEnergy>* energies) {
-  const auto& [device, options, levels, workspace, fixed, moving, observer] = problem;
-  double work = 0;
-  double work_done = 0;
-  for (const Level& level : levels) work += options.warps.at(level.number) * work_of_one_warp(level, options);
-
-  const Level* coarser = nullptr;
-  for (const Level& level : levels) {
-    const LevelPlanes planes = workspace.planes(level, options.window);
-    if (coarser != nullptr) {
-      carry_field_up(problem, *coarser, level);
-    } else {
-      device.zero(planes.field.buffer, planes.field.bytes());
-    }
-    coarser = &level;
-
-    const MaskedImage fixed_level = fixed.at(level.fixed.size);
-    const MaskedImage moving_level = moving.at(level.moving.size);
-    LevelSolver solver(device, options, level, planes, fixed_level, moving_level, alignment);
-    const auto log_energy = [&](int warps_done) {
-      if (energies == nullptr) return;
-      const Energy energy = solver.current_energy();
-      energies->push_back({level.number, warps_done, energy.data, energy.smoothness});
-    };
-    log_energy(0);
-    for (int warp = 1; warp <= options.warps.at(level.number); ++warp) {
-      solver.warp_once();
-      log_energy(warp);
-      if (observer.progress) {
-        device.finish();
-        work_done += work_of_one_warp(level, options);
-        observer.progress(work_done / work);
-      }
-    }
+  const auto field_of = [&](const Level& level) {
+    return problem.workspace.planes(level, problem.options.window).field;
+  };
+  const Planes coarsest = field_of(problem.levels.front());
+  problem.device.zero(coarsest.buffer, coarsest.bytes());
+  Progress progress(problem);
+  for (std::size_t i = 0; i < problem.levels.size(); ++i) {
+    if (i > 0) carry_field_up(problem, problem.levels[i - 1], problem.levels[i]);
+    solve_level(problem, problem.levels[i], alignment, progress, energies);
   }
-  if (!options.allow_folds) remove_folds(problem);
+  const Planes field = field_of(problem.levels.back());
+  if (problem.prior != nullptr) problem.device.copy(problem.prior->after(field).buffer, field.buffer, field.bytes());
+  if (!problem.options.allow_folds) remove_folds(problem);
 }
 
 }  // namespace voxflow

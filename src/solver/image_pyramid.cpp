@@ -7,47 +7,78 @@
 
 namespace voxflow {
 
-ImagePyramid::ImagePyramid(Device& device, const Workspace& workspace, Role role, const Volume& volume)
+ImagePyramid::ImagePyramid(Device& device, const Workspace& workspace, Role role, const Volume& volume,
+                           const Volume* mask)
     : device_(device),
       workspace_(workspace),
       role_(role),
       volume_(volume),
-      full_{workspace.view(slot(Workspace::FixedImage, Workspace::MovingImage), canonical(volume.grid).size, 1,
-                           workspace.format())} {
-  device.write(workspace.buffer(slot(Workspace::Field, Workspace::Spare)), std::as_bytes(std::span(volume.voxels)));
+      mask_(mask),
+      grid_(canonical(volume.grid)),
+      dense_(workspace.buffer(role == Role::Fixed ? Workspace::Field : Workspace::Spare)),
+      full_{workspace.view(role == Role::Fixed ? Workspace::FixedImage : Workspace::MovingImage, grid_.size, 1,
+                           workspace.format())},
+      level_{{workspace.buffer(role == Role::Fixed ? Workspace::FixedLevel : Workspace::MovingLevel)}} {
+  device.write(dense_, std::as_bytes(std::span(volume.voxels)));
+}
+
+ImagePyramid::ImagePyramid(const ImagePyramid& first, int channel, const Volume& volume)
+    : device_(first.device_),
+      workspace_(first.workspace_),
+      role_(first.role_),
+      channel_(channel),
+      volume_(volume),
+      mask_(first.mask_),
+      grid_(first.grid_),
+      dense_(device_.allocate(volume.voxels.size() * sizeof(float))),
+      full_{device_.allocate(grid_.size, 1, workspace_.format())} {
+  if (first.level_.image) level_.image.buffer = device_.allocate(first.level_.image.buffer.bytes);
+  device_.write(dense_, std::as_bytes(std::span(volume.voxels)));
+}
+
+Planes ImagePyramid::raw_voxels() {
+  Planes raw = workspace_.view(Workspace::Dual, grid_.size, 1, Format::Float);
+  const Grid own_grid = canonical(volume_.grid);
+  const Planes own = own_grid == grid_ ? raw : device_.allocate(own_grid.size, 1);
+  unpack(device_, std::exchange(dense_, {}), volume_.grid, own, 0, volume_.padding.value_or(NAN));
+  if (own_grid != grid_) resample(device_, own, own_grid.world_to_index() * grid_.index_to_world(), {}, {}, NAN, raw);
+  if (mask_ != nullptr)
+    exclude(device_, upload(device_, *mask_), canonical(mask_->grid).world_to_index() * grid_.index_to_world(), raw);
+  return raw;
 }
 
 void ImagePyramid::prepare(double clip_percent) {
-  const Grid grid = canonical(volume_.grid);
-  const Planes raw = workspace_.view(Workspace::Dual, grid.size, 1, Format::Float);
-  unpack(device_, workspace_.buffer(slot(Workspace::Field, Workspace::Spare)), volume_.grid, raw, 0,
-         volume_.padding.value_or(NAN));
-
+  const Planes raw = raw_voxels();
   Quantiles range = quantiles(device_, raw, clip_percent / 100, 1 - clip_percent / 100);
-  if (range.finite_voxels == 0) throw UnusableVolume(role_, "no voxel has a finite value");
+  if (range.finite_voxels == 0) {
+    throw UnusableVolume(role_, channel_,
+                         mask_ != nullptr ? "no voxel with a finite value lies in its mask"
+                         : channel_ > 0   ? "no voxel with a finite value lies within the first channel"
+                                          : "no voxel has a finite value");
+  }
   // A few small objects on an even background lie wholly beyond the percentiles.
   if (range.low == range.high) range = quantiles(device_, raw, 0, 1);
 
-  if (range.finite_voxels < grid.voxels()) {
-    full_.mask = device_.allocate(grid.size, 1, workspace_.format());
-    level_mask_ = device_.allocate(grid.size, 1, workspace_.format());
+  if (range.finite_voxels < grid_.voxels()) {
+    full_.mask = device_.allocate(grid_.size, 1, workspace_.format());
+    if (level_.image) level_.mask.buffer = device_.allocate(level_.image.buffer.bytes);
     mark_present(device_, raw, full_.mask);
-    fill_missing(device_, raw, (1 / grid.finest_spacing()) * grid.spacing, Planes{workspace_.buffer(Workspace::Data)});
+    // What lies under a mask must not reach its surroundings through a blur or a gradient either.
+    fill_missing(device_, raw, (1 / grid_.finest_spacing()) * grid_.spacing,
+                 Planes{workspace_.buffer(Workspace::Data)});
   }
   normalise(device_, raw, range.low, range.high, full_.image);
 }
 
 MaskedImage ImagePyramid::at(const Size3& size) {
-  if (size == full_.image.size()) return full_;
-  const Planes scratch{workspace_.buffer(Workspace::Dual)};
-  const Planes second_scratch{workspace_.buffer(Workspace::Data)};
-  MaskedImage level{workspace_.view(slot(Workspace::FixedLevel, Workspace::MovingLevel), size, 1, workspace_.format())};
-  reduce_resolution(device_, full_.image, level.image, scratch, second_scratch);
-  if (full_.mask) {
-    level.mask = level_mask_.like(level.image);
-    reduce_resolution(device_, full_.mask, level.mask, scratch, second_scratch);
-  }
-  return level;
+  if (size == grid_.size) return full_;
+  const auto reduced = [&](const Planes& full, const Planes& room) {
+    if (!full) return Planes{};
+    Planes level = room.as(size, 1, full.format);
+    reduce_resolution(device_, full, level, {workspace_.buffer(Workspace::Dual)}, {workspace_.buffer(Workspace::Data)});
+    return level;
+  };
+  return {reduced(full_.image, level_.image), reduced(full_.mask, level_.mask)};
 }
 
 }  // namespace voxflow

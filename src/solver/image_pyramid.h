@@ -10,36 +10,43 @@ enum class Role { Fixed, Moving };
 
 /// A volume could not be registered. The message does not name it, as the solver sees no file.
 struct UnusableVolume : DataError {
-  UnusableVolume(Role whose, const std::string& cause) : DataError(cause), role(whose) {}
+  UnusableVolume(Role whose, int which, const std::string& cause) : DataError(cause), role(whose), channel(which) {}
   Role role;
+  int channel;
 };
 
-/// One of the two volumes on the device, scaled to 0..1, at any resolution.
+/// One volume on the device, scaled to 0..1, at any resolution.
 class ImagePyramid {
  public:
-  /// Only uploads.
-  ImagePyramid(Device& device, const Workspace& workspace, Role role, const Volume& volume);
+  /// Only uploads. `mask` may be null.
+  ImagePyramid(Device& device, const Workspace& workspace, Role role, const Volume& volume,
+               const Volume* mask = nullptr);
+  /// A further channel, which takes the grid and the mask of the first.
+  ImagePyramid(const ImagePyramid& first, int channel, const Volume& volume);
 
   /// Brings the axes to their canonical order, fills and masks missing voxels, and scales the intensities.
   void prepare(double clip_percent);
 
   /// At full resolution, in canonical order.
-  Grid grid() const { return canonical(volume_.grid); }
+  Grid grid() const { return grid_; }
 
   /// Valid until the next call. Overwrites the slots `Dual` and `Data`.
   MaskedImage at(const Size3& size);
 
  private:
-  Workspace::Slot slot(Workspace::Slot if_fixed, Workspace::Slot if_moving) const {
-    return role_ == Role::Fixed ? if_fixed : if_moving;
-  }
+  /// As floats on `grid_` in the slot `Dual`, with NaN where a voxel is missing or masked out.
+  Planes raw_voxels();
 
   Device& device_;
   const Workspace& workspace_;
   Role role_;
+  int channel_ = 0;
   const Volume& volume_;
+  const Volume* mask_;
+  Grid grid_;
+  Buffer dense_;
   MaskedImage full_;
-  Planes level_mask_;
+  MaskedImage level_;
 };
 
 }  // namespace voxflow

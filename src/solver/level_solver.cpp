@@ -9,31 +9,49 @@
 
 namespace voxflow {
 
-LevelSolver::LevelSolver(Device& device, const Options& options, const Level& level, LevelPlanes planes,
-                         MaskedImage fixed, MaskedImage moving, const Affine& alignment)
-    : device_(device),
-      options_(options),
+LevelSolver::LevelSolver(const Problem& problem, const Level& level, const Affine& alignment)
+    : device_(problem.device),
+      options_(problem.options),
       level_(level),
-      planes_(std::move(planes)),
-      fixed_(std::move(fixed)),
-      moving_(std::move(moving)),
+      prior_(problem.prior),
+      planes_(problem.workspace.planes(level, options_.window)),
       to_moving_(level.to_moving(alignment)),
-      problem_{level.spacing, options.lambda * std::pow(options.lambda_per_octave, level.octave), options.huber_tv,
-               options.huber_data, options.tau} {
-  device_.zero(planes_.unknowns.dual.buffer, planes_.unknowns.dual.bytes());
+      terms_{level.spacing, options_.lambda * std::pow(options_.lambda_per_octave, level.octave), options_.huber_tv,
+             options_.huber_data, options_.tau} {
+  double total_weight = 1;
+  for (const ChannelPyramids& channel : problem.further_channels) total_weight += channel.weight;
+  channels_.push_back({problem.fixed.at(level.fixed.size), problem.moving.at(level.moving.size), 1 / total_weight});
+  for (ChannelPyramids& channel : problem.further_channels) {
+    channels_.push_back(
+        {channel.fixed.at(level.fixed.size), channel.moving.at(level.moving.size), channel.weight / total_weight});
+    channel_sum_ = problem.workspace.view(Workspace::ChannelSum, level.fixed.size, channel_sum_planes, Format::Float);
+  }
+  if (prior_ != nullptr) prior_->enter(level, planes_);
+  restart();
 }
+
+void LevelSolver::restart() { device_.zero(planes_.unknowns.dual.buffer, planes_.unknowns.dual.bytes()); }
 
 void LevelSolver::warp_once() {
   split_off_base();
-  linearise_data_term();
-  find_step();
+  find_step(linearise_channels());
   take_step();
 }
 
 Energy LevelSolver::current_energy() {
   split_off_base();
-  linearise_data_term();
-  return energy(device_, problem_, planes_.base, planes_.data_term, planes_.spare_field);
+  Energy total;
+  for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
+    linearise_channel(channel);
+    const Energy own = energy(device_, terms_, planes_.base, planes_.data_term, planes_.spare_field);
+    total = {total.data + channels_[channel].weight * own.data, own.smoothness};
+  }
+  return total;
+}
+
+void LevelSolver::warp_channel(std::size_t channel, const Planes& field, const Planes& warped) {
+  warp(device_, prior_ != nullptr ? prior_->after(field) : field, level_.spacing, to_moving_, channels_[channel].moving,
+       channels_[channel].fixed.mask, warped);
 }
 
 // Only the rough part of the field so far is penalised, so that large smooth motion is free.
@@ -42,20 +60,34 @@ void LevelSolver::split_off_base() {
                    planes_.spare_field, planes_.blur_scratch);
 }
 
-void LevelSolver::linearise_data_term() {
-  warp(device_, planes_.field, level_.spacing, to_moving_, moving_, fixed_.mask, planes_.warped);
-  const bool is_local = options_.residual != Residual::Raw;
-  if (is_local) {
-    local_moments(device_, fixed_.image, planes_.warped, planes_.windows, planes_.moments, planes_.moment_scratch);
-    local_coefficients(device_, planes_.moments, options_.eps, options_.residual == Residual::AnyContrast,
-                       planes_.coefficients);
+void LevelSolver::linearise_channel(std::size_t channel) {
+  const Planes& fixed = channels_[channel].fixed.image;
+  warp_channel(channel, planes_.field, planes_.warped);
+  Planes coefficients;
+  if (options_.residual != Residual::Raw) {
+    coefficients = planes_.coefficients;
+    local_moments(device_, fixed, planes_.warped, planes_.windows, planes_.moments, planes_.moment_scratch);
+    const bool smooths = options_.fit_sigma > 0;
+    const Planes found = smooths ? planes_.unknowns.spare_primal.like(coefficients) : coefficients;
+    local_coefficients(device_, planes_.moments, options_.eps, options_.residual == Residual::AnyContrast, found);
+    if (smooths) blur(device_, found, options_.fit_sigma * planes_.windows.sigma, coefficients, found);
   }
-  linearise(device_, fixed_.image, planes_.warped, planes_.base, level_.in_voxels(1), planes_.windows,
-            is_local ? planes_.coefficients : Planes{}, planes_.data_term);
+  linearise(device_, fixed, planes_.warped, planes_.base, Mat3::diagonal(level_.freedom) * level_.in_voxels(1),
+            planes_.windows, coefficients, planes_.data_term);
 }
 
-void LevelSolver::find_step() {
-  iterate(device_, problem_, options_.iterations.at(level_.number), planes_.data_term, planes_.base, planes_.unknowns);
+const Planes& LevelSolver::linearise_channels() {
+  for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
+    linearise_channel(channel);
+    if (channel_sum_)
+      add_channel(device_, terms_, planes_.data_term, planes_.base, channels_[channel].weight, channel == 0,
+                  channel_sum_);
+  }
+  return channel_sum_ ? channel_sum_ : planes_.data_term;
+}
+
+void LevelSolver::find_step(const Planes& data_term) {
+  iterate(device_, terms_, options_.iterations.at(level_.number), data_term, planes_.base, planes_.unknowns);
   planes_.spare_field = planes_.unknowns.spare_dual.like(planes_.spare_field);
   planes_.warped = planes_.unknowns.spare_dual.like(planes_.warped);
 }
@@ -63,7 +95,8 @@ void LevelSolver::find_step() {
 void LevelSolver::take_step() {
   Planes step = planes_.unknowns.primal;
   if (options_.step_sigma > 0) {
-    blur(device_, step, {options_.step_sigma, level_.spacing}, planes_.unknowns.spare_primal, step);
+    blur(device_, step, {options_.step_sigma * std::pow(options_.step_sigma_per_octave, level_.octave), level_.spacing},
+         planes_.unknowns.spare_primal, step);
     step = planes_.unknowns.spare_primal;
   }
 

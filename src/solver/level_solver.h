@@ -1,36 +1,49 @@
 #pragma once
 
 #include "ops/iterate.h"
-#include "solver/workspace.h"
+#include "solver/problem.h"
 
 namespace voxflow {
 
 /// Improves the field of one level, one warp at a time; docs/method.md describes the steps.
 class LevelSolver {
  public:
-  /// `planes.field` holds the start.
-  LevelSolver(Device& device, const Options& options, const Level& level, LevelPlanes planes, MaskedImage fixed,
-              MaskedImage moving, const Affine& alignment);
+  /// The level's `field` in the workspace holds the start.
+  LevelSolver(const Problem& problem, const Level& level, const Affine& alignment);
 
+  /// Forgets the dual variable, which otherwise lasts from warp to warp.
+  void restart();
   void warp_once();
 
   /// The energy of the field as it stands. Costs about half a warp, and does not change the result.
   Energy current_energy();
 
+  const LevelPlanes& planes() const { return planes_; }
+  const Planes& fixed_image() const { return channels_[0].fixed.image; }
+  void warp_channel(std::size_t channel, const Planes& field, const Planes& warped);
+
  private:
+  struct ChannelImages {
+    MaskedImage fixed;
+    MaskedImage moving;
+    double weight;
+  };
+
   void split_off_base();
-  void linearise_data_term();
-  void find_step();
+  void linearise_channel(std::size_t channel);
+  const Planes& linearise_channels();
+  void find_step(const Planes& data_term);
   void take_step();
 
   Device& device_;
   const Options& options_;
   const Level& level_;
+  Prior* prior_;
   LevelPlanes planes_;
-  MaskedImage fixed_;
-  MaskedImage moving_;
+  std::vector<ChannelImages> channels_;
+  Planes channel_sum_;  ///< Empty with one channel.
   Affine to_moving_;
-  TvL1 problem_;
+  TvL1 terms_;
 };
 
 }  // namespace voxflow

@@ -56,6 +56,22 @@ OptionSpec choice(std::string name, Choice Options::*member, const std::vector<s
           }};
 }
 
+OptionSpec axes_option() {
+  static constexpr std::string_view letters = "xyz";
+  return {"axes", "some of the letters xyz", "the voxel axes of the fixed file along which the deformation may move",
+          [](Options& options, std::string_view text) {
+            if (text.empty() || text.find_first_not_of(letters) != std::string_view::npos) return false;
+            for (int axis = 0; axis < 3; ++axis)
+              options.axes[axis] = text.find(letters[axis]) != std::string_view::npos;
+            return true;
+          },
+          [](const Options& options) {
+            std::string text;
+            for (int axis = 0; axis < 3; ++axis) text += options.axes[axis] ? letters.substr(axis, 1) : "";
+            return Value(text);
+          }};
+}
+
 }  // namespace
 
 const std::vector<OptionSpec>& option_table() {
@@ -64,11 +80,17 @@ const std::vector<OptionSpec>& option_table() {
              "the alignment that comes before the deformation"),
       number("align_margin", &Options::align_margin, 0, 100,
              "the headers' alignment stays unless the one found has this share more mutual information; 0 for never"),
+      axes_option(),
+      number("search", &Options::search, 0, 1,
+             "how far to search for small structures that moved a long way, as a share of the volume's size; 0 for not "
+             "at all"),
       choice("residual", &Options::residual, {"local", "any-contrast", "raw"},
              "what is compared: locally standardised intensities, the same up to their sign, or plain intensities"),
       number("clip_percent", &Options::clip_percent, 0, 25,
              "the share of darkest and of brightest voxels that scaling to 0..1 clips"),
       number("window", &Options::window, 0.3, 50, "the Gaussian sigma of the local statistics, in voxels"),
+      number("fit_sigma", &Options::fit_sigma, 0, 4,
+             "smooths the local gains, as a share of the window; 1 gives the exact gradient of local correlation"),
       number("eps", &Options::eps, 0.001, 10, "local contrast below this share of the intensity range counts as noise"),
       number("lambda", &Options::lambda, 0.001, 10000,
              "the weight of the data term; more follows the images more closely"),
@@ -81,6 +103,8 @@ const std::vector<OptionSpec>& option_table() {
       number("keep", &Options::keep, 0, 1, "the share of the smoothed field so far that is exempt from the penalty"),
       number("keep_sigma", &Options::keep_sigma, 0, 50, "the Gaussian sigma of that smoothing, in voxels"),
       number("step_sigma", &Options::step_sigma, 0, 50, "smooths each warp's step, in voxels"),
+      number("step_sigma_per_octave", &Options::step_sigma_per_octave, 0.1, 10,
+             "multiplies step_sigma for each doubling of the voxel size"),
       number("field_sigma", &Options::field_sigma, 0, 50, "smooths the whole field after each warp, in voxels"),
       number("cap", &Options::cap, 0, 100, "the longest step of one warp, in voxels; 0 for no limit"),
       choice("update", &Options::update, {"compose", "add"}, "how a step joins the field"),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -19,14 +20,20 @@ struct PerLevel {
   bool operator==(const PerLevel&) const = default;
 };
 
+/// Whether each voxel axis of the fixed file may move.
+using Axes = std::array<bool, 3>;
+
 /// The defaults are the preset `motion`. option_table.cpp explains each member.
 struct Options {
   std::string preset = "motion";
   Align align = Align::None;
   double align_margin = 0;
+  Axes axes{true, true, true};
+  double search = 0;
   Residual residual = Residual::Local;
   double clip_percent = 0.1;
   double window = 3.98;
+  double fit_sigma = 0;
   double eps = 0.0085;
   double lambda = 5.08;
   double lambda_per_octave = 1;
@@ -36,6 +43,7 @@ struct Options {
   double keep = 1;
   double keep_sigma = 0.627;
   double step_sigma = 2.58;
+  double step_sigma_per_octave = 1;
   double field_sigma = 0;
   double cap = 0.307;
   Update update = Update::Compose;

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <span>
+
 #include "solver/image_pyramid.h"
+#include "solver/prior.h"
 #include "solver/registration.h"
 
 namespace voxflow {
+
+struct ChannelPyramids {
+  ImagePyramid fixed;
+  ImagePyramid moving;
+  double weight;  ///< Against the first channel's 1.
+};
 
 /// What the stages of one registration share.
 struct Problem {
@@ -14,6 +23,8 @@ struct Problem {
   ImagePyramid& fixed;
   ImagePyramid& moving;
   const Observer& observer;
+  std::span<ChannelPyramids> further_channels{};
+  Prior* prior = nullptr;
 };
 
 }  // namespace voxflow

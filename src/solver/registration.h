@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <variant>
 
 #include "core/error.h"
 #include "core/summary.h"
@@ -11,15 +12,29 @@
 
 namespace voxflow {
 
+/// Another view of the same two subjects, such as T2 beside T1. It may lie on other grids.
+struct Channel {
+  Volume fixed;
+  Volume moving;
+  double weight = 1;  ///< Against the first channel's 1.
+};
+
 struct Pair {
   Volume fixed;
   Volume moving;
+  /// On any grid; voxels where a mask is zero or absent count as missing.
+  std::optional<Volume> fixed_mask{};
+  std::optional<Volume> moving_mask{};
+  std::vector<Channel> further_channels{};
+  /// An earlier result, which takes the place of the alignment.
+  std::variant<std::monostate, Affine, Field> start{};
 };
 
 /// What to make besides the field.
 struct Wanted {
   bool warped = false;
   bool jacobian = false;
+  bool inverse = false;
   bool energies = false;
   std::optional<float> fill{};  ///< For the warped image where the moving one has no voxel; by default its least value.
 };
@@ -34,11 +49,16 @@ struct Registration {
   Field field;
   std::optional<Volume> warped{};
   std::optional<Volume> jacobian{};
+  std::optional<Field> inverse{};
   Summary summary{};
 };
 
 /// The volumes share no space after the alignment.
 struct NoOverlap : DataError {
+  using DataError::DataError;
+};
+
+struct UnusableStart : DataError {
   using DataError::DataError;
 };
 
@@ -48,8 +68,5 @@ Format storage_for(Precision precision, const DeviceInfo& device);
 /// Finds the field for which moving(x + u(x)) matches fixed(x).
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted = {},
                            const Observer& observer = {});
-
-/// Builds the kernels that these settings use, by registering a tiny pair.
-void warm_up(Device& device, const Options& options, const Wanted& wanted);
 
 }  // namespace voxflow

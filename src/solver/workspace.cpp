@@ -36,21 +36,28 @@ Workspace::Workspace(const Grid& fixed, const Grid& moving, const std::vector<Le
     : format_(format),
       is_fused_(tuning.schedule == Schedule::Fused),
       needs_blur_scratch_(!blurs_in_one_pass(tuning, {options.keep_sigma, {1, 1, 1}})) {
-  const auto reserve = [&](Slot slot, const Size3& size, int components, Format storage) {
-    Planes planes{{}, Layout(size), components, storage};
-    sizes_[slot] = std::max(sizes_[slot], planes.bytes());
-    return planes;
-  };
+  const auto take = [&](auto... planes) { return reserve(planes...); };
   reserve(FixedImage, fixed.size, 1, format);
   reserve(MovingImage, moving.size, 1, format);
   // The moving volume passes through these as floats, and may be far larger than the fixed one.
   for (const Slot slot : {Spare, Dual, Data}) reserve(slot, moving.size, 1, Format::Float);
-  carve(levels.back(), similarity_window, reserve);
+  carve(levels.back(), similarity_window, take);
   for (const Level& level : levels) {
-    carve(level, options.window, reserve);
+    reserve(Extrapolated, carve(level, options.window, take).windows.size, options.fit_sigma > 0 ? 3 : 0,
+            Format::Float);
     if (level.fixed.size != fixed.size) reserve(FixedLevel, level.fixed.size, 1, format);
     if (level.moving.size != moving.size) reserve(MovingLevel, level.moving.size, 1, format);
   }
+}
+
+Planes Workspace::reserve(Slot slot, const Size3& size, int components, Format format) {
+  Planes planes{{}, Layout(size), components, format};
+  sizes_[slot] = std::max(sizes_[slot], planes.bytes());
+  return planes;
+}
+
+void Workspace::reserve_field_on(const Size3& size) {
+  for (const Slot slot : {Spare, Dual}) reserve(slot, size, 3, Format::Float);
 }
 
 std::size_t Workspace::bytes() const { return std::accumulate(sizes_.begin(), sizes_.end(), std::size_t{0}); }

@@ -41,11 +41,16 @@ class Workspace {
     MovingImage,
     FixedLevel,
     MovingLevel,
+    ChannelSum,
     SlotCount
   };
 
   Workspace(const Grid& fixed, const Grid& moving, const std::vector<Level>& levels, const Options& options,
             Format format, const Tuning& tuning);
+
+  void reserve_channel_sum(const Size3& size) { reserve(ChannelSum, size, channel_sum_planes, Format::Float); }
+  /// Room for a field on another grid, and for its packed copy.
+  void reserve_field_on(const Size3& size);
 
   std::size_t bytes() const;
   /// Throws a DeviceError, before it allocates anything, if the device has too little memory.
@@ -61,6 +66,7 @@ class Workspace {
   static constexpr double similarity_window = 4;
 
  private:
+  Planes reserve(Slot slot, const Size3& size, int components, Format format);
   template <typename Take>
   LevelPlanes carve(const Level& level, double window, Take take) const;
 

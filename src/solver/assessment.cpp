@@ -1,0 +1,59 @@
+#include "solver/assessment.h"
+
+#include <fmt/core.h>
+
+#include "ops/reduce.h"
+
+namespace voxflow {
+namespace {
+
+constexpr double similarity_noise = 0.01;
+/// In one contrast, hardly any window of a registered pair correlates negatively.
+constexpr double most_inverted_share = 0.08;
+constexpr double notable_loss = 0.01;
+
+void warn_of_doubts(const Problem& problem, const Summary& summary, const Similarity& after) {
+  const Warn& warn = problem.observer.warn;
+  if (!warn) return;
+  const double inverted = (after.any_contrast - after.correlation) / 2;
+  if (problem.options.residual != Residual::AnyContrast && inverted > most_inverted_share * after.any_contrast) {
+    warn(fmt::format(
+        "the volumes still disagree on what is bright and what is dark; if their contrasts differ, use --preset "
+        "multimodal{}",
+        problem.options.align == Align::None ? ", and if they start far apart, --preset followup or subjects" : ""));
+  }
+  if (summary.similarity_after < summary.similarity_before - notable_loss) {
+    warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); try --preset {}",
+                     summary.similarity_after, summary.similarity_before,
+                     problem.options.align == Align::None ? "followup, which aligns first"
+                                                          : "motion, which keeps the headers' alignment"));
+  }
+}
+
+}  // namespace
+
+void assess_similarity(const Problem& problem, Summary& summary) {
+  Device& device = problem.device;
+  const Level& finest = problem.levels.back();
+  const LevelPlanes planes = problem.workspace.planes(finest, Workspace::similarity_window);
+  const MaskedImage fixed = problem.fixed.at(finest.fixed.size);
+  const MaskedImage moving = problem.moving.at(finest.moving.size);
+  const auto similarity = [&](const Affine& alignment) {
+    warp(device, planes.field, finest.spacing, finest.to_moving(alignment), moving, fixed.mask, planes.warped);
+    local_moments(device, fixed.image, planes.warped, planes.windows, planes.moments, planes.moment_scratch);
+    return local_similarity(device, planes.moments, similarity_noise, planes.moment_scratch);
+  };
+  const auto kind =
+      problem.options.residual == Residual::AnyContrast ? &Similarity::any_contrast : &Similarity::correlation;
+  const Similarity after = similarity(summary.alignment);
+  summary.similarity_after = after.*kind;
+  summary.overlap = reduce(device, planes.warped, 1).sum / static_cast<double>(finest.fixed.voxels());
+  if (summary.overlap == 0)
+    throw NoOverlap(
+        "no usable voxel of the fixed volume meets one of the moving volume; check the masks, or use --align");
+  device.zero(planes.field.buffer, planes.field.bytes());
+  summary.similarity_before = similarity({}).*kind;
+  warn_of_doubts(problem, summary, after);
+}
+
+}  // namespace voxflow

@@ -1,0 +1,56 @@
+#include "solver/warm_up.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace voxflow {
+namespace {
+
+Volume bumps(const Size3& size, const Vec3& shift) {
+  Volume volume{{.size = size}, {}};
+  for (int z = 0; z < size[2]; ++z) {
+    for (int y = 0; y < size[1]; ++y) {
+      for (int x = 0; x < size[0]; ++x) {
+        const Vec3 at = Vec3(x, y, z) - shift;
+        volume.voxels.push_back(
+            static_cast<float>(std::sin(0.7 * at[0]) + std::sin(0.6 * at[1] + 1) + std::sin(0.8 * at[2] + 2)));
+      }
+    }
+  }
+  return volume;
+}
+
+}  // namespace
+
+void warm_up(Device& device, const Options& options, const Wanted& wanted) {
+  const Volume tiny = bumps({6, 6, 6}, {});
+  Options brief = options;
+  brief.ratio = 1.5;
+  brief.coarsest = 3;
+  brief.warps = {{1}};
+  brief.iterations = {{1}};
+  register_pair(device, {tiny, tiny}, brief, wanted);
+  device.take_profile();
+}
+
+void self_test(Device& device, Precision precision) {
+  const Size3 size{19, 14, 11};
+  const Vec3 shift{0.4, -0.3, 0.2};
+  const Field field = register_pair(device, {bumps(size, {}), bumps(size, shift)},
+                                    {.max_levels = 1, .warps = {{4}}, .iterations = {{4}}, .precision = precision})
+                          .field;
+  device.take_profile();
+  double error = 0;
+  for (std::size_t voxel = 0; voxel < field.grid.voxels(); ++voxel) {
+    error += norm(Vec3(field.components[0][voxel], field.components[1][voxel], field.components[2][voxel]) - shift);
+  }
+  error /= static_cast<double>(field.grid.voxels());
+  if (error > 0.1) {
+    throw DeviceError(fmt::format(
+        "{} computes wrongly: it misses a known shift by {:.2f} voxel; try another --kernels, --precision or --device",
+        device.info().name, error));
+  }
+}
+
+}  // namespace voxflow
