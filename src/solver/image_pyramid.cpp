@@ -1,5 +1,7 @@
 #include "solver/image_pyramid.h"
 
+#include <utility>
+
 #include "ops/histogram.h"
 #include "ops/intensity.h"
 #include "ops/pyramid.h"
