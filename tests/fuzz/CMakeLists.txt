@@ -1,0 +1,11 @@
+option(VOXFLOW_FUZZ "Build the libFuzzer target; needs clang and VOXFLOW_SANITIZE" OFF)
+if(NOT VOXFLOW_FUZZ)
+  return()
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT VOXFLOW_SANITIZE)
+  message(FATAL_ERROR "VOXFLOW_FUZZ needs -DCMAKE_CXX_COMPILER=clang++ and -DVOXFLOW_SANITIZE=ON")
+endif()
+
+target_compile_options(voxflow_io PRIVATE -fsanitize=fuzzer-no-link)
+add_executable(parser_fuzzer parser_fuzzer.cpp)
+target_link_libraries(parser_fuzzer PRIVATE voxflow_io -fsanitize=fuzzer)
