@@ -22,7 +22,7 @@ struct Slice {
 
 Vec3 unit(const Vec3& vector) { return (1 / norm(vector)) * vector; }
 
-std::array<double, 2> pixel_spacing(const DicomFrame& frame) { return frame.spacing.value_or(std::array{1.0, 1.0}); }
+std::array<double, 2> spacing_or_ones(const DicomFrame& frame) { return frame.spacing.value_or(std::array{1.0, 1.0}); }
 
 void require_alike(const DicomFile& first, const DicomFile& file, const DicomFrame& frame) {
   const DicomFrame& model = first.frames[0];
@@ -35,7 +35,7 @@ void require_alike(const DicomFile& first, const DicomFile& file, const DicomFra
     throw differ("orientation");
   }
   for (int axis = 0; axis < 2; ++axis) {
-    if (std::abs(pixel_spacing(frame)[axis] / pixel_spacing(model)[axis] - 1) > 1e-4) throw differ("pixel spacing");
+    if (std::abs(spacing_or_ones(frame)[axis] / spacing_or_ones(model)[axis] - 1) > 1e-4) throw differ("pixel spacing");
   }
 }
 
@@ -112,7 +112,7 @@ DicomStack stack_slices(const std::vector<DicomFile>& files, const Warn& warn) {
   const int depth = checked_extent(std::ssize(slices));
   for (int z = 0; z < depth; ++z) *slices[z].index = z;
 
-  const auto [dx, dy] = pixel_spacing(model);
+  const auto [dx, dy] = spacing_or_ones(model);
   const Vec3 step = single ? model.thickness * normal : even_step(slices, normal, std::min(dx, dy), warn);
   stack.grid = place_grid(
       {first.columns, first.rows, depth},

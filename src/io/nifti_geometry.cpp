@@ -53,7 +53,9 @@ void compare_forms(const Grid& grid, const NiftiGeometry& geometry, const Warn& 
   const double diagonal = 2 * norm(grid.center() - grid.origin);
   const double distance =
       geometry.millimetres_per_unit * largest_distance(geometry.sform, qform_of(geometry), grid.size);
-  if (distance > 0.01 * grid.finest_spacing() + quaternion_precision * diagonal) {
+  const double shift = geometry.millimetres_per_unit * norm(geometry.sform.offset - geometry.qoffset);
+  const double negligible = 0.01 * grid.finest_spacing();
+  if (shift > negligible || distance > negligible + quaternion_precision * diagonal) {
     warn(fmt::format("the sform and the qform disagree by up to {:.3g} mm; the sform is used", distance));
   }
 }
