@@ -23,6 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 using gdcm::DataSet;
 
+constexpr std::size_t preamble = 128;
+
 /// Group and element: 0x0028'0010.
 enum Attribute : std::uint32_t {
   media_storage_class = 0x0002'0002,
@@ -145,6 +147,17 @@ std::vector<DicomFrame> frames_of(const DataSet& data, int count) {
 
 int frame_count(const DataSet& data) { return checked_extent(std::max(number_or(data, number_of_frames, 1), 1.0)); }
 
+/// The group of file meta information starts with its own length.
+bool ends_within_meta_group(const Bytes& file) {
+  constexpr std::string_view length_element("DICM\2\0\0\0UL\4\0", 12);
+  if (!file.part(preamble).text().starts_with(length_element)) return false;
+  const Bytes group = file.part(preamble + length_element.size());
+  std::uint32_t length = 0;
+  if (group.size() < sizeof length) return true;
+  std::memcpy(&length, group.data(), sizeof length);
+  return group.size() - sizeof length < length;
+}
+
 enum class Reach { header, pixels };
 
 /// Fails unless the file reaches that far.
@@ -154,6 +167,8 @@ bool parse(gdcm::Reader& reader, const fs::path& path, Reach reach) {
     gdcm::Trace::WarningOff();
     gdcm::Trace::ErrorOff();
   });
+  // GDCM leaks memory when a read fails there.
+  if (ends_within_meta_group(Bytes::of_file(path))) return false;
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw_errno("cannot be read");
   // GDCM asserts that no read falls short; an exception gets there first.
@@ -200,7 +215,6 @@ std::optional<std::array<double, 2>> padding_of(const DataSet& data) {
 }  // namespace
 
 bool is_dicom(const fs::path& path) {
-  constexpr std::size_t preamble = 128;
   const Bytes file = Bytes::of_file(path);
   if (file.part(preamble).text().starts_with("DICM")) return true;
   // Old files have no preamble, and start with one of the first elements of group 2 or 8.

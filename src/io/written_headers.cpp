@@ -38,9 +38,9 @@ void set_forms(nifti_1_header& header, const Grid& grid) {
 }  // namespace
 
 std::string nifti_header(const Grid& grid, int channels) {
-  constexpr int max_extent = std::numeric_limits<short>::max();
-  if (*std::max_element(grid.size.begin(), grid.size.end()) > max_extent) {
-    throw FileFault("NIfTI-1 holds at most {} voxels along an axis; use .mha or .nrrd", max_extent);
+  constexpr int longest_axis = std::numeric_limits<short>::max();
+  if (*std::max_element(grid.size.begin(), grid.size.end()) > longest_axis) {
+    throw FileFault("NIfTI-1 holds at most {} voxels along an axis; use .mha or .nrrd", longest_axis);
   }
   const std::string no_extensions(4, '\0');
   nifti_1_header header{};
