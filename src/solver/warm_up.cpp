@@ -7,6 +7,7 @@
 namespace voxflow {
 namespace {
 
+/// Flat at the borders of the self-test's volume, where clamping would otherwise bias the result.
 Volume bumps(const Size3& size, const Vec3& shift) {
   Volume volume{{.size = size}, {}};
   for (int z = 0; z < size[2]; ++z) {
@@ -14,7 +15,7 @@ Volume bumps(const Size3& size, const Vec3& shift) {
       for (int x = 0; x < size[0]; ++x) {
         const Vec3 at = Vec3(x, y, z) - shift;
         volume.voxels.push_back(
-            static_cast<float>(std::sin(0.7 * at[0]) + std::sin(0.6 * at[1] + 1) + std::sin(0.8 * at[2] + 2)));
+            static_cast<float>(std::cos(0.7 * at[0]) + std::cos(0.725 * at[1]) + std::cos(0.94 * at[2])));
       }
     }
   }
@@ -36,10 +37,16 @@ void warm_up(Device& device, const Options& options, const Wanted& wanted) {
 
 void self_test(Device& device, Precision precision) {
   const Size3 size{19, 14, 11};
-  const Vec3 shift{0.4, -0.3, 0.2};
-  const Field field = register_pair(device, {bumps(size, {}), bumps(size, shift)},
-                                    {.max_levels = 1, .warps = {{4}}, .iterations = {{4}}, .precision = precision})
-                          .field;
+  const Vec3 shift{0.3, -0.25, 0.2};
+  const Options brief{.lambda = 5,
+                      .huber_data = 0.4,
+                      .tau = 2,
+                      .cap = 0.3,
+                      .max_levels = 1,
+                      .warps = {{8}},
+                      .iterations = {{4}},
+                      .precision = precision};
+  const Field field = register_pair(device, {bumps(size, {}), bumps(size, shift)}, brief).field;
   device.take_profile();
   double error = 0;
   for (std::size_t voxel = 0; voxel < field.grid.voxels(); ++voxel) {
