@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "device/kernel_builder.h"
+#include "device/pending_commands.h"
 #include "device/tuning_file.h"
 
 namespace voxflow {
@@ -53,6 +54,8 @@ struct Device::State {
         device(opencl_device(chosen)),
         context(device),
         queue(context, device, options.profile ? CL_QUEUE_PROFILING_ENABLE : 0),
+        // NVIDIA's driver fails every later call, so there the events would only cost time.
+        pending(options.profile || !chosen.platform.starts_with("NVIDIA")),
         builder(context, device, chosen, variants,
                 ProgramCache(options.cache_kernels && !cache_folder().empty() ? cache_folder() / "kernels" : "")) {}
 
@@ -92,6 +95,7 @@ struct Device::State {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
+  PendingCommands pending;
   KernelBuilder builder;
   std::map<std::string, BuiltKernel> kernels;
   std::map<std::string, Buffer, std::less<>> tables;
@@ -141,7 +145,8 @@ Buffer Device::allocate(std::size_t bytes) {
   require_memory(bytes, bytes);
   return checked(fmt::format("allocating {} of device memory", format_bytes(bytes)), [&] {
     Buffer buffer = state_->charged(cl::Buffer(state_->context, CL_MEM_READ_WRITE, bytes), bytes);
-    state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes);
+    state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes, nullptr,
+                                    state_->pending.event_for("fill"));
     return buffer;
   });
 }
@@ -172,23 +177,32 @@ Buffer Device::scratch(std::size_t bytes) {
 }
 
 void Device::write(const Buffer& buffer, std::span<const std::byte> bytes) {
-  checked("writing to the device",
-          [&] { state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, 0, bytes.size(), bytes.data()); });
+  checked("writing to the device", [&] {
+    state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, 0, bytes.size(), bytes.data(), nullptr,
+                                     state_->pending.event_for("write"));
+  });
 }
 
 void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
-  checked("reading from the device",
-          [&] { state_->queue.enqueueReadBuffer(buffer.handle->buffer, CL_TRUE, offset, bytes.size(), bytes.data()); });
+  checked("reading from the device", [&] {
+    state_->queue.enqueueReadBuffer(buffer.handle->buffer, CL_TRUE, offset, bytes.size(), bytes.data(), nullptr,
+                                    state_->pending.event_for("read"));
+    state_->pending.require_success();
+  });
 }
 
 void Device::zero(const Buffer& buffer, std::size_t bytes) {
-  checked("clearing device memory",
-          [&] { state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes); });
+  checked("clearing device memory", [&] {
+    state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes, nullptr,
+                                    state_->pending.event_for("fill"));
+  });
 }
 
 void Device::copy(const Buffer& source, const Buffer& target, std::size_t bytes) {
-  checked("copying device memory",
-          [&] { state_->queue.enqueueCopyBuffer(source.handle->buffer, target.handle->buffer, 0, 0, bytes); });
+  checked("copying device memory", [&] {
+    state_->queue.enqueueCopyBuffer(source.handle->buffer, target.handle->buffer, 0, 0, bytes, nullptr,
+                                    state_->pending.event_for("copy"));
+  });
 }
 
 void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments) {
@@ -210,11 +224,10 @@ void Device::launch_groups(const Kernel& kernel, const Size3& counts, std::initi
       }
       traffic += argument.traffic;
     }
-    cl::Event event;
+    cl::Event* event = state_->pending.event_for(kernel.name);
     state_->queue.enqueueNDRangeKernel(built.kernel, cl::NullRange, {items(0), items(1), items(2)},
-                                       cl::NDRange(group[0], group[1], group[2]), nullptr,
-                                       state_->profile ? &event : nullptr);
-    if (state_->profile) state_->launches.push_back({built.report.name, event, traffic});
+                                       cl::NDRange(group[0], group[1], group[2]), nullptr, event);
+    if (state_->profile) state_->launches.push_back({built.report.name, *event, traffic});
   });
 }
 
@@ -239,7 +252,10 @@ int Device::slices_to_march(int slices, int columns, int wasted) const {
 }
 
 void Device::finish() {
-  checked("waiting for the device", [&] { state_->queue.finish(); });
+  checked("waiting for the device", [&] {
+    state_->queue.finish();
+    state_->pending.require_success();
+  });
 }
 
 std::vector<KernelReport> Device::kernels() const {
