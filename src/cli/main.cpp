@@ -6,6 +6,8 @@
 #include "cli/commands.h"
 #include "core/error.h"
 #include "core/version.h"
+#include "device/driver_cache.h"
+#include "device/driver_threads.h"
 #include "io/output_file.h"
 
 namespace voxflow {
@@ -48,6 +50,8 @@ int main(int count, char** words) {
   using namespace voxflow;
   try {
     remove_staged_files_on_signal();
+    fit_driver_threads_to_memory_limit();
+    const DriverCache driver_cache;
     dispatch({words + 1, words + count});
     return std::fflush(stdout) == 0 ? Done : fail(Data, "cannot write to the standard output");
   } catch (const UsageError& error) {

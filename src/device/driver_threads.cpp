@@ -1,0 +1,27 @@
+#include "device/driver_threads.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+#include <thread>
+
+#include "core/text.h"
+
+namespace voxflow {
+
+void fit_driver_threads_to_memory_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return;
+  // Each takes about 100 MiB for its stack, heap and buffers; the rest is left to the compiler and the volumes.
+  constexpr rlim_t bytes_per_thread = 400 << 20;
+  const rlim_t fitting = std::max<rlim_t>(limit.rlim_cur / bytes_per_thread, 1);
+  constexpr const char* variable = "POCL_MAX_PTHREAD_COUNT";
+  const char* chosen = std::getenv(variable);
+  const rlim_t wanted =
+      parse_number<rlim_t>(chosen == nullptr ? "" : chosen).value_or(std::thread::hardware_concurrency());
+  if (fitting < wanted) setenv(variable, std::to_string(fitting).c_str(), 1);
+}
+
+}  // namespace voxflow
