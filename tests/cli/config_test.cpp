@@ -1,0 +1,53 @@
+#include "cli/command_fixture.h"
+
+namespace voxflow {
+namespace {
+
+class Config : public CommandTest {
+ protected:
+  nlohmann::json options_from(const std::string& text, const Words& flags = {}) const {
+    save("solver.cfg", text);
+    return report_of(Words{"--config", "solver.cfg"} + flags).at("options");
+  }
+
+  testing::AssertionResult is_refused(const std::string& text, const Words& phrases) const {
+    save("solver.cfg", text);
+    return refuses(registration({"--config", "solver.cfg"}), 2, Words{"solver.cfg: "} + phrases);
+  }
+};
+
+TEST_F(Config, OverridesThePresetAndYieldsToFlags) {
+  nlohmann::json expected = report_of({"--preset", "classic"}).at("options");
+  expected["lambda"] = 3;
+  expected["tau"] = 0.25;
+  EXPECT_EQ(options_from("lambda = 3\ntau = 0.5\npreset = classic\n", {"--tau", "0.25"}), expected);
+  EXPECT_EQ(options_from("lambda = 3\ntau = 0.25\npreset = motion\n", {"--preset", "classic"}), expected);
+}
+
+TEST_F(Config, IsReadAsPeopleSaveIt) {
+  const nlohmann::json expected = report_of({"--huber-tv", "0.125", "--warps", "3,2"}).at("options");
+  for (const std::string text : {
+           "format_version = 1\nhuber_tv = 0.125\nwarps = 3,2\n",
+           "\xEF\xBB\xBFhuber_tv = 0.125\nwarps = 3,2\n",
+           "huber_tv = 0.125\r\n\r\nwarps = 3,2\r\n",
+           "# For the liver.\n\thuber-tv=1.25e-1  # Softer.\n warps = 3, 2",
+       }) {
+    EXPECT_EQ(options_from(text), expected) << text;
+  }
+}
+
+TEST_F(Config, FaultsNameTheFile) {
+  EXPECT_TRUE(is_refused("format_version = 2\nnovelty = 1\n", {"format_version is '2'", "version 1"}));
+  EXPECT_TRUE(is_refused("lambda = -3\n", {"lambda", "'-3'", "a number from"}));
+  EXPECT_TRUE(is_refused("lambda = 2,5\n", {"lambda", "'2,5'"}));
+  EXPECT_TRUE(is_refused("lambda =\n", {"lambda"}));
+  EXPECT_TRUE(is_refused("lamda = 3\n", {"'lamda'"}));
+  EXPECT_TRUE(is_refused("preset = fast\n", {"'fast'"}));
+  EXPECT_TRUE(is_refused("huber_tv = 1\nhuber-tv = 2\n", {"twice"}));
+  EXPECT_TRUE(is_refused("lambda: 3\n", {"'lambda: 3'", "key = value"}));
+  EXPECT_TRUE(is_refused(contents_of(folder / "fixed.nii"), {"UTF-8 text"}));
+  EXPECT_TRUE(refuses(registration({"--config", "absent.cfg"}), 3, {"absent.cfg: No such file"}));
+}
+
+}  // namespace
+}  // namespace voxflow

@@ -1,0 +1,117 @@
+#include <set>
+#include <sstream>
+
+#include "cli/command_fixture.h"
+
+namespace voxflow {
+namespace {
+
+Words lines_of(const std::string& text) {
+  Words lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+/// The OpenCL functions among a binary's dynamic symbols, which `filter` narrows.
+std::set<std::string> opencl_symbols(const std::string& binary, const std::string& filter) {
+  std::set<std::string> names;
+  for (const std::string& name : lines_of(Process({"nm", "--dynamic", "--just-symbols", filter, binary}).wait().out)) {
+    if (name.starts_with("cl") && std::isupper(name[2]) != 0) names.insert(name.substr(0, name.find('@')));
+  }
+  return names;
+}
+
+/// A place in the program that calls OpenCL, with the numbers of its first and last call.
+struct CallSite {
+  std::string function;
+  std::set<std::size_t> calls;
+};
+
+class DeviceFault : public CommandTest {
+ protected:
+  using Sites = std::map<std::string, CallSite>;
+
+  /// Registers the pair without a fault, which also gives the right result.
+  Sites find_sites(const Words& prefix) {
+    const ScratchFolder logs;
+    EXPECT_TRUE(succeeded(run_with("OPENCL_CALL_LOG=" + (logs / "calls").string(), prefix)));
+    right_files_ = files();
+    Sites sites;
+    const Words calls = lines_of(contents_of(logs / "calls"));
+    for (std::size_t call = 0; call < calls.size(); ++call) {
+      CallSite& site = sites[calls[call]];
+      site.function = calls[call].substr(0, calls[call].find(' '));
+      if (site.calls.size() == 2) site.calls.erase(*site.calls.rbegin());
+      site.calls.insert(call);
+    }
+    return sites;
+  }
+
+  /// Expects a refusal or the right result, and tells whether it was a refusal.
+  bool ends_in_refusal(const std::string& fault, const CallSite& site, std::size_t call, const Words& prefix = {}) {
+    SCOPED_TRACE(fault + "=" + std::to_string(call) + ", " + site.function);
+    remove(folder / "field.nii");
+    const Files before = files();
+    const Outcome outcome = run_with(fault + "=" + std::to_string(call), prefix);
+    if (outcome.status == 0) {
+      EXPECT_TRUE(files() == right_files_) << "a wrong result";
+      return false;
+    }
+    EXPECT_TRUE(refused(outcome, before, 4, {}));
+    return true;
+  }
+
+ private:
+  Outcome run_with(const std::string& setting, const Words& prefix) const {
+    return voxflow(registration(), Words{"LD_PRELOAD=" OPENCL_FAULTS_LIBRARY, setting} + prefix);
+  }
+
+  Files right_files_;
+};
+
+TEST_F(DeviceFault, CanBeInjectedIntoEveryFunctionThatTheProgramUses) {
+  const std::set<std::string> used = opencl_symbols(VOXFLOW_PROGRAM, "--undefined-only");
+  EXPECT_THAT(used, testing::Contains("clEnqueueNDRangeKernel"));
+  EXPECT_THAT(opencl_symbols(OPENCL_FAULTS_LIBRARY, "--defined-only"), testing::IsSupersetOf(used));
+}
+
+TEST_F(DeviceFault, AtAnyCallSiteGivesNoWrongResult) {
+  const ScratchFolder cache;
+  const std::vector<std::filesystem::path> kernels = fill_cache(cache.path());
+  const Words prefix{cache_at(cache.path())};
+  std::set<std::string> fatal;
+  const Sites cached_sites = find_sites(prefix);
+  for (const auto& [place, site] : cached_sites) {
+    for (const std::size_t call : site.calls) {
+      if (ends_in_refusal("OPENCL_FAIL_CALL", site, call, prefix)) fatal.insert(site.function);
+    }
+  }
+  // One kernel that is not in the cache reaches the calls that compile.
+  remove(kernels.front());
+  for (const auto& [place, site] : find_sites(prefix)) {
+    if (cached_sites.contains(place)) continue;
+    for (const std::size_t call : site.calls) {
+      remove(kernels.front());
+      if (ends_in_refusal("OPENCL_FAIL_CALL", site, call, prefix)) fatal.insert(site.function);
+    }
+  }
+  EXPECT_THAT(fatal,
+              testing::IsSupersetOf({"clCreateContext", "clCreateProgramWithSource", "clBuildProgram", "clCreateBuffer",
+                                     "clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clFinish"}));
+}
+
+TEST_F(DeviceFault, AfterACommandWasQueuedIsNoticed) {
+  // NVIDIA's driver tells through every later call, so the program does not watch its events.
+  if (report_of({}).at("device").at("platform").get<std::string>().starts_with("NVIDIA")) GTEST_SKIP();
+  std::set<std::string> lost;
+  for (const auto& [place, site] : find_sites({})) {
+    if (!site.function.starts_with("clEnqueue")) continue;
+    EXPECT_TRUE(ends_in_refusal("OPENCL_LOSE_CALL", site, *site.calls.rbegin())) << place;
+    lost.insert(site.function);
+  }
+  EXPECT_THAT(lost, testing::IsSupersetOf({"clEnqueueNDRangeKernel", "clEnqueueFillBuffer", "clEnqueueReadBuffer"}));
+}
+
+}  // namespace
+}  // namespace voxflow

@@ -1,0 +1,27 @@
+#include "cli/command_fixture.h"
+
+namespace voxflow {
+namespace {
+
+using Devices = CommandTest;
+
+TEST_F(Devices, ListsLimitsAndMarksTheDefault) {
+  const Outcome outcome = voxflow({"devices"});
+  ASSERT_TRUE(succeeded(outcome));
+  EXPECT_THAT(outcome.out, testing::StartsWith("0: "));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(", the default\n.*[0-9]+ compute units.*[0-9]+ work-items"));
+}
+
+TEST_F(Devices, ShowsWhatEachKernelNeeds) {
+  const Outcome outcome = voxflow({"devices", "--kernels", "--tile", "8x8x8"});
+  ASSERT_TRUE(succeeded(outcome));
+  EXPECT_EQ(outcome.err, "");
+  for (const std::string stencil : {"flow", "rof"}) {
+    EXPECT_THAT(outcome.out, testing::ContainsRegex("\n" + stencil +
+                                                    " [^\n]*\n +tile 8x8x8 for [0-9]+ work-items, [0-9.]+ KiB of local "
+                                                    "memory; [0-9]+ [^;]*group[^;]*; [^\n]*registers"));
+  }
+}
+
+}  // namespace
+}  // namespace voxflow

@@ -1,0 +1,59 @@
+#include "cli/itk_warp.h"
+
+// Debian's ITK accepts only the compiler that built it, which would keep clang-tidy out.
+#ifdef __clang__
+#pragma push_macro("__clang__")
+#pragma push_macro("__GNUC__")
+#undef __clang__
+#undef __GNUC__
+#define __GNUC__ 12
+#include <itk_compiler_detection.h>
+#pragma pop_macro("__GNUC__")
+#pragma pop_macro("__clang__")
+#endif
+
+#include <itkDisplacementFieldTransform.h>
+#include <itkImageFileReader.h>
+#include <itkMetaImageIO.h>
+#include <itkNiftiImageIO.h>
+#include <itkNrrdImageIO.h>
+#include <itkResampleImageFilter.h>
+
+namespace voxflow {
+namespace {
+
+itk::ImageIOBase::Pointer itk_format_of(const std::filesystem::path& file) {
+  if (file.extension() == ".mha") return itk::MetaImageIO::New();
+  if (file.extension() == ".nrrd") return itk::NrrdImageIO::New();
+  return itk::NiftiImageIO::New();
+}
+
+template <typename Image>
+typename Image::Pointer read_with_itk(const std::filesystem::path& file) {
+  const auto reader = itk::ImageFileReader<Image>::New();
+  reader->SetImageIO(itk_format_of(file));
+  reader->SetFileName(file);
+  reader->Update();
+  return reader->GetOutput();
+}
+
+}  // namespace
+
+std::vector<float> warp_with_itk(const std::filesystem::path& fixed, const std::filesystem::path& moving,
+                                 const std::filesystem::path& field, float fill) {
+  using Image = itk::Image<float, 3>;
+  using Transform = itk::DisplacementFieldTransform<double, 3>;
+  const auto transform = Transform::New();
+  transform->SetDisplacementField(read_with_itk<Transform::DisplacementFieldType>(field));
+
+  const auto resampler = itk::ResampleImageFilter<Image, Image>::New();
+  resampler->SetInput(read_with_itk<Image>(moving));
+  resampler->SetOutputParametersFromImage(read_with_itk<Image>(fixed));
+  resampler->SetTransform(transform);
+  resampler->SetDefaultPixelValue(fill);
+  resampler->Update();
+  const Image* warped = resampler->GetOutput();
+  return {warped->GetBufferPointer(), warped->GetBufferPointer() + warped->GetBufferedRegion().GetNumberOfPixels()};
+}
+
+}  // namespace voxflow
