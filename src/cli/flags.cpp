@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <cstring>
@@ -39,6 +40,11 @@ bool may_repeat(const Syntax& syntax, const std::string& name) {
   return std::ranges::any_of(syntax.groups, [&](const FlagGroup& group) {
     return std::ranges::any_of(group.flags, [&](const Flag& flag) { return flag.repeats && flag.name == name; });
   });
+}
+
+std::string unquoted(const std::string& value) {
+  const bool is_quoted = value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
+  return is_quoted ? value.substr(1, value.size() - 2) : value;
 }
 
 }  // namespace
@@ -98,11 +104,12 @@ std::vector<std::pair<std::string, std::string>> read_settings(const std::filesy
     throw UsageError(file.string() + ": not a config file; it must be UTF-8 text of less than 1 MiB");
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::ranges::replace(text, '\r', '\n');
   std::istringstream lines(text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
   std::vector<std::pair<std::string, std::string>> settings;
   try {
     for (const po::option& line : po::parse_config_file(lines, po::options_description(), true).options) {
-      settings.emplace_back(line.string_key, line.value.front());
+      settings.emplace_back(lowered(line.string_key), unquoted(line.value.front()));
     }
   } catch (const po::error& error) {
     throw UsageError(fmt::format("{}: {}; lines must read 'key = value'", file.string(), error.what()));

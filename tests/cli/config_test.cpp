@@ -30,6 +30,8 @@ TEST_F(Config, IsReadAsPeopleSaveIt) {
            "format_version = 1\nhuber_tv = 0.125\nwarps = 3,2\n",
            "\xEF\xBB\xBFhuber_tv = 0.125\nwarps = 3,2\n",
            "huber_tv = 0.125\r\n\r\nwarps = 3,2\r\n",
+           "# Old line ends.\rhuber_tv = 0.125\rwarps = 3,2\r",
+           "Huber_TV = '0.125'\nWARPS = \"3,2\"\n",
            "# For the liver.\n\thuber-tv=1.25e-1  # Softer.\n warps = 3, 2",
        }) {
     EXPECT_EQ(options_from(text), expected) << text;
