@@ -9,7 +9,10 @@ function(voxflow_tests name)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+  # As in the program: PoCL's cache is not shared between processes, and it compiles each kernel once.
+  set(cache ${PROJECT_BINARY_DIR}/test-cache)
+  set(environment XDG_CACHE_HOME=${cache} POCL_CACHE_DIR=${cache}/pocl-${name} POCL_WORK_GROUP_SPECIALIZATION=0)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
