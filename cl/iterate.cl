@@ -10,7 +10,28 @@
 #error "the work-group must be one slice that is wider than its rim"
 #endif
 
+#if LANES == 1
+#define FOUR_WIDE(name) JOIN(name, 4)
+#elif LANES == 2
+#define FOUR_WIDE(name) JOIN(name, 8)
+#elif LANES == 4
+#define FOUR_WIDE(name) JOIN(name, 16)
+#else
+#error "at most four lanes"
+#endif
+
 typedef WIDE(STATE) stored;
+
+// Between passes, the twelve unknowns of a site lie in three bundles of four: p0..p3 and p4..p7 in `dual`, and p8
+// with y in `primal`. A narrow tile's rows are then long enough to fill memory transactions.
+typedef FOUR_WIDE(STATE) bundle;
+
+typedef union {
+  bundle all;
+  stored part[4];
+} Bundle;
+
+#define BUNDLE(buffer, number) ((buffer) + (size_t)(number)*4 * layout.plane + (size_t)offset * 4)
 
 // One site's unknowns and data term.
 typedef struct {
@@ -19,11 +40,10 @@ typedef struct {
   real data[DATA_PLANES];
 } Slice;
 
+// One set for each iteration of the pass; one that is not wanted has steps of zero.
 typedef struct {
-  stored y[3];
-  stored p[9];
-  stored data[DATA_PLANES];
-} StoredSlice;
+  Steps of[4];
+} PassSteps;
 
 // What neighbouring work-items pass each other. The rim reads a margin that holds anything.
 #define SHARED_ITEMS (GROUP_ITEMS + GROUP_X)
@@ -34,28 +54,41 @@ typedef struct {
   float ahead_first[3][SHARED_ITEMS];
 } Shared;
 
-#define FETCH(buffer, component) *(const global stored*)((buffer) + (size_t)(component)*layout.plane + offset)
-
-// Unconverted, so that nothing waits for the loads until the next slice's turn.
-INLINE StoredSlice fetch(Layout layout, int offset, const global STATE* primal, const global STATE* dual,
-                         const global STATE* data_term) {
-  StoredSlice slice;
-  FOR_EACH_AXIS(c) slice.y[c] = FETCH(primal, c);
-  FOR_EACH_COMPONENT(c, 9) slice.p[c] = FETCH(dual, c);
-  FOR_EACH_COMPONENT(c, DATA_PLANES) slice.data[c] = FETCH(data_term, c);
-  return slice;
-}
-
 INLINE real widened(stored bits) {
   return sizeof(STATE) == 2 ? WIDE(vload_half)(0, (const half*)&bits) : WIDE(convert_float)(bits);
 }
 
-INLINE Slice widened_slice(StoredSlice bits) {
+INLINE stored narrowed(real value) {
+  stored bits;
+  if (sizeof(STATE) == 2) {
+    WIDE(vstore_half)(value, 0, (half*)&bits);
+  } else {
+    bits = WIDE(JOIN(convert_, STATE))(value);
+  }
+  return bits;
+}
+
+// If there is a `start`, y comes from it.
+INLINE Slice fetch(Layout layout, int offset, const global STATE* primal, const global STATE* dual,
+                   const global STATE* start, const global STATE* data_term) {
+  Bundle unknowns[3];
+  FOR_EACH_COMPONENT(number, 2) unknowns[number].all = *(const global bundle*)BUNDLE(dual, number);
+  unknowns[2].all = *(const global bundle*)BUNDLE(primal, 0);
+  if (start)
+    FOR_EACH_AXIS(c) unknowns[2].part[1 + c] = *(const global stored*)(start + (size_t)c * layout.plane + offset);
   Slice slice;
-  FOR_EACH_AXIS(c) slice.y[c] = widened(bits.y[c]);
-  FOR_EACH_COMPONENT(c, 9) slice.p[c] = widened(bits.p[c]);
-  FOR_EACH_COMPONENT(c, DATA_PLANES) slice.data[c] = widened(bits.data[c]);
+  FOR_EACH_COMPONENT(c, DATA_PLANES) slice.data[c] = load_lanes(PLANE(data_term, layout, c), offset);
+  FOR_EACH_COMPONENT(c, 9) slice.p[c] = widened(unknowns[c / 4].part[c % 4]);
+  FOR_EACH_AXIS(c) slice.y[c] = widened(unknowns[2].part[1 + c]);
   return slice;
+}
+
+INLINE void put(Layout layout, int offset, Slice slice, global STATE* primal, global STATE* dual) {
+  Bundle unknowns[3];
+  FOR_EACH_COMPONENT(c, 9) unknowns[c / 4].part[c % 4] = narrowed(slice.p[c]);
+  FOR_EACH_AXIS(c) unknowns[2].part[1 + c] = narrowed(slice.y[c]);
+  FOR_EACH_COMPONENT(number, 2) *(global bundle*)BUNDLE(dual, number) = unknowns[number].all;
+  *(global bundle*)BUNDLE(primal, 0) = unknowns[2].all;
 }
 
 INLINE float lane_of(real value, int lane) {
@@ -76,10 +109,10 @@ INLINE real shifted(real value, int step, float from_neighbour) {
 // Takes slice z of one iteration's input, and returns slice z − 1 of its output. `behind` and `ahead_behind` keep
 // that slice, with its new y and its extrapolation, until z has been seen.
 INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* behind, real ahead_behind[3],
-                     bool is_active, local Shared* shared) {
+                     local Shared* shared) {
   const int item = item_number();
   Slice finished = *behind;
-  real ahead[3] = {0.0f, 0.0f, 0.0f};
+  real ahead[3];
   FOR_EACH_AXIS(c) {
     shared->p_x_last[c][item + 1] = lane_of(slice.p[c], LANES - 1);
     shared->p_y[c][item + GROUP_X] = slice.p[3 + c];
@@ -87,35 +120,34 @@ INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* 
     shared->ahead[c][item] = ahead_behind[c];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (is_active) {
-    real change[9];
-    FOR_EACH_AXIS(c) {
-      const real before[3] = {shifted(slice.p[c], -1, shared->p_x_last[c][item]), shared->p_y[c][item],
-                              finished.p[6 + c]};
-      FOR_EACH_AXIS(axis)
-        change[3 * axis + c] = slice.p[3 * axis + c] - if_neighbour(layout, site, axis, -1, before[axis], 0.0f);
-    }
-    primal_update(slice.y, ahead, change, slice.data, steps);
-    --site.at[2];
-    FOR_EACH_AXIS(c) {
-      const real after[3] = {shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]),
-                             shared->ahead[c][item + GROUP_X], ahead[c]};
-      FOR_EACH_AXIS(axis)
-        change[3 * axis + c] = if_neighbour(layout, site, axis, 1, after[axis] - ahead_behind[c], 0.0f);
-    }
-    dual_update(finished.p, change, steps);
+  real change[9];
+  FOR_EACH_AXIS(c) {
+    const real before[3] = {shifted(slice.p[c], -1, shared->p_x_last[c][item]), shared->p_y[c][item],
+                            finished.p[6 + c]};
+    FOR_EACH_AXIS(axis)
+      change[3 * axis + c] = slice.p[3 * axis + c] - if_neighbour(layout, site, axis, -1, before[axis], 0.0f);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  primal_update(slice.y, ahead, change, slice.data, steps);
+  --site.at[2];
+  FOR_EACH_AXIS(c) {
+    const real after[3] = {shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]),
+                           shared->ahead[c][item + GROUP_X], ahead[c]};
+    FOR_EACH_AXIS(axis) change[3 * axis + c] = if_neighbour(layout, site, axis, 1, after[axis] - ahead_behind[c], 0.0f);
+  }
+  dual_update(finished.p, change, steps);
   *behind = slice;
   FOR_EACH_AXIS(c) ahead_behind[c] = ahead[c];
   return finished;
 }
 
-// Runs `iterations` <= DEPTH, on `slices` slices for each work-group. If there is a `base`, it is taken off the new y.
-KERNEL iterate(Layout layout, Steps steps, int iterations, int slices, const global STATE* restrict data_term,
+// Each work-group serves `slices` slices. The first pass gets the base as `start`. The
+// last gets it as `step`, and turns it into y − base.
+KERNEL iterate(Layout layout, PassSteps steps, int slices, const global STATE* restrict data_term,
                const global STATE* restrict primal, const global STATE* restrict dual,
-               const global STATE* restrict base, global STATE* restrict new_primal, global STATE* restrict new_dual) {
-  local Shared shared;
+               const global STATE* restrict start, global STATE* restrict step, global STATE* restrict new_primal,
+               global STATE* restrict new_dual) {
+  // Two in turn need only one barrier for each iteration.
+  local Shared shared[DEPTH > 1 ? 2 : 1];
   const int own_x = (int)get_local_id(0) * LANES;
   const int own_y = get_local_id(1);
   const int x = (int)get_group_id(0) * (GROUP_X * LANES - 2 * RIM_X) - RIM_X + own_x;
@@ -128,21 +160,22 @@ KERNEL iterate(Layout layout, Steps steps, int iterations, int slices, const glo
 
   Slice behind[DEPTH] = {{{0.0f}}};
   real ahead_behind[DEPTH][3] = {{0.0f}};
-  const int start = max(first - DEPTH, 0);
-  StoredSlice next = fetch(layout, column + start * layout.slice, primal, dual, data_term);
-  for (int z = start; z < end + DEPTH; ++z) {
-    Slice slice = widened_slice(next);
-    next = fetch(layout, column + min(z + 1, layout.size[2] - 1) * layout.slice, primal, dual, data_term);
+  const int lead_in = max(first - DEPTH, 0);
+  for (int z = lead_in; z < end + DEPTH; ++z) {
+    Slice slice = fetch(layout, column + min(z, layout.size[2] - 1) * layout.slice, primal, dual, start, data_term);
     FOR_EACH_COMPONENT(stage, DEPTH) {
       const Site site = site_at(layout, x, y, z - stage);
-      slice = advance(layout, steps, site, slice, &behind[stage], ahead_behind[stage], stage < iterations, &shared);
+      slice = advance(layout, steps.of[stage], site, slice, &behind[stage], ahead_behind[stage], &shared[stage % 2]);
     }
+    if (DEPTH % 2 == 1) barrier(CLK_LOCAL_MEM_FENCE);
     if (stores && z - DEPTH >= first) {
       const Site site = site_at(layout, x, y, z - DEPTH);
-      if (base)
-        FOR_EACH_AXIS(c) slice.y[c] -= LOAD(base, layout, c, site);
-      FOR_EACH_AXIS(c) STORE(new_primal, layout, c, site, slice.y[c]);
-      FOR_EACH_COMPONENT(c, 9) STORE(new_dual, layout, c, site, slice.p[c]);
+      put(layout, site.offset, slice, new_primal, new_dual);
+      if (step) {
+        real base[3];
+        FOR_EACH_AXIS(c) base[c] = LOAD(step, layout, c, site);
+        FOR_EACH_AXIS(c) STORE(step, layout, c, site, slice.y[c] - base[c]);
+      }
     }
   }
 }

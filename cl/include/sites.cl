@@ -4,7 +4,12 @@
 
 #include "layout.cl"
 
+#if CAPS_REGISTERS
+// NVIDIA ignores a cap on registers in a kernel that states its work-group size.
+#define KERNEL kernel void
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, GROUP_Z))) void
+#endif
 #define GROUP_ITEMS (GROUP_X * GROUP_Y * GROUP_Z)
 
 // LANES voxels along x, from `at` on. Lanes past the end of the row are padding.

@@ -104,7 +104,8 @@ std::string KernelBuilder::options_for(const Kernel& kernel, const Shape& shape)
   }
   for (const Define& define : kernel.defines) options += " -D" + define.text;
   if (info_.registers > 0) options += " -cl-nv-verbose";
-  if (info_.registers > 0 && shape.registers > 0) options += fmt::format(" -cl-nv-maxrregcount={}", shape.registers);
+  if (info_.registers > 0 && shape.registers > 0)
+    options += fmt::format(" -DCAPS_REGISTERS=1 -cl-nv-maxrregcount={}", shape.registers);
   return options;
 }
 

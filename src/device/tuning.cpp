@@ -11,6 +11,11 @@ Schedule best_schedule(const DeviceInfo& device) {
   return device.platform.starts_with("NVIDIA") ? Schedule::Fused : Schedule::Tiles;
 }
 
+Shape capped(Shape shape, int registers) {
+  shape.registers = registers;
+  return shape;
+}
+
 }  // namespace
 
 const Shape& Tuning::shape_of(std::string_view kernel) const {
@@ -28,10 +33,16 @@ Tuning choose_tuning(const DeviceInfo& device, std::optional<Schedule> schedule,
     }
     case Schedule::Direct:
       return {Schedule::Direct, shape_for(tile.value_or(Size3{64, 4, 4}), 4)};
-    case Schedule::Fused:
+    case Schedule::Fused: {
+      // Measured on the H100 and H200. Gathers do best with one voxel for each work-item.
+      const Shape gathering = shape_for({32, 4, 2}, 1);
       return {Schedule::Fused,
-              shape_for(tile.value_or(Size3{64, 4, 4}), 4),
-              {{"iterate", shape_for({32, 16, 1}, 2)}, {"blur_march", shape_for({32, 32, 1}, 4)}}};
+              shape_for(tile.value_or(Size3{128, 2, 2}), 4),
+              {{"iterate", capped(shape_for({32, 16, 1}, 2), 128)},
+               {"blur_march", shape_for({32, 16, 1}, 4)},
+               {"warp", gathering},
+               {"compose", gathering}}};
+    }
     case Schedule::Tiles:
       break;
   }
@@ -54,13 +65,11 @@ std::vector<Tuning> tuning_candidates(const DeviceInfo& device) {
       {Schedule::Tiles, shape_for({8, 8, 8}, 1, 64)},
       {Schedule::Tiles, shape_for({32, 4, 4}, 1)},
       {Schedule::Direct, shape_for({64, 4, 4}, 4)},
+      choose_tuning(device, Schedule::Fused, {}),
       fused(shape_for({64, 4, 4}, 4), shape_for({32, 32, 1}, 4), shape_for({32, 16, 1}, 2), 2),
-      fused(shape_for({128, 2, 2}, 4), shape_for({64, 16, 1}, 4), shape_for({32, 16, 1}, 2), 1),
-      fused(shape_for({32, 4, 4}, 4), shape_for({32, 16, 1}, 2), shape_for({32, 32, 1}, 4), 2),
-      fused(shape_for({64, 4, 2}, 2), shape_for({16, 32, 1}, 2), shape_for({64, 16, 1}, 4), 1),
-      fused(shape_for({32, 4, 4}, 2), shape_for({16, 32, 1}, 4), shape_for({32, 16, 1}, 2), 3),
-      fused(shape_for({32, 4, 2}, 1), shape_for({32, 16, 1}, 4), shape_for({16, 16, 1}, 1), 2),
-      fused(shape_for({32, 4, 4}, 1, 128), shape_for({16, 64, 1}, 4), shape_for({64, 8, 1}, 2), 1),
+      fused(shape_for({32, 4, 4}, 4), shape_for({32, 16, 1}, 2), shape_for({64, 16, 1}, 4), 1),
+      fused(shape_for({64, 4, 2}, 2), capped(shape_for({32, 16, 1}, 4), 128), shape_for({64, 8, 1}, 2), 1),
+      fused(shape_for({32, 4, 2}, 1), shape_for({16, 32, 1}, 4), shape_for({16, 16, 1}, 1), 2),
   };
 }
 

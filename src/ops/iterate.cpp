@@ -18,6 +18,8 @@ struct Steps {
   float softness;
 };
 
+constexpr Steps standing_still{{}, {}, 1, 0, 1};
+
 Steps steps_for(const TvL1& problem, const Size3& size) {
   Vec3 per_spacing;
   for (int axis = 0; axis < 3; ++axis) per_spacing[axis] = size[axis] > 1 ? 1 / problem.spacing[axis] : 0;
@@ -28,8 +30,12 @@ Steps steps_for(const TvL1& problem, const Size3& size) {
           float(reach), float(std::max(problem.huber_data / reach, 1e-12))};
 }
 
+bool is_fused(const Tuning& tuning, int data_planes) {
+  return tuning.schedule == Schedule::Fused && data_planes != channel_sum_planes;
+}
+
 void iterate_fused(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-                   Unknowns& unknowns) {
+                   const Unknowns& unknowns) {
   const int depth = device.tuning().fused_iterations;
   const Kernel kernel{"iterate", {{"STATE", base.format}, {"DEPTH", depth}}};
   const Shape& shape = device.shape(kernel);
@@ -38,12 +44,17 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
                pieces(size[1], shape.group[1] - 2 * depth), 1};
   const int slices = device.slices_to_march(size[2], groups[0] * groups[1], 2 * depth);
   groups[2] = pieces(size[2], slices);
-  auto& [primal, spare_primal, dual, spare_dual] = unknowns;
-  for (int done = 0; done < count; done += depth) {
-    device.launch_groups(
-        kernel, groups,
-        {base.layout, steps_for(problem, size), count - done, slices, data_term, done == 0 ? base : primal, dual,
-         done + depth >= count ? base : Planes{}, spare_primal, spare_dual});
+  // An even number of passes brings the unknowns home, and keeps the first, which reads the base, from being the last.
+  const int passes = 2 * pieces(count, 2 * depth);
+  auto [primal, spare_primal, dual, spare_dual] = unknowns;
+  for (int pass = 0; pass < passes; ++pass) {
+    std::array<Steps, 4> steps{};
+    for (int stage = 0; stage < depth; ++stage)
+      steps[stage] = pass * depth + stage < count ? steps_for(problem, size) : standing_still;
+    const Planes step = pass + 1 == passes ? base : Planes{};
+    device.launch_groups(kernel, groups,
+                         {base.layout, steps, slices, data_term, primal, dual, pass == 0 ? base : Planes{}, InOut{step},
+                          spare_primal, spare_dual});
     std::swap(primal, spare_primal);
     std::swap(dual, spare_dual);
   }
@@ -72,16 +83,25 @@ void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const 
                 {dual.layout, steps_for(problem, dual.size()), extrapolated, InOut{dual}});
 }
 
+std::array<int, 4> unknown_planes(const Tuning& tuning, int data_planes) {
+  return is_fused(tuning, data_planes) ? std::array{4, 4, 8, 8} : std::array{3, 3, 9, 0};
+}
+
+void clear_dual(Device& device, const Unknowns& unknowns) {
+  device.zero(unknowns.dual.buffer, unknowns.dual.bytes());
+  if (unknowns.dual.components < 9) device.zero(unknowns.primal.buffer, unknowns.primal.bytes());
+}
+
 void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-             Unknowns& unknowns) {
-  if (device.tuning().schedule == Schedule::Fused && data_term.components != channel_sum_planes)
+             const Unknowns& unknowns) {
+  if (is_fused(device.tuning(), data_term.components))
     return iterate_fused(device, problem, count, data_term, base, unknowns);
   for (int done = 0; done < count; ++done) {
     flow(device, problem, unknowns.dual, data_term, done == 0 ? base : unknowns.primal, unknowns.primal,
          unknowns.spare_primal);
     rof(device, problem, unknowns.spare_primal, unknowns.dual);
   }
-  combine(device, 1, unknowns.primal, -1, base, unknowns.primal);
+  combine(device, 1, unknowns.primal, -1, base, base);
 }
 
 Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term,

@@ -29,7 +29,8 @@ void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes&
 /// p ← (p + σ∇extrapolated) / (1 + σ·huber_tv), projected onto the unit ball.
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual);
 
-/// The planes that the iterations work on. `spare_dual` is needed by the schedule Fused alone.
+/// Room for the iterations, in a layout of their own. `primal` and `dual` keep p from one call to the next; the spares
+/// are free in between.
 struct Unknowns {
   Planes primal;
   Planes spare_primal;
@@ -37,10 +38,14 @@ struct Unknowns {
   Planes spare_dual;
 };
 
-/// Runs `count` >= 1 iterations of flow and rof from y = base, and leaves the step y − base in `primal`. A plane may
-/// change places with its spare.
+/// How many planes each of those needs, in their order, for a data term of this many.
+std::array<int, 4> unknown_planes(const Tuning& tuning, int data_planes);
+
+void clear_dual(Device& device, const Unknowns& unknowns);
+
+/// Runs `count` >= 1 iterations of flow and rof from y = base, and replaces the base by the step y − base.
 void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-             Unknowns& unknowns);
+             const Unknowns& unknowns);
 
 /// Means over the voxels; the energy is their sum.
 struct Energy {

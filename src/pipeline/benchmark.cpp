@@ -26,7 +26,9 @@ double measure_iterations(Device& device, const Volume& texture, Format format) 
   };
   const Planes data_term = textured(data_term_planes);
   const Planes base = textured(3);
-  Unknowns unknowns{textured(3), textured(3), device.allocate(size, 9, format), device.allocate(size, 9, format)};
+  const std::array<int, 4> planes = unknown_planes(device.tuning(), data_term_planes);
+  const auto room = [&](int i) { return device.allocate(size, planes[i], format); };
+  const Unknowns unknowns{room(0), room(1), room(2), planes[3] > 0 ? room(3) : Planes{}};
   const int count = device.info().is_gpu ? 120 : 12;
   double seconds = INFINITY;
   for (int round = 0; round < 3; ++round) {

@@ -8,18 +8,19 @@ namespace voxflow {
 namespace {
 
 constexpr double similarity_noise = 0.01;
-/// In one contrast, hardly any window of a registered pair correlates negatively.
-constexpr double most_inverted_share = 0.08;
+/// Registered pairs of one contrast reach 0.8 to 0.97. Noise lowers that too, but inverts few windows.
+constexpr double poor_similarity = 0.75;
+constexpr double most_inverted_share = 0.05;
 constexpr double notable_loss = 0.01;
 
-void warn_of_doubts(const Problem& problem, const Summary& summary, const Similarity& after) {
+void warn_of_doubts(const Problem& problem, const Summary& summary, const Similarity& before) {
   const Warn& warn = problem.observer.warn;
   if (!warn) return;
-  const double inverted = (after.any_contrast - after.correlation) / 2;
-  if (problem.options.residual != Residual::AnyContrast && inverted > most_inverted_share * after.any_contrast) {
+  const double inverted = (before.any_contrast - before.correlation) / 2;
+  if (problem.options.residual != Residual::AnyContrast && summary.similarity_after < poor_similarity &&
+      inverted > most_inverted_share * before.any_contrast) {
     warn(fmt::format(
-        "the volumes still disagree on what is bright and what is dark; if their contrasts differ, use --preset "
-        "multimodal{}",
+        "the volumes still look different; if their contrasts differ, use --preset multimodal{}",
         problem.options.align == Align::None ? ", and if they start far apart, --preset followup or subjects" : ""));
   }
   if (summary.similarity_after < summary.similarity_before - notable_loss) {
@@ -45,15 +46,15 @@ void assess_similarity(const Problem& problem, Summary& summary) {
   };
   const auto kind =
       problem.options.residual == Residual::AnyContrast ? &Similarity::any_contrast : &Similarity::correlation;
-  const Similarity after = similarity(summary.alignment);
-  summary.similarity_after = after.*kind;
+  summary.similarity_after = similarity(summary.alignment).*kind;
   summary.overlap = reduce(device, planes.warped, 1).sum / static_cast<double>(finest.fixed.voxels());
   if (summary.overlap == 0)
     throw NoOverlap(
         "no usable voxel of the fixed volume meets one of the moving volume; check the masks, or use --align");
   device.zero(planes.field.buffer, planes.field.bytes());
-  summary.similarity_before = similarity({}).*kind;
-  warn_of_doubts(problem, summary, after);
+  const Similarity before = similarity({});
+  summary.similarity_before = before.*kind;
+  warn_of_doubts(problem, summary, before);
 }
 
 }  // namespace voxflow

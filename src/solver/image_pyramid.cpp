@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ops/blur.h"
 #include "ops/histogram.h"
 #include "ops/intensity.h"
 #include "ops/pyramid.h"
@@ -49,9 +50,9 @@ Planes ImagePyramid::raw_voxels() {
   return raw;
 }
 
-void ImagePyramid::prepare(double clip_percent) {
+void ImagePyramid::prepare(const Options& options) {
   const Planes raw = raw_voxels();
-  Quantiles range = quantiles(device_, raw, clip_percent / 100, 1 - clip_percent / 100);
+  Quantiles range = quantiles(device_, raw, options.clip_percent / 100, 1 - options.clip_percent / 100);
   if (range.finite_voxels == 0) {
     throw UnusableVolume(role_, channel_,
                          mask_ != nullptr ? "no voxel with a finite value lies in its mask"
@@ -69,7 +70,10 @@ void ImagePyramid::prepare(double clip_percent) {
     fill_missing(device_, raw, (1 / grid_.finest_spacing()) * grid_.spacing,
                  Planes{workspace_.buffer(Workspace::Data)});
   }
-  normalise(device_, raw, range.low, range.high, full_.image);
+  const Planes sharp =
+      options.image_sigma > 0 ? workspace_.view(Workspace::Data, grid_.size, 1, workspace_.format()) : full_.image;
+  normalise(device_, raw, range.low, range.high, sharp);
+  if (options.image_sigma > 0) blur(device_, sharp, {options.image_sigma, {1, 1, 1}}, full_.image, sharp);
 }
 
 MaskedImage ImagePyramid::at(const Size3& size) {

@@ -24,8 +24,8 @@ class ImagePyramid {
   /// A further channel, which takes the grid and the mask of the first.
   ImagePyramid(const ImagePyramid& first, int channel, const Volume& volume);
 
-  /// Brings the axes to their canonical order, fills and masks missing voxels, and scales the intensities.
-  void prepare(double clip_percent);
+  /// Brings the axes to their canonical order, fills and masks missing voxels, and scales and smooths the intensities.
+  void prepare(const Options& options);
 
   /// At full resolution, in canonical order.
   Grid grid() const { return grid_; }

@@ -24,17 +24,16 @@ LevelSolver::LevelSolver(const Problem& problem, const Level& level, const Affin
   for (ChannelPyramids& channel : problem.further_channels) {
     channels_.push_back(
         {channel.fixed.at(level.fixed.size), channel.moving.at(level.moving.size), channel.weight / total_weight});
-    channel_sum_ = problem.workspace.view(Workspace::ChannelSum, level.fixed.size, channel_sum_planes, Format::Float);
   }
   if (prior_ != nullptr) prior_->enter(level, planes_);
   restart();
 }
 
-void LevelSolver::restart() { device_.zero(planes_.unknowns.dual.buffer, planes_.unknowns.dual.bytes()); }
+void LevelSolver::restart() { clear_dual(device_, planes_.unknowns); }
 
 void LevelSolver::warp_once() {
   split_off_base();
-  find_step(linearise_channels());
+  iterate(device_, terms_, options_.iterations.at(level_.number), linearise_channels(), planes_.base, planes_.unknowns);
   take_step();
 }
 
@@ -67,10 +66,8 @@ void LevelSolver::linearise_channel(std::size_t channel) {
   if (options_.residual != Residual::Raw) {
     coefficients = planes_.coefficients;
     local_moments(device_, fixed, planes_.warped, planes_.windows, planes_.moments, planes_.moment_scratch);
-    const bool smooths = options_.fit_sigma > 0;
-    const Planes found = smooths ? planes_.unknowns.spare_primal.like(coefficients) : coefficients;
-    local_coefficients(device_, planes_.moments, options_.eps, options_.residual == Residual::AnyContrast, found);
-    if (smooths) blur(device_, found, options_.fit_sigma * planes_.windows.sigma, coefficients, found);
+    local_coefficients(device_, planes_.moments, options_.eps, options_.residual == Residual::AnyContrast,
+                       coefficients);
   }
   linearise(device_, fixed, planes_.warped, planes_.base, Mat3::diagonal(level_.freedom) * level_.in_voxels(1),
             planes_.windows, coefficients, planes_.data_term);
@@ -79,26 +76,16 @@ void LevelSolver::linearise_channel(std::size_t channel) {
 const Planes& LevelSolver::linearise_channels() {
   for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
     linearise_channel(channel);
-    if (channel_sum_)
+    if (planes_.channel_sum)
       add_channel(device_, terms_, planes_.data_term, planes_.base, channels_[channel].weight, channel == 0,
-                  channel_sum_);
+                  planes_.channel_sum);
   }
-  return channel_sum_ ? channel_sum_ : planes_.data_term;
-}
-
-void LevelSolver::find_step(const Planes& data_term) {
-  iterate(device_, terms_, options_.iterations.at(level_.number), data_term, planes_.base, planes_.unknowns);
-  planes_.spare_field = planes_.unknowns.spare_dual.like(planes_.spare_field);
-  planes_.warped = planes_.unknowns.spare_dual.like(planes_.warped);
+  return planes_.channel_sum ? planes_.channel_sum : planes_.data_term;
 }
 
 void LevelSolver::take_step() {
-  Planes step = planes_.unknowns.primal;
-  if (options_.step_sigma > 0) {
-    blur(device_, step, {options_.step_sigma * std::pow(options_.step_sigma_per_octave, level_.octave), level_.spacing},
-         planes_.unknowns.spare_primal, step);
-    step = planes_.unknowns.spare_primal;
-  }
+  const Planes step = options_.step_sigma > 0 ? planes_.unknowns.spare_primal.first(3) : planes_.base;
+  if (options_.step_sigma > 0) blur(device_, planes_.base, {options_.step_sigma, level_.spacing}, step, planes_.base);
 
   Planes field = planes_.spare_field;
   Planes spare = planes_.field;

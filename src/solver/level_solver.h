@@ -32,7 +32,6 @@ class LevelSolver {
   void split_off_base();
   void linearise_channel(std::size_t channel);
   const Planes& linearise_channels();
-  void find_step(const Planes& data_term);
   void take_step();
 
   Device& device_;
@@ -41,7 +40,6 @@ class LevelSolver {
   Prior* prior_;
   LevelPlanes planes_;
   std::vector<ChannelImages> channels_;
-  Planes channel_sum_;  ///< Empty with one channel.
   Affine to_moving_;
   TvL1 terms_;
 };

@@ -52,8 +52,7 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
   std::vector<Level> levels = plan_levels(fixed_grid, moving_grid, options);
   for (Level& level : levels) level.freedom = canonical_freedom(pair.fixed.grid, options.axes);
   Workspace workspace(fixed_grid, moving_grid, levels, options, storage_for(options.precision, device.info()),
-                      device.tuning());
-  if (!pair.further_channels.empty()) workspace.reserve_channel_sum(fixed_grid.size);
+                      device.tuning(), !pair.further_channels.empty());
   if (wanted.inverse) workspace.reserve_field_on(moving_grid.size);
   device.take_peak_bytes();
   workspace.allocate(device);
@@ -70,9 +69,9 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
       device, options, levels, workspace, fixed, moving, observer, further, prior ? &*prior : nullptr};
   summary.seconds.transfer = lap();
 
-  for (ImagePyramid* pyramid : {&fixed, &moving}) pyramid->prepare(options.clip_percent);
+  for (ImagePyramid* pyramid : {&fixed, &moving}) pyramid->prepare(options);
   for (ChannelPyramids& channel : further) {
-    for (ImagePyramid* pyramid : {&channel.fixed, &channel.moving}) pyramid->prepare(options.clip_percent);
+    for (ImagePyramid* pyramid : {&channel.fixed, &channel.moving}) pyramid->prepare(options);
   }
   summary.seconds.solve = lap();
 

@@ -20,21 +20,23 @@ LevelPlanes Workspace::carve(const Level& level, double window, Take take) const
       .determinants = take(Base, size, 1, Format::Float),
       .warped = take(Spare, size, 2, format_),
       .moments = take(Data, windows.size, Windows::moment_planes, Format::Float),
-      .moment_scratch = take(Primal, windows.size, Windows::moment_planes, Format::Float),
-      .coefficients = take(Primal, windows.size, Windows::coefficient_planes, Format::Float),
+      .moment_scratch = take(Extrapolated, windows.size, Windows::moment_planes, Format::Float),
+      .coefficients = take(Extrapolated, windows.size, Windows::coefficient_planes, Format::Float),
       .data_term = take(Data, size, data_term_planes, format_),
       .base = take(Base, size, 3, format_),
-      .unknowns = {.primal = take(Primal, size, 3, format_),
-                   .spare_primal = take(Extrapolated, size, 3, format_),
-                   .dual = take(Dual, size, 9, format_),
-                   .spare_dual = take(Spare, size, is_fused_ ? 9 : 0, format_)},
+      .channel_sum = has_channels_ ? take(ChannelSum, size, channel_sum_planes, Format::Float) : Planes{},
+      .unknowns = {.primal = take(Primal, size, unknown_planes_[0], format_),
+                   .spare_primal = take(Extrapolated, size, unknown_planes_[1], format_),
+                   .dual = take(Dual, size, unknown_planes_[2], format_),
+                   .spare_dual = take(Spare, size, unknown_planes_[3], format_)},
   };
 }
 
 Workspace::Workspace(const Grid& fixed, const Grid& moving, const std::vector<Level>& levels, const Options& options,
-                     Format format, const Tuning& tuning)
+                     Format format, const Tuning& tuning, bool has_channels)
     : format_(format),
-      is_fused_(tuning.schedule == Schedule::Fused),
+      has_channels_(has_channels),
+      unknown_planes_(unknown_planes(tuning, has_channels ? channel_sum_planes : data_term_planes)),
       needs_blur_scratch_(!blurs_in_one_pass(tuning, {options.keep_sigma, {1, 1, 1}})) {
   const auto take = [&](auto... planes) { return reserve(planes...); };
   reserve(FixedImage, fixed.size, 1, format);
@@ -43,8 +45,7 @@ Workspace::Workspace(const Grid& fixed, const Grid& moving, const std::vector<Le
   for (const Slot slot : {Spare, Dual, Data}) reserve(slot, moving.size, 1, Format::Float);
   carve(levels.back(), similarity_window, take);
   for (const Level& level : levels) {
-    reserve(Extrapolated, carve(level, options.window, take).windows.size, options.fit_sigma > 0 ? 3 : 0,
-            Format::Float);
+    carve(level, options.window, take);
     if (level.fixed.size != fixed.size) reserve(FixedLevel, level.fixed.size, 1, format);
     if (level.moving.size != moving.size) reserve(MovingLevel, level.moving.size, 1, format);
   }

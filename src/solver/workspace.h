@@ -22,7 +22,8 @@ struct LevelPlanes {
   Planes coefficients;
   Planes data_term;
   Planes base;
-  Unknowns unknowns;  ///< Its spare dual shares a buffer with `spare_field` and `warped`.
+  Planes channel_sum;  ///< Empty with one channel.
+  Unknowns unknowns;
 };
 
 /// The device memory of one registration, planned in bytes and then allocated at once.
@@ -46,9 +47,8 @@ class Workspace {
   };
 
   Workspace(const Grid& fixed, const Grid& moving, const std::vector<Level>& levels, const Options& options,
-            Format format, const Tuning& tuning);
+            Format format, const Tuning& tuning, bool has_channels = false);
 
-  void reserve_channel_sum(const Size3& size) { reserve(ChannelSum, size, channel_sum_planes, Format::Float); }
   /// Room for a field on another grid, and for its packed copy.
   void reserve_field_on(const Size3& size);
 
@@ -71,7 +71,8 @@ class Workspace {
   LevelPlanes carve(const Level& level, double window, Take take) const;
 
   Format format_;
-  bool is_fused_;
+  bool has_channels_;
+  std::array<int, 4> unknown_planes_;
   bool needs_blur_scratch_;
   std::array<std::size_t, SlotCount> sizes_{};
   std::array<Buffer, SlotCount> buffers_{};
