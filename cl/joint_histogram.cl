@@ -8,13 +8,13 @@
 
 // A point of full weight adds POINT_COUNTS. `counts` must start at zero.
 KERNEL joint_histogram(Layout cloud, const global float* restrict points, int shares, const global Map* restrict poses,
-                       Layout layout, const global STATE* restrict image, const global STATE* restrict mask, int bins,
+                       Layout layout, const global STATE* restrict image, const global STATE* restrict mask, Bins bins,
                        global uint* restrict counts) {
   local uint own[CELLS];
   const Map to_image = poses[pose_number(shares)];
-  const int cells_in_pass = CELLS / bins * bins;
-  for (int first = 0; first < bins * bins; first += cells_in_pass) {
-    const int cells = min(cells_in_pass, bins * bins - first);
+  const int cells_in_pass = CELLS / bins.columns * bins.columns;
+  for (int first = 0; first < bins.rows * bins.columns; first += cells_in_pass) {
+    const int cells = min(cells_in_pass, bins.rows * bins.columns - first);
     for (int i = item_number(); i < cells; i += GROUP_ITEMS) own[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_POINT(site, cloud, shares) {
@@ -36,7 +36,7 @@ KERNEL joint_histogram(Layout cloud, const global float* restrict points, int sh
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = item_number(); i < cells; i += GROUP_ITEMS) {
-      if (own[i] > 0) atomic_add(counts + pose_number(shares) * bins * bins + first + i, own[i]);
+      if (own[i] > 0) atomic_add(counts + pose_number(shares) * bins.rows * bins.columns + first + i, own[i]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

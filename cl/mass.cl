@@ -1,22 +1,28 @@
-// Each work-group's moments of the masked intensity: (x, y, z, 1) and (x², y², z², 0), counted from the grid's centre.
+// Each work-group's moments of the masked intensity. Positions count from the grid's centre.
 #include "group_sum.cl"
 
+// `partials` mirrors Moments in src/ops/mass.cpp.
 KERNEL mass(Layout layout, const global STATE* restrict image, const global STATE* restrict mask,
             global float4* restrict partials) {
   local float4 items[GROUP_ITEMS];
   real first[4] = {0.0f, 0.0f, 0.0f, 0.0f};
   real second[4] = {0.0f, 0.0f, 0.0f, 0.0f};
+  real voxels = 0.0f;
   FOR_EACH_SITE_IN_COLUMN(site, layout) {
-    real weight = LOAD(image, layout, 0, site);
-    if (mask) weight *= LOAD(mask, layout, 0, site);
-    weight = unless_padding(layout, site, weight, 0.0f);
-    first[3] += weight;
+    const real intensity = unless_padding(layout, site, LOAD(image, layout, 0, site), 0.0f);
+    const real trust = unless_padding(layout, site, mask ? LOAD(mask, layout, 0, site) : (real)(1.0f), 0.0f);
+    const real weight = trust * intensity;
     FOR_EACH_AXIS(axis) {
       const real offset = to_real(index_along(site, axis)) - 0.5f * (layout.size[axis] - 1);
       first[axis] += weight * offset;
       second[axis] += weight * offset * offset;
     }
+    first[3] += weight;
+    second[3] += weight * intensity;
+    voxels += trust;
   }
-  store_group_sum(lane_sums(first), items, partials + 2 * group_number());
-  store_group_sum(lane_sums(second), items, partials + 2 * group_number() + 1);
+  global float4* own = partials + 3 * group_number();
+  store_group_sum(lane_sums(first), items, own);
+  store_group_sum(lane_sums(second), items, own + 1);
+  store_group_sum((float4)(lane_sum(voxels), 0.0f, 0.0f, 0.0f), items, own + 2);
 }

@@ -28,12 +28,19 @@ INLINE real trust_at(const global STATE* mask, Layout layout, const real positio
   return inside * within(2.0f * sample_linear(PLANE(mask, layout, 0), layout, cell) - 1.0f, 0.0f, 1.0f);
 }
 
-// A joint histogram has a row for each bin of the cloud's intensity. This is the first cell of that row.
-INLINE whole row_start(real intensity, int bins) {
-  return truncated(within(intensity * bins, 0.0f, bins - 1.0f)) * bins;
+// A joint histogram has a row for each bin of the cloud's intensity, and a column for each of the image's.
+typedef struct {
+  int rows;
+  int columns;
+} Bins;
+
+INLINE whole row_start(real intensity, Bins bins) {
+  return truncated(within(intensity * bins.rows, 0.0f, bins.rows - 1.0f)) * bins.columns;
 }
 
 // The image's intensity is shared between two columns. The outer ones stay empty, as room for smoothing.
-INLINE real column_of(real intensity, int bins) { return 1.0f + within(intensity, 0.0f, 0.9999f) * (bins - 3); }
+INLINE real column_of(real intensity, Bins bins) {
+  return 1.0f + within(intensity, 0.0f, 0.9999f) * (bins.columns - 3);
+}
 
 #endif

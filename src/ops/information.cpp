@@ -16,25 +16,21 @@ constexpr std::size_t cells_in_batch = 1 << 17;
 
 using Row = std::array<float, 4>;
 
-int tile_depth(Device& device, const Kernel& kernel) {
-  constexpr int deepest_tile = 64;
-  return deepest_tile / static_cast<int>(device.groups(kernel, {1, 1, deepest_tile}));
-}
-
 /// How a launch spreads a batch of poses over work-groups; see FOR_EACH_POINT in cl/include/cloud.cl.
 struct Spread {
   Spread(Device& device, const Kernel& kernel, const Size3& cloud, int poses) {
-    const int depth = tile_depth(device, kernel);
-    const int columns = static_cast<int>(device.groups(kernel, {cloud[0], cloud[1], 1}));
+    const Size3& tile = device.shape(kernel).tile;
+    const int across = static_cast<int>(device.groups(kernel, {cloud[0], 1, 1}));
+    const int down = pieces(cloud[1], tile[1]);
     const int enough_to_fill_the_device = 2 * device.info().compute_units;
-    shares = std::clamp(enough_to_fill_the_device / (columns * poses), 1, (cloud[2] + depth - 1) / depth);
-    groups_per_pose = columns * shares;
-    domain = {cloud[0], cloud[1], poses * shares * depth};
+    shares = std::clamp(enough_to_fill_the_device / (across * down * poses), 1, pieces(cloud[2], tile[2]));
+    groups_per_pose = across * down * shares;
+    groups = {across, down, poses * shares};
   }
 
   int shares;
   int groups_per_pose;
-  Size3 domain;
+  Size3 groups;
 };
 
 /// From one pose's results, as cl/information_gradient.cl lays them out.
@@ -67,10 +63,10 @@ InformationMeter::InformationMeter(Device& device)
       counts_(device.allocate(cells_in_batch * sizeof(std::uint32_t))),
       tables_(device.allocate(2 * cells_in_batch * sizeof(float))) {}
 
-std::vector<Information> InformationMeter::measure(const Planes& cloud, const MaskedImage& target, int bins,
+std::vector<Information> InformationMeter::measure(const Planes& cloud, const MaskedImage& target, Bins bins,
                                                    std::span<const Affine> poses, Gradient gradient) {
   std::vector<Information> found(poses.size());
-  const std::size_t batch = std::min(poses_in_batch, cells_in_batch / bins / bins);
+  const std::size_t batch = std::min(poses_in_batch, cells_in_batch / bins.cells());
   for (std::size_t first = 0; first < poses.size(); first += batch) {
     const std::size_t count = std::min(batch, poses.size() - first);
     measure_batch(cloud, target, bins, poses.subspan(first, count), gradient, std::span(found).subspan(first, count));
@@ -78,7 +74,7 @@ std::vector<Information> InformationMeter::measure(const Planes& cloud, const Ma
   return found;
 }
 
-void InformationMeter::measure_batch(const Planes& cloud, const MaskedImage& target, int bins,
+void InformationMeter::measure_batch(const Planes& cloud, const MaskedImage& target, Bins bins,
                                      std::span<const Affine> poses, Gradient gradient, std::span<Information> found) {
   const Define state{"STATE", target.image.format};
   const Define table_side{"MOST_BINS", most_bins};
@@ -96,16 +92,15 @@ void InformationMeter::measure_batch(const Planes& cloud, const MaskedImage& tar
   std::vector<Map> maps(poses.size());
   std::ranges::transform(poses, maps.begin(), to_map);
   device_.write(poses_, std::as_bytes(std::span(maps)));
-  device_.zero(counts_, poses.size() * bins * bins * sizeof(std::uint32_t));
-  device_.launch(histogram, counting.domain,
-                 {cloud.layout, cloud, counting.shares, poses_, target.image.layout, target.image.buffer,
-                  target.mask.buffer, bins, counts_});
-  device_.launch(information, {1, 1, count * tile_depth(device_, information)},
-                 {bins, counts_, tables_, stride, results});
+  device_.zero(counts_, poses.size() * bins.cells() * sizeof(std::uint32_t));
+  device_.launch_groups(histogram, counting.groups,
+                        {cloud.layout, cloud, counting.shares, poses_, target.image.layout, target.image.buffer,
+                         target.mask.buffer, bins, counts_});
+  device_.launch_groups(information, {1, 1, count}, {bins.rows, bins.columns, counts_, tables_, stride, results});
   if (gradient == Gradient::With) {
-    device_.launch(derivative, summing.domain,
-                   {cloud.layout, cloud, summing.shares, poses_, target.image.layout, target.image.buffer,
-                    target.mask.buffer, bins, tables_, results});
+    device_.launch_groups(derivative, summing.groups,
+                          {cloud.layout, cloud, summing.shares, poses_, target.image.layout, target.image.buffer,
+                           target.mask.buffer, bins, tables_, results});
   }
   device_.read(results, std::as_writable_bytes(std::span(rows)));
   for (std::size_t pose = 0; pose < poses.size(); ++pose) {

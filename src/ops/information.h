@@ -13,6 +13,14 @@ Size3 cloud_size(std::size_t points);
 /// Samples `source` at the cloud's points.
 void draw_cloud(Device& device, const MaskedImage& source, const Affine& pose, const Planes& cloud);
 
+/// Of a joint histogram; mirrors Bins in cl/include/cloud.cl.
+struct Bins {
+  int rows;     ///< For the cloud's intensities.
+  int columns;  ///< For the image's; at least 4.
+
+  int cells() const { return rows * columns; }
+};
+
 struct Information {
   double nats = 0;
   double points = 0;  ///< In the overlap, counted by their weights.
@@ -29,12 +37,12 @@ class InformationMeter {
   /// Allocates under 2 MB.
   explicit InformationMeter(Device& device);
 
-  /// Waits for the device. Intensities are from 0 to 1, and `bins` from 4 to `most_bins`.
-  std::vector<Information> measure(const Planes& cloud, const MaskedImage& target, int bins,
+  /// Waits for the device. Intensities are from 0 to 1, and neither side of `bins` exceeds `most_bins`.
+  std::vector<Information> measure(const Planes& cloud, const MaskedImage& target, Bins bins,
                                    std::span<const Affine> poses, Gradient gradient);
 
  private:
-  void measure_batch(const Planes& cloud, const MaskedImage& target, int bins, std::span<const Affine> poses,
+  void measure_batch(const Planes& cloud, const MaskedImage& target, Bins bins, std::span<const Affine> poses,
                      Gradient gradient, std::span<Information> found);
 
   Device& device_;

@@ -10,8 +10,16 @@ namespace {
 struct Moments {
   std::array<float, 3> first;
   float total;
-  std::array<float, 4> second;
+  std::array<float, 3> second;
+  float squares;
+  float voxels;
+  std::array<float, 3> unused;
 };
+
+double standard_deviation(double count, double sum, double squares) {
+  const double mean = sum / count;
+  return std::sqrt(std::max(squares / count - mean * mean, 0.0));
+}
 
 }  // namespace
 
@@ -26,17 +34,21 @@ Mass measure_mass(Device& device, const MaskedImage& source) {
   Mass mass;
   Vec3 first;
   Vec3 second;
+  double squares = 0;
+  double voxels = 0;
   for (const Moments& partial : partials) {
     mass.total += partial.total;
+    squares += partial.squares;
+    voxels += partial.voxels;
     first = first + Vec3(partial.first[0], partial.first[1], partial.first[2]);
     second = second + Vec3(partial.second[0], partial.second[1], partial.second[2]);
   }
   if (mass.total <= 0) return {};
   for (int axis = 0; axis < 3; ++axis) {
-    const double mean = first[axis] / mass.total;
-    mass.center[axis] = mean + 0.5 * (size[axis] - 1);
-    mass.deviation[axis] = std::sqrt(std::max(second[axis] / mass.total - mean * mean, 0.0));
+    mass.center[axis] = first[axis] / mass.total + 0.5 * (size[axis] - 1);
+    mass.deviation[axis] = standard_deviation(mass.total, first[axis], second[axis]);
   }
+  mass.contrast = standard_deviation(voxels, mass.total, squares);
   return mass;
 }
 

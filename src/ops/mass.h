@@ -8,7 +8,8 @@ namespace voxflow {
 struct Mass {
   double total = 0;  ///< If it is zero, so is the rest.
   Vec3 center{};
-  Vec3 deviation{};  ///< The standard deviation along each axis.
+  Vec3 deviation{};     ///< The standard deviation along each axis.
+  double contrast = 0;  ///< The standard deviation of the intensity itself.
 };
 
 /// Waits for the device. The result repeats bit for bit.

@@ -79,7 +79,7 @@ const std::vector<OptionSpec>& option_table() {
       choice("align", &Options::align, {"none", "center", "rigid", "affine"},
              "the alignment that comes before the deformation"),
       number("align_margin", &Options::align_margin, 0, 100,
-             "the headers' alignment stays unless the one found has this share more mutual information; 0 for never"),
+             "keeps the headers' alignment unless the one found scores better by this share; 0 turns the check off"),
       axes_option(),
       number("search", &Options::search, 0, 1,
              "how far to search for small structures that moved a long way, as a share of the volume's size; 0 for not "

@@ -27,6 +27,14 @@ std::vector<double> plan_spacings(const Region& source, const Region& target) {
   return spacings;
 }
 
+/// A bin spans a set share of the intensity's standard deviation, as long as there are points to fill the histogram.
+/// Narrower bins would let the parts that fit best outvote the rest, where the anatomy has also deformed.
+int bins_for(std::size_t points, double contrast) {
+  constexpr double bins_per_deviation = 4;
+  const double most = std::min<double>(std::cbrt(points), InformationMeter::most_bins);
+  return static_cast<int>(std::lround(std::min(bins_per_deviation / contrast, most)));
+}
+
 std::vector<Buffer> idle_buffers(const Workspace& workspace) {
   std::vector<Buffer> buffers;
   for (const Workspace::Slot slot : {Workspace::Field, Workspace::Spare, Workspace::Base, Workspace::Primal,
@@ -78,7 +86,7 @@ MaskedImage PoseScorer::reduced(const MaskedImage& from, const Size3& size, cons
 
 PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
   const Size3 finest = coarsened(volume.region.grid, spacings_.back()).size;
-  Pyramid pyramid{volume.region, reduced(volume.voxels, finest, room_for(volume.voxels, finest))};
+  Pyramid pyramid{volume.region, volume.contrast, reduced(volume.voxels, finest, room_for(volume.voxels, finest))};
   // Room for the largest level that differs from the finest.
   for (auto spacing = spacings_.rbegin(); spacing != spacings_.rend() && !pyramid.room.image; ++spacing) {
     pyramid.room = room_for(pyramid.finest, coarsened(volume.region.grid, *spacing).size);
@@ -88,8 +96,8 @@ PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
 
 Size3 PoseScorer::cloud_at(double spacing) const {
   const double voxels = source_.region.voxels_at(spacing);
-  const double floor = std::min(fewest_points, source_.region.voxels_at(0));
-  return cloud_size(static_cast<std::size_t>(std::clamp(voxels, floor, most_points)));
+  const double fewest = std::min(fewest_points, source_.region.voxels_at(0));
+  return cloud_size(static_cast<std::size_t>(std::clamp(voxels, fewest, most_points)));
 }
 
 void PoseScorer::enter_level(int level) {
@@ -101,26 +109,28 @@ void PoseScorer::enter_level(int level) {
   }
   cloud_ = cloud_.as(cloud_at(spacing_), 2, Format::Float);
   draw_cloud(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, cloud_);
-  bins_ = std::min(static_cast<int>(1 * std::cbrt(voxel_count(cloud_.size())) + 0.5), InformationMeter::most_bins);
+  const std::size_t points = voxel_count(cloud_.size());
+  bins_ = {bins_for(points, source_.contrast), bins_for(points, target_.contrast)};
 }
 
 std::vector<PoseScore> PoseScorer::score(std::span<const Affine> poses, Gradient gradient) {
   const Affine& cube_to_world = source_.region.cube_to_world;
   std::vector<Affine> maps;
+  maps.reserve(poses.size());
   for (const Affine& pose : poses) maps.push_back(target_.world_to_level * pose * cube_to_world);
   const std::vector<Information> found = meter_.measure(cloud_, target_.level, bins_, maps, gradient);
 
   std::vector<PoseScore> scores;
-  const double power = 0.5;
+  scores.reserve(poses.size());
   for (std::size_t i = 0; i < poses.size(); ++i) {
     const auto& [nats, points, by_map] = found[i];
     const double overlap = points / static_cast<double>(voxel_count(cloud_.size()));
     // Few points show information even between unrelated images.
-    const double by_chance = 0.2 * bins_ * bins_ / std::max(points, 1.0);
+    const double by_chance = 0.2 * bins_.cells() / std::max(points, 1.0);
     const Mat3 to_source = transpose(target_.world_to_level.linear * poses[i].linear);
     scores.push_back({nats,
                       overlap,
-                      std::max(nats - by_chance, 0.0) * std::pow(overlap, power),
+                      std::max(nats - by_chance, 0.0) * std::sqrt(overlap),
                       {to_source * by_map.linear * transpose(cube_to_world.linear), to_source * by_map.offset}});
   }
   return scores;

@@ -10,12 +10,13 @@ namespace voxflow {
 struct AlignedVolume {
   MaskedImage voxels;
   Region region;
+  double contrast;  ///< As in Mass.
 };
 
 struct PoseScore {
   double information = 0;
   double overlap = 0;  ///< The share of the source's region that counts.
-  double merit = 0;    ///< Ranks poses whose overlaps differ.
+  double merit = 0;    ///< The information beyond chance, times the root of the overlap. Ranks poses.
   /// Of the information, by each entry of a map that moves the source's points, counted from its region's centre.
   Affine gradient{};
 };
@@ -40,6 +41,7 @@ class PoseScorer {
   /// A volume on the finest level, from which the others are made, and on the present one.
   struct Pyramid {
     Region region;
+    double contrast;
     MaskedImage finest{};
     MaskedImage room{};
     MaskedImage level{};
@@ -61,7 +63,7 @@ class PoseScorer {
   Planes cloud_;
   InformationMeter meter_;
   double spacing_ = 0;
-  int bins_ = 0;
+  Bins bins_{};
 };
 
 }  // namespace voxflow

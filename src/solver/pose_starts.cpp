@@ -11,7 +11,7 @@ namespace voxflow {
 namespace {
 
 constexpr double turn = 22 * std::numbers::pi / 180;
-/// Both as shares of the source's extent.
+/// How far the source may stick out, and the step between two places, as shares of its extent.
 constexpr double overhang = 0.35;
 constexpr double shift_step = 0.16;
 constexpr int most_shifts = 1000;
