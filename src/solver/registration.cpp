@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "core/overlap.h"
 #include "core/stopwatch.h"
 #include "solver/alignment.h"
