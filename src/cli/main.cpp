@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "core/version.h"
 #include "device/driver_cache.h"
-#include "device/driver_threads.h"
+#include "device/driver_limits.h"
 #include "io/output_file.h"
 
 namespace voxflow {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "device/driver_limits.h"
 #include "device/sources.h"
 
 namespace voxflow {
@@ -112,6 +113,7 @@ std::string KernelBuilder::options_for(const Kernel& kernel, const Shape& shape)
 cl::Program KernelBuilder::compile(const std::string& source, const std::string& options) const {
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, source);
   if (const auto binary = cache_.find(key)) {
+    require_room_to_unpack(info_, binary->size());
     try {
       cl::Program program(context_, {device_}, {*binary});
       program.build({device_}, options.c_str());

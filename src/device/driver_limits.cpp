@@ -1,5 +1,6 @@
-#include "device/driver_threads.h"
+#include "device/driver_limits.h"
 
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <string>
 #include <thread>
 
+#include "core/error.h"
 #include "core/text.h"
 
 namespace voxflow {
@@ -22,6 +24,14 @@ void fit_driver_threads_to_memory_limit() {
   const rlim_t wanted =
       parse_number<rlim_t>(chosen == nullptr ? "" : chosen).value_or(std::thread::hardware_concurrency());
   if (fitting < wanted) setenv(variable, std::to_string(fitting).c_str(), 1);
+}
+
+void require_room_to_unpack(const DeviceInfo& device, std::size_t binary_bytes) {
+  rlimit limit{};
+  if (device.platform != "Portable Computing Language" || getrlimit(RLIMIT_FSIZE, &limit) != 0) return;
+  if (limit.rlim_cur >= binary_bytes) return;
+  throw DataError(fmt::format("a kernel of {} cannot be written for PoCL: the file size limit (ulimit -f) is {}",
+                              format_bytes(binary_bytes), format_bytes(limit.rlim_cur)));
 }
 
 }  // namespace voxflow
