@@ -88,6 +88,7 @@ KERNEL match(Layout layout, Patches patches, float noise, int any_contrast, cons
     first[axis] = max(corner[axis] - patches.reach[axis], 0);
     count[axis] = min(corner[axis] + patches.reach[axis], layout.size[axis] - patches.size[axis]) - first[axis] + 1;
   }
+  // NOLINTNEXTLINE(clang-diagnostic-sometimes-uninitialized): the other work-items read it after the barrier.
   if (item == 0)
     energy = load_pattern(pattern, patches, PLANE(fixed, layout, 0), PLANE(warped, layout, 1), layout, corner);
   barrier(CLK_LOCAL_MEM_FENCE);
