@@ -1,16 +1,6 @@
 #include "cli/itk_warp.h"
 
-// Debian's ITK accepts only the compiler that built it, which would keep clang-tidy out.
-#ifdef __clang__
-#pragma push_macro("__clang__")
-#pragma push_macro("__GNUC__")
-#undef __clang__
-#undef __GNUC__
-#define __GNUC__ 12
-#include <itk_compiler_detection.h>
-#pragma pop_macro("__GNUC__")
-#pragma pop_macro("__clang__")
-#endif
+#include "support/itk_compiler.h"
 
 #include <itkDisplacementFieldTransform.h>
 #include <itkImageFileReader.h>
