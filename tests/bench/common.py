@@ -1,0 +1,73 @@
+"""What the CPU and the GPU benchmark share."""
+
+import argparse
+import csv
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Words = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Pair:
+    group: str
+    name: str
+    fixed: Path
+    moving: Path
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("cases", type=Path, help="CSV with the columns set, case, fixed and moving")
+    parser.add_argument("--voxflow", default="build/voxflow", help="the program to time")
+    return parser
+
+
+def read_pairs(cases: Path, group: str) -> list[Pair]:
+    """The pairs of one set; their paths are relative to the table."""
+    folder = cases.resolve().parent
+    with cases.open(encoding="utf-8-sig", newline="") as table:
+        rows = csv.DictReader(table)
+        if not {"set", "case", "fixed", "moving"} <= set(rows.fieldnames or ()):
+            raise SystemExit(f"{cases}: the first line must name set, case, fixed and moving, separated by commas")
+        pairs = [Pair(group, r["case"], folder / r["fixed"], folder / r["moving"]) for r in rows if r["set"] == group]
+    if not pairs:
+        raise SystemExit(f"{cases}: there is no set '{group}'")
+    return pairs
+
+
+def run(words: Words, variables: Mapping[str, str] | None = None) -> Cost:
+    wall, cpu = time.perf_counter(), sum(os.times()[2:4])
+    subprocess.run(words, check=True, stdout=subprocess.DEVNULL, env={**os.environ, **(variables or {})})
+    return Cost(time.perf_counter() - wall, sum(os.times()[2:4]) - cpu)
+
+
+def median_cost(words: Words, repeats: int = 5) -> Cost:
+    """After one run that fills the caches."""
+    costs = [run(words) for _ in range(repeats + 1)][1:]
+    return Cost(statistics.median(cost.wall for cost in costs), statistics.median(cost.cpu for cost in costs))
+
+
+def first_run_seconds(words: Words) -> float:
+    """How much longer the command takes when neither voxflow nor the driver has a compiled kernel."""
+    with tempfile.TemporaryDirectory() as empty:
+        caches = {"XDG_CACHE_HOME": empty, "CUDA_CACHE_PATH": empty}
+        return run(words, caches).wall - run(words, caches).wall
+
+
+def json_from(words: Words) -> Any:
+    return json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)

@@ -1,0 +1,100 @@
+"""Times whole commands on the CPU, voxflow beside its peers, each with everyday settings."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import SimpleITK as sitk
+from common import Pair, Words, argument_parser, first_run_seconds, median_cost, read_pairs, run
+
+PYTHON_PEERS = Path(__file__).with_name("python_peers.py")
+
+
+def elastix(fixed: Path, moving: Path, field: Path) -> list[Words]:
+    """B-splines with mutual information, as its manual suggests for a start."""
+    settings = {
+        "Registration": '"MultiResolutionRegistration"',
+        "Transform": '"BSplineTransform"',
+        "FinalGridSpacingInPhysicalUnits": 16,
+        "Metric": '"AdvancedMattesMutualInformation"',
+        "Optimizer": '"AdaptiveStochasticGradientDescent"',
+        "FixedImagePyramid": '"FixedSmoothingImagePyramid"',
+        "MovingImagePyramid": '"MovingSmoothingImagePyramid"',
+        "Interpolator": '"LinearInterpolator"',
+        "ImageSampler": '"RandomCoordinate"',
+        "NewSamplesEveryIteration": '"true"',
+        "NumberOfSpatialSamples": 2048,
+        "NumberOfResolutions": 4,
+        "MaximumNumberOfIterations": 500,
+        "WriteResultImage": '"false"',
+    }
+    folder = fixed.parent
+    (folder / "elastix.txt").write_text("".join(f"({key} {value})\n" for key, value in settings.items()))
+    return [
+        ["elastix", "-f", fixed, "-m", moving, "-p", folder / "elastix.txt", "-out", folder],
+        ["transformix", "-def", "all", "-tp", folder / "TransformParameters.0.txt", "-out", folder],
+    ]
+
+
+def niftyreg(fixed: Path, moving: Path, field: Path) -> list[Words]:
+    spline, warped = fixed.with_name("spline.nii"), fixed.with_name("warped.nii")
+    return [
+        ["reg_f3d", "-ref", fixed, "-flo", moving, "-cpp", spline, "-res", warped, "-voff"],
+        ["reg_transform", "-ref", fixed, "-disp", spline, field],
+    ]
+
+
+Peer = Callable[[Path, Path, Path], list[Words]]
+
+
+def python_peer(name: str) -> Peer:
+    return lambda fixed, moving, field: [[sys.executable, PYTHON_PEERS, name, fixed, moving, field]]
+
+
+PEERS: dict[str, Peer] = {
+    "elastix": elastix,
+    "NiftyReg": niftyreg,
+    "scikit-image": python_peer("scikit-image"),
+    "greedy": python_peer("greedy"),
+}
+
+
+def peer_seconds(peer: Peer, pair: Pair) -> float | None:
+    """None if it is not installed. The peer gets plain float files, which costs it nothing."""
+    with tempfile.TemporaryDirectory() as scratch:
+        fixed, moving = Path(scratch, "fixed.nii"), Path(scratch, "moving.nii")
+        for source, copy in ((pair.fixed, fixed), (pair.moving, moving)):
+            sitk.WriteImage(sitk.ReadImage(str(source), sitk.sitkFloat32), str(copy))
+        commands = peer(fixed, moving, Path(scratch, "field.nii"))
+        return sum(run(words).cpu for words in commands) if shutil.which(commands[0][0]) else None
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--sets", default="lung,heart", help="separated by commas")
+    parser.add_argument("--pairs", type=int, default=1, help="how many of each set")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def voxflow(pair: Pair) -> Words:
+            field = Path(scratch, "field.nii")
+            return [arguments.voxflow, "register", pair.fixed, pair.moving, "-o", field, "--device", "cpu", "--quiet"]
+
+        for group in arguments.sets.split(","):
+            pairs = read_pairs(arguments.cases, group)[: arguments.pairs]
+            ours = statistics.mean(median_cost(voxflow(pair)).cpu for pair in pairs)
+            print(f"{group}: CPU seconds for one pair\n  {'voxflow':14}{ours:7.2f}", flush=True)
+            for name, peer in PEERS.items():
+                times = [seconds for pair in pairs if (seconds := peer_seconds(peer, pair)) is not None]
+                result = (
+                    f"{statistics.mean(times):7.2f}  {statistics.mean(times) / ours:.1f}x" if times else "not installed"
+                )
+                print(f"  {name:14}{result}", flush=True)
+        print(f"first run on an empty kernel cache: {first_run_seconds(voxflow(pairs[0])):.1f} s more")
+
+
+if __name__ == "__main__":
+    main()
