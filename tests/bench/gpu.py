@@ -69,9 +69,8 @@ class Benchmark:
         fixed = resampled(pair.fixed, 256, self.scratch / "fixed.nii")
         moving = resampled(pair.moving, 256, self.scratch / "moving.nii")
         for options in ((), ("--tile", "8x8x8")):
-            print(
-                f"{pair.name} at 256^3 {' '.join(options)}: solve {self.stage_ms(fixed, moving, *options)['solve']:.1f} ms"
-            )
+            solve = self.stage_ms(fixed, moving, *options)["solve"]
+            print(f"{pair.name} at 256^3 {' '.join(options)}: solve {solve:.1f} ms")
 
     def against_cpu(self, pair: Pair) -> None:
         fields = []
