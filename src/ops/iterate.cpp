@@ -49,7 +49,7 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
   auto [primal, spare_primal, dual, spare_dual] = unknowns;
   for (int pass = 0; pass < passes; ++pass) {
     std::array<Steps, 4> steps{};
-    for (int stage = 0; stage < depth; ++stage)
+    for (int stage = 0; stage < std::ssize(steps); ++stage)
       steps[stage] = pass * depth + stage < count ? steps_for(problem, size) : standing_still;
     const Planes step = pass + 1 == passes ? base : Planes{};
     device.launch_groups(kernel, groups,
