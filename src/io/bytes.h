@@ -14,6 +14,8 @@ class Bytes {
   Bytes() = default;
   /// All zero.
   explicit Bytes(std::size_t size);
+  /// All zero, and the same memory in processes that are forked later.
+  static Bytes shared(std::size_t size);
   /// The content of a regular file. Changes do not reach the file.
   static Bytes of_file(const std::filesystem::path& file);
 

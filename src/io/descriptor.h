@@ -20,6 +20,8 @@ class Descriptor {
   static Descriptor for_writing(const std::filesystem::path& file);
 
   int number() const { return number_; }
+  /// False if the file ends first.
+  bool read(std::span<std::byte> bytes) const;
   void write(ByteSpan bytes) const;
   /// Network file systems report a full disk only here.
   void close();

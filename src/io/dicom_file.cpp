@@ -4,14 +4,13 @@
 #include <gdcmReader.h>
 #include <gdcmSequenceOfFragments.h>
 #include <gdcmSequenceOfItems.h>
-#include <gdcmTrace.h>
 #include <gdcmUIDs.h>
 
 #include <algorithm>
 #include <cstring>
 #include <fstream>
-#include <mutex>
 
+#include "io/child_process.h"
 #include "io/file_fault.h"
 #include "io/text.h"
 
@@ -147,32 +146,26 @@ std::vector<DicomFrame> frames_of(const DataSet& data, int count) {
 
 int frame_count(const DataSet& data) { return checked_extent(std::max(number_or(data, number_of_frames, 1), 1.0)); }
 
-/// The group of file meta information starts with its own length.
-bool ends_within_meta_group(const Bytes& file) {
-  constexpr std::string_view length_element("DICM\2\0\0\0UL\4\0", 12);
-  if (!file.part(preamble).text().starts_with(length_element)) return false;
-  const Bytes group = file.part(preamble + length_element.size());
-  std::uint32_t length = 0;
-  if (group.size() < sizeof length) return true;
-  std::memcpy(&length, group.data(), sizeof length);
-  return group.size() - sizeof length < length;
+/// GDCM aborts when it reads only part of such a file.
+bool is_deflated(const fs::path& path) {
+  constexpr std::string_view syntax_element(
+      "\2\0\x10\0UI\x16\0"
+      "1.2.840.10008.1.2.1.99",
+      30);
+  constexpr std::size_t longest_meta_group = 1024;
+  return Bytes::of_file(path).part(0, longest_meta_group).text().find(syntax_element) != std::string_view::npos;
 }
 
 enum class Reach { header, pixels };
 
 /// Fails unless the file reaches that far.
 bool parse(gdcm::Reader& reader, const fs::path& path, Reach reach) {
-  static std::once_flag silenced;
-  std::call_once(silenced, [] {
-    gdcm::Trace::WarningOff();
-    gdcm::Trace::ErrorOff();
-  });
-  // GDCM leaks memory when a read fails there.
-  if (ends_within_meta_group(Bytes::of_file(path))) return false;
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw_errno("cannot be read");
   // GDCM asserts that no read falls short; an exception gets there first.
   stream.exceptions(std::ios::failbit | std::ios::eofbit);
+  // GDCM allocates and clears whatever length an element claims, up to 4 GiB.
+  const MemoryAllowance allowance((std::size_t{256} << 20) + 32 * fs::file_size(path));
   reader.SetStream(stream);
   const gdcm::Tag last(pixel_data);
   return reader.ReadUpToTag(last, reach == Reach::header ? std::set{last} : std::set<gdcm::Tag>{});
@@ -212,6 +205,22 @@ std::optional<std::array<double, 2>> padding_of(const DataSet& data) {
   return std::array{stored(*value), stored(word(data, pixel_padding_range_limit).value_or(*value))};
 }
 
+/// Calls `copy(address, size)` on all but the path, in an order that serves for packing and for unpacking.
+template <typename Copy>
+void copy_fields(DicomFile& file, Copy copy) {
+  static_assert(std::is_trivially_copyable_v<DicomFrame>);
+  const auto copy_values = [&](auto&... values) { (copy(&values, sizeof values), ...); };
+  const auto copy_list = [&](auto& list) {
+    std::size_t size = list.size();
+    copy_values(size);
+    list.resize(size);
+    copy(list.data(), std::span(list).size_bytes());
+  };
+  copy_values(file.columns, file.rows, file.colour, file.padding);
+  for (std::string* words : {&file.series_uid, &file.description, &file.modality, &file.image_type}) copy_list(*words);
+  copy_list(file.frames);
+}
+
 }  // namespace
 
 bool is_dicom(const fs::path& path) {
@@ -223,15 +232,29 @@ bool is_dicom(const fs::path& path) {
          static_cast<unsigned char>(start[2]) <= (sop_class & 0xff) && start[3] == 0;
 }
 
-std::optional<DicomFile> read_dicom_header(const fs::path& path) {
+bool is_same_image(const DicomFile& a, const DicomFile& b) {
+  const auto from_pixels_on = [](const Bytes& file) {
+    const std::size_t tag = file.text().find(std::string_view("\xe0\x7f\x10\x00", 4));
+    return file.text().substr(tag == std::string_view::npos ? 0 : tag);
+  };
+  return a.frames == b.frames && from_pixels_on(Bytes::of_file(a.path)) == from_pixels_on(Bytes::of_file(b.path));
+}
+
+std::string pack_dicom_header(const fs::path& path) {
   gdcm::Reader reader;
+  if (is_deflated(path)) {
+    std::ifstream stream(path, std::ios::binary);
+    reader.GetFile().GetHeader().Read(stream.seekg(preamble + std::strlen("DICM")));
+    if (is_other_object(reader.GetFile())) return {};
+    throw FileFault("is deflated as a whole; convert it with gdcmconv --raw");
+  }
   if (!parse(reader, path, Reach::header)) {
-    if (is_other_object(reader.GetFile())) return std::nullopt;
+    if (is_other_object(reader.GetFile())) return {};
     throw FileFault("is truncated or damaged before its pixels");
   }
   const DataSet& data = reader.GetFile().GetDataSet();
-  if (!word(data, rows) && is_other_object(reader.GetFile())) return std::nullopt;
-  return DicomFile{
+  if (!word(data, rows) && is_other_object(reader.GetFile())) return {};
+  DicomFile file{
       .path = path,
       .series_uid = text(data, series_instance_uid),
       .description = text(data, series_description),
@@ -242,6 +265,18 @@ std::optional<DicomFile> read_dicom_header(const fs::path& path) {
       .colour = word(data, samples_per_pixel) > 1 || text(data, photometric_interpretation) == "PALETTE COLOR",
       .frames = frames_of(data, frame_count(data)),
       .padding = padding_of(data)};
+  std::string packed;
+  copy_fields(file, [&](void* field, std::size_t size) { packed.append(static_cast<const char*>(field), size); });
+  return packed;
+}
+
+std::optional<DicomFile> unpack_dicom_header(const fs::path& path, std::string_view packed) {
+  if (packed.empty()) return std::nullopt;
+  DicomFile file;
+  file.path = path;
+  copy_fields(
+      file, [&](void* field, std::size_t size) { packed.remove_prefix(packed.copy(static_cast<char*>(field), size)); });
+  return file;
 }
 
 DicomPixels read_dicom_pixels(const DicomFile& file) {
@@ -249,7 +284,6 @@ DicomPixels read_dicom_pixels(const DicomFile& file) {
   const gdcm::Tag pixel_tag(pixel_data);
   const bool complete = parse(reader, file.path, Reach::pixels);
   const gdcm::TransferSyntax& syntax = reader.GetFile().GetHeader().GetDataSetTransferSyntax();
-  if (!complete && syntax.IsEncoded()) throw FileFault("is deflated as a whole; convert it with gdcmconv --raw");
   if (!complete || !reader.GetFile().GetDataSet().FindDataElement(pixel_tag)) {
     throw FileFault("is truncated or damaged within its pixels");
   }

@@ -18,6 +18,8 @@ struct DicomFrame {
   double thickness = 1;
   double slope = 1;
   double intercept = 0;
+
+  bool operator==(const DicomFrame&) const = default;
 };
 
 /// What one DICOM file says about its image.
@@ -37,14 +39,21 @@ struct DicomFile {
 /// By its first bytes.
 bool is_dicom(const std::filesystem::path& path);
 
+/// Whether both have the same pixels in the same place, as a slice that an archive sent twice has.
+bool is_same_image(const DicomFile& a, const DicomFile& b);
+
+/// The header as bytes that can leave a child process. Call it in one: GDCM aborts on some damaged files.
+std::string pack_dicom_header(const std::filesystem::path& path);
+
 /// Nothing for an object that is no image, such as a structure set or a report.
-std::optional<DicomFile> read_dicom_header(const std::filesystem::path& path);
+std::optional<DicomFile> unpack_dicom_header(const std::filesystem::path& path, std::string_view packed);
 
 struct DicomPixels {
   PixelType type;
   Bytes values;  ///< All frames, as stored.
 };
 
+/// For a child process too.
 DicomPixels read_dicom_pixels(const DicomFile& file);
 
 }  // namespace voxflow

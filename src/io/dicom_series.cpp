@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "io/child_process.h"
 #include "io/dicom_stack.h"
 #include "io/file_fault.h"
-#include "io/parallel.h"
 #include "io/text.h"
 #include "io/to_float.h"
 
@@ -22,18 +22,25 @@ void on_one_of(std::size_t files, const fs::path& path, Work work) {
 }
 
 std::map<std::string, Series> find_series(const std::vector<fs::path>& paths, const Warn& warn) {
-  std::map<std::string, Series> found;
+  std::vector<fs::path> members;
   std::vector<fs::path> others;
   for (const fs::path& path : paths) {
     on_one_of(paths.size(), path, [&] {
       const std::string extension = lower_case(path.extension().string());
       if (is_dicom(path)) {
-        if (auto file = read_dicom_header(path)) found[file->series_uid].push_back(*file);
+        members.push_back(path);
       } else if (extension == ".dcm" || extension == ".ima") {
         throw FileFault("is not DICOM, or is truncated");
       } else {
         others.push_back(path);
       }
+    });
+  }
+  const auto headers = run_in_children(members.size(), [&](std::size_t at) { return pack_dicom_header(members[at]); });
+  std::map<std::string, Series> found;
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    on_one_of(paths.size(), members[at], [&] {
+      if (auto file = unpack_dicom_header(members[at], headers[at].get())) found[file->series_uid].push_back(*file);
     });
   }
   // One of them could be what is left of the first or last slice, which no gap would betray.
@@ -78,10 +85,7 @@ void drop_localizers(Series& series) {
 void drop_copies(Series& series) {
   Series distinct;
   for (const DicomFile& file : series) {
-    const auto is_copy = [&](const DicomFile& other) {
-      return other.frames[0].position == file.frames[0].position &&
-             Bytes::of_file(other.path).text() == Bytes::of_file(file.path).text();
-    };
+    const auto is_copy = [&](const DicomFile& other) { return is_same_image(file, other); };
     if (std::none_of(distinct.begin(), distinct.end(), is_copy)) distinct.push_back(file);
   }
   series = std::move(distinct);
@@ -127,13 +131,15 @@ ImageFile open_dicom_series(const std::vector<fs::path>& paths, const std::strin
   header.grid = stack.grid;
   header.padding = declared_padding(series[0]);
   if (!series[0].frames[0].spacing) header.spacing_source = SpacingSource::none;
-  return {header, [series, stack, size = header.bytes(), padding = header.padding] {
-            Bytes volume(size);
-            parallel_for(series.size(), [&](std::size_t index) {
-              on_one_of(series.size(), series[index].path, [&] {
-                load_file(series[index], stack.slices[index], padding, reinterpret_cast<float*>(volume.data()));
-              });
+  return {header, [series, stack, size = header.bytes(), padding = header.padding, files = paths.size()] {
+            Bytes volume = Bytes::shared(size);
+            const auto replies = run_in_children(series.size(), [&](std::size_t at) {
+              load_file(series[at], stack.slices[at], padding, reinterpret_cast<float*>(volume.data()));
+              return std::string();
             });
+            for (std::size_t at = 0; at < series.size(); ++at) {
+              on_one_of(files, series[at].path, [&] { replies[at].get(); });
+            }
             return volume;
           }};
 }

@@ -2,9 +2,7 @@
 
 #include <map>
 #include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
 namespace voxflow {
 
@@ -13,14 +11,11 @@ class KeyValues {
  public:
   /// The first value of a key stays.
   void add(std::string_view key, std::string_view value);
-  /// Adds "key = value" and returns the key, which is empty for any other line.
-  std::string_view add_line(std::string_view line);
+  /// Adds "key = value", and passes over any other line.
+  void add_line(std::string_view line);
 
-  bool contains(std::string_view key) const { return values_.contains(key); }
   std::string_view text(std::string_view key, std::string_view otherwise = {}) const;
   std::optional<double> number(std::string_view key) const;
-  /// At least `count` numbers, or none if the key is absent.
-  std::vector<double> numbers(std::string_view key, std::size_t count) const;
 
  private:
   std::map<std::string_view, std::string_view> values_;

@@ -1,53 +1,94 @@
 #include "io/metaimage.h"
 
+#include <metaImage.h>
+
 #include <algorithm>
-#include <cmath>
+#include <fstream>
+#include <map>
+#include <sstream>
 
 #include "io/file_fault.h"
-#include "io/key_values.h"
 #include "io/placement.h"
 #include "io/text.h"
 #include "io/voxel_block.h"
-
-// ITK's MetaIO is not used: a damaged header makes it hang, or go on with other numbers than the file's.
 
 namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct MetaHeader {
-  Bytes file;
-  KeyValues entries;
-  std::size_t length = 0;
-
-  explicit MetaHeader(const fs::path& path) : file(Bytes::of_file(path)) {
+/// ITK's MetaIO, kept from the lines that make it hang, overrun a buffer, or read "2,5" as 2.
+class MetaHeader : public MetaImage {
+ public:
+  explicit MetaHeader(const Bytes& file) {
     constexpr std::size_t longest_header = 16 << 20;
-    const std::string_view text = file.part(0, longest_header).text();
-    length = text.size() - without_byte_order_mark(text).size();
-    while (length < text.size()) {
-      const std::string_view line = text.substr(length, text.find('\n', length) - length);
-      length += line.size() + 1;
-      if (entries.add_line(line) == "ElementDataFile") return;
+    MetaImage::M_SetupReadFields();
+    for (MET_FieldRecordType* field : m_Fields) field->required = false;  // MetaIO would complain on stderr.
+    std::stringbuf lines(safe_lines(file.part(0, longest_header).text()));
+    std::ifstream stream;
+    stream.std::ios::rdbuf(&lines);
+    m_ReadStream = &stream;
+    const bool is_read = MetaImage::M_Read() && !stream.fail();
+    m_ReadStream = nullptr;
+    if (!is_read) throw FileFault("its MetaImage header is damaged");
+  }
+
+  std::size_t length() const { return length_; }
+  /// MetaIO would cut letters that are not ASCII off its end.
+  const std::string& data_name() const { return data_name_; }
+  bool states(const char* key) { return MET_GetFieldRecord(key, &m_Fields)->defined; }
+  /// As written; MetaIO's own accessors hide the words that it does not know.
+  std::string_view text(const char* key) {
+    return reinterpret_cast<const char*>(MET_GetFieldRecord(key, &m_Fields)->value);
+  }
+
+ private:
+  std::string safe_lines(std::string_view text) {
+    std::string lines;
+    length_ = text.size() - without_byte_order_mark(text).size();
+    while (length_ < text.size()) {
+      const std::string_view line = text.substr(length_, text.find('\n', length_) - length_);
+      length_ += line.size() + 1;
+      const std::size_t equals = line.find_first_of("=:");
+      const auto* field = MET_GetFieldRecord(std::string(trimmed(line.substr(0, equals))).c_str(), &m_Fields);
+      if (equals == std::string_view::npos || field == nullptr) continue;
+      const std::string_view value = safe_value(*field, trimmed(line.substr(equals + 1)));
+      if (!value.empty()) lines += fmt::format("{} = {}\n", field->name, value);
+      if (!field->terminateRead) continue;
+      data_name_ = value;
+      return lines;
     }
     throw FileFault("is not MetaImage, or is truncated within its header: it has no ElementDataFile line");
   }
 
-  /// For entries that go by several names.
-  std::string_view first_of(std::initializer_list<std::string_view> keys) const {
-    const auto* found = std::find_if(keys.begin(), keys.end(), [&](auto key) { return entries.contains(key); });
-    return found == keys.end() ? *keys.begin() : *found;
+  std::string_view safe_value(const MET_FieldRecordType& field, std::string_view value) {
+    if (field.type == MET_STRING) return field.terminateRead ? value : value.substr(0, sizeof m_Name - 1);
+    const std::vector<double> numbers = to_numbers(value, " \t").value_or(std::vector<double>());
+    if (std::string_view(field.name) == "NDims") {
+      if (numbers.empty() || (numbers[0] != 2 && numbers[0] != 3 && numbers[0] != 4)) {
+        throw FileFault("has {:.20} dimensions, not 2, 3 or 4", value);
+      }
+      rank_ = static_cast<int>(numbers[0]);
+    }
+    if (field.dependsOn >= 0 && rank_ == 0) throw FileFault("its header has no NDims before {}", field.name);
+    const int count =
+        field.dependsOn < 0 ? std::max(field.length, 1) : rank_ * (field.type == MET_FLOAT_MATRIX ? rank_ : 1);
+    if (std::ssize(numbers) < count) {
+      throw FileFault("its {} should be {} number(s), and is \"{:.80}\"", field.name, count, value);
+    }
+    return value;
   }
 
-  bool flag(std::string_view key, bool otherwise) const {
-    const std::string value = lower_case(entries.text(key));
-    return value.empty() ? otherwise : value[0] == 't' || value[0] == '1';
-  }
+  std::size_t length_ = 0;
+  std::string data_name_;
+  int rank_ = 0;
 };
 
-fs::path data_file(const fs::path& path, const KeyValues& entries) {
-  const std::string_view name = entries.text("ElementDataFile");
-  if (name.starts_with("LIST") || (name.find('%') != std::string_view::npos && !exists(path.parent_path() / name))) {
+fs::path data_file(const fs::path& path, const MetaHeader& meta) {
+  std::string name = meta.data_name();
+  // Windows writes backslashes between folders.
+  std::replace(name.begin(), name.end(), '\\', '/');
+  if (name.starts_with("LIST") || (name.find('%') != std::string::npos && !exists(path.parent_path() / name))) {
     throw FileFault("spreads its voxels over a list of files, which is not supported; save it as one .mha file");
   }
   return lower_case(name) == "local" ? path : path.parent_path() / name;
@@ -65,41 +106,29 @@ PixelType pixel_type(std::string_view name) {
   return found->second;
 }
 
-Affine index_to_world(const MetaHeader& meta, std::size_t rank) {
-  const auto spacing = meta.entries.numbers(meta.first_of({"ElementSpacing", "ElementSize"}), rank);
-  const auto origin = meta.entries.numbers(meta.first_of({"Origin", "Offset", "Position"}), rank);
-  const auto matrix = meta.entries.numbers(meta.first_of({"TransformMatrix", "Rotation", "Orientation"}), rank * rank);
-  const int spatial_rank = std::min<int>(rank, 3);
-  Mat3 axes;
-  Vec3 offset;
+Affine index_to_world(const MetaHeader& meta) {
+  const int spatial_rank = std::min(meta.NDims(), 3);
+  Affine map;
   for (int axis = 0; axis < spatial_rank; ++axis) {
-    for (int world = 0; world < spatial_rank && !matrix.empty(); ++world)
-      axes[axis][world] = matrix[axis * rank + world];
-    if (!spacing.empty()) axes[axis] = spacing[axis] * axes[axis];
-    if (!origin.empty()) offset[axis] = origin[axis];
+    for (int world = 0; world < spatial_rank; ++world) {
+      map.linear[world][axis] = meta.ElementSpacing(axis) * meta.TransformMatrix(axis, world);
+    }
+    map.offset[axis] = meta.Offset(axis);
   }
-  return {transpose(axes), offset};
+  return map;
 }
 
-ImageHeader describe(const MetaHeader& meta) {
-  const KeyValues& entries = meta.entries;
-  const double dimensions = entries.number("NDims").value_or(0);
-  if (dimensions != 2 && dimensions != 3 && dimensions != 4)
-    throw FileFault("has {} dimensions, not 2, 3 or 4", dimensions);
-  const auto rank = static_cast<std::size_t>(dimensions);
-  std::vector<double> extents = entries.numbers("DimSize", rank);
-  if (extents.size() != rank) throw FileFault("its DimSize does not have {} numbers", rank);
-  extents.resize(4, 1);
-  const double stated_unit = millimetres_per(entries.text("DistanceUnits"));
+ImageHeader describe(MetaHeader& meta) {
+  if (!meta.states("DimSize")) throw FileFault("its header has no DimSize");
+  const auto extent = [&](int axis) { return axis < meta.NDims() ? checked_extent(meta.DimSize(axis)) : 1; };
+  const double stated_unit = millimetres_per(meta.text("DistanceUnits"));
   const double unit = stated_unit == 0 ? 1 : stated_unit;
-
   ImageHeader header;
-  header.grid = place_grid({checked_extent(extents[0]), checked_extent(extents[1]), checked_extent(extents[2])},
-                           scaled(unit, index_to_world(meta, rank)));
-  if (!entries.contains(meta.first_of({"ElementSpacing", "ElementSize"}))) header.spacing_source = SpacingSource::none;
-  header.type = pixel_type(entries.text("ElementType"));
-  header.frames = checked_extent(extents[3]);
-  header.channels = checked_extent(entries.number("ElementNumberOfChannels").value_or(1));
+  header.grid = place_grid({extent(0), extent(1), extent(2)}, scaled(unit, index_to_world(meta)));
+  if (!meta.states("ElementSpacing") && !meta.states("ElementSize")) header.spacing_source = SpacingSource::none;
+  header.type = pixel_type(meta.text("ElementType"));
+  header.frames = extent(3);
+  header.channels = checked_extent(meta.ElementNumberOfChannels());
   if (unit != 1) header.foreign_vectors = "vectors on a grid that is not in millimetres";
   return header;
 }
@@ -107,27 +136,25 @@ ImageHeader describe(const MetaHeader& meta) {
 }  // namespace
 
 ImageFile open_metaimage(const fs::path& path, const Warn& warn) {
-  const MetaHeader meta(path);
+  const Bytes file = Bytes::of_file(path);
+  MetaHeader meta(file);
   const ImageHeader header = describe(meta);
-  if (!meta.flag("BinaryData", true))
-    throw FileFault("holds its voxels as text, which is not supported; save it as binary");
-  const bool compressed = meta.flag("CompressedData", false);
-  const bool big_endian = meta.flag(meta.first_of({"BinaryDataByteOrderMSB", "ElementByteOrderMSB"}), false);
-
-  const fs::path data = data_file(path, meta.entries);
-  const Bytes stored = data == path ? meta.file : read_data_file(data);
-  std::size_t start = data == path ? meta.length : 0;
+  if (!meta.BinaryData()) throw FileFault("holds its voxels as text, which is not supported; save it as binary");
+  const fs::path data = data_file(path, meta);
+  const Bytes stored = data == path ? file : read_data_file(data);
+  std::size_t start = data == path ? meta.length() : 0;
+  if (meta.HeaderSize() > 0) start = meta.HeaderSize();
   // A HeaderSize of -1 puts the voxels at the end of the file.
-  const double skipped = meta.entries.number("HeaderSize").value_or(0);
-  if (skipped > 0) start = static_cast<std::size_t>(std::min<double>(skipped, stored.size()));
-  if (skipped == -1 && !compressed && stored.size() >= start + header.bytes()) start = stored.size() - header.bytes();
+  if (meta.HeaderSize() == -1 && !meta.CompressedData() && stored.size() >= start + header.bytes()) {
+    start = stored.size() - header.bytes();
+  }
   return open_voxel_block(header,
                           {.stored = stored.part(start),
-                           .compressed = compressed,
-                           .byte_order = big_endian ? std::endian::big : std::endian::little},
+                           .compressed = meta.CompressedData(),
+                           .byte_order = meta.BinaryDataByteOrderMSB() ? std::endian::big : std::endian::little},
                           warn);
 }
 
-fs::path metaimage_data_file(const fs::path& path) { return data_file(path, MetaHeader(path).entries); }
+fs::path metaimage_data_file(const fs::path& path) { return data_file(path, MetaHeader(Bytes::of_file(path))); }
 
 }  // namespace voxflow

@@ -1,12 +1,13 @@
 #include "io/nifti.h"
 
 #include <nifti/nifti2.h>
-#include <nifti1.h>
+#include <nifti1_io.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <memory>
 
 #include "io/file_fault.h"
 #include "io/gzip.h"
@@ -14,20 +15,57 @@
 #include "io/text.h"
 #include "io/voxel_block.h"
 
+// ITK's NIfTI library gets the header as bytes: given a name, it may open a twin file, and it pads short data.
+
 namespace voxflow {
 namespace {
 
-/// Gives the numbers of a header that was written in either byte order.
-struct NumberReader {
-  bool swapped;
+template <typename Stored>
+Stored stored_at(const Bytes& start) {
+  Stored stored;
+  if (start.size() < sizeof stored) throw FileFault("is truncated within its header");
+  std::memcpy(&stored, start.data(), sizeof stored);
+  return stored;
+}
 
-  template <typename Number>
-  Number operator()(Number stored) const {
-    auto bytes = std::bit_cast<std::array<std::byte, sizeof stored>>(stored);
-    if (swapped) std::reverse(bytes.begin(), bytes.end());
-    return std::bit_cast<Number>(bytes);
+/// ITK does not know NIfTI-2, which has the same fields in greater widths.
+nifti_1_header narrowed(const nifti_2_header& wide, bool swapped) {
+  nifti_1_header header{};
+  header.sizeof_hdr = sizeof header;
+  const auto copy = [&]<typename Narrow>(Narrow& to, auto from) {
+    if (swapped) nifti_swap_Nbytes(1, sizeof from, &from);
+    to = static_cast<Narrow>(from);
+    if (std::is_same_v<Narrow, short> && to != from) {
+      throw FileFault("its NIfTI-2 header holds the size or code {}; the limit is 32767", from);
+    }
+  };
+  for (int at = 0; at < 8; ++at) {
+    if (at <= header.dim[0]) copy(header.dim[at], wide.dim[at]);
+    copy(header.pixdim[at], wide.pixdim[at]);
   }
-};
+  for (int at = 0; at < 4; ++at) {
+    copy(header.srow_x[at], wide.srow_x[at]);
+    copy(header.srow_y[at], wide.srow_y[at]);
+    copy(header.srow_z[at], wide.srow_z[at]);
+  }
+  copy(header.sform_code, wide.sform_code);
+  copy(header.qform_code, wide.qform_code);
+  copy(header.quatern_b, wide.quatern_b);
+  copy(header.quatern_c, wide.quatern_c);
+  copy(header.quatern_d, wide.quatern_d);
+  copy(header.qoffset_x, wide.qoffset_x);
+  copy(header.qoffset_y, wide.qoffset_y);
+  copy(header.qoffset_z, wide.qoffset_z);
+  copy(header.xyzt_units, wide.xyzt_units);
+  copy(header.datatype, wide.datatype);
+  copy(header.scl_slope, wide.scl_slope);
+  copy(header.scl_inter, wide.scl_inter);
+  copy(header.vox_offset, wide.vox_offset);
+  copy(header.intent_code, wide.intent_code);
+  std::copy_n(wide.intent_name, sizeof header.intent_name, header.intent_name);
+  std::copy_n(wide.magic, sizeof header.magic, header.magic);
+  return header;
+}
 
 void set_pixel_type(ImageHeader& header, int datatype) {
   static const std::map<int, PixelType> scalars{{DT_UINT8, PixelType::uint8},     {DT_INT8, PixelType::int8},
@@ -58,72 +96,32 @@ std::string foreign_vectors(int intent, std::string_view intent_name, double uni
   return unit == 1 ? "" : "vectors on a grid that is not in millimetres";
 }
 
-double millimetres_per_unit(int xyzt_units) {
-  const int unit = XYZT_TO_SPACE(xyzt_units);
-  return unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
-}
-
-template <typename Stored>
-NiftiGeometry geometry_of(const Stored& stored, NumberReader number) {
-  NiftiGeometry geometry;
-  geometry.millimetres_per_unit = millimetres_per_unit(number(stored.xyzt_units));
-  geometry.has_sform = number(stored.sform_code) > 0;
-  geometry.has_qform = number(stored.qform_code) > 0;
-  geometry.qfac = number(stored.pixdim[0]);
-  geometry.quaternion = {number(stored.quatern_b), number(stored.quatern_c), number(stored.quatern_d)};
-  geometry.qoffset = {number(stored.qoffset_x), number(stored.qoffset_y), number(stored.qoffset_z)};
-  const auto srow = [&](int at) {
-    return Vec3(number(stored.srow_x[at]), number(stored.srow_y[at]), number(stored.srow_z[at]));
-  };
-  geometry.sform = {Mat3::from_columns(srow(0), srow(1), srow(2)), srow(3)};
-  geometry.pixdim = {number(stored.pixdim[1]), number(stored.pixdim[2]), number(stored.pixdim[3])};
-  return geometry;
-}
-
-/// The two versions have the same fields, in other widths and places.
-template <typename Stored>
-ImageFile open_version(const std::filesystem::path& path, const Bytes& start, NumberReader number, const Warn& warn) {
-  Stored stored;
-  if (start.size() < sizeof stored) throw FileFault("is truncated within its header");
-  std::memcpy(&stored, start.data(), sizeof stored);
-  const std::string_view magic(stored.magic, 2);
-  const bool is_pair = magic == "ni";
-  if (magic != "n+" && !is_pair)
-    throw FileFault("is Analyze 7.5, which does not say left from right; convert it to NIfTI");
-
-  const std::int64_t rank = number(stored.dim[0]);
+ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
+  // Checked first, since ITK takes a bad size as 1, and reports a bad type only on stderr.
+  const int rank = stored.dim[0];
   if (rank < 1 || rank > 7) throw FileFault("its header claims {} dimensions", rank);
-  const auto extent = [&](int axis) { return axis <= rank ? checked_extent(number(stored.dim[axis])) : 1; };
+  const auto extent = [&](int axis) { return axis <= rank ? checked_extent(stored.dim[axis]) : 1; };
   if (extent(6) > 1 || extent(7) > 1) throw FileFault("has more than five dimensions");
-
   ImageHeader header;
+  header.grid.size = {extent(1), extent(2), extent(3)};
   header.frames = extent(4);
   header.channels = extent(5);
-  set_pixel_type(header, number(stored.datatype));
-  const NiftiGeometry geometry = geometry_of(stored, number);
-  place_nifti(header, {extent(1), extent(2), extent(3)}, geometry, warn);
-  header.foreign_vectors = foreign_vectors(number(stored.intent_code), {stored.intent_name, sizeof stored.intent_name},
-                                           geometry.millimetres_per_unit);
-  // The standard: a slope of zero means no scaling at all. nibabel writes NaN for that.
-  if (const double slope = number(stored.scl_slope); std::isfinite(slope) && slope != 0) {
-    const double intercept = number(stored.scl_inter);
-    header.slope = slope;
-    header.intercept = std::isfinite(intercept) ? intercept : 0;
-  }
+  set_pixel_type(header, stored.datatype);
 
-  const double offset = number(stored.vox_offset);
-  constexpr double max_offset = 1e12;
-  if (!(offset >= 0 && offset < max_offset)) throw FileFault("its header puts the voxels at byte {}", offset);
-  constexpr std::size_t extension_flag_bytes = 4;
-  const std::size_t least_offset = is_pair ? 0 : sizeof stored + extension_flag_bytes;
-  const Bytes file = is_pair ? read_data_file(nifti_partner(path)) : Bytes::of_file(path);
-  constexpr auto other_order = std::endian::native == std::endian::little ? std::endian::big : std::endian::little;
-  return open_voxel_block(header,
-                          {.stored = file,
-                           .compressed = is_pair ? lower_case(path.extension().string()) == ".gz" : is_gzip(file),
-                           .skip = std::max(static_cast<std::size_t>(offset), least_offset),
-                           .byte_order = number.swapped ? other_order : std::endian::native},
-                          warn);
+  // The sign of a spacing means nothing in NIfTI; ITK would take a negative one as 1.
+  nifti_1_header unsigned_spacing = stored;
+  for (float& spacing : std::span(unsigned_spacing.pixdim).subspan(1)) spacing = std::abs(spacing);
+  const std::unique_ptr<nifti_image, void (*)(nifti_image*)> image(nifti_convert_nhdr2nim(unsigned_spacing, nullptr),
+                                                                   nifti_image_free);
+  if (!image) throw FileFault("its NIfTI header is damaged");
+  place_nifti(header, *image, unsigned_spacing, warn);
+  header.foreign_vectors = foreign_vectors(image->intent_code, image->intent_name, millimetres_per_unit(*image));
+  // The standard: a slope of zero means no scaling at all. ITK has turned nibabel's NaN into zero.
+  if (image->scl_slope != 0) {
+    header.slope = image->scl_slope;
+    header.intercept = image->scl_inter;
+  }
+  return header;
 }
 
 }  // namespace
@@ -131,14 +129,31 @@ ImageFile open_version(const std::filesystem::path& path, const Bytes& start, Nu
 ImageFile open_nifti(const std::filesystem::path& path, const Warn& warn) {
   const Bytes file = Bytes::of_file(path);
   const Bytes start = is_gzip(file) ? inflate_start(file, sizeof(nifti_2_header)) : file;
-  std::uint32_t header_size = 0;
-  if (start.size() < sizeof header_size) throw FileFault("is truncated within its header");
-  std::memcpy(&header_size, start.data(), sizeof header_size);
-  for (const NumberReader number : {NumberReader{false}, NumberReader{true}}) {
-    if (number(header_size) == sizeof(nifti_1_header)) return open_version<nifti_1_header>(path, start, number, warn);
-    if (number(header_size) == sizeof(nifti_2_header)) return open_version<nifti_2_header>(path, start, number, warn);
-  }
-  throw FileFault("does not start with a NIfTI header");
+  auto header_size = stored_at<std::uint32_t>(start);
+  const bool swapped = header_size > sizeof(nifti_2_header);
+  if (swapped) nifti_swap_4bytes(1, &header_size);
+  const bool is_wide = header_size == sizeof(nifti_2_header);
+  if (!is_wide && header_size != sizeof(nifti_1_header)) throw FileFault("does not start with a NIfTI header");
+  nifti_1_header stored =
+      is_wide ? narrowed(stored_at<nifti_2_header>(start), swapped) : stored_at<nifti_1_header>(start);
+  if (NIFTI_VERSION(stored) == 0)
+    throw FileFault("is Analyze 7.5, which does not say left from right; convert it to NIfTI");
+  if (swapped && !is_wide) swap_nifti_header(&stored, 1);
+  const ImageHeader header = describe(stored, warn);
+
+  const double offset = stored.vox_offset;
+  constexpr double max_offset = 1e12;
+  if (!(offset >= 0 && offset < max_offset)) throw FileFault("its header puts the voxels at byte {}", offset);
+  constexpr std::size_t extension_flag_bytes = 4;
+  const bool is_pair = !NIFTI_ONEFILE(stored);
+  const std::size_t least_offset = is_pair ? 0 : header_size + extension_flag_bytes;
+  constexpr auto other_order = std::endian::native == std::endian::little ? std::endian::big : std::endian::little;
+  return open_voxel_block(header,
+                          {.stored = is_pair ? read_data_file(nifti_partner(path)) : file,
+                           .compressed = is_pair ? lower_case(path.extension().string()) == ".gz" : is_gzip(file),
+                           .skip = std::max(static_cast<std::size_t>(offset), least_offset),
+                           .byte_order = swapped ? other_order : std::endian::native},
+                          warn);
 }
 
 std::filesystem::path nifti_partner(const std::filesystem::path& path) {

@@ -1,7 +1,5 @@
 #include "io/nifti_geometry.h"
 
-#include <nifti1_io.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -13,28 +11,13 @@ namespace {
 
 bool is_length(double value) { return std::isfinite(value) && value != 0; }
 
-/// The sign of pixdim means nothing in NIfTI.
-Vec3 usable_pixdim(const NiftiGeometry& geometry) {
-  Vec3 spacing;
-  for (int axis = 0; axis < 3; ++axis) {
-    spacing[axis] = is_length(geometry.pixdim[axis]) ? std::abs(geometry.pixdim[axis]) : 1;
+Affine in_lps_millimetres(const mat44& form, double unit) {
+  Affine ras;
+  for (int row = 0; row < 3; ++row) {
+    ras.linear[row] = {form.m[row][0], form.m[row][1], form.m[row][2]};
+    ras.offset[row] = form.m[row][3];
   }
-  return spacing;
-}
-
-bool pixdim_is_complete(const NiftiGeometry& geometry, const Size3& size) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (size[axis] > 1 && !is_length(geometry.pixdim[axis])) return false;
-  }
-  return true;
-}
-
-Affine qform_of(const NiftiGeometry& geometry) {
-  const auto& [b, c, d] = geometry.quaternion.values;
-  const mat44 turn = nifti_quatern_to_mat44(b, c, d, 0, 0, 0, 1, 1, 1, geometry.qfac);
-  Mat3 direction;
-  for (int row = 0; row < 3; ++row) direction[row] = {turn.m[row][0], turn.m[row][1], turn.m[row][2]};
-  return {direction * Mat3::diagonal(usable_pixdim(geometry)), geometry.qoffset};
+  return flip_ras_lps(scaled(unit, ras));
 }
 
 double largest_distance(const Affine& a, const Affine& b, const Size3& size) {
@@ -47,52 +30,66 @@ double largest_distance(const Affine& a, const Affine& b, const Size3& size) {
   return largest;
 }
 
-void compare_forms(const Grid& grid, const NiftiGeometry& geometry, const Warn& warn) {
+void compare_forms(const Grid& grid, const Affine& sform, const Affine& qform, const Warn& warn) {
   // Three floats hold a rotation near 180 degrees only to about this many radians.
   constexpr double quaternion_precision = 1e-3;
   const double diagonal = 2 * norm(grid.center() - grid.origin);
-  const double distance =
-      geometry.millimetres_per_unit * largest_distance(geometry.sform, qform_of(geometry), grid.size);
-  const double shift = geometry.millimetres_per_unit * norm(geometry.sform.offset - geometry.qoffset);
+  const double distance = largest_distance(sform, qform, grid.size);
+  const double shift = norm(sform.offset - qform.offset);
   const double negligible = 0.01 * grid.finest_spacing();
   if (shift > negligible || distance > negligible + quaternion_precision * diagonal) {
     warn(fmt::format("the sform and the qform disagree by up to {:.3g} mm; the sform is used", distance));
   }
 }
 
-void reconcile_pixdim(Grid& grid, const NiftiGeometry& geometry, const Warn& warn) {
+/// Returns whether the two agree.
+bool reconcile_pixdim(Grid& grid, const Vec3& pixdim) {
   bool differs = false;
   for (int axis = 0; axis < 3; ++axis) {
-    const double stated = geometry.millimetres_per_unit * std::abs(geometry.pixdim[axis]);
-    const double mismatch = std::abs(stated / grid.spacing[axis] - 1);
+    const double mismatch = std::abs(pixdim[axis] / grid.spacing[axis] - 1);
     // ITK takes pixdim, and compares grids closely; the sform's lengths carry the rounding of its rotation.
-    if (mismatch < 1e-5) grid.spacing[axis] = stated;
+    if (mismatch < 1e-5) grid.spacing[axis] = pixdim[axis];
     differs |= grid.size[axis] > 1 && !(mismatch < 1e-3);
   }
-  if (differs && !geometry.has_qform) warn("pixdim disagrees with the sform's spacing; the sform is used");
+  return !differs;
 }
 
 }  // namespace
 
-void place_nifti(ImageHeader& header, const Size3& size, const NiftiGeometry& geometry, const Warn& warn) {
-  const auto place = [&](const Affine& ras) {
-    return place_grid(size, flip_ras_lps(scaled(geometry.millimetres_per_unit, ras)));
-  };
-  const bool sform_is_blank = geometry.sform.linear == 0 * Mat3{};
-  if (geometry.has_sform && !sform_is_blank) {
-    header.grid = place(geometry.sform);
-    reconcile_pixdim(header.grid, geometry, warn);
-    if (geometry.has_qform) compare_forms(header.grid, geometry, warn);
+double millimetres_per_unit(const nifti_image& image) {
+  return image.xyz_units == NIFTI_UNITS_METER ? 1e3 : image.xyz_units == NIFTI_UNITS_MICRON ? 1e-3 : 1;
+}
+
+void place_nifti(ImageHeader& header, const nifti_image& image, const nifti_1_header& stored, const Warn& warn) {
+  const Size3 size = header.grid.size;
+  const double unit = millimetres_per_unit(image);
+  Vec3 pixdim = unit * Vec3(stored.pixdim[1], stored.pixdim[2], stored.pixdim[3]);
+  const Affine sform = in_lps_millimetres(image.sto_xyz, unit);
+  const Affine qform = in_lps_millimetres(image.qto_xyz, unit);
+  if (image.sform_code > 0 && sform.linear != 0 * Mat3{}) {
+    header.grid = place_grid(size, sform);
+    const bool pixdim_agrees = reconcile_pixdim(header.grid, pixdim);
+    if (image.qform_code > 0) return compare_forms(header.grid, sform, qform, warn);
+    if (!pixdim_agrees) warn("pixdim disagrees with the sform's spacing; the sform is used");
     return;
   }
-  if (!pixdim_is_complete(geometry, size)) header.spacing_source = SpacingSource::none;
-  if (geometry.has_qform) {
-    if (geometry.has_sform) warn("the sform is all zeros; the qform is used");
-    header.grid = place(qform_of(geometry));
-    reconcile_pixdim(header.grid, geometry, warn);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (is_length(pixdim[axis])) continue;
+    pixdim[axis] = unit;
+    if (size[axis] > 1) header.spacing_source = SpacingSource::none;
+  }
+  if (image.qform_code > 0) {
+    // ITK has put zeros in place of NaN.
+    if (!std::isfinite(stored.quatern_b + stored.quatern_c + stored.quatern_d + stored.qoffset_x + stored.qoffset_y +
+                       stored.qoffset_z)) {
+      throw FileFault("its qform is not finite");
+    }
+    if (image.sform_code > 0) warn("the sform is all zeros; the qform is used");
+    header.grid = place_grid(size, qform);
+    reconcile_pixdim(header.grid, pixdim);
   } else {
     warn("has neither an sform nor a qform; as in ITK, its axes are taken as LPS and its origin as zero");
-    header.grid = place(flip_ras_lps({Mat3::diagonal(usable_pixdim(geometry)), {}}));
+    header.grid = place_grid(size, {Mat3::diagonal(pixdim), {}});
   }
 }
 

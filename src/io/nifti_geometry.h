@@ -1,23 +1,16 @@
 #pragma once
 
+#include <nifti1_io.h>
+
 #include "core/error.h"
 #include "io/image.h"
 
 namespace voxflow {
 
-/// The three accounts that a NIfTI header gives of where its voxels lie, as stored: RAS, in the file's unit.
-struct NiftiGeometry {
-  double millimetres_per_unit = 1;
-  Vec3 pixdim;
-  bool has_sform = false;
-  Affine sform;
-  bool has_qform = false;
-  Vec3 quaternion;
-  Vec3 qoffset;
-  double qfac = 1;
-};
+double millimetres_per_unit(const nifti_image& image);
 
 /// Sets the header's grid from the sform, or else the qform, or else pixdim, and warns where they disagree.
-void place_nifti(ImageHeader& header, const Size3& size, const NiftiGeometry& geometry, const Warn& warn);
+/// `image` is what ITK makes of `stored`, with stand-ins for the numbers that are missing there.
+void place_nifti(ImageHeader& header, const nifti_image& image, const nifti_1_header& stored, const Warn& warn);
 
 }  // namespace voxflow

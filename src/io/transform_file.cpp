@@ -12,7 +12,8 @@
 #include "io/text.h"
 #include "io/write.h"
 
-// ITK's own readers take a file that lacks a line as the identity, and end the process on a short .mat.
+// ITK's transform IO is not used. It takes a file that lacks a line as the identity and ends the process on a short
+// .mat, so a guard would have to parse all of this; and loading its libraries slows the start of every command.
 
 namespace voxflow {
 namespace {

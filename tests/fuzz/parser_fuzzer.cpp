@@ -1,4 +1,4 @@
-// Gives each input to every parser of our own. A refusal is fine; a crash, a hang or a wrong size is a finding.
+// Gives each input to our own parsers and guards. A refusal is fine; a crash, a hang or a wrong size is a finding.
 
 #include <sys/mman.h>
 

@@ -309,6 +309,8 @@ TEST_F(Read, DetachedHeaders) {
   save("a b.raw", "skip" + voxels);
   expect_usual(save("a.mhd", replaced(metaimage("HeaderSize = 4\n", ""), "LOCAL", "a b.raw")));
   expect_usual(save("a.mhd", replaced(metaimage("HeaderSize = -1\n", ""), "LOCAL", "a b.raw")));
+  save("data/é", voxels);
+  expect_usual(save("b.mhd", replaced(metaimage("", ""), "LOCAL", "data\\é")));
   expect_usual(save("a.nhdr", nrrd("data file: a b.raw\nbyte skip: 4\n", "")));
   std::strcpy(nifti.magic, "ni1");
   nifti.vox_offset = 0;
@@ -331,6 +333,31 @@ TEST_F(Read, HeadersThatPeopleTyped) {
   EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "1 2 3", "1,5 2 3"))), HasSubstr("ElementSpacing"));
   EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "NDims = 3", "NDims = -1"))), HasSubstr("dimensions"));
   EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "LOCAL", "LIST"))), HasSubstr("list of files"));
+}
+
+TEST_F(Read, MetaImageLinesThatItkWouldMisread) {
+  const std::string long_text(3000, 'x');
+  for (const std::string& line : {"Name = " + long_text, "Comment = " + long_text, "History = " + long_text,
+                                  std::string("# a remark"), std::string("Comment =")}) {
+    expect_usual(save("a.mha", replaced(metaimage(), "Offset", line + "\nOffset")));
+  }
+  EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "1 2 3", "1 2 3,5"))), HasSubstr("ElementSpacing"));
+  EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "-20 30", "-20"))), HasSubstr("Offset"));
+  EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "NDims = 3\n", ""))), HasSubstr("no NDims"));
+  EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "DimSize = 4 3 2\n", ""))), HasSubstr("no DimSize"));
+}
+
+TEST_F(Read, NiftiNumbersThatItkWouldReplace) {
+  nifti.sform_code = 0;
+  nifti.pixdim[2] = -2;
+  expect_usual(save("a.nii", nifti.with()));
+  nifti.qoffset_y = NAN;
+  EXPECT_THAT(refusal(save("a.nii", nifti.with())), HasSubstr("qform is not finite"));
+  nifti.shape({4, 0, 2});
+  EXPECT_THAT(refusal(save("a.nii", nifti.with())), HasSubstr("0 voxels"));
+  Nifti<nifti_2_header> wide;
+  wide.shape({65540, 3, 2});
+  EXPECT_THAT(refusal(save("a.nii", wide.with())), AllOf(HasSubstr("NIfTI-2"), HasSubstr("65540")));
 }
 
 TEST_F(Read, GivenSpacingIsForFilesThatHaveNone) {

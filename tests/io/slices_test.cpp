@@ -1,6 +1,7 @@
 // Volumes that come as slices: DICOM and TIFF.
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <tiffio.h>
 
 #include <cmath>
@@ -53,6 +54,12 @@ constexpr std::uint32_t pixel_data = 0x7fe0'0010;
 std::string dicom_file(const Elements& elements, const std::string& syntax = "1.2.840.10008.1.2.1") {
   const std::string meta = encoded({{0x0002'0002, elements.at(sop_class)}, {0x0002'0010, {"UI", syntax}}});
   return std::string(128, '\0') + "DICM" + encoded({{0x0002'0000, {"UL", length_of(meta)}}}) + meta + encoded(elements);
+}
+
+std::string run_length_file(Elements slice, const std::string& fragment) {
+  slice.erase(pixel_data);
+  return dicom_file(slice, "1.2.840.10008.1.2.5") + word(0x7fe0) + word(0x10) + "OB" + word(0) + word(-1) + word(-1) +
+         item("") + item(fragment) + word(0xfffe) + word(0xe0dd) + length_of("");
 }
 
 /// Slice `z` of a CT whose voxels count upwards.
@@ -148,6 +155,9 @@ TEST_F(Dicom, PassesOverScoutsCopiesAndOtherObjects) {
   save("._IM0.dcm", "resource fork");
   save("notes.txt", "text");
   fs::copy(folder / "IM1", folder / "IM1 (copy)");
+  Elements resent = ct_slice(1);
+  resent[0x0008'0054] = {"AE", "ARCHIVE"};
+  save("resent", dicom_file(resent));
   EXPECT_EQ(read(folder.path()).voxels, voxels);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("notes.txt")));
 }
@@ -183,6 +193,32 @@ TEST_F(Dicom, RefusesSlicesThatAreNoOneVolume) {
 TEST_F(Dicom, RefusesALastSliceCutAnywhere) {
   fs::rename(save_series() / "IM4", folder / "last.dcm");
   expect_no_silent_truncation(folder / "last.dcm", folder.path());
+}
+
+TEST_F(Dicom, FilesThatMakeGdcmAbortAreRefusedByName) {
+  EXPECT_THAT(refusal_with(pixel_data, "SQ", item("")), AllOf(HasSubstr("IM3: "), HasSubstr("damaged")));
+  // This one has a sound header, and claims 200 run-length segments.
+  save("IM3", run_length_file(ct_slice(2), bytes_of<std::uint32_t>({200, 64, 66}) + std::string(80, '\0')));
+  EXPECT_THAT(refusal(folder.path()), AllOf(HasSubstr("IM3: "), HasSubstr("damaged")));
+  EXPECT_EQ(read(save_series()).voxels, voxels);
+}
+
+TEST_F(Dicom, ADeflatedImageIsRefusedWithAdvice) {
+  // Deflate may store a block as it is, after its length and the complement of that.
+  const std::string plain = encoded(ct_slice(0));
+  const std::string file = replaced(dicom_file(ct_slice(0), "1.2.840.10008.1.2.1.99"), plain,
+                                    '\1' + word(plain.size()) + word(~plain.size()) + plain);
+  EXPECT_THAT(refusal(save("slice.dcm", file)), HasSubstr("gdcmconv --raw"));
+}
+
+TEST_F(Dicom, AnElementLongerThanItsFileTakesNoMemory) {
+  const std::string start = word(0x7fe0) + word(0x10) + "OW" + word(0);
+  const std::string file =
+      replaced(dicom_file(ct_slice(0)), start + word(2 * area) + word(0), start + word(0) + word(0xf000));
+  EXPECT_THAT(refusal(save("slice.dcm", file)), HasSubstr("damaged"));
+  rusage children{};
+  getrusage(RUSAGE_CHILDREN, &children);
+  EXPECT_LT(children.ru_maxrss, 2 << 20) << "KiB";
 }
 
 TEST_F(Dicom, EachSliceHasItsOwnScaling) {
@@ -224,11 +260,7 @@ TEST_F(Dicom, OldAndCompressedEncodings) {
   const std::string fragment = bytes_of<std::uint32_t>({2, 64, 66}) + std::string(52, '\0') +
                                bytes_of<std::int8_t>({1 - area, 0, area - 1}) + bytes_of(ramp<std::int8_t>(area)) +
                                '\0';
-  Elements slice = ct_slice(0);
-  slice.erase(pixel_data);
-  const fs::path file =
-      save("rle.dcm", dicom_file(slice, "1.2.840.10008.1.2.5") + word(0x7fe0) + word(0x10) + "OB" + word(0) + word(-1) +
-                          word(-1) + item("") + item(fragment) + word(0xfffe) + word(0xe0dd) + length_of(""));
+  const fs::path file = save("rle.dcm", run_length_file(ct_slice(0), fragment));
   EXPECT_EQ(read(file).voxels, ramp(area));
   expect_no_silent_truncation(file, file);
 }

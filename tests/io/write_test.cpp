@@ -305,6 +305,12 @@ TEST_F(Write, AFullDiskIsAnErrorAndKeepsTheEarlierFile) {
   }
 }
 
+TEST_F(Write, AFailureToCloseIsAnError) {
+  Descriptor file = Descriptor::for_writing(save("a.nii", ""));
+  close(file.number());
+  EXPECT_THROW(file.close(), std::system_error);
+}
+
 TEST_F(Write, ASignalDuringTheWriteKeepsTheEarlierFile) {
   const Field field = random_field({.size = {81, 79, 45}});
   const fs::path path = save("a.nii.gz", "earlier");
