@@ -44,7 +44,7 @@ class Write : public FileTest {
 
   template <typename Pixel = float>
   std::vector<Pixel> random_values(std::size_t count) {
-    const double high = std::min<double>(std::numeric_limits<Pixel>::max(), 1e18);
+    const double high = std::min(static_cast<double>(std::numeric_limits<Pixel>::max()), 1e18);
     std::vector<Pixel> values(count);
     for (Pixel& value : values) value = static_cast<Pixel>(uniform(std::is_signed_v<Pixel> ? -high : 0, high));
     return values;
