@@ -17,7 +17,8 @@ void warn_of_doubts(const Problem& problem, const Summary& summary, const Simila
   const Warn& warn = problem.observer.warn;
   if (!warn) return;
   const double inverted = (before.any_contrast - before.correlation) / 2;
-  if (problem.options.residual != Residual::AnyContrast && summary.similarity_after < poor_similarity &&
+  const bool has_deformed = problem.options.warps.at(0) > 0;
+  if (has_deformed && problem.options.residual != Residual::AnyContrast && summary.similarity_after < poor_similarity &&
       inverted > most_inverted_share * before.any_contrast) {
     warn(fmt::format(
         "the volumes still look different; if their contrasts differ, use --preset multimodal{}",
