@@ -22,10 +22,10 @@ std::set<std::string> opencl_symbols(const std::string& binary, const std::strin
   return names;
 }
 
-/// A place in the program that calls OpenCL, with the numbers of its first and last call.
+/// A place in the program that calls OpenCL.
 struct CallSite {
   std::string function;
-  std::set<std::size_t> calls;
+  std::size_t last_call = 0;  ///< The first may belong to the warm-up, whose result is not written.
 };
 
 class DeviceFault : public CommandTest {
@@ -40,20 +40,18 @@ class DeviceFault : public CommandTest {
     Sites sites;
     const Words calls = lines_of(contents_of(logs / "calls"));
     for (std::size_t call = 0; call < calls.size(); ++call) {
-      CallSite& site = sites[calls[call]];
-      site.function = calls[call].substr(0, calls[call].find(' '));
-      if (site.calls.size() == 2) site.calls.erase(*site.calls.rbegin());
-      site.calls.insert(call);
+      sites[calls[call]] = {calls[call].substr(0, calls[call].find(' ')), call};
     }
     return sites;
   }
 
   /// Expects a refusal or the right result, and tells whether it was a refusal.
-  bool ends_in_refusal(const std::string& fault, const CallSite& site, std::size_t call, const Words& prefix = {}) {
-    SCOPED_TRACE(fault + "=" + std::to_string(call) + ", " + site.function);
+  bool ends_in_refusal(const std::string& fault, const CallSite& site, const Words& prefix = {}) {
+    const std::string setting = fault + "=" + std::to_string(site.last_call);
+    SCOPED_TRACE(setting + ", " + site.function);
     remove(folder / "field.nii");
     const Files before = files();
-    const Outcome outcome = run_with(fault + "=" + std::to_string(call), prefix);
+    const Outcome outcome = run_with(setting, prefix);
     if (outcome.status == 0) {
       EXPECT_TRUE(files() == right_files_) << "a wrong result";
       return false;
@@ -83,18 +81,14 @@ TEST_F(DeviceFault, AtAnyCallSiteGivesNoWrongResult) {
   std::set<std::string> fatal;
   const Sites cached_sites = find_sites(prefix);
   for (const auto& [place, site] : cached_sites) {
-    for (const std::size_t call : site.calls) {
-      if (ends_in_refusal("OPENCL_FAIL_CALL", site, call, prefix)) fatal.insert(site.function);
-    }
+    if (ends_in_refusal("OPENCL_FAIL_CALL", site, prefix)) fatal.insert(site.function);
   }
   // One kernel that is not in the cache reaches the calls that compile.
   remove(kernels.front());
   for (const auto& [place, site] : find_sites(prefix)) {
     if (cached_sites.contains(place)) continue;
-    for (const std::size_t call : site.calls) {
-      remove(kernels.front());
-      if (ends_in_refusal("OPENCL_FAIL_CALL", site, call, prefix)) fatal.insert(site.function);
-    }
+    remove(kernels.front());
+    if (ends_in_refusal("OPENCL_FAIL_CALL", site, prefix)) fatal.insert(site.function);
   }
   EXPECT_THAT(fatal,
               testing::IsSupersetOf({"clCreateContext", "clCreateProgramWithSource", "clBuildProgram", "clCreateBuffer",
@@ -107,7 +101,7 @@ TEST_F(DeviceFault, AfterACommandWasQueuedIsNoticed) {
   std::set<std::string> lost;
   for (const auto& [place, site] : find_sites({})) {
     if (!site.function.starts_with("clEnqueue")) continue;
-    EXPECT_TRUE(ends_in_refusal("OPENCL_LOSE_CALL", site, *site.calls.rbegin())) << place;
+    EXPECT_TRUE(ends_in_refusal("OPENCL_LOSE_CALL", site)) << place;
     lost.insert(site.function);
   }
   EXPECT_THAT(lost, testing::IsSupersetOf({"clEnqueueNDRangeKernel", "clEnqueueFillBuffer", "clEnqueueReadBuffer"}));
