@@ -1,7 +1,7 @@
 """Times whole commands on the CPU, voxflow beside its peers, each with everyday settings."""
 
-import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -62,14 +62,23 @@ PEERS: dict[str, Peer] = {
 }
 
 
-def peer_seconds(peer: Peer, pair: Pair) -> float | None:
-    """None if it is not installed. The peer gets plain float files, which costs it nothing."""
+def peer_seconds(peer: Peer, pair: Pair) -> float:
+    """The peer gets plain float files, which costs it nothing."""
     with tempfile.TemporaryDirectory() as scratch:
         fixed, moving = Path(scratch, "fixed.nii"), Path(scratch, "moving.nii")
         for source, copy in ((pair.fixed, fixed), (pair.moving, moving)):
             sitk.WriteImage(sitk.ReadImage(str(source), sitk.sitkFloat32), str(copy))
-        commands = peer(fixed, moving, Path(scratch, "field.nii"))
-        return sum(run(words).cpu for words in commands) if shutil.which(commands[0][0]) else None
+        return sum(run(words).cpu for words in peer(fixed, moving, Path(scratch, "field.nii")))
+
+
+def compared(peer: Peer, pairs: list[Pair], ours: float) -> str:
+    try:
+        theirs = statistics.mean(peer_seconds(peer, pair) for pair in pairs)
+    except FileNotFoundError:
+        return "not installed"
+    except subprocess.CalledProcessError:
+        return "stops with an error"
+    return f"{theirs:7.2f}  {theirs / ours:.1f}x"
 
 
 def main() -> None:
@@ -88,11 +97,7 @@ def main() -> None:
             ours = statistics.mean(median_cost(voxflow(pair)).cpu for pair in pairs)
             print(f"{group}: CPU seconds for one pair\n  {'voxflow':14}{ours:7.2f}", flush=True)
             for name, peer in PEERS.items():
-                times = [seconds for pair in pairs if (seconds := peer_seconds(peer, pair)) is not None]
-                result = (
-                    f"{statistics.mean(times):7.2f}  {statistics.mean(times) / ours:.1f}x" if times else "not installed"
-                )
-                print(f"  {name:14}{result}", flush=True)
+                print(f"  {name:14}{compared(peer, pairs, ours)}", flush=True)
         print(f"first run on an empty kernel cache: {first_run_seconds(voxflow(pairs[0])):.1f} s more")
 
 
