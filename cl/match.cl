@@ -2,7 +2,7 @@
 // image, and compares the best correlation with the one that the present field gives.
 #include "sites.cl"
 
-#define MOST_PATCH_VOXELS 125
+#define MOST_SIDE 5
 
 // Mirrors PatchGrid in src/ops/match.h.
 typedef struct {
@@ -28,56 +28,94 @@ INLINE Best better(Best a, Best b) {
   return b.correlation > a.correlation || (b.correlation == a.correlation && b.candidate < a.candidate) ? b : a;
 }
 
-// Against the patches that start at `corner` and, in the further lanes, beyond it along x. `pattern` has zero mean.
-INLINE real correlate(local const float* pattern, float pattern_energy, float noise, Patches patches, Plane image,
-                      Layout layout, const int corner[3]) {
-  real sum = 0.0f;
-  real squares = 0.0f;
-  real products = 0.0f;
-  int voxel = 0;
-  for (int z = 0; z < patches.size[2]; ++z) {
-    for (int y = 0; y < patches.size[1]; ++y) {
+// For each lane, the best correlation in a column of candidates, and the first row that has it.
+typedef struct {
+  real correlation;
+  whole row;
+} ColumnBest;
+
+// A patch of the fixed image less its mean. Its rows fill the last of MOST_SIDE slots, which run fastest in `values`.
+typedef struct {
+  float values[MOST_SIDE * MOST_SIDE * MOST_SIDE];
+  float energy;  // The sum of the squares; 0 if much of the patch is untrusted.
+} Pattern;
+
+// Tries the patch that starts at `corner`, those beyond it along x in the further lanes, and `rows` such along y. Each
+// row of the image is loaded once, and serves all the candidates that hold it: they pass through the slots in turn.
+INLINE ColumnBest scan_column(local const Pattern* pattern, float noise, bool any_contrast, Patches patches,
+                              Plane image, Layout layout, const int corner[3], int rows) {
+  const float voxels = patches.size[0] * patches.size[1] * patches.size[2];
+  const float noise_energy = voxels * noise * noise;
+  real sums[MOST_SIDE + 1];
+  real squares[MOST_SIDE + 1];
+  real products[MOST_SIDE + 1];
+  FOR_EACH_COMPONENT(slot, MOST_SIDE + 1) sums[slot] = squares[slot] = products[slot] = 0.0f;
+  ColumnBest best = {-INFINITY, 0};
+  for (int y = 0; y < rows + patches.size[1] - 1; ++y) {
+    real row_sum = 0.0f;
+    real row_squares = 0.0f;
+    FOR_EACH_COMPONENT(back, MOST_SIDE) products[MOST_SIDE - back] = products[MOST_SIDE - back - 1];
+    local const float* weights = pattern->values;
+    for (int z = 0; z < patches.size[2]; ++z) {
       for (int x = 0; x < patches.size[0]; ++x) {
         const real value = load_unaligned(image, offset_of(layout, corner[0] + x, corner[1] + y, corner[2] + z));
-        sum += value;
-        squares += value * value;
-        products += value * pattern[voxel++];
+        row_sum += value;
+        row_squares += value * value;
+        FOR_EACH_COMPONENT(slot, MOST_SIDE) products[slot + 1] += value * weights[x * MOST_SIDE + slot];
       }
+      weights += MOST_SIDE * MOST_SIDE;
     }
+    FOR_EACH_COMPONENT(back, MOST_SIDE) {
+      const int slot = MOST_SIDE - back;
+      sums[slot] = back < patches.size[1] ? sums[slot - 1] + row_sum : (real)(0.0f);
+      squares[slot] = back < patches.size[1] ? squares[slot - 1] + row_squares : (real)(0.0f);
+    }
+    const int finished = y - (patches.size[1] - 1);
+    if (finished < 0) continue;
+    const real energy = greater(squares[MOST_SIDE] - sums[MOST_SIDE] * sums[MOST_SIDE] / voxels, 0.0f);
+    real correlation = products[MOST_SIDE] * inverse_root((pattern->energy + noise_energy) * (energy + noise_energy));
+    if (any_contrast) correlation = fabs(correlation);
+    best.row = correlation > best.correlation ? (whole)(finished) : best.row;
+    best.correlation = greater(correlation, best.correlation);
   }
-  const float noise_energy = voxel * noise * noise;
-  return products *
-         inverse_root((pattern_energy + noise_energy) * (greater(squares - sum * sum / voxel, 0.0f) + noise_energy));
+  return best;
 }
 
-// Fills `pattern` with the patch less its mean, and returns the sum of its squares; 0 if much of it is untrusted.
-INLINE float load_pattern(local float* pattern, Patches patches, Plane fixed, Plane trust, Layout layout,
-                          const int corner[3]) {
+INLINE int place_in_pattern(Patches patches, int voxel) {
+  const int row = voxel / patches.size[0];
+  return (row / patches.size[1] * MOST_SIDE + voxel % patches.size[0]) * MOST_SIDE + MOST_SIDE - patches.size[1] +
+         row % patches.size[1];
+}
+
+INLINE void load_pattern(local Pattern* pattern, Patches patches, Plane fixed, Plane trust, Layout layout,
+                         const int corner[3]) {
   const int voxels = patches.size[0] * patches.size[1] * patches.size[2];
+  for (int place = 0; place < MOST_SIDE * MOST_SIDE * MOST_SIDE; ++place) pattern->values[place] = 0.0f;
   float sum = 0.0f;
   float trusted = 0.0f;
   for (int voxel = 0; voxel < voxels; ++voxel) {
     const int offset =
         offset_of(layout, corner[0] + voxel % patches.size[0], corner[1] + voxel / patches.size[0] % patches.size[1],
                   corner[2] + voxel / (patches.size[0] * patches.size[1]));
-    pattern[voxel] = load_one(fixed, offset);
-    sum += pattern[voxel];
+    const float value = load_one(fixed, offset);
+    pattern->values[place_in_pattern(patches, voxel)] = value;
+    sum += value;
     trusted += load_one(trust, offset);
   }
   float energy = 0.0f;
   for (int voxel = 0; voxel < voxels; ++voxel) {
-    pattern[voxel] -= sum / voxels;
-    energy += pattern[voxel] * pattern[voxel];
+    local float* value = &pattern->values[place_in_pattern(patches, voxel)];
+    *value -= sum / voxels;
+    energy += *value * *value;
   }
-  return trusted > 0.9f * voxels ? energy : 0.0f;
+  pattern->energy = trusted > 0.9f * voxels ? energy : 0.0f;
 }
 
 // `unmoved` and `warped` are what warp() gives without the field and with it.
 KERNEL match(Layout layout, Patches patches, float noise, int any_contrast, const global STATE* restrict fixed,
              const global STATE* restrict unmoved, const global STATE* restrict warped,
              global Match* restrict matches) {
-  local float pattern[MOST_PATCH_VOXELS];
-  local float energy;
+  local Pattern pattern;
   local Best bests[GROUP_ITEMS];
   const int item = item_number();
   int corner[3];
@@ -88,22 +126,22 @@ KERNEL match(Layout layout, Patches patches, float noise, int any_contrast, cons
     first[axis] = max(corner[axis] - patches.reach[axis], 0);
     count[axis] = min(corner[axis] + patches.reach[axis], layout.size[axis] - patches.size[axis]) - first[axis] + 1;
   }
-  // NOLINTNEXTLINE(clang-diagnostic-sometimes-uninitialized): the other work-items read it after the barrier.
-  if (item == 0)
-    energy = load_pattern(pattern, patches, PLANE(fixed, layout, 0), PLANE(warped, layout, 1), layout, corner);
+  if (item == 0) load_pattern(&pattern, patches, PLANE(fixed, layout, 0), PLANE(warped, layout, 1), layout, corner);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const bool has_texture = energy > patches.size[0] * patches.size[1] * patches.size[2] * noise * noise;
+  const bool has_texture = pattern.energy > patches.size[0] * patches.size[1] * patches.size[2] * noise * noise;
   const int vectors = (count[0] + LANES - 1) / LANES;
   Best best = {0.0f, 0};
-  for (int job = item; has_texture && job < vectors * count[1] * count[2]; job += GROUP_ITEMS) {
+  for (int job = item; has_texture && job < vectors * count[2]; job += GROUP_ITEMS) {
     const int x = job % vectors * LANES;
-    const int row = job / vectors;
-    const int there[3] = {first[0] + x, first[1] + row % count[1], first[2] + row / count[1]};
-    const real correlation = correlate(pattern, energy, noise, patches, PLANE(unmoved, layout, 0), layout, there);
-    const RealLanes scores = {any_contrast ? fabs(correlation) : correlation};
+    const int z = job / vectors;
+    const int there[3] = {first[0] + x, first[1], first[2] + z};
+    const ColumnBest column =
+        scan_column(&pattern, noise, any_contrast, patches, PLANE(unmoved, layout, 0), layout, there, count[1]);
+    const RealLanes scores = {column.correlation};
+    const WholeLanes rows = {column.row};
     FOR_EACH_COMPONENT(lane, LANES) {
-      const Best candidate = {scores.lane[lane], row * count[0] + x + lane};
+      const Best candidate = {scores.lane[lane], (z * count[1] + rows.lane[lane]) * count[0] + x + lane};
       if (x + lane < count[0]) best = better(best, candidate);
     }
   }
@@ -112,12 +150,11 @@ KERNEL match(Layout layout, Patches patches, float noise, int any_contrast, cons
   if (item > 0) return;
 
   for (int other = 1; other < GROUP_ITEMS; ++other) best = better(best, bests[other]);
-  const RealLanes present = {has_texture
-                                 ? correlate(pattern, energy, noise, patches, PLANE(warped, layout, 0), layout, corner)
-                                 : (real)(0.0f)};
+  const RealLanes present = {
+      scan_column(&pattern, noise, any_contrast, patches, PLANE(warped, layout, 0), layout, corner, 1).correlation};
   const Match found = {
       best.correlation,
-      any_contrast ? fabs(present.lane[0]) : present.lane[0],
+      has_texture ? present.lane[0] : 0.0f,
       {first[0] + best.candidate % count[0] - corner[0], first[1] + best.candidate / count[0] % count[1] - corner[1],
        first[2] + best.candidate / (count[0] * count[1]) - corner[2]}};
   matches[group_number()] = found;
