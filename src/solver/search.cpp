@@ -5,6 +5,7 @@
 
 #include "field/folds.h"
 #include "ops/match.h"
+#include "ops/transfer.h"
 
 namespace voxflow {
 namespace {
@@ -17,6 +18,10 @@ constexpr float good_match = 0.75F;
 constexpr float clear_gain = 0.3F;
 constexpr int fewest_supporters = 5;
 constexpr float holding_match = 0.6F;
+/// A displacement that fades over a shorter way than its own length would fold.
+constexpr double fading_ways = 1.5;
+/// Up to this difference between neighbours, in units, the repair of folds makes room and leaves the movers in place.
+constexpr double longest_slip = 10;
 
 PatchGrid patches_for(const Level& level, double reach) {
   PatchGrid patches{};
@@ -50,6 +55,25 @@ int supporters(const std::vector<Match>& matches, const Size3& counts, const Siz
     }
   }
   return found;
+}
+
+Vec3 as_vector(const std::array<float, 3>& values) { return {values[0], values[1], values[2]}; }
+
+/// Frees the surroundings of a structure that leaps through them; if they held still, the field could only fold.
+void release_anchors_near_leaps(Device& device, const Level& level, const Planes& field,
+                                const std::vector<Seed>& movers, std::vector<Seed>& anchors) {
+  const std::vector<std::vector<float>> present = download(device, field, {.size = field.size()});
+  const Mat3 to_units = Mat3::diagonal(level.spacing);
+  std::erase_if(anchors, [&](const Seed& anchor) {
+    std::size_t voxel = 0;
+    for (const int axis : {2, 1, 0}) voxel = voxel * field.size()[axis] + static_cast<int>(anchor.position[axis]);
+    const Vec3 held(present[0][voxel], present[1][voxel], present[2][voxel]);
+    return std::ranges::any_of(movers, [&](const Seed& mover) {
+      const double slip = norm(as_vector(mover.displacement) - held);
+      return slip > longest_slip &&
+             norm(to_units * (as_vector(mover.position) - as_vector(anchor.position))) < fading_ways * slip;
+    });
+  });
 }
 
 }  // namespace
@@ -93,10 +117,12 @@ bool seed_by_search(Device& device, const Options& options, const Level& level, 
       anchors.push_back(seed);
     }
   }
-  // A displacement that fades over a shorter way than its own length would fold.
-  if (!movers.empty()) plant_seeds(device, movers, anchors, 1.5 * farthest, level.spacing, planes.field);
-  if (!movers.empty() && !options.allow_folds)
-    repair_folds(device, planes.field, level.spacing, planes.spare_field, planes.determinants);
+  if (!movers.empty()) {
+    release_anchors_near_leaps(device, level, planes.field, movers, anchors);
+    plant_seeds(device, movers, anchors, fading_ways * farthest, level.spacing, planes.field);
+    if (!options.allow_folds)
+      repair_folds(device, planes.field, level.spacing, planes.spare_field, planes.determinants);
+  }
   solver.restart();
   return !movers.empty();
 }
