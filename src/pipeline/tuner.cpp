@@ -32,14 +32,16 @@ struct Mixture {
   }
 };
 
-/// The fields after one iteration and, to reach every stage of a fused pass, after five.
+/// The fields after one iteration on each of two levels and, to reach every stage of a fused pass, after five on one.
 std::vector<float> probe(Device& device, Options options) {
+  // Rounding may tip the choices that these two make.
   options.align = Align::None;
-  options.max_levels = 1;
+  options.search = 0;
   options.warps = {{1}};
   std::vector<float> values;
   for (const int iterations : {1, 5}) {
     options.iterations = {{iterations}};
+    options.max_levels = iterations == 1 ? 2 : 1;
     for (const std::vector<float>& component :
          register_pair(device, synthetic_pair({71, 45, 37}), options).field.components) {
       values.insert(values.end(), component.begin(), component.end());
