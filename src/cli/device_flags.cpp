@@ -1,5 +1,6 @@
 #include "cli/device_flags.h"
 
+#include "core/error.h"
 #include "core/text.h"
 
 namespace voxflow {
@@ -26,6 +27,8 @@ DeviceOptions device_options(const Arguments& arguments) {
     options.schedule = arguments.parsed("kernels", "one of auto, tiles, direct, fused, rows", parse_schedule);
   options.tuning_file = arguments.text("tuning");
   options.tile = tile_option(arguments);
+  if (arguments.has("tuning") && (options.schedule || options.tile))
+    throw UsageError("--tuning takes the place of --kernels and --tile; give only one");
   return options;
 }
 
