@@ -13,6 +13,13 @@ constexpr double poor_similarity = 0.75;
 constexpr double most_inverted_share = 0.05;
 constexpr double notable_loss = 0.01;
 
+const char* remedy_for_loss(const Problem& problem, const Summary& summary) {
+  if (problem.options.align != Align::None) return "try --preset motion, which keeps the headers' alignment";
+  if (problem.prior != nullptr || summary.alignment != Affine{})
+    return "check that --init takes fixed points to moving points";
+  return "try --preset followup, which aligns first";
+}
+
 void warn_of_doubts(const Problem& problem, const Summary& summary, const Similarity& before) {
   const Warn& warn = problem.observer.warn;
   if (!warn) return;
@@ -25,10 +32,8 @@ void warn_of_doubts(const Problem& problem, const Summary& summary, const Simila
         problem.options.align == Align::None ? ", and if they start far apart, --preset followup or subjects" : ""));
   }
   if (summary.similarity_after < summary.similarity_before - notable_loss) {
-    warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); try --preset {}",
-                     summary.similarity_after, summary.similarity_before,
-                     problem.options.align == Align::None ? "followup, which aligns first"
-                                                          : "motion, which keeps the headers' alignment"));
+    warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); {}", summary.similarity_after,
+                     summary.similarity_before, remedy_for_loss(problem, summary)));
   }
 }
 
