@@ -36,7 +36,10 @@ class InverseCurvature {
       return;
     }
     if (!std::exchange(is_known_, true)) {
-      for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i][i] = dot(step, step) / bend;
+      // The first step meets the steepest direction. BFGS soon mends too long a guess for the others, but not too
+      // short.
+      constexpr double boldness = 10;
+      for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i][i] = boldness * dot(step, step) / bend;
     }
     const PoseVector foreseen = *this * fall;
     const double along_step = 1 + dot(fall, foreseen) / bend;
