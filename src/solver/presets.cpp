@@ -66,7 +66,7 @@ const std::vector<Preset>& presets() {
       {"one person in different contrasts or modalities",
        {.preset = "multimodal",
         .align = Align::Rigid,
-        .align_margin = 0.1,
+        .align_margin = 0.15,
         .residual = Residual::AnyContrast,
         .image_sigma = 0.3,
         .window = 0.83,
