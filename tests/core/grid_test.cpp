@@ -4,6 +4,8 @@
 
 #include <numbers>
 
+#include "core/overlap.h"
+
 namespace voxflow {
 namespace {
 
@@ -25,6 +27,19 @@ TEST(Grid, CanonicalOrderKeepsTheVoxelsInPlace) {
 TEST(Grid, FinestSpacingIgnoresAxesOfOneVoxel) {
   EXPECT_EQ((Grid{.size = {4, 4, 1}, .spacing = {3, 2, 1}}.finest_spacing()), 2);
   EXPECT_EQ((Grid{.size = {1, 1, 1}, .spacing = {3, 2, 4}}.finest_spacing()), 2);
+}
+
+TEST(Overlap, EndsAtTheVoxelsOuterFaces) {
+  const Grid grid{{10, 10, 4}, {1, 1, 5}};
+  EXPECT_TRUE(overlap(grid, grid, {.offset = {9.9, 0, -19.9}}));
+  EXPECT_FALSE(overlap(grid, grid, {.offset = {9.9, 0, -20.1}}));
+  EXPECT_EQ(describe_extent(grid), "x -0.5..9.5, y -0.5..9.5, z -2.5..17.5 mm");
+}
+
+TEST(Overlap, IsNotFooledByBoundingBoxes) {
+  const Grid diagonal_bar{.size = {100, 2, 2}, .direction = Mat3::rotation({0, 0, std::numbers::pi / 4})};
+  EXPECT_TRUE(overlap(diagonal_bar, {.size = {4, 4, 4}, .origin = {40, 40, 0}}, {}));
+  EXPECT_FALSE(overlap(diagonal_bar, {.size = {4, 4, 4}, .origin = {60, 10, 0}}, {}));
 }
 
 }  // namespace
