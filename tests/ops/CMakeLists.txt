@@ -1,0 +1,1 @@
+voxflow_tests(ops voxflow_ops voxflow_reference voxflow_test_devices)

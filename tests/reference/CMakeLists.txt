@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(voxflow_reference STATIC ${sources})
+target_include_directories(voxflow_reference PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(voxflow_reference PRIVATE -O1)
+target_link_libraries(voxflow_reference PUBLIC voxflow_core)
