@@ -1,0 +1,1 @@
+voxflow_tests(solver voxflow_solver voxflow_reference voxflow_test_devices voxflow_test_support)
