@@ -68,7 +68,7 @@ void launch_remaining_kernels(Device& device, Format format) {
   const Planes cloud = device.allocate(cloud_size(1), 2);
   measure_mass(device, image);
   draw_cloud(device, image, pose, cloud);
-  InformationMeter(device).measure(cloud, image, {8, 8}, {&pose, 1}, InformationMeter::Gradient::With);
+  InformationMeter(device).measure(cloud, image, {64, 37}, {&pose, 1}, InformationMeter::Gradient::With);
 }
 
 void register_tiny_pair(const Configuration& configuration) {
