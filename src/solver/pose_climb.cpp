@@ -10,7 +10,7 @@ namespace {
 
 constexpr double longest_step = 2;
 /// The weight of strain against information. It decides only where the images cannot, as across a thin slab.
-constexpr double stiffness = 0.3;
+constexpr double stiffness = 1;
 constexpr double most_stretch = 2;
 constexpr double least_share_of_first_overlap = 1.0 / 3;
 
