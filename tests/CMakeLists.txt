@@ -12,6 +12,8 @@ function(voxflow_tests name)
   # As in the program: PoCL's cache is not shared between processes, and it compiles each kernel once.
   set(cache ${PROJECT_BINARY_DIR}/test-cache)
   set(environment XDG_CACHE_HOME=${cache} POCL_CACHE_DIR=${cache}/pocl-${name} POCL_WORK_GROUP_SPECIALIZATION=0)
+  # Keeps out the user's own tuning.
+  list(APPEND environment XDG_CONFIG_HOME=${cache}/config)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 

@@ -1,0 +1,1 @@
+voxflow_tests(pipeline voxflow_pipeline voxflow_test_devices)
