@@ -13,7 +13,7 @@ namespace voxflow {
 namespace {
 
 constexpr double degree = std::numbers::pi / 180;
-const Texture texture(12);
+const Texture coarse_texture(12);
 const Grid cube = centered_grid({36, 40, 32});
 const Affine nearby{Mat3::rotation({0.1, -0.15, 0.2}), {3, -2, 1.5}};
 
@@ -23,7 +23,7 @@ Volume body(const Grid& grid, const Affine& map = {}) {
   for_each_voxel(grid.size, [&](const Voxel& voxel) {
     const Vec3 point = (map * grid.index_to_world())(to_point(voxel));
     const double depth = 1 - norm(Mat3::diagonal({1.0 / 15, 1.0 / 18, 1.0 / 13}) * point);
-    volume.voxels.push_back(static_cast<float>((0.3 + texture(point)) / (1 + std::exp(-20 * depth))));
+    volume.voxels.push_back(static_cast<float>((0.3 + coarse_texture(point)) / (1 + std::exp(-20 * depth))));
   });
   return volume;
 }
@@ -31,7 +31,7 @@ Volume body(const Grid& grid, const Affine& map = {}) {
 Pair bodies(const Affine& truth) { return {body(cube), body(cube, inverse(truth))}; }
 
 Pair textures(const Grid& fixed, const Grid& moving, const Affine& truth) {
-  return {texture.sample(fixed, truth), texture.sample(moving)};
+  return {coarse_texture.sample(fixed, truth), coarse_texture.sample(moving)};
 }
 
 Affine aligned(const Pair& pair, Align align, double margin = 0, const Configuration& on = configuration("rows")) {
@@ -131,12 +131,12 @@ TEST(Alignment, FollowsOnlyWhatEitherMaskShows) {
   // The larger part of one volume has moved elsewhere.
   const Affine decoy{.offset = {-2, 3, -1}};
   const auto is_shown = [](const Vec3& point) { return point[1] > 5; };
-  const Volume split = texture.sample(cube, [&](const Vec3& x) { return is_shown(x) ? nearby(x) : decoy(x); });
+  const Volume split = coarse_texture.sample(cube, [&](const Vec3& x) { return is_shown(x) ? nearby(x) : decoy(x); });
   Volume mask{cube, {}};
   for_each_voxel(cube.size, [&](const Voxel& voxel) {
     mask.voxels.push_back(is_shown(cube.index_to_world()(to_point(voxel))) ? 1 : 0);
   });
-  const Volume whole = texture.sample(cube);
+  const Volume whole = coarse_texture.sample(cube);
   ASSERT_GT(error(aligned({split, whole}, Align::Rigid), nearby), 5);
   EXPECT_LT(error(aligned({.fixed = split, .moving = whole, .fixed_mask = mask}, Align::Rigid), nearby), 0.5);
   EXPECT_LT(error(inverse(aligned({.fixed = whole, .moving = split, .moving_mask = mask}, Align::Rigid)), nearby), 0.5);
@@ -161,7 +161,7 @@ TEST(Alignment, OfUnrelatedVolumesStaysPlausible) {
   for (const Size3& size : {Size3{20, 18, 16}, Size3{30, 1, 1}, Size3{2, 2, 2}}) {
     const Grid grid = centered_grid(size);
     const double growth =
-        determinant(aligned({texture.sample(grid), Texture(5, 2).sample(grid)}, Align::Affine).linear);
+        determinant(aligned({coarse_texture.sample(grid), Texture(5, 2).sample(grid)}, Align::Affine).linear);
     EXPECT_GT(growth, 1.0 / 8);
     EXPECT_LT(growth, 8);
   }
