@@ -64,10 +64,11 @@ INLINE real sample_linear(Plane plane, Layout layout, Cell cell) {
   return sample_linear_with_gradient(plane, layout, cell, unused);
 }
 
-INLINE float4 catmull_rom_weights(float t) {
-  const float4 cubic = (float4)(-0.5f, 1.5f, -1.5f, 0.5f);
-  const float4 quadratic = (float4)(1.0f, -2.5f, 2.0f, -0.5f);
-  const float4 linear = (float4)(-0.5f, 0.0f, 0.5f, 0.0f);
+// Lagrange's cubic through four voxels. Catmull-Rom's would bias shifts of a quarter voxel by a hundredth.
+INLINE float4 cubic_weights(float t) {
+  const float4 cubic = (float4)(-1.0f, 3.0f, -3.0f, 1.0f) / 6.0f;
+  const float4 quadratic = (float4)(0.5f, -1.0f, 0.5f, 0.0f);
+  const float4 linear = (float4)(-2.0f, -3.0f, 6.0f, -1.0f) / 6.0f;
   return ((cubic * t + quadratic) * t + linear) * t + (float4)(0.0f, 1.0f, 0.0f, 0.0f);
 }
 
@@ -94,7 +95,7 @@ INLINE float4 weigh_slices(Plane plane, int4 x, int4 y, int4 z, bool adjacent, f
          wz.z * weigh_rows(plane, y + z.z, x, adjacent, wy) + wz.w * weigh_rows(plane, y + z.w, x, adjacent, wy);
 }
 
-// Catmull-Rom. Each lane has its own 64 taps, so here the vectors run along the taps of one row.
+// Each lane has its own 64 taps, so here the vectors run along the taps of one row.
 INLINE real sample_cubic(Plane plane, Layout layout, Cell cell) {
   const WholeLanes voxel[3] = {{cell.voxel[0]}, {cell.voxel[1]}, {cell.voxel[2]}};
   const RealLanes fraction[3] = {{cell.fraction[0]}, {cell.fraction[1]}, {cell.fraction[2]}};
@@ -103,11 +104,11 @@ INLINE real sample_cubic(Plane plane, Layout layout, Cell cell) {
     const int4 x = X_OFFSET(layout, four_taps(voxel[0].lane[lane], layout.size[0]));
     const int4 y = Y_OFFSET(layout, four_taps(voxel[1].lane[lane], layout.size[1]));
     const int4 z = Z_OFFSET(layout, four_taps(voxel[2].lane[lane], layout.size[2]));
-    const float4 wy = catmull_rom_weights(fraction[1].lane[lane]);
-    const float4 wz = catmull_rom_weights(fraction[2].lane[lane]);
+    const float4 wy = cubic_weights(fraction[1].lane[lane]);
+    const float4 wz = cubic_weights(fraction[2].lane[lane]);
     const float4 row = !BRICKS && x.w - x.x == 3 ? weigh_slices(plane, x, y, z, true, wy, wz)
                                                  : weigh_slices(plane, x, y, z, false, wy, wz);
-    const float4 terms = row * catmull_rom_weights(fraction[0].lane[lane]);
+    const float4 terms = row * cubic_weights(fraction[0].lane[lane]);
     values.lane[lane] = (terms.x + terms.y) + (terms.z + terms.w);
   }
   return values.all;

@@ -7,6 +7,7 @@
 #include "cli/progress_bar.h"
 #include "cli/solver_flags.h"
 #include "core/text.h"
+#include "io/transform_file.h"
 #include "pipeline/pair_job.h"
 #include "report/tables.h"
 
@@ -57,6 +58,8 @@ Options effective_options(const Arguments& arguments) {
   if (arguments.has("affine-only")) {
     if (options.align == Align::None && !arguments.has("init"))
       throw UsageError("--affine-only needs an alignment; add --align affine or rigid");
+    if (arguments.has("init") && !is_transform_name(arguments.text("init")))
+      throw UsageError("--affine-only cannot start from a field");
     options.warps = {{0}};
   }
   return options;

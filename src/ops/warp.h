@@ -10,8 +10,8 @@ struct MaskedImage {
   Planes mask{};
 };
 
-/// Plane 0 of `warped` gets the moving image at to_moving(index + field / spacing), by Catmull-Rom. Plane 1 gets the
-/// product of both masks there, or 0 outside the moving image. All but the field share one format.
+/// Plane 0 of `warped` gets the moving image at to_moving(index + field / spacing), by Lagrange cubics. Plane 1 gets
+/// the product of both masks there, or 0 outside the moving image. All but the field share one format.
 void warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving, const MaskedImage& moving,
           const Planes& fixed_mask, const Planes& warped);
 

@@ -35,7 +35,7 @@ struct Options {
   double image_sigma = 0.38;
   double window = 3.9;
   double eps = 0.01;
-  double lambda = 6;
+  double lambda = 5.7;
   double lambda_per_octave = 0.9;
   double huber_data = 0.45;
   double huber_tv = 0.2;
@@ -44,7 +44,7 @@ struct Options {
   double keep_sigma = 0.57;
   double step_sigma = 2.7;
   double field_sigma = 0;
-  double cap = 0.35;
+  double cap = 0.38;
   Update update = Update::Compose;
   int guards = 1;
   double guard_jacobian = 0.4;

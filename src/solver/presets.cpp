@@ -72,7 +72,7 @@ const std::vector<Preset>& presets() {
         .window = 0.83,
         .eps = 0.0026,
         .lambda = 2.9,
-        .lambda_per_octave = 0.4,
+        .lambda_per_octave = 0.33,
         .huber_data = 0.3,
         .huber_tv = 0.2,
         .tau = 9,

@@ -10,8 +10,11 @@ Region::Region(const Grid& volume, const Mass& mass)
   for (int axis = 0; axis < 3; ++axis) {
     // A ball ends at 2.2 standard deviations; the rest takes in its surroundings.
     const double reach = 3 * mass.deviation[axis] + 1;
-    const double low = std::max(mass.center[axis] - reach, 0.0);
-    const double high = std::min(mass.center[axis] + reach, grid.size[axis] - 1.0);
+    // Smoothing, and the edge of the other volume's view, distort the outermost voxels.
+    const double rim = grid.size[axis] >= 24 ? 2 : 0;
+    const double last = grid.size[axis] - 1 - rim;
+    const double low = std::clamp(mass.center[axis] - reach, rim, last - rim);
+    const double high = std::clamp(mass.center[axis] + reach, 2 * rim, last);
     middle[axis] = (low + high) / 2;
     extent[axis] = (high - low) * grid.spacing[axis];
   }

@@ -7,6 +7,13 @@ namespace {
 
 double hat(double distance) { return 1 - distance; }
 
+/// The weight of a sample at this distance in the cubic through the four nearest.
+double lagrange(double distance) {
+  const double d = std::abs(distance);
+  if (d < 1) return (d + 1) * (d - 1) * (d - 2) / 2;
+  return d < 2 ? -(d - 1) * (d - 2) * (d - 3) / 6 : 0;
+}
+
 /// Keys's cubic convolution kernel with a = −1/2.
 double keys(double distance) {
   const double square = distance * distance;
@@ -97,7 +104,7 @@ Image warp(const Image& field, const Vec3& spacing, const Affine& to_moving, con
            const Image& moving_mask, const Image& fixed_mask) {
   return tabulate(field.size, 2, [&](const Voxel& voxel, int plane) {
     const Vec3 position = to_moving(displaced(voxel, field, spacing));
-    if (plane == 0) return catmull_rom(moving, position);
+    if (plane == 0) return interpolate(moving, position, 0, 2, lagrange);
     if (!is_inside(moving.size, position)) return 0.0;
     return std::clamp(trilinear(moving_mask, position), 0.0, 1.0) * std::clamp(fixed_mask.at(voxel), 0.0, 1.0);
   });
