@@ -62,7 +62,7 @@ std::string name_of(const Tuning& tuning) {
   const auto shape = [](const Shape& each) {
     return fmt::format("{} by {} work-items", to_string(each.tile), voxel_count(each.group));
   };
-  const std::string name = fmt::format("{} {}", to_string(tuning.schedule), shape(tuning.shape));
+  std::string name = fmt::format("{} {}", to_string(tuning.schedule), shape(tuning.shape));
   if (tuning.schedule != Schedule::Fused) return name;
   return fmt::format("{}, {} iterations on {}", name, tuning.fused_iterations, shape(tuning.shape_of("iterate")));
 }
