@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "cli/commands.h"
+#include "cli/common_flags.h"
 #include "cli/device_flags.h"
 #include "cli/progress_bar.h"
 #include "cli/solver_flags.h"
@@ -13,17 +12,6 @@
 
 namespace voxflow {
 namespace {
-
-std::optional<Vec3> parse_spacing(const std::string& text) {
-  const std::vector<std::string_view> pieces = split(text, text.find('x') == std::string::npos ? ',' : 'x');
-  if (pieces.size() != 3) return std::nullopt;
-  Vec3 spacing;
-  for (int axis = 0; axis < 3; ++axis) {
-    spacing[axis] = parse_number<double>(pieces[axis]).value_or(0);
-    if (!(spacing[axis] > 0 && std::isfinite(spacing[axis]))) return std::nullopt;
-  }
-  return spacing;
-}
 
 std::optional<std::vector<double>> parse_weights(const std::string& text, std::size_t count) {
   std::vector<double> weights;
@@ -71,8 +59,7 @@ PairJob job_from(const Arguments& arguments) {
                                  arguments.positional().size()));
   }
   if (!arguments.has("output")) throw UsageError("register needs -o FIELD");
-  const std::optional<Vec3> spacing =
-      arguments.parsed("spacing", "three positive numbers such as 0.5,0.5,2", parse_spacing);
+  const std::optional<Vec3> spacing = spacing_option(arguments);
   PairJob job{.fixed = arguments.positional()[0],
               .moving = arguments.positional()[1],
               .further_channels = further_channels(arguments),
@@ -103,7 +90,7 @@ void run_register(const Arguments& arguments) {
   Observer observer;
   observer.warn = [&](const std::string& warning) {
     bar.clear();
-    fmt::print(stderr, "voxflow: warning: {}\n", warning);
+    print_warning(warning);
   };
   if (!is_quiet && ProgressBar::is_useful()) observer.progress = [&](double fraction) { bar.show(fraction); };
   const RunReport report = run_pair(job, observer);
@@ -146,7 +133,7 @@ FlagGroup input_flags() {
   return {"Input options",
           {{"fixed-uid", "UID", "chooses among the series in a DICOM folder"},
            {"moving-uid", "UID", "likewise"},
-           {"spacing", "X,Y,Z", "the voxel size in mm, for files that have none"}}};
+           spacing_flag()}};
 }
 
 }  // namespace

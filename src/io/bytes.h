@@ -20,6 +20,7 @@ class Bytes {
   static Bytes of_file(const std::filesystem::path& file);
 
   std::byte* data() const { return data_.get(); }
+  const std::shared_ptr<std::byte>& owner() const { return data_; }
   std::size_t size() const { return size_; }
   std::span<std::byte> span() const { return {data(), size_}; }
   std::string_view text() const { return {reinterpret_cast<const char*>(data()), size_}; }

@@ -7,7 +7,6 @@
 #include "io/dicom_stack.h"
 #include "io/file_fault.h"
 #include "io/text.h"
-#include "io/to_float.h"
 
 namespace voxflow {
 namespace {
@@ -103,8 +102,8 @@ void load_file(const DicomFile& file, const std::vector<int>& slices, std::optio
   for (std::size_t index = 0; index < file.frames.size(); ++index) {
     const DicomFrame& frame = file.frames[index];
     const std::span<float> slice(volume + slices[index] * area, area);
-    convert_to_floats(pixels.values.data() + index * area * pixel_bytes(pixels.type), pixels.type, 1, frame.slope,
-                      frame.intercept, slice);
+    convert_to_floats(Pixels{pixels.values.data(), pixels.type}.from(index * area), frame.slope, frame.intercept,
+                      slice);
     if (!padding || !file.padding) continue;
     const auto rescaled = [&](double stored) { return static_cast<float>(frame.slope * stored + frame.intercept); };
     const std::pair<float, float> range = std::minmax({rescaled((*file.padding)[0]), rescaled((*file.padding)[1])});

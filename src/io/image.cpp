@@ -12,18 +12,14 @@ constexpr double max_values = 8192.0 * 8192 * 8192;
 
 }  // namespace
 
-std::size_t pixel_bytes(PixelType type) {
-  return visit_pixel_type(type, [](auto pixel) { return sizeof pixel; });
-}
-
 std::size_t ImageHeader::bytes() const {
   const auto& [x, y, z] = grid.size;
-  const double values = 1.0 * x * y * z * frames * channels;
-  if (values > max_values) {
+  const double claimed = 1.0 * x * y * z * frames * channels;
+  if (claimed > max_values) {
     throw FileFault("its header claims {} x {} x {} voxels, {:.3g} values in all; the limit is {:.3g} (8192^3)", x, y,
-                    z, values, max_values);
+                    z, claimed, max_values);
   }
-  return static_cast<std::size_t>(values) * pixel_bytes(type);
+  return values() * pixel_bytes(type);
 }
 
 int checked_extent(double extent) {

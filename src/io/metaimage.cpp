@@ -128,6 +128,7 @@ ImageHeader describe(MetaHeader& meta) {
   if (!meta.states("ElementSpacing") && !meta.states("ElementSize")) header.spacing_source = SpacingSource::none;
   header.type = pixel_type(meta.text("ElementType"));
   header.frames = extent(3);
+  if (header.frames > 1) header.time_step = meta.ElementSpacing(3);
   header.channels = checked_extent(meta.ElementNumberOfChannels());
   if (unit != 1) header.foreign_vectors = "vectors on a grid that is not in millimetres";
   return header;

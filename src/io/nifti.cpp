@@ -115,6 +115,10 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
                                                                    nifti_image_free);
   if (!image) throw FileFault("its NIfTI header is damaged");
   place_nifti(header, *image, unsigned_spacing, warn);
+  const double seconds = image->time_units == NIFTI_UNITS_MSEC   ? 1e-3
+                         : image->time_units == NIFTI_UNITS_USEC ? 1e-6
+                                                                 : 1;
+  if (header.frames > 1) header.time_step = seconds * image->dt;
   header.foreign_vectors = foreign_vectors(image->intent_code, image->intent_name, millimetres_per_unit(*image));
   // The standard: a slope of zero means no scaling at all. ITK has turned nibabel's NaN into zero.
   if (image->scl_slope != 0) {

@@ -154,6 +154,7 @@ ImageHeader describe(const Nrrd& nrrd) {
       header.interleaved = false;
     } else {
       header.frames = checked_extent(1.0 * header.frames * axis.size);
+      if (std::isfinite(axis.spacing)) header.time_step = axis.spacing;
     }
   }
   return header;

@@ -54,6 +54,12 @@ void require_one_scalar_volume(const ImageHeader& header) {
   if (header.frames > 1) throw FileFault("is a series of {} volumes (4D); one volume is needed", header.frames);
 }
 
+ImageFile open_spaced(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  ImageFile image = open_image(path, options.series_uid, warn);
+  image.header.grid.spacing = choose_spacing(image.header, options.spacing, warn);
+  return image;
+}
+
 void require_itk_displacements(const ImageHeader& header) {
   const bool in_plane = header.channels == 2 && header.grid.size[2] == 1;
   if (header.channels == 1 && header.frames == 3) {
@@ -87,6 +93,25 @@ Volume read_volume(const std::filesystem::path& path, const ReadOptions& options
     volume.padding = find_padding(volume.voxels, image.header.padding);
     return volume;
   });
+}
+
+Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return naming_file(path, [&] {
+    const Warn warn_of_file = warn_about(path, warn);
+    const auto [header, load] = open_spaced(path, options, warn_of_file);
+    Image stored{header, load().owner()};
+    if (header.slope == 1 && header.intercept == 0) return stored;
+    ImageLayout layout = stored;
+    layout.type = PixelType::float32;
+    Image scaled = allocate_image(layout);
+    convert_to_floats({stored.data.get(), stored.type}, header.slope, header.intercept,
+                      {reinterpret_cast<float*>(scaled.data.get()), scaled.values()});
+    return scaled;
+  });
+}
+
+Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return naming_file(path, [&] { return open_spaced(path, options, warn_about(path, warn)).header.grid; });
 }
 
 Field read_field(const std::filesystem::path& path, const Warn& warn) {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/error.h"
-#include "core/volume.h"
+#include "core/image.h"
 
 namespace voxflow {
 
@@ -14,11 +14,17 @@ struct ReadOptions {
   std::optional<Vec3> spacing{};  ///< In millimetres, for TIFF and for files that state none.
 };
 
-// Both throw a DataError that names the file, and may run on several threads at once. Warnings name the file too,
+// Each throws a DataError that names the file, and may run on several threads at once. Warnings name the file too,
 // and arrive on the calling thread.
 
 /// One scalar volume from a file, or from a folder of slices. A 2D image is one slice.
 Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// All frames and channels, in their own type; as floats if the file scales its values.
+Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// From the header alone.
+Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
 
 /// A displacement field in ITK's convention. Any other is refused.
 Field read_field(const std::filesystem::path& path, const Warn& warn);

@@ -2,17 +2,8 @@
 
 #include <sys/mman.h>
 
-#include <cstring>
-
 namespace voxflow {
 namespace {
-
-template <typename Pixel>
-Pixel unaligned(const std::byte* pixels, std::size_t index) {
-  Pixel pixel;
-  std::memcpy(&pixel, pixels + index * sizeof pixel, sizeof pixel);
-  return pixel;
-}
 
 /// Faulting in small pages would take longer than the conversion.
 std::vector<float> zeros_on_large_pages(std::size_t count) {
@@ -30,24 +21,9 @@ std::vector<float> zeros_on_large_pages(std::size_t count) {
 
 }  // namespace
 
-void convert_to_floats(const std::byte* pixels, PixelType type, std::size_t stride, double slope, double intercept,
-                       std::span<float> values) {
-  visit_pixel_type(type, [=]<typename Pixel>(Pixel) {
-    if (slope == 1 && intercept == 0) {
-      for (std::size_t at = 0; at < values.size(); ++at) values[at] = unaligned<Pixel>(pixels, at * stride);
-    } else {
-      for (std::size_t at = 0; at < values.size(); ++at) {
-        values[at] = slope * unaligned<Pixel>(pixels, at * stride) + intercept;
-      }
-    }
-  });
-}
-
-std::vector<float> channel_as_floats(const ImageHeader& header, const Bytes& voxels, int channel) {
+std::vector<float> channel_as_floats(const ImageHeader& header, const Bytes& voxels, int channel, int frame) {
   std::vector<float> values = zeros_on_large_pages(header.grid.voxels());
-  const std::size_t first = header.interleaved ? channel : channel * values.size();
-  convert_to_floats(voxels.data() + first * pixel_bytes(header.type), header.type,
-                    header.interleaved ? header.channels : 1, header.slope, header.intercept, values);
+  convert_to_floats(header.volume_in(voxels.data(), frame, channel), header.slope, header.intercept, values);
   return values;
 }
 

@@ -6,11 +6,7 @@
 
 namespace voxflow {
 
-/// One channel of an image of one frame, with its slope and intercept applied.
-std::vector<float> channel_as_floats(const ImageHeader& header, const Bytes& voxels, int channel);
-
-/// Fills `values` from pixels that lie `stride` pixels apart.
-void convert_to_floats(const std::byte* pixels, PixelType type, std::size_t stride, double slope, double intercept,
-                       std::span<float> values);
+/// One scalar volume of a file's voxels, with its slope and intercept applied.
+std::vector<float> channel_as_floats(const ImageHeader& header, const Bytes& voxels, int channel, int frame = 0);
 
 }  // namespace voxflow

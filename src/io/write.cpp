@@ -1,46 +1,66 @@
 #include "io/write.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "io/file_fault.h"
 #include "io/formats.h"
 #include "io/gzip.h"
-#include "io/written_headers.h"
 
 namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// One run of voxels for each channel.
-using Planes = std::vector<std::span<const float>>;
+using VolumeAt = std::function<Pixels(int frame, int channel)>;
 
 ByteSpan bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
 
-void write_interleaved(const Descriptor& file, const Planes& planes) {
-  if (planes.size() == 1) return file.write(std::as_bytes(planes[0]));
-  constexpr std::size_t voxels_in_cache = 1 << 15;
-  const std::size_t channels = planes.size();
-  std::vector<float> buffer;
-  for (std::size_t start = 0; start < planes[0].size(); start += voxels_in_cache) {
-    const std::size_t count = std::min(voxels_in_cache, planes[0].size() - start);
-    buffer.resize(count * channels);
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-      for (std::size_t at = 0; at < count; ++at) buffer[at * channels + channel] = planes[channel][start + at];
-    }
-    file.write(std::as_bytes(std::span(buffer)));
+ByteSpan bytes_of(const Pixels& dense, std::size_t count) { return {dense.data, count * pixel_bytes(dense.type)}; }
+
+void write_interleaved(const Descriptor& file, const ImageLayout& layout, const VolumeAt& volume_at, int frame) {
+  const std::size_t voxels = layout.grid.voxels();
+  if (layout.channels == 1 && volume_at(frame, 0).stride == 1) return file.write(bytes_of(volume_at(frame, 0), voxels));
+  constexpr int voxels_in_cache = 1 << 15;
+  const Image buffer =
+      allocate_image({.grid = {{voxels_in_cache, 1, 1}}, .type = layout.type, .channels = layout.channels});
+  for (std::size_t start = 0; start < voxels; start += voxels_in_cache) {
+    const std::size_t count = std::min<std::size_t>(voxels_in_cache, voxels - start);
+    for (int channel = 0; channel < layout.channels; ++channel)
+      copy_pixels(volume_at(frame, channel).from(start), buffer.volume(0, channel), count);
+    file.write(bytes_of(buffer.volume(), count * layout.channels));
   }
 }
 
-void write_image(const Descriptor& file, const std::string& extension, const Grid& grid, const Planes& planes) {
-  const int channels = static_cast<int>(planes.size());
-  if (extension == ".mha" || extension == ".nrrd") {
-    file.write(bytes_of(extension == ".mha" ? metaimage_header(grid, channels) : nrrd_header(grid, channels)));
-    return write_interleaved(file, planes);
+/// The voxels in NIfTI's order. `copies` keeps those alive that had to be rearranged.
+std::vector<ByteSpan> nifti_voxels(const ImageLayout& layout, const VolumeAt& volume_at, std::vector<Image>& copies) {
+  if (is_nifti_colour(layout)) return {bytes_of(volume_at(0, 0), layout.values())};
+  std::vector<ByteSpan> parts;
+  for (int channel = 0; channel < layout.channels; ++channel) {
+    for (int frame = 0; frame < layout.frames; ++frame) {
+      Pixels volume = volume_at(frame, channel);
+      if (volume.stride > 1) {
+        copies.push_back(allocate_image({layout.grid, layout.type}));
+        copy_pixels(volume, copies.back().volume(), layout.grid.voxels());
+        volume = copies.back().volume();
+      }
+      parts.push_back(bytes_of(volume, layout.grid.voxels()));
+    }
   }
-  const std::string header = nifti_header(grid, channels);
-  std::vector<ByteSpan> parts{bytes_of(header)};
-  for (const auto plane : planes) parts.push_back(std::as_bytes(plane));
+  return parts;
+}
+
+void write_in_format(const Descriptor& file, const std::string& extension, const ImageLayout& layout,
+                     const VolumeAt& volume_at, const NiftiIntent& intent) {
+  if (extension == ".mha" || extension == ".nrrd") {
+    file.write(bytes_of(extension == ".mha" ? metaimage_header(layout) : nrrd_header(layout)));
+    for (int frame = 0; frame < layout.frames; ++frame) write_interleaved(file, layout, volume_at, frame);
+    return;
+  }
+  const std::string header = nifti_header(layout, intent);
+  std::vector<Image> copies;
+  std::vector<ByteSpan> parts = nifti_voxels(layout, volume_at, copies);
+  parts.insert(parts.begin(), bytes_of(header));
   if (extension == ".nii.gz") return write_gzip(file, parts);
   for (const ByteSpan part : parts) file.write(part);
 }
@@ -55,13 +75,21 @@ void write_staged(Outputs& outputs, const fs::path& path, Write write) {
   });
 }
 
-void write_planes(Outputs& outputs, const fs::path& path, const Grid& grid, const Planes& planes) {
+void write_voxels(Outputs& outputs, const fs::path& path, const ImageLayout& layout, const VolumeAt& volume_at,
+                  const NiftiIntent& intent = {}) {
   check_image_name(path);
-  for (const auto plane : planes) {
-    if (plane.size() != grid.voxels()) throw std::logic_error(path.string() + ": the voxels do not fill the grid");
-  }
   if (is_null_device(path)) return;
-  write_staged(outputs, path, [&](const Descriptor& file) { write_image(file, extension_of(path), grid, planes); });
+  write_staged(outputs, path,
+               [&](const Descriptor& file) { write_in_format(file, extension_of(path), layout, volume_at, intent); });
+}
+
+void write_floats(Outputs& outputs, const fs::path& path, const Grid& grid,
+                  std::span<const std::vector<float>> channels) {
+  for (const std::vector<float>& channel : channels) {
+    if (channel.size() != grid.voxels()) throw std::logic_error(path.string() + ": the voxels do not fill the grid");
+  }
+  write_voxels(outputs, path, {.grid = grid, .channels = static_cast<int>(channels.size())},
+               [&](int, int channel) { return pixels_of(channels[channel]); });
 }
 
 }  // namespace
@@ -73,11 +101,16 @@ void check_image_name(const fs::path& path) {
 }
 
 void write_volume(Outputs& outputs, const fs::path& path, const Volume& volume) {
-  write_planes(outputs, path, volume.grid, {volume.voxels});
+  write_floats(outputs, path, volume.grid, {&volume.voxels, 1});
 }
 
 void write_field(Outputs& outputs, const fs::path& path, const Field& field) {
-  write_planes(outputs, path, field.grid, {field.components[0], field.components[1], field.components[2]});
+  write_floats(outputs, path, field.grid, field.components);
+}
+
+void write_image(Outputs& outputs, const fs::path& path, const Image& image, const NiftiIntent& intent) {
+  write_voxels(
+      outputs, path, image, [&](int frame, int channel) { return image.volume(frame, channel); }, intent);
 }
 
 void write_text(Outputs& outputs, const fs::path& path, std::string_view text) {

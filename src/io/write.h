@@ -3,8 +3,9 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/volume.h"
+#include "core/image.h"
 #include "io/output_file.h"
+#include "io/written_headers.h"
 
 namespace voxflow {
 
@@ -17,6 +18,9 @@ void check_image_name(const std::filesystem::path& path);
 void write_volume(Outputs& outputs, const std::filesystem::path& path, const Volume& volume);
 /// In ITK's convention.
 void write_field(Outputs& outputs, const std::filesystem::path& path, const Field& field);
+/// In its own type.
+void write_image(Outputs& outputs, const std::filesystem::path& path, const Image& image,
+                 const NiftiIntent& intent = {});
 void write_text(Outputs& outputs, const std::filesystem::path& path, std::string_view text);
 
 }  // namespace voxflow

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <future>
-#include <mutex>
 
-#include "core/stopwatch.h"
 #include "device/bandwidth.h"
 #include "io/transform_file.h"
 #include "io/write.h"
@@ -107,59 +105,74 @@ NamedValues describe_files(const PairJob& job) {
 
 }  // namespace
 
+PairRun::PairRun(PairJob job, Observer observer)
+    : job_(std::move(job)), observer_(std::move(observer)), outputs_(checked_outputs(job_)) {}
+
+Warn PairRun::recording_warn() {
+  return [this](const std::string& warning) {
+    const std::scoped_lock lock(warning_mutex_);
+    report_.warnings.push_back(warning);
+    if (observer_.warn) observer_.warn(warning);
+  };
+}
+
+Wanted PairRun::wanted() const {
+  return {.warped = !job_.warped.empty(),
+          .jacobian = !job_.jacobian.empty(),
+          .inverse = !job_.inverse.empty(),
+          .energies = job_.log_energy,
+          .fill = job_.fill};
+}
+
+void PairRun::read() {
+  pair_ = read_pair(job_, recording_warn());
+  read_seconds_ = since_start_.seconds();
+}
+
+void PairRun::solve(Device& device) {
+  result_ = register_naming_files(device, job_, pair_, wanted(), {recording_warn(), observer_.progress});
+  report_.device = describe_device(device);
+  report_.profile = device.take_profile();
+  if (job_.device.profile) report_.copy_bytes_per_second = measure_copy_bandwidth(device);
+}
+
+RunReport PairRun::write(double start_seconds) {
+  const Stopwatch writing;
+  write_results(outputs_, job_, result_);
+  report_.files = describe_files(job_);
+  report_.options = option_values(job_.options);
+  report_.summary = result_.summary;
+  report_.summary.seconds.start = start_seconds;
+  report_.summary.seconds.read = read_seconds_;
+  report_.summary.seconds.write = writing.seconds();
+  report_.summary.seconds.total = since_start_.seconds();
+  if (!job_.json.empty()) write_text(outputs_, job_.json, to_json(report_));
+  outputs_.commit();
+  return report_;
+}
+
 RunReport run_pair(const PairJob& job, const Observer& observer) {
   const Stopwatch since_start;
-  Outputs outputs = checked_outputs(job);
-  RunReport report;
-  std::mutex warning_mutex;
-  const Warn warn = [&](const std::string& warning) {
-    const std::scoped_lock lock(warning_mutex);
-    report.warnings.push_back(warning);
-    if (observer.warn) observer.warn(warning);
-  };
-
-  const Wanted wanted{.warped = !job.warped.empty(),
-                      .jacobian = !job.jacobian.empty(),
-                      .inverse = !job.inverse.empty(),
-                      .energies = job.log_energy,
-                      .fill = job.fill};
+  PairRun run(job, observer);
   double start_seconds = 0;
   std::atomic<bool> has_failed = false;
   auto starting = std::async(std::launch::async, [&] {
     auto device = std::make_unique<Device>(job.device);
     // A first build takes seconds, which nobody should wait for to hear of a mistyped name.
     if (!has_failed) self_test(*device, job.options.precision);
-    if (!has_failed) warm_up(*device, job.options, wanted);
+    if (!has_failed) warm_up(*device, job.options, run.wanted());
     start_seconds = since_start.seconds();
     return device;
   });
-  Pair pair;
   try {
-    pair = read_pair(job, warn);
+    run.read();
   } catch (...) {
     has_failed = true;
     throw;
   }
-  const double read_seconds = since_start.seconds();
   const std::unique_ptr<Device> device = starting.get();
-
-  const Registration result = register_naming_files(*device, job, pair, wanted, {warn, observer.progress});
-  report.profile = device->take_profile();
-  if (job.device.profile) report.copy_bytes_per_second = measure_copy_bandwidth(*device);
-
-  const Stopwatch writing;
-  write_results(outputs, job, result);
-  report.files = describe_files(job);
-  report.device = describe_device(*device);
-  report.options = option_values(job.options);
-  report.summary = result.summary;
-  report.summary.seconds.start = start_seconds;
-  report.summary.seconds.read = read_seconds;
-  report.summary.seconds.write = writing.seconds();
-  report.summary.seconds.total = since_start.seconds();
-  if (!job.json.empty()) write_text(outputs, job.json, to_json(report));
-  outputs.commit();
-  return report;
+  run.solve(*device);
+  return run.write(start_seconds);
 }
 
 }  // namespace voxflow

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 
+#include "core/stopwatch.h"
+#include "io/output_file.h"
 #include "io/read.h"
 #include "report/run_report.h"
 #include "solver/registration.h"
@@ -39,7 +42,36 @@ struct PairJob {
   DeviceOptions device{};
 };
 
-/// Checks the outputs first, and publishes all of them or none.
+/// The stages of one job, to be called in order. Those of several jobs may overlap on different threads.
+class PairRun {
+ public:
+  /// Checks the outputs.
+  PairRun(PairJob job, Observer observer);
+
+  void read();
+  void solve(Device& device);
+  /// Publishes all outputs or none.
+  RunReport write(double start_seconds = 0);
+
+  Wanted wanted() const;
+  const Pair& pair() const { return pair_; }
+  const Registration& result() const { return result_; }
+
+ private:
+  Warn recording_warn();
+
+  Stopwatch since_start_;
+  PairJob job_;
+  Observer observer_;
+  Outputs outputs_;
+  std::mutex warning_mutex_;
+  double read_seconds_ = 0;
+  Pair pair_;
+  Registration result_;
+  RunReport report_;
+};
+
+/// All stages, on a device that starts while the files are read.
 RunReport run_pair(const PairJob& job, const Observer& observer);
 
 }  // namespace voxflow

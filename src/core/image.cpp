@@ -1,0 +1,31 @@
+#include "core/image.h"
+
+#include <cstdlib>
+
+namespace voxflow {
+
+Pixels ImageLayout::volume_in(std::byte* data, int frame, int channel) const {
+  const Pixels all{data, type};
+  if (!interleaved) return all.from((static_cast<std::size_t>(channel) * frames + frame) * grid.voxels());
+  return {all.address(frame * grid.voxels() * channels + channel), type, static_cast<std::size_t>(channels)};
+}
+
+Image allocate_image(const ImageLayout& layout) {
+  // Unlike a vector's, these pages cost nothing until they are written.
+  void* const memory = std::calloc(layout.values(), pixel_bytes(layout.type));
+  if (memory == nullptr) throw std::bad_alloc();
+  return {layout, {static_cast<std::byte*>(memory), std::free}};
+}
+
+Image as_image(Volume volume) {
+  const auto owner = std::make_shared<std::vector<float>>(std::move(volume.voxels));
+  return {{volume.grid}, {owner, pixels_of(*owner).data}};
+}
+
+Volume volume_of(const Image& image, int frame, int channel) {
+  Volume volume{image.grid, std::vector<float>(image.grid.voxels())};
+  convert_to_floats(image.volume(frame, channel), 1, 0, volume.voxels);
+  return volume;
+}
+
+}  // namespace voxflow

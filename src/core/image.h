@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "core/pixels.h"
+#include "core/volume.h"
+
+namespace voxflow {
+
+/// How many values an image has, of what type and in what order. Frames are slower than the grid's axes.
+struct ImageLayout {
+  Grid grid;
+  PixelType type = PixelType::float32;
+  int frames = 1;
+  int channels = 1;
+  bool interleaved = true;  ///< A voxel's channels lie together; otherwise they are slower even than frames.
+  double time_step = 1;     ///< Between frames; in seconds if the file names a unit.
+
+  std::size_t values() const { return grid.voxels() * frames * channels; }
+  /// One scalar volume among voxels that start at `data`.
+  Pixels volume_in(std::byte* data, int frame, int channel) const;
+};
+
+/// Voxels in their own type. Copies share them.
+struct Image : ImageLayout {
+  std::shared_ptr<std::byte> data{};
+
+  Pixels volume(int frame = 0, int channel = 0) const { return volume_in(data.get(), frame, channel); }
+};
+
+/// All zero.
+Image allocate_image(const ImageLayout& layout);
+
+/// Takes over the volume's voxels.
+Image as_image(Volume volume);
+
+/// One scalar volume as floats.
+Volume volume_of(const Image& image, int frame = 0, int channel = 0);
+
+}  // namespace voxflow

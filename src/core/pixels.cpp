@@ -1,0 +1,52 @@
+#include "core/pixels.h"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace voxflow {
+namespace {
+
+template <typename To, typename From>
+To narrowed_pixel(From value, std::size_t& misfits) {
+  using Limits = std::numeric_limits<To>;
+  if constexpr (std::is_floating_point_v<To>) {
+    return static_cast<To>(value);
+  } else if constexpr (std::is_floating_point_v<From>) {
+    const double whole = std::rint(value);
+    // The greatest 64-bit integer is no double, but the power of two above it is.
+    if (whole >= Limits::min() && whole < static_cast<double>(Limits::max()) + 1) return static_cast<To>(whole);
+  } else if (std::in_range<To>(value)) {
+    return static_cast<To>(value);
+  }
+  ++misfits;
+  return value > 0 ? Limits::max() : value <= 0 ? Limits::lowest() : 0;
+}
+
+}  // namespace
+
+void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values) {
+  visit_pixel_type(pixels.type, [=]<typename Pixel>(Pixel) {
+    if (slope == 1 && intercept == 0) {
+      for (std::size_t at = 0; at < values.size(); ++at) values[at] = pixels.get<Pixel>(at);
+    } else {
+      for (std::size_t at = 0; at < values.size(); ++at) values[at] = slope * pixels.get<Pixel>(at) + intercept;
+    }
+  });
+}
+
+std::size_t copy_pixels(const Pixels& source, const Pixels& target, std::size_t count) {
+  if (source.type == target.type && source.stride == 1 && target.stride == 1) {
+    std::memcpy(target.data, source.data, count * pixel_bytes(source.type));
+    return 0;
+  }
+  return visit_pixel_type(source.type, [=]<typename From>(From) {
+    return visit_pixel_type(target.type, [=]<typename To>(To) {
+      std::size_t misfits = 0;
+      for (std::size_t at = 0; at < count; ++at) target.set(at, narrowed_pixel<To>(source.get<From>(at), misfits));
+      return misfits;
+    });
+  });
+}
+
+}  // namespace voxflow

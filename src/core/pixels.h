@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstring>
+#include <span>
+
+#include "core/pixel_type.h"
+
+namespace voxflow {
+
+/// A view of values of any type, which need not be aligned.
+struct Pixels {
+  std::byte* data = nullptr;
+  PixelType type = PixelType::float32;
+  std::size_t stride = 1;  ///< In pixels.
+
+  std::byte* address(std::size_t index) const { return data + index * stride * pixel_bytes(type); }
+  Pixels from(std::size_t index) const { return {address(index), type, stride}; }
+
+  /// `Pixel` must be the view's type.
+  template <typename Pixel>
+  Pixel get(std::size_t index) const {
+    Pixel pixel;
+    std::memcpy(&pixel, data + index * stride * sizeof pixel, sizeof pixel);
+    return pixel;
+  }
+
+  template <typename Pixel>
+  void set(std::size_t index, Pixel pixel) const {
+    std::memcpy(data + index * stride * sizeof pixel, &pixel, sizeof pixel);
+  }
+};
+
+/// Only a view that is not written to may be made of constant values.
+inline Pixels pixels_of(std::span<const float> values) {
+  return {reinterpret_cast<std::byte*>(const_cast<float*>(values.data()))};
+}
+
+/// Fills `values` with slope · pixel + intercept.
+void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values);
+
+/// Integers are rounded and clamped to their type's range, and NaN becomes 0. Returns how many did not fit.
+std::size_t copy_pixels(const Pixels& source, const Pixels& target, std::size_t count);
+
+}  // namespace voxflow
