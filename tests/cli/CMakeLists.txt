@@ -2,12 +2,21 @@ find_package(ITK 5.2 REQUIRED COMPONENTS ITKDisplacementField ITKImageGrid ITKIO
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 
-voxflow_tests(cli voxflow_io voxflow_device voxflow_test_support nlohmann_json::nlohmann_json
-              ITKCommon ITKTransform ITKIONIFTI ITKIOMeta ITKIONRRD)
+add_library(voxflow_test_commands STATIC support/command_fixture.cpp support/process.cpp)
+target_compile_options(voxflow_test_commands PRIVATE -O0)
+target_compile_definitions(voxflow_test_commands PUBLIC VOXFLOW_PROGRAM="$<TARGET_FILE:voxflow>")
+target_link_libraries(voxflow_test_commands PUBLIC voxflow_io voxflow_device voxflow_test_support
+                                                   nlohmann_json::nlohmann_json)
+
+# Makes <name>_tests from a folder of tests that run the program; further arguments are libraries.
+function(voxflow_command_tests name)
+  voxflow_tests(${name} voxflow_test_commands ${ARGN})
+  add_dependencies(${name}_tests voxflow)
+endfunction()
+
+voxflow_command_tests(cli ITKCommon ITKTransform ITKIONIFTI ITKIOMeta ITKIONRRD)
 target_include_directories(cli_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 set_source_files_properties(itk_warp.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_definitions(cli_tests PRIVATE VOXFLOW_PROGRAM="$<TARGET_FILE:voxflow>")
-add_dependencies(cli_tests voxflow)
 
 foreach(shim opencl_faults signal_in_write)
   add_library(${shim} MODULE ../support/${shim}.cpp)
@@ -19,3 +28,5 @@ foreach(shim opencl_faults signal_in_write)
   add_dependencies(cli_tests ${shim})
 endforeach()
 target_include_directories(opencl_faults SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+
+add_test_folders()

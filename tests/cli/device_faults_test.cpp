@@ -1,7 +1,7 @@
 #include <set>
 #include <sstream>
 
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 
 namespace voxflow {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 
 namespace voxflow {
 namespace {

@@ -1,5 +1,5 @@
 // Masks, channels, starts and the further outputs, as flags and files.
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 #include "io/transform_file.h"
 #include "support/phantom.h"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 #include "core/version.h"
 
 namespace voxflow {

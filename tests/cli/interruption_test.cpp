@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 #include "support/phantom.h"
 
 namespace voxflow {

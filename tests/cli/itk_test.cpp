@@ -1,5 +1,5 @@
-#include "cli/command_fixture.h"
 #include "cli/itk_warp.h"
+#include "cli/support/command_fixture.h"
 #include "io/read.h"
 #include "support/phantom.h"
 

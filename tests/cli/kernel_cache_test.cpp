@@ -1,7 +1,7 @@
 #include <fstream>
 #include <list>
 
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 #include "device/driver_cache.h"
 
 namespace voxflow {

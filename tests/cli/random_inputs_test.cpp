@@ -5,7 +5,7 @@
 #include <limits>
 #include <random>
 
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 #include "support/phantom.h"
 
 namespace voxflow {

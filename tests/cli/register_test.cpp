@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 #include "core/version.h"
 #include "io/read.h"
 #include "support/phantom.h"

@@ -1,4 +1,4 @@
-#include "cli/command_fixture.h"
+#include "cli/support/command_fixture.h"
 #include "device/device.h"
 #include "device/tuning_file.h"
 #include "support/phantom.h"

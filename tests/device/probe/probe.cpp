@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "device/probe/measure_kernels.h"
 #include "device/probe/strict_driver.h"
 #include "ops/information.h"
 #include "ops/intensity.h"
@@ -84,6 +85,7 @@ void register_tiny_pair(const Configuration& configuration) {
   const Registration result =
       register_pair(device, tiny_pair(), options, {.warped = true, .jacobian = true, .energies = true});
   launch_remaining_kernels(device, configuration.format);
+  launch_measure_kernels(device);
 
   fmt::print("levels {}\n", result.summary.levels.size());
   for (const KernelTime& kernel : device.take_profile()) fmt::print("launched {}\n", kernel.name);

@@ -1,4 +1,4 @@
-#include "cli/process.h"
+#include "cli/support/process.h"
 
 #include <spawn.h>
 #include <sys/mman.h>
