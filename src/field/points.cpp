@@ -1,0 +1,210 @@
+#include "field/points.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/closest_affine.h"
+
+namespace voxflow {
+namespace {
+
+/// x ↦ x + u(x) for one field. Beyond the grid it goes on with the slope `beyond`.
+class FieldAsMap {
+ public:
+  explicit FieldAsMap(const Field& field, const Mat3& beyond = {})
+      : field_(field),
+        to_index_(field.grid.world_to_index()),
+        beyond_((beyond - Mat3{}) * field.grid.index_to_world().linear) {}
+
+  Vec3 operator()(const Vec3& point) const { return linearised(point).value; }
+
+  bool covers(const Vec3& point) const {
+    const Vec3 index = to_index_(point);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (index[axis] < -0.5 || index[axis] > field_.grid.size[axis] - 0.5) return false;
+    }
+    return true;
+  }
+
+  /// A point that maps to `target`, near `start` if there is one.
+  std::optional<Vec3> source_of(const Vec3& target, const Vec3& start) const {
+    const std::optional<Vec3> found = newton(target, start);
+    return found ? found : newton(target, best_voxel(target));
+  }
+
+  bool folds_at(const Vec3& point) const { return determinant(linearised(point).jacobian) <= 0; }
+
+ private:
+  struct Linearised {
+    Vec3 value;
+    Mat3 jacobian;
+  };
+
+  Vec3 displacement(std::size_t voxel) const {
+    return {field_.components[0][voxel], field_.components[1][voxel], field_.components[2][voxel]};
+  }
+
+  Linearised linearised(const Vec3& point) const {
+    const Size3& size = field_.grid.size;
+    const Vec3 index = to_index_(point);
+    Size3 below{};
+    Vec3 share;
+    Vec3 varies;
+    Vec3 excess;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double inside = index[axis] > 0 ? std::min(index[axis], size[axis] - 1.0) : 0;
+      below[axis] = std::min(static_cast<int>(inside), std::max(size[axis] - 2, 0));
+      share[axis] = inside - below[axis];
+      excess[axis] = index[axis] - inside;
+      varies[axis] = excess[axis] == 0 ? 1 : 0;
+    }
+    Linearised result{point + beyond_ * excess,
+                      Mat3{} - beyond_ * Mat3::diagonal(varies - Vec3(1, 1, 1)) * to_index_.linear};
+    for (int corner = 0; corner < 8; ++corner) {
+      std::size_t voxel = 0;
+      Vec3 weight;
+      Vec3 slope;
+      for (const int axis : {2, 1, 0}) {
+        const int step = corner >> axis & 1;
+        voxel = voxel * size[axis] + std::min(below[axis] + step, size[axis] - 1);
+        weight[axis] = step == 1 ? share[axis] : 1 - share[axis];
+        slope[axis] = step == 1 ? varies[axis] : -varies[axis];
+      }
+      const Vec3 u = displacement(voxel);
+      const Vec3 gradient =
+          transpose(to_index_.linear) *
+          Vec3(slope[0] * weight[1] * weight[2], weight[0] * slope[1] * weight[2], weight[0] * weight[1] * slope[2]);
+      result.value = result.value + weight[0] * weight[1] * weight[2] * u;
+      for (int row = 0; row < 3; ++row) result.jacobian[row] = result.jacobian[row] + u[row] * gradient;
+    }
+    return result;
+  }
+
+  std::optional<Vec3> newton(const Vec3& target, Vec3 point) const {
+    const double tolerance = 1e-7 * field_.grid.finest_spacing() + 1e-14 * norm(target);
+    for (int iteration = 0; iteration < 100; ++iteration) {
+      const auto [value, jacobian] = linearised(point);
+      const Vec3 miss = target - value;
+      if (norm(miss) <= tolerance) return point;
+      Vec3 step = std::abs(determinant(jacobian)) > 1e-9 ? inverse(jacobian) * miss : miss;
+      // The last half is taken even if it is no better: it leads over a cell's face, where the Jacobian jumps.
+      for (int halving = 0; halving < 10 && !(norm(target - (*this)(point + step)) < norm(miss)); ++halving)
+        step = 0.5 * step;
+      point = point + step;
+    }
+    return std::nullopt;
+  }
+
+  /// The voxel that lands nearest to `target`.
+  Vec3 best_voxel(const Vec3& target) const {
+    const Size3& size = field_.grid.size;
+    const Affine to_world = field_.grid.index_to_world();
+    Vec3 best;
+    double least = INFINITY;
+    std::size_t voxel = 0;
+    for (int z = 0; z < size[2]; ++z) {
+      for (int y = 0; y < size[1]; ++y) {
+        for (int x = 0; x < size[0]; ++x) {
+          const Vec3 point = to_world(Vec3(x, y, z));
+          const Vec3 miss = point + displacement(voxel++) - target;
+          if (dot(miss, miss) < least) std::tie(least, best) = std::pair(dot(miss, miss), point);
+        }
+      }
+    }
+    return best;
+  }
+
+  const Field& field_;
+  Affine to_index_;
+  Mat3 beyond_;  ///< Further displacement for each voxel beyond the grid.
+};
+
+/// The points that the user should hear of.
+struct PointDoubts {
+  std::set<std::size_t> beyond;
+  std::set<std::size_t> folded;
+
+  void tell(std::size_t count, const Warn& warn) const {
+    const auto tell_of = [&](const std::set<std::size_t>& points, std::string_view doubt) {
+      if (!points.empty())
+        warn(fmt::format("{} of {} points, first point {}, {}", points.size(), count, *points.begin() + 1, doubt));
+    };
+    tell_of(beyond, "lie beyond a field's grid and move as its border does; check their coordinates and their image");
+    tell_of(folded, "lie where a field folds, so that other answers are as right");
+  }
+};
+
+void pass_forwards(const Field& field, std::vector<Vec3>& points, PointDoubts& doubts) {
+  const FieldAsMap map(field);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!map.covers(points[i])) doubts.beyond.insert(i);
+    points[i] = map(points[i]);
+    if (!std::isfinite(norm(points[i]))) throw DataError(fmt::format("the field has no value at point {}", i + 1));
+  }
+}
+
+void pass_backwards(const Field& field, std::vector<Vec3>& points, PointDoubts& doubts) {
+  const FieldAsMap map(field);
+  const Affine fitted = closest_affine(field);
+  const Affine rough = std::abs(determinant(fitted.linear)) > 1e-9 ? fitted : Affine{};
+  // After a large turn, points beyond the grid land among those within. This map keeps them apart.
+  const FieldAsMap continued(field, rough.linear);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Vec3 start = inverse(rough)(points[i]);
+    const std::optional<Vec3> source = map.source_of(points[i], continued.source_of(points[i], start).value_or(start));
+    if (!source) {
+      throw DataError(
+          fmt::format("no point of the fixed image was found that moves to point {}; the field folds or "
+                      "has no values there",
+                      i + 1));
+    }
+    points[i] = *source;
+    if (!map.covers(*source)) {
+      doubts.beyond.insert(i);
+    } else if (map.folds_at(*source) != (determinant(rough.linear) < 0)) {
+      doubts.folded.insert(i);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Vec3> points_to_moving(const Chain& chain, std::vector<Vec3> points, const Warn& warn) {
+  PointDoubts doubts;
+  for (const Transform& transform : chain) {
+    if (const auto* field = std::get_if<Field>(&transform)) {
+      pass_forwards(*field, points, doubts);
+    } else {
+      std::ranges::transform(points, points.begin(), std::get<Affine>(transform));
+    }
+  }
+  doubts.tell(points.size(), warn);
+  return points;
+}
+
+std::vector<Vec3> points_to_moving(const Field& field, std::vector<Vec3> points, const Warn& warn) {
+  PointDoubts doubts;
+  pass_forwards(field, points, doubts);
+  doubts.tell(points.size(), warn);
+  return points;
+}
+
+std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, const Warn& warn) {
+  PointDoubts doubts;
+  for (auto transform = chain.rbegin(); transform != chain.rend(); ++transform) {
+    if (const auto* field = std::get_if<Field>(&*transform)) {
+      pass_backwards(*field, points, doubts);
+    } else {
+      const auto& map = std::get<Affine>(*transform);
+      if (std::abs(determinant(map.linear)) < 1e-15) throw DataError("a linear transform is flat, and has no inverse");
+      std::ranges::transform(points, points.begin(), inverse(map));
+    }
+  }
+  doubts.tell(points.size(), warn);
+  return points;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,18 @@
+#pragma once
+// Points in LPS millimetres, moved on the host in double precision. Fields are interpolated linearly, as in ITK.
+
+#include "core/chain.h"
+#include "core/error.h"
+
+namespace voxflow {
+
+// Each warns once of all points beyond a field's grid, and throws a DataError about the first that cannot be moved.
+
+/// Where the chain takes these points of the fixed image.
+std::vector<Vec3> points_to_moving(const Chain& chain, std::vector<Vec3> points, const Warn& warn);
+std::vector<Vec3> points_to_moving(const Field& field, std::vector<Vec3> points, const Warn& warn);
+
+/// The points of the fixed image that the chain takes to these, each found by Newton's method.
+std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, const Warn& warn);
+
+}  // namespace voxflow

@@ -1,0 +1,125 @@
+#include "io/point_list.h"
+
+#include <algorithm>
+
+#include "io/file_fault.h"
+#include "io/point_formats.h"
+#include "io/text.h"
+#include "io/write.h"
+
+namespace voxflow {
+namespace {
+
+template <typename Choice, std::size_t count>
+std::optional<Choice> point_choice(const std::array<std::string_view, count>& names, std::string_view name) {
+  const auto found = std::ranges::find(names, lower_case(name));
+  return found == names.end() ? std::nullopt : std::optional(static_cast<Choice>(found - names.begin()));
+}
+
+ParsedPoints parse_any_points(std::string_view text, const Warn& warn) {
+  if (trimmed(text).starts_with('{')) return parse_markups(text, warn);
+  std::optional<ParsedPoints> elastix = parse_elastix_points(text);
+  return elastix ? std::move(*elastix) : parse_point_table(text);
+}
+
+Affine coordinates_to_lps(const std::filesystem::path& path, Coordinates coordinates, const std::optional<Grid>& grid,
+                          const std::string& grid_flag) {
+  if (coordinates == Coordinates::Lps) return {};
+  if (coordinates == Coordinates::Ras) return {Mat3::diagonal({-1, -1, 1})};
+  if (!grid) {
+    throw UsageError(fmt::format("{}: voxel indices need the image that they refer to{}", path.string(),
+                                 grid_flag.empty() ? "" : "; name it with " + grid_flag));
+  }
+  return grid->index_to_world() * Affine{{}, coordinates == Coordinates::Voxel1 ? Vec3(-1, -1, -1) : Vec3()};
+}
+
+PointFormat point_format_for(const std::filesystem::path& path, PointFormat source) {
+  const std::string ending = lower_case(path.extension().string());
+  if (ending == ".csv") return PointFormat::Csv;
+  if (ending == ".tsv") return PointFormat::Tsv;
+  if (ending == ".fcsv") return PointFormat::Fcsv;
+  if (ending == ".json") return PointFormat::Markups;
+  if (ending == ".txt" && source != PointFormat::Elastix && source != PointFormat::Tsv) return PointFormat::Text;
+  return source;
+}
+
+bool is_slicer_format(PointFormat format) { return format == PointFormat::Fcsv || format == PointFormat::Markups; }
+
+bool format_holds(PointFormat format, Coordinates coordinates) {
+  if (format == PointFormat::Elastix) return coordinates == Coordinates::Lps || coordinates == Coordinates::Voxel;
+  return !is_slicer_format(format) || !counts_voxels(coordinates);
+}
+
+bool loses_columns(const PointList& list, PointFormat format) {
+  if (format == list.format || (format != PointFormat::Elastix && !is_slicer_format(format))) return false;
+  const PointCaptions captions(list);
+  for (const Cells& row : list.rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const bool is_caption = is_slicer_format(format) && (column == captions.label || column == captions.description);
+      if (!row[column].empty() && !is_caption && std::ranges::count(list.axes, column) == 0) return true;
+    }
+  }
+  return false;
+}
+
+std::string point_list_text(const PointList& list, PointFormat format) {
+  if (format == PointFormat::Elastix) return elastix_points_text(list);
+  if (format == PointFormat::Fcsv) return fcsv_text(list);
+  if (format == PointFormat::Markups) return markups_text(list);
+  return point_table_text(list, format == PointFormat::Csv ? ',' : format == PointFormat::Tsv ? '\t' : ' ');
+}
+
+}  // namespace
+
+std::optional<Coordinates> parse_coordinates(std::string_view name) {
+  return point_choice<Coordinates>(coordinates_names, name);
+}
+
+std::optional<PointFormat> parse_point_format(std::string_view name) {
+  return point_choice<PointFormat>(point_format_names, name);
+}
+
+PointList read_point_list(const std::filesystem::path& path, const PointReading& reading, const Warn& warn) {
+  auto [list, stated] = naming_file(path, [&] {
+    return parse_any_points(read_text_lines(path), [&](const std::string& text) { warn(path.string() + ": " + text); });
+  });
+  if (list.points.empty()) throw DataError(path, "has no points");
+  if (stated && reading.coordinates && stated != reading.coordinates) {
+    throw UsageError(fmt::format("{}: states that its coordinates are {}, but --coordinates is {}", path.string(),
+                                 name_of(*stated), name_of(*reading.coordinates)));
+  }
+  if (!stated) stated = reading.coordinates;
+  if (!stated) {
+    throw UsageError(path.string() + ": does not state its coordinates; add --coordinates lps, ras, voxel or voxel1");
+  }
+  list.coordinates = *stated;
+  const Affine to_lps = coordinates_to_lps(path, list.coordinates, reading.grid, reading.grid_flag);
+  for (Vec3& point : list.points) {
+    point = to_lps(point);
+    if (!(norm(point) < 1e12))
+      throw DataError(path, fmt::format("point {} is absurdly far away", &point - list.points.data() + 1));
+  }
+  return std::move(list);
+}
+
+Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path, const PointList& list,
+                             const PointWriting& writing, const Warn& warn) {
+  const PointFormat format = writing.format.value_or(point_format_for(path, list.format));
+  const std::string_view format_name = point_format_names[static_cast<int>(format)];
+  const Coordinates coordinates =
+      writing.coordinates.value_or(format_holds(format, list.coordinates) ? list.coordinates : Coordinates::Lps);
+  if (!format_holds(format, coordinates)) {
+    throw UsageError(
+        fmt::format("{}: the {} format cannot hold {} coordinates", path.string(), format_name, name_of(coordinates)));
+  }
+  const Affine from_lps = inverse(coordinates_to_lps(path, coordinates, writing.grid, writing.grid_flag));
+  if (loses_columns(list, format))
+    warn(fmt::format("{}: the {} format has no place for some columns; a .csv keeps them", path.string(), format_name));
+  PointList written = list;
+  rename_axes(written, coordinates);
+  for (Vec3& point : written.points) point = from_lps(point);
+  write_text(outputs, path, point_list_text(written, format));
+  return coordinates;
+}
+
+}  // namespace voxflow
