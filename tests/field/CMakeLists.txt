@@ -1,1 +1,1 @@
-voxflow_tests(field voxflow_field voxflow_reference voxflow_test_devices)
+voxflow_tests(field voxflow_field voxflow_reference voxflow_test_devices voxflow_test_support)

@@ -1,0 +1,9 @@
+// The natural logarithm in place, and NaN where there is none.
+#include "sites.cl"
+
+KERNEL logarithm(Layout layout, global float* values) {
+  FOR_EACH_SITE(site, layout) {
+    const real value = LOAD(values, layout, 0, site);
+    STORE(values, layout, 0, site, value > 0.0f ? log(value) : (real)(NAN));
+  }
+}

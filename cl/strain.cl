@@ -1,0 +1,68 @@
+// The strain tensor of a displacement gradient, its eigenvalues and its norm.
+#include "sites.cl"
+
+#define JACOBI_SWEEPS 4
+
+// `across[r]` is the entry whose row and column are both not r.
+typedef struct {
+  real diagonal[3];
+  real across[3];
+} Symmetric;
+
+// Jacobi's rotations. The roots of the cubic would lose half their digits where two are equal, as in a plain stretch.
+INLINE Symmetric diagonalised(Symmetric m) {
+  for (int sweep = 0; sweep < JACOBI_SWEEPS; ++sweep) {
+    FOR_EACH_AXIS(r) {
+      const int p = (r + 1) % 3;
+      const int q = (r + 2) % 3;
+      const real gap = 0.5f * (m.diagonal[q] - m.diagonal[p]);
+      const real radius = sqrt(gap * gap + m.across[r] * m.across[r]) + 1e-18f;
+      const real tangent = m.across[r] / (gap < 0.0f ? gap - radius : gap + radius);
+      const real cosine = 1.0f / sqrt(1.0f + tangent * tangent);
+      const real with_p = m.across[q];
+      const real with_q = m.across[p];
+      m.diagonal[p] -= tangent * m.across[r];
+      m.diagonal[q] += tangent * m.across[r];
+      m.across[r] = 0.0f;
+      m.across[q] = cosine * (with_p - tangent * with_q);
+      m.across[p] = cosine * (with_q + tangent * with_p);
+    }
+  }
+  return m;
+}
+
+INLINE void order_pair(real values[3], int first) {
+  const real low = lesser(values[first], values[first + 1]);
+  values[first] = greater(values[first], values[first + 1]);
+  values[first + 1] = low;
+}
+
+// `quadratic` is 1 for the Green-Lagrange tensor, and 0 for small strains.
+KERNEL strain(Layout layout, Map projection, float quadratic, const global float* restrict of_x,
+              const global float* restrict of_y, const global float* restrict of_z, global float* restrict tensor,
+              global float* restrict invariants) {
+  FOR_EACH_SITE(site, layout) {
+    real along[3][3];
+    real projected[3][3];
+    FOR_EACH_AXIS(axis) {
+      along[axis][0] = LOAD(of_x, layout, axis, site);
+      along[axis][1] = LOAD(of_y, layout, axis, site);
+      along[axis][2] = LOAD(of_z, layout, axis, site);
+      apply_map(projection, along[axis], projected[axis]);
+    }
+    Symmetric m;
+    FOR_EACH_AXIS(r) {
+      const int p = (r + 1) % 3;
+      const int q = (r + 2) % 3;
+      m.diagonal[r] = projected[r][r] + 0.5f * quadratic * dot3(along[r], along[r]);
+      m.across[r] = 0.5f * (projected[p][q] + projected[q][p] + quadratic * dot3(along[p], along[q]));
+    }
+    const real entries[6] = {m.diagonal[0], m.across[2], m.across[1], m.diagonal[1], m.across[0], m.diagonal[2]};
+    FOR_EACH_COMPONENT(entry, 6) STORE(tensor, layout, entry, site, entries[entry]);
+    STORE(invariants, layout, 3, site, sqrt(dot3(m.diagonal, m.diagonal) + 2.0f * dot3(m.across, m.across)));
+
+    m = diagonalised(m);
+    FOR_EACH_COMPONENT(step, 3) order_pair(m.diagonal, step % 2);
+    FOR_EACH_AXIS(rank) STORE(invariants, layout, rank, site, m.diagonal[rank]);
+  }
+}

@@ -1,0 +1,34 @@
+#include "field/jacobian.h"
+
+#include "field/slabs.h"
+#include "ops/jacobian.h"
+#include "ops/strain.h"
+#include "ops/transfer.h"
+
+namespace voxflow {
+namespace {
+
+Volume determinants_of(Device& device, const Field& field, const JacobianOptions& options, Determinant which) {
+  constexpr int most_planes = 5;
+  Components result = measure_in_slabs(device, field, options.reach(field.grid), most_planes, [&](const Field& slab) {
+    const Grid grid = canonical(slab.grid);
+    Planes determinants = device.allocate(grid.size, 1);
+    jacobian(device, options.deformation(device, slab), grid.index_to_world().linear, which, determinants);
+    determinants = options.smoothed(device, determinants, grid);
+    if (options.log) take_logarithm(device, determinants);
+    return download(device, determinants, slab.grid);
+  });
+  return {field.grid, std::move(result[0])};
+}
+
+}  // namespace
+
+Volume jacobian_of(Device& device, const Field& field, const JacobianOptions& options) {
+  return determinants_of(device, field, options, Determinant::Mean);
+}
+
+Volume least_jacobian_of(Device& device, const Field& field) {
+  return determinants_of(device, field, {}, Determinant::Least);
+}
+
+}  // namespace voxflow
