@@ -7,8 +7,11 @@
 
 namespace voxflow {
 
-/// The transforms in these files, in order: linear ones, and fields whose header states their convention.
-/// Throws a DataError that names the file.
+/// The transforms in these files, in order: linear ones, the parts of composites, and fields whose header
+/// states their convention. Throws a DataError that names the file.
 Chain read_chain(const std::vector<std::filesystem::path>& paths, const Warn& warn);
+
+/// Likewise one file, if it is linear or a field that linear transforms may follow, as in the composites of ANTs.
+Transform read_as_one(const std::filesystem::path& path, const Warn& warn);
 
 }  // namespace voxflow

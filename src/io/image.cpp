@@ -1,5 +1,6 @@
 #include "io/image.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "io/file_fault.h"
@@ -27,6 +28,14 @@ int checked_extent(double extent) {
     throw FileFault("its header claims {} voxels along an axis; the limits are 1 and {}", extent, max_extent);
   }
   return static_cast<int>(extent);
+}
+
+void require_finite(const Field& field) {
+  for (const std::vector<float>& component : field.components) {
+    if (!std::ranges::all_of(component, [](float value) { return std::isfinite(value); })) {
+      throw FileFault("holds displacements that are NaN or infinite");
+    }
+  }
 }
 
 }  // namespace voxflow

@@ -6,6 +6,7 @@
 
 #include "core/image.h"
 #include "io/bytes.h"
+#include "io/conventions.h"
 
 namespace voxflow {
 
@@ -22,7 +23,15 @@ struct ImageHeader : ImageLayout {
   double slope = 1;  ///< value = slope · stored + intercept
   double intercept = 0;
   std::optional<float> padding;  ///< The value that the file declares to stand for no measurement.
-  std::string foreign_vectors;   ///< What the channels are, if the file shows that they are not ITK's displacements.
+  std::vector<Convention> candidates{Convention::itk};  ///< As in a VectorMeaning.
+  std::string foreign_vectors;                          ///< Its `finding`.
+  bool is_oriented = true;                              ///< False for a NIfTI file with neither an sform nor a qform.
+  std::optional<Vec3> pixdim;                           ///< Of a NIfTI file, as stored.
+
+  void set_vectors(const VectorMeaning& meaning) {
+    candidates = meaning.candidates;
+    foreign_vectors = meaning.finding;
+  }
 
   /// Of all voxels. Refuses a header past the limits.
   std::size_t bytes() const;
@@ -36,5 +45,7 @@ struct ImageFile {
 
 /// A number of voxels along an axis, of frames or of channels. Refuses one past the limits.
 int checked_extent(double extent);
+
+void require_finite(const Field& field);
 
 }  // namespace voxflow

@@ -5,6 +5,8 @@
 #include <span>
 
 #include "io/file_fault.h"
+#include "io/image.h"
+#include "io/placement.h"
 
 namespace voxflow {
 namespace {
@@ -106,7 +108,7 @@ const Kind& kind_named(const std::string& name) {
       if (name == fmt::format("{0}_{1}_{2}_{2}", kind.name, precision, kind.dimension)) return kind;
     }
   }
-  throw FileFault("holds a {:.80}, which is not a supported linear transform", name);
+  throw FileFault("holds a {:.80}, which is neither a supported linear transform nor a displacement field", name);
 }
 
 Affine single_to_affine(const ItkTransform& transform) {
@@ -124,9 +126,55 @@ Affine single_to_affine(const ItkTransform& transform) {
   return from_center * kind.about_center(transform.parameters, transform.fixed) * inverse(from_center);
 }
 
+/// 2 or 3 for a displacement field, and otherwise 0.
+int field_dimension(const std::string& name) {
+  // Not 3D Slicer's InverseDisplacementFieldTransform, which stores the opposite direction.
+  for (const char* smoothing : {"", "GaussianSmoothingOnUpdate", "BSplineSmoothingOnUpdate"}) {
+    if (name.starts_with(fmt::format("{}DisplacementFieldTransform_", smoothing))) {
+      return name.ends_with("_3_3") ? 3 : name.ends_with("_2_2") ? 2 : 0;
+    }
+  }
+  return 0;
+}
+
+/// The fixed parameters are the size, the origin, the spacing and the rows of the direction.
+Field single_to_field(const ItkTransform& transform, int rank) {
+  if (std::ssize(transform.fixed) != rank * (rank + 3L)) {
+    throw FileFault("its displacement field has {} fixed parameters, not the {} of a grid", transform.fixed.size(),
+                    rank * (rank + 3));
+  }
+  Size3 size{1, 1, 1};
+  Vec3 spacing(1, 1, 1);
+  Mat3 direction;
+  for (int axis = 0; axis < rank; ++axis) {
+    size[axis] = checked_extent(transform.fixed[axis]);
+    spacing[axis] = transform.fixed[2 * rank + axis];
+    direction[axis] = vector_at(transform.fixed, (3 + axis) * rank, rank);
+  }
+  Field field{place_grid(size, {direction * Mat3::diagonal(spacing), vector_at(transform.fixed, rank, rank)}), {}};
+  const std::size_t voxels = field.grid.voxels();
+  if (transform.parameters.size() != rank * voxels) {
+    throw FileFault("its displacement field has {} parameters, not {}", transform.parameters.size(), rank * voxels);
+  }
+  for (std::vector<float>& component : field.components) component.resize(voxels);
+  for (std::size_t voxel = 0; voxel < voxels; ++voxel) {
+    for (int axis = 0; axis < rank; ++axis) {
+      field.components[axis][voxel] = static_cast<float>(transform.parameters[voxel * rank + axis]);
+    }
+  }
+  require_finite(field);
+  return field;
+}
+
 }  // namespace
 
-Affine to_affine(const std::vector<ItkTransform>& transforms) {
+void require_invertible(const Affine& map) {
+  if (!std::isnormal(determinant(map.linear)) || !std::isfinite(norm(map.offset))) {
+    throw FileFault("its transform is singular or not finite");
+  }
+}
+
+Chain to_chain(const std::vector<ItkTransform>& transforms) {
   if (transforms.empty()) throw FileFault("holds no transform");
   const bool composite = transforms[0].name.starts_with("CompositeTransform_");
   if (!composite && transforms.size() > 1) {
@@ -134,13 +182,18 @@ Affine to_affine(const std::vector<ItkTransform>& transforms) {
   }
   if (composite && transforms.size() == 1) throw FileFault("its CompositeTransform has no parts");
   // ITK applies the last part first.
-  Affine map;
-  for (const ItkTransform& part : std::span(transforms).subspan(composite ? 1 : 0)) map = map * single_to_affine(part);
-  const double volume_change = determinant(map.linear);
-  if (!std::isnormal(volume_change) || !std::isfinite(norm(map.offset))) {
-    throw FileFault("its transform is singular or not finite");
+  Chain chain;
+  for (auto part = transforms.rbegin(); part != transforms.rend() - (composite ? 1 : 0); ++part) {
+    if (const int rank = field_dimension(part->name); rank > 0) {
+      chain.emplace_back(single_to_field(*part, rank));
+      continue;
+    }
+    if (chain.empty() || std::holds_alternative<Field>(chain.back())) chain.emplace_back(Affine{});
+    auto& map = std::get<Affine>(chain.back());
+    map = single_to_affine(*part) * map;
+    require_invertible(map);
   }
-  return map;
+  return chain;
 }
 
 ItkTransform to_itk(const Affine& map) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.h"
+#include "core/chain.h"
 
 namespace voxflow {
 
@@ -14,8 +14,12 @@ struct ItkTransform {
   std::vector<double> fixed{};
 };
 
-/// One linear transform, or a CompositeTransform followed by its parts. A 2D transform leaves z alone.
-Affine to_affine(const std::vector<ItkTransform>& transforms);
+/// One linear transform or field, or a CompositeTransform followed by its parts. Neighbouring linear parts become one.
+/// A 2D transform leaves z alone.
+Chain to_chain(const std::vector<ItkTransform>& transforms);
+
+/// Throws a FileFault for a map that is singular or not finite.
+void require_invertible(const Affine& map);
 
 ItkTransform to_itk(const Affine& map);
 

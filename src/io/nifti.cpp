@@ -12,6 +12,7 @@
 #include "io/file_fault.h"
 #include "io/gzip.h"
 #include "io/nifti_geometry.h"
+#include "io/nifti_intents.h"
 #include "io/text.h"
 #include "io/voxel_block.h"
 
@@ -62,6 +63,7 @@ nifti_1_header narrowed(const nifti_2_header& wide, bool swapped) {
   copy(header.scl_inter, wide.scl_inter);
   copy(header.vox_offset, wide.vox_offset);
   copy(header.intent_code, wide.intent_code);
+  copy(header.intent_p1, wide.intent_p1);
   std::copy_n(wide.intent_name, sizeof header.intent_name, header.intent_name);
   std::copy_n(wide.magic, sizeof header.magic, header.magic);
   return header;
@@ -84,16 +86,6 @@ void set_pixel_type(ImageHeader& header, int datatype) {
   } else {
     throw FileFault("has NIfTI data type {}, which is not supported", datatype);
   }
-}
-
-std::string foreign_vectors(int intent, std::string_view intent_name, double unit) {
-  constexpr int first_fsl_intent = 2006;
-  constexpr int last_fsl_intent = 2018;
-  if (intent_name.starts_with("NREG_TRANS")) return "a NiftyReg transformation";
-  if (intent == NIFTI_INTENT_DISPVECT) return "RAS displacements (intent 1006), as 3D Slicer writes them";
-  if (intent >= first_fsl_intent && intent <= last_fsl_intent) return fmt::format("an FSL warp (intent {})", intent);
-  if (intent != NIFTI_INTENT_VECTOR) return fmt::format("values of no stated convention (intent {}, not 1007)", intent);
-  return unit == 1 ? "" : "vectors on a grid that is not in millimetres";
 }
 
 ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
@@ -119,7 +111,12 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
                          : image->time_units == NIFTI_UNITS_USEC ? 1e-6
                                                                  : 1;
   if (header.frames > 1) header.time_step = seconds * image->dt;
-  header.foreign_vectors = foreign_vectors(image->intent_code, image->intent_name, millimetres_per_unit(*image));
+  header.is_oriented = image->sform_code > 0 || image->qform_code > 0;
+  header.pixdim = Vec3(unsigned_spacing.pixdim[1], unsigned_spacing.pixdim[2], unsigned_spacing.pixdim[3]);
+  header.set_vectors(meaning_of({image->intent_code, image->intent_name, image->intent_p1}));
+  if (header.foreign_vectors.empty() && millimetres_per_unit(*image) != 1) {
+    header.foreign_vectors = "vectors on a grid that is not in millimetres";
+  }
   // The standard: a slope of zero means no scaling at all. ITK has turned nibabel's NaN into zero.
   if (image->scl_slope != 0) {
     header.slope = image->scl_slope;

@@ -122,20 +122,40 @@ Grid grid_of(const Nrrd& nrrd, std::span<const NrrdAxisInfo> axes) {
                     Affine{space_to_lps(nrrd), {}} * Affine{transpose(steps), space_vector(nrrd, nrrd.spaceOrigin)});
 }
 
-std::string foreign_vectors(const Nrrd& nrrd) {
-  if (space_to_lps(nrrd) != Mat3{}) return "vectors in a space other than LPS millimetres";
-  if (std::isnan(nrrd.measurementFrame[0][0])) return "";
-  for (int axis = 0; axis < 3; ++axis) {
-    if (space_vector(nrrd, nrrd.measurementFrame[axis]) != Mat3{}[axis]) return "vectors in a measurement frame";
+/// Whether the components are in LPS millimetres both by the format's rules and for ITK, which takes them as stored.
+bool has_lps_components(const Nrrd& nrrd) {
+  const Mat3 to_lps = space_to_lps(nrrd);
+  for (unsigned axis = 0; axis < std::min(nrrd.spaceDim, 3U); ++axis) {
+    const Vec3 unit = Mat3{}.rows[axis];
+    const Vec3 stored =
+        std::isnan(nrrd.measurementFrame[0][0]) ? unit : space_vector(nrrd, nrrd.measurementFrame[axis]);
+    if (norm(to_lps * stored - unit) > 1e-6) return false;
   }
-  return "";
+  return nrrd.spaceDim > 0;
+}
+
+VectorMeaning nrrd_vector_meaning(const Nrrd& nrrd) {
+  using enum Convention;
+  const std::unique_ptr<char, decltype(&free)> type(nrrdKeyValueGet(&nrrd, "displacement field type"), free);
+  if (!has_lps_components(nrrd))
+    return {{itk, ras}, "vectors in a space or measurement frame other than LPS millimetres"};
+  if (type && trimmed(type.get()) != "resampling") {
+    return {{itk},
+            "a modeling transform of 3D Slicer, which takes moving points to fixed ones and needs `voxflow invert` "
+            "afterwards"};
+  }
+  constexpr std::array other_kinds{nrrdKindList,     nrrdKind3Color,   nrrdKindRGBColor,
+                                   nrrdKindHSVColor, nrrdKindXYZColor, nrrdKindPoint};
+  if (std::ranges::count(other_kinds, nrrd.axis[0].kind) > 0)
+    return {{itk, ras}, "values of another kind than vectors"};
+  return {};
 }
 
 /// Channels may come before the spatial axes, and frames or channels after them.
 ImageHeader describe(const Nrrd& nrrd) {
   ImageHeader header;
   header.type = pixel_type(nrrd.type);
-  header.foreign_vectors = foreign_vectors(nrrd);
+  header.set_vectors(nrrd_vector_meaning(nrrd));
   std::span<const NrrdAxisInfo> axes(nrrd.axis, nrrd.dim);
   if (!is_spatial(nrrd, axes.front())) {
     header.channels = checked_extent(axes.front().size);

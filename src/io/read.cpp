@@ -1,8 +1,9 @@
 #include "io/read.h"
 
-#include <algorithm>
 #include <cmath>
 
+#include "io/chain_file.h"
+#include "io/field_file.h"
 #include "io/file_fault.h"
 #include "io/formats.h"
 #include "io/padding.h"
@@ -60,26 +61,6 @@ ImageFile open_spaced(const std::filesystem::path& path, const ReadOptions& opti
   return image;
 }
 
-void require_itk_displacements(const ImageHeader& header) {
-  const bool in_plane = header.channels == 2 && header.grid.size[2] == 1;
-  if (header.channels == 1 && header.frames == 3) {
-    throw FileFault(
-        "has the shape x, y, z, 3, as FSL and voxel-unit fields do; a field in ITK's convention has three components "
-        "in "
-        "each voxel (in NIfTI: x, y, z, 1, 3 with intent 1007)");
-  }
-  if (header.channels != 3 && !in_plane) {
-    throw FileFault("is not a displacement field: it has {} value(s) in each voxel, not 3", header.channels);
-  }
-  if (header.frames > 1) throw FileFault("is a series of {} fields; one is needed", header.frames);
-  if (!header.foreign_vectors.empty()) {
-    throw FileFault("holds {}; a field in ITK's convention (LPS millimetres) is needed", header.foreign_vectors);
-  }
-  if (header.type != PixelType::float32 && header.type != PixelType::float64) {
-    throw FileFault("is not a displacement field: it holds integers, as a colour image does");
-  }
-}
-
 }  // namespace
 
 Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
@@ -114,22 +95,18 @@ Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, co
   return naming_file(path, [&] { return open_spaced(path, options, warn_about(path, warn)).header.grid; });
 }
 
-Field read_field(const std::filesystem::path& path, const Warn& warn) {
+Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn) {
   return naming_file(path, [&] {
-    const ImageFile image = open_image(path, "", warn_about(path, warn));
-    require_itk_displacements(image.header);
-    const Bytes voxels = image.load();
-    Field field{image.header.grid, {}};
-    for (int axis = 0; axis < 3; ++axis) {
-      auto& component = field.components[axis];
-      component = axis < image.header.channels ? channel_as_floats(image.header, voxels, axis)
-                                               : std::vector<float>(field.grid.voxels());
-      if (!std::all_of(component.begin(), component.end(), [](float value) { return std::isfinite(value); })) {
-        throw FileFault("holds displacements that are NaN or infinite");
-      }
-    }
-    return field;
+    const ImageHeader header = open_image(path, "", warn_about(path, warn)).header;
+    require_fsl_geometry(header);
+    return header.grid;
   });
+}
+
+Field read_field(const std::filesystem::path& path, const Warn& warn) {
+  Transform transform = read_as_one(path, warn);
+  if (auto* const field = std::get_if<Field>(&transform)) return std::move(*field);
+  throw DataError(path, fmt::format("is a linear transform, and a field is needed; make one with `voxflow convert {} --fixed FIXED -o converted.nii.gz`", as_command_word(path)));
 }
 
 }  // namespace voxflow

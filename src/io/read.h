@@ -26,7 +26,11 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options, 
 /// From the header alone.
 Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
 
-/// A displacement field in ITK's convention. Any other is refused.
+/// Likewise, but refuses a file that FSL places otherwise.
+Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn);
+
+/// A field whose header states its convention, or an ITK composite that amounts to one. Any other is refused with the
+/// command that converts it.
 Field read_field(const std::filesystem::path& path, const Warn& warn);
 
 }  // namespace voxflow

@@ -6,8 +6,10 @@
 #include <cstring>
 
 #include "io/bytes.h"
+#include "io/conventions.h"
 #include "io/file_fault.h"
 #include "io/formats.h"
+#include "io/hdf5_transforms.h"
 #include "io/itk_transforms.h"
 #include "io/text.h"
 #include "io/write.h"
@@ -26,7 +28,7 @@ std::vector<double> parse_numbers(std::string_view key, std::string_view text) {
   return std::move(*numbers);
 }
 
-std::vector<ItkTransform> parse_text(std::string_view text) {
+std::vector<ItkTransform> parse_text(const fs::path& path, std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     throw FileFault("is neither ITK's binary format nor plain text; if it is UTF-16, save it as UTF-8");
   }
@@ -43,7 +45,9 @@ std::vector<ItkTransform> parse_text(std::string_view text) {
       if (!numbers.empty()) throw FileFault("has two {} lines for one transform", key);
       numbers = parse_numbers(key, value);
     } else if (transforms.empty() && to_number(split(line, " \t").front())) {
-      throw FileFault("is a bare matrix, as FSL and NiftyReg write, whose convention is not ITK's");
+      throw FileFault("is a bare matrix, as NiftyReg and FSL write; {}", conversion_advice(path, {Convention::aladin, Convention::flirt}));
+    } else if (transforms.empty() && (line.starts_with('(') || line.starts_with("//"))) {
+      throw FileFault("is not an ITK transform file; if it is from elastix, `transformix -def all -tp {} -out .` writes its field", as_command_word(path));
     } else {
       throw FileFault("is not an ITK transform file: it has the line \"{:.60}\"", line);
     }
@@ -114,15 +118,28 @@ bool is_transform_name(const fs::path& path) {
   return extension == ".mat" || extension == ".tfm" || extension == ".txt";
 }
 
-Affine read_transform(const fs::path& path) {
+bool is_itk_transform_file(const fs::path& path) {
+  return is_transform_name(path) || extension_of(path) == ".h5" || extension_of(path) == ".hdf5";
+}
+
+Chain read_transform_parts(const fs::path& path) {
   return naming_file(path, [&] {
     const Bytes file = Bytes::of_file(path);
     const std::string_view bytes = file.text();
     if (bytes.starts_with("MATLAB")) throw FileFault("is a MATLAB 5 file, as SPM writes, not an ITK transform");
-    if (bytes.starts_with("\x89HDF")) throw FileFault("is HDF5, which is not supported; save it as .mat or .tfm");
+    if (bytes.starts_with("\x89HDF")) return to_chain(read_hdf5_transforms(path));
+    if (is_itk_transform_file(path) && !is_transform_name(path)) throw FileFault("does not start with an HDF5 header");
     const bool is_mat = file.part(1, 3).text() == std::string_view("\0\0\0", 3);
-    return to_affine(is_mat ? parse_mat(bytes) : parse_text(bytes));
+    return to_chain(is_mat ? parse_mat(bytes) : parse_text(path, bytes));
   });
+}
+
+Affine read_transform(const fs::path& path) {
+  const Chain parts = read_transform_parts(path);
+  if (parts.size() > 1 || !std::holds_alternative<Affine>(parts.front())) {
+    throw DataError(path, "holds a displacement field, and a linear transform is needed");
+  }
+  return std::get<Affine>(parts.front());
 }
 
 void write_transform(Outputs& outputs, const fs::path& path, const Affine& map) {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/geometry.h"
+#include "core/chain.h"
 #include "io/output_file.h"
 
 namespace voxflow {
@@ -12,7 +12,13 @@ namespace voxflow {
 /// Whether the name ends in .mat, .tfm or .txt, in any letter case.
 bool is_transform_name(const std::filesystem::path& path);
 
-/// An ITK or ANTs linear transform, or a composite of them. Throws a DataError that names the file.
+/// The same, or in .h5 or .hdf5, which are only read.
+bool is_itk_transform_file(const std::filesystem::path& path);
+
+/// An ITK or ANTs transform, or the parts of a composite. Throws a DataError that names the file.
+Chain read_transform_parts(const std::filesystem::path& path);
+
+/// Likewise, but refuses a field.
 Affine read_transform(const std::filesystem::path& path);
 
 /// Binary for .mat, and text for .tfm and .txt.

@@ -396,26 +396,57 @@ TEST_F(Read, RefusesHugeClaimsAtOnceUnderAMemoryCap) {
   }
 }
 
-TEST_F(Read, FieldsInOtherConventionsAreRefusedByName) {
+TEST_F(Read, FieldsOfNoStatedConventionAreRefusedWithAdvice) {
   const std::string vectors = bytes_of(ramp(3 * usual_count));
   EXPECT_THAT(field_refusal(save("a.nii", nifti.with())), HasSubstr("not a displacement field"));
   nifti.shape({4, 3, 2, 3});
-  EXPECT_THAT(field_refusal(save("a.nii", nifti.with(vectors))), HasSubstr("x, y, z, 3"));
+  nifti.intent_code = NIFTI_INTENT_VECTOR;
+  EXPECT_THAT(field_refusal(save("a.nii", nifti.with(vectors))), HasSubstr("a.nii --from voxels-xyzc --fixed"));
   nifti.shape({4, 3, 2, 1, 3});
-  for (const auto& [intent, name] : {std::pair{0, "intent 0"}, {1006, "3D Slicer"}, {2006, "FSL"}}) {
+  for (const auto& [intent, name] : {std::pair{0, "intent 0"}, {2006, "--from fsl-absolute"}, {2007, "--withaff"}}) {
     nifti.intent_code = intent;
     EXPECT_THAT(field_refusal(save("a.nii", nifti.with(vectors))), HasSubstr(name));
   }
   nifti.intent_code = NIFTI_INTENT_VECTOR;
-  EXPECT_EQ(read_field(save("a.nii", nifti.with(vectors)), warn).components[2], ramp(usual_count, 48.0F));
   EXPECT_THAT(field_refusal(save("a.nii", nifti.with(bytes_of(std::vector(3 * usual_count, NAN))))), HasSubstr("NaN"));
-  std::strcpy(nifti.intent_name, "NREG_TRANS");
-  EXPECT_THAT(field_refusal(save("a.nii", nifti.with(vectors))), HasSubstr("NiftyReg"));
-  const std::string ras =
-      replaced(replaced(nrrd("", vectors), "3\nsizes: 4", "4\nsizes: 3 4"), "(1,0,0)", "none (1,0,0)");
-  EXPECT_THAT(field_refusal(save("a.nrrd", ras)), HasSubstr("other than LPS"));
+  std::strcpy(nifti.intent_name, "Mapping");
+  EXPECT_THAT(field_refusal(save("a.nii", nifti.with(vectors))), HasSubstr("Mapping"));
   EXPECT_THAT(field_refusal(save("a.mha", replaced(metaimage("ElementNumberOfChannels = 3\n"), "FLOAT", "UCHAR"))),
               HasSubstr("integers"));
+}
+
+TEST_F(Read, FieldsThatLookLikeItksAreToldApart) {
+  Nifti<nifti_2_header> wide;
+  wide.shape({4, 3, 2, 1, 3});
+  const auto file = [&] { return save("a.nii", wide.with(bytes_of(std::vector(3 * usual_count, 1.0F)))); };
+  const auto first_vector = [&] {
+    const Field field = read_field(file(), warn);
+    return Vec3(field.components[0][0], field.components[1][0], field.components[2][0]);
+  };
+  wide.intent_code = NIFTI_INTENT_DISPVECT;
+  EXPECT_EQ(first_vector(), Vec3(-1, -1, 1));
+  wide.intent_code = NIFTI_INTENT_VECTOR;
+  EXPECT_EQ(first_vector(), Vec3(1, 1, 1));
+  std::strcpy(wide.intent_name, "NREG_TRANS");
+  EXPECT_EQ(first_vector(), Vec3(9, 19, -29));
+  wide.intent_p1 = 1;
+  EXPECT_EQ(first_vector(), Vec3(-1, -1, 1));
+  for (wide.intent_p1 = 2; wide.intent_p1 < 7; ++wide.intent_p1) {
+    EXPECT_THAT(field_refusal(file()), HasSubstr("reg_transform"));
+  }
+}
+
+TEST_F(Read, ANrrdFieldInRasSpaceNeedsAFrameThatSaysLps) {
+  const auto file = [&](const std::string& more) {
+    const std::string scalars = nrrd(more, bytes_of(std::vector(3 * usual_count, 1.0F)));
+    return save("a.nrrd", replaced(replaced(scalars, "3\nsizes: 4", "4\nsizes: 3 4"), "(1,0,0)", "none (1,0,0)"));
+  };
+  const std::string lps = "measurement frame: (-1,0,0) (0,-1,0) (0,0,1)\n";
+  EXPECT_THAT(read_field(file(lps), warn).components[0], testing::Each(1));
+  EXPECT_THAT(field_refusal(file("")), HasSubstr("--from ras"));
+  EXPECT_THAT(field_refusal(file("measurement frame: (1,0,0) (0,1,0) (0,0,1)\n")), HasSubstr("--from ras"));
+  EXPECT_THAT(field_refusal(file(lps + "displacement field type:=modeling\n")), HasSubstr("voxflow invert"));
+  EXPECT_THAT(field_refusal(file(lps + "kinds: RGB-color domain domain domain\n")), HasSubstr("another kind"));
 }
 
 TEST_F(Read, APlanarFieldHasNoMotionAlongZ) {
