@@ -1,11 +1,59 @@
+#include <fmt/format.h>
+
 #include "cli/commands.h"
-#include "core/error.h"
+#include "cli/common_flags.h"
+#include "cli/device_flags.h"
+#include "core/text.h"
+#include "pipeline/chain_jobs.h"
 
 namespace voxflow {
+namespace {
+
+void run_apply_command(const Arguments& arguments) {
+  auto files = positional_files(arguments, 2, SIZE_MAX, "one or more transforms, and then the INPUT");
+  const std::filesystem::path input = files.back();
+  files.pop_back();
+  const ApplyOptions options{
+      .interpolation =
+          arguments.parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
+              .value_or(Interpolation::Linear),
+      .type = arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type),
+      .fill = arguments.parsed("fill", "a number", parse_number<double>)};
+  run_apply({.chain = {files, arguments.text("reference"), required_output(arguments), device_options(arguments)},
+             .input = input,
+             .reading = {arguments.text("uid"), spacing_option(arguments)},
+             .options = options,
+             .doubts_interpolation = !arguments.has("interpolation")},
+            print_warning);
+}
+
+}  // namespace
 
 Command apply_command() {
-  return {
-      "apply", "not built yet", {"apply", ""}, [](const Arguments&) { throw UsageError("apply is not built yet"); }};
+  return {"apply",
+          "warp an image or a label map through fields and transforms",
+          {"apply TRANSFORM [TRANSFORM...] INPUT -o OUTPUT [options]",
+           "Brings INPUT from the moving volume's space to the fixed one's, with one interpolation. A TRANSFORM is a\n"
+           "field, or an ITK transform. The order is that of ANTs: each voxel of the output passes through the first\n"
+           "TRANSFORM first, and INPUT is read where the last one leaves it. So the first lies on the output's side,\n"
+           "and the last on the input's. INPUT may have several frames and channels.",
+           {{"Options",
+             {{"output,o", "FILE", ".nii, .nii.gz, .mha or .nrrd"},
+              {"reference", "IMAGE", "the output's grid; the default is the first field's"},
+              {"interpolation", "KIND",
+               "linear (the default), nearest, cubic or quintic (B-splines), or label (the value with the most weight "
+               "among the eight neighbours)"},
+              {"type", "TYPE", "the output's pixel type, such as int16 or float32; the default is the input's"},
+              {"fill", "VALUE",
+               "where the input has no voxel; the default is its least value, which in CT is air, but at most 0 for "
+               "nearest, and 0 for label"},
+              {"uid", "UID", "chooses among the series in a DICOM folder"},
+              spacing_flag()}},
+            device_flags()},
+           "  voxflow apply field.nii moving.nii.gz -o warped.nii.gz --interpolation cubic\n"
+           "  voxflow apply field.nii labels.nii.gz -o labels_on_fixed.nii.gz --interpolation label\n"
+           "  voxflow apply atlas_to_t1.nii t1_to_fmri.mat fmri.nii -o out.nii --reference atlas_2mm.nii\n"},
+          run_apply_command};
 }
 
 }  // namespace voxflow

@@ -1,11 +1,26 @@
 #include "cli/commands.h"
-#include "core/error.h"
+#include "cli/common_flags.h"
+#include "cli/device_flags.h"
+#include "pipeline/chain_jobs.h"
 
 namespace voxflow {
 
 Command compose_command() {
-  return {"compose", "not built yet", {"compose", ""}, [](const Arguments&) {
-            throw UsageError("compose is not built yet");
+  return {"compose",
+          "join fields and transforms into one",
+          {"compose TRANSFORM [TRANSFORM...] -o FIELD [options]",
+           "Writes the one field that does what the chain does. The order is that of 'voxflow apply': a point passes\n"
+           "through the first TRANSFORM first.",
+           {{"Options",
+             {{"output,o", "FILE", "a field, or .mat, .tfm or .txt if all transforms are linear"},
+              {"reference", "IMAGE", "the field's grid; the default is the first field's"}}},
+            device_flags()},
+           "  voxflow compose a_to_b.nii b_to_c.nii -o a_to_c.nii\n"
+           "  voxflow compose affine.mat -o field.nii --reference fixed.nii\n"},
+          [](const Arguments& arguments) {
+            run_compose({positional_files(arguments, 1, SIZE_MAX, "one or more transforms"),
+                         arguments.text("reference"), required_output(arguments), device_options(arguments)},
+                        print_warning);
           }};
 }
 

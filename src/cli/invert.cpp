@@ -1,11 +1,28 @@
 #include "cli/commands.h"
-#include "core/error.h"
+#include "cli/common_flags.h"
+#include "cli/device_flags.h"
+#include "pipeline/chain_jobs.h"
 
 namespace voxflow {
 
 Command invert_command() {
   return {
-      "invert", "not built yet", {"invert", ""}, [](const Arguments&) { throw UsageError("invert is not built yet"); }};
+      "invert",
+      "find the field or transform that undoes one",
+      {"invert TRANSFORM -o INVERSE [options]",
+       "Writes the field that takes moving points to fixed points. With it, 'voxflow apply' brings images from the\n"
+       "fixed volume's space to the moving one's.",
+       {{"Options",
+         {{"output,o", "FILE", "a field, or .mat, .tfm or .txt for a linear transform"},
+          {"reference", "IMAGE", "the inverse's grid, usually the moving volume; the default is the field's own"}}},
+        device_flags()},
+       "  voxflow invert field.nii -o inverse.nii --reference moving.nii.gz\n"
+       "  voxflow invert affine.mat -o back.mat\n"},
+      [](const Arguments& arguments) {
+        run_invert({positional_files(arguments, 1, 1, "one field or transform"), arguments.text("reference"),
+                    required_output(arguments), device_options(arguments)},
+                   print_warning);
+      }};
 }
 
 }  // namespace voxflow

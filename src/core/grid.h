@@ -29,6 +29,11 @@ struct Grid {
   double finest_spacing() const;
 };
 
+/// x ↦ map(x) − x, from the voxel indices of `grid`.
+inline Affine displacement_on(const Grid& grid, const Affine& map) {
+  return Affine{map.linear - Mat3{}, map.offset} * grid.index_to_world();
+}
+
 /// The same voxels with index axes permuted and reversed to lie closest to L, P and S.
 Grid canonical(const Grid& grid);
 

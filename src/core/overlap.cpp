@@ -8,8 +8,8 @@
 namespace voxflow {
 namespace {
 
-struct Box {
-  Box(const Grid& grid, const Affine& map)
+struct WorldBox {
+  WorldBox(const Grid& grid, const Affine& map)
       : center(map(grid.center())),
         half_edges(0.5 * map.linear * grid.index_to_world().linear *
                    Mat3::diagonal(Vec3(grid.size[0], grid.size[1], grid.size[2]))) {}
@@ -26,8 +26,8 @@ struct Box {
 }  // namespace
 
 bool overlap(const Grid& fixed, const Grid& moving, const Affine& alignment) {
-  const Box a(fixed, alignment);
-  const Box b(moving, {});
+  const WorldBox a(fixed, alignment);
+  const WorldBox b(moving, {});
   std::vector<Vec3> edges;
   for (int axis = 0; axis < 3; ++axis)
     edges.insert(edges.end(), {a.half_edges.column(axis), b.half_edges.column(axis)});
@@ -42,7 +42,7 @@ bool overlap(const Grid& fixed, const Grid& moving, const Affine& alignment) {
 }
 
 std::string describe_extent(const Grid& grid) {
-  const Box box(grid, {});
+  const WorldBox box(grid, {});
   std::string text;
   for (int axis = 0; axis < 3; ++axis) {
     const double reach = box.reach(Mat3{}.column(axis));

@@ -4,39 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "ops/axis_filter.h"
 #include "ops/blur.h"
 
 namespace voxflow {
 namespace {
-
-/// For each new voxel, the weights of `taps` old ones from its `first` on.
-class AxisFilter {
- public:
-  AxisFilter(int old_size, int new_size, int taps)
-      : old_size_(old_size),
-        taps_(std::min(taps, old_size)),
-        pitch_(Layout({new_size, 1, 1}).row),
-        firsts_(pitch_),
-        weights_(std::size_t{1} * taps_ * pitch_) {}
-
-  void start_at(int voxel, int first) { firsts_[voxel] = std::clamp(first, 0, old_size_ - taps_); }
-  void add(int voxel, int old_voxel, double weight) {
-    weights_[(old_voxel - firsts_[voxel]) * pitch_ + voxel] += static_cast<float>(weight);
-  }
-
-  void apply(Device& device, int axis, const Planes& source, const Planes& target) const {
-    device.launch({"pyramid", {{"AXIS", axis}, {"SOURCE", source.format}, {"TARGET", target.format}}}, target.size(),
-                  {target.layout, target.components, taps_, pitch_, device.table(firsts_), device.table(weights_),
-                   source.layout, source, target});
-  }
-
- private:
-  int old_size_;
-  int taps_;
-  int pitch_;
-  std::vector<int> firsts_;
-  std::vector<float> weights_;
-};
 
 double step_between(int old_size, int new_size) { return new_size > 1 ? (old_size - 1.0) / (new_size - 1) : 1; }
 

@@ -8,11 +8,6 @@
 namespace voxflow {
 namespace {
 
-/// x ↦ map(x) − x, from the voxel indices of `grid`.
-Affine displacement_on(const Grid& grid, const Affine& map) {
-  return Affine{map.linear - Mat3{}, map.offset} * grid.index_to_world();
-}
-
 void require_finite(Device& device, const Planes& field) {
   for (int axis = 0; axis < 3; ++axis) {
     if (reduce(device, field, axis).not_finite > 0) {

@@ -8,6 +8,7 @@
 #include "device/probe/strict_driver.h"
 #include "ops/information.h"
 #include "ops/intensity.h"
+#include "ops/interpolate.h"
 #include "ops/iterate.h"
 #include "ops/jacobian.h"
 #include "ops/mass.h"
@@ -72,6 +73,15 @@ void launch_remaining_kernels(Device& device, Format format) {
   InformationMeter(device).measure(cloud, image, {64, 37}, {&pose, 1}, InformationMeter::Gradient::With);
 }
 
+void launch_interpolation_kernels(Device& device) {
+  const Planes positions = to_device(device, noise_image({5, 3, 2}, 3, 1, 3, 1), Format::Float);
+  const Planes source = device.allocate({4, 3, 2}, 1);
+  const Planes target = device.allocate(positions.size(), 1);
+  for (const int degree : {3, 5}) sample_spline(device, degree, source, positions, 0, target);
+  for (const bool votes : {false, true})
+    pick(device, source.buffer, source.size(), positions, votes, pixels_of(std::array{0.0F}), target.buffer);
+}
+
 void register_tiny_pair(const Configuration& configuration) {
   DeviceOptions profiled = configuration.options;
   profiled.profile = true;
@@ -85,6 +95,7 @@ void register_tiny_pair(const Configuration& configuration) {
   const Registration result =
       register_pair(device, tiny_pair(), options, {.warped = true, .jacobian = true, .energies = true});
   launch_remaining_kernels(device, configuration.format);
+  launch_interpolation_kernels(device);
   launch_measure_kernels(device);
 
   fmt::print("levels {}\n", result.summary.levels.size());

@@ -1,0 +1,46 @@
+#include "core/box.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace voxflow {
+
+Box box_around(const Vec3& low, const Vec3& high, int margin, const Size3& size) {
+  Box box;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto voxel = [&](double index) { return static_cast<int>(std::clamp(index, 0.0, size[axis] - 1.0)); };
+    box.first[axis] = voxel(std::floor(low[axis]) - margin);
+    box.size[axis] = std::max(voxel(std::ceil(high[axis]) + margin) - box.first[axis], 0) + 1;
+  }
+  return box;
+}
+
+std::array<Box, 2> halves(const Box& box) {
+  // Among equals the slowest axis, which keeps rows whole.
+  const auto axis = std::max_element(box.size.rbegin(), box.size.rend()).base() - box.size.begin() - 1;
+  std::array<Box, 2> parts{box, box};
+  parts[0].size[axis] /= 2;
+  parts[1].first[axis] += parts[0].size[axis];
+  parts[1].size[axis] -= parts[0].size[axis];
+  return parts;
+}
+
+Grid cropped(const Grid& grid, const Box& box) {
+  return {box.size, grid.spacing, grid.index_to_world()(Vec3(box.first[0], box.first[1], box.first[2])),
+          grid.direction};
+}
+
+std::size_t copy_box(const BoxView& source, const BoxView& target) {
+  const auto row = [](const BoxView& view, std::size_t y, std::size_t z) {
+    const Size3& first = view.box.first;
+    return view.pixels.from(((z + first[2]) * view.size[1] + y + first[1]) * view.size[0] + first[0]);
+  };
+  const Size3& size = source.box.size;
+  std::size_t misfits = 0;
+  for (int z = 0; z < size[2]; ++z) {
+    for (int y = 0; y < size[1]; ++y) misfits += copy_pixels(row(source, y, z), row(target, y, z), size[0]);
+  }
+  return misfits;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "core/chain.h"
+#include "core/image.h"
+#include "device/device.h"
+
+namespace voxflow {
+
+enum class Interpolation {
+  Nearest,
+  Linear,
+  Cubic,    ///< B-splines through the voxels' values, mirrored at the borders.
+  Quintic,  ///< Likewise.
+  Label,    ///< The value with the greatest linear weight among the eight neighbours.
+};
+
+std::optional<Interpolation> parse_interpolation(std::string_view name);
+
+struct ApplyOptions {
+  Interpolation interpolation = Interpolation::Linear;
+  std::optional<PixelType> type{};  ///< By default the input's.
+  /// Where the input has no voxel, or a missing one. By default each volume's least value; at most 0 for Nearest,
+  /// and 0 for Label.
+  std::optional<double> fill{};
+};
+
+struct Applied {
+  Image image;
+  std::size_t clipped = 0;   ///< Values that did not fit the type.
+  bool meets_input = false;  ///< Whether any voxel may have come from the input.
+};
+
+/// Every frame and channel of `input` at chain(x), for each voxel x of `grid`. It works in blocks that fit the device,
+/// so images and fields may have any size.
+Applied apply_chain(Device& device, const Chain& chain, const Image& input, const Grid& grid,
+                    const ApplyOptions& options = {});
+
+}  // namespace voxflow

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/volume.h"
+#include "device/device.h"
+
+namespace voxflow {
+
+struct Inversion {
+  Field field;
+  double worst_error = 0;  ///< How far inverse and then forward field miss a voxel, in voxels; large where it folds.
+};
+
+/// The field on `grid` that undoes `field`. Beyond the reach of `field`, its affine part goes on.
+Inversion invert_field(Device& device, const Field& field, const Grid& grid);
+
+}  // namespace voxflow
