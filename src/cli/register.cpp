@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
@@ -75,6 +76,9 @@ PairJob job_from(const Arguments& arguments) {
               .warped = arguments.text("warped"),
               .jacobian = arguments.text("jacobian"),
               .json = arguments.text("json"),
+              .report = arguments.text("report"),
+              .preview = arguments.text("preview"),
+              .command = command_line(),
               .fill = arguments.parsed("fill", "a number", parse_number<float>),
               .log_energy = arguments.has("log-energy"),
               .options = effective_options(arguments),
@@ -112,7 +116,9 @@ FlagGroup everyday_flags() {
   for (const Flag& flag : preset_flags()) group.flags.push_back(flag);
   group.flags.insert(
       group.flags.end(),
-      {{"warped", "FILE", "the moving volume on the fixed grid"},
+      {{"report", "FILE.html", "one page that shows whether the registration worked"},
+       {"preview", "FILE.png", "one picture of the same"},
+       {"warped", "FILE", "the moving volume on the fixed grid"},
        {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is its least value"},
        {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},
        {"affine-out", "FILE", "the alignment as an ITK transform: .mat, .tfm or .txt"},
@@ -146,7 +152,7 @@ Command register_command() {
            "millimetres, as ITK and ANTs read it.",
            {everyday_flags(), input_flags(), solver_flags(), device_flags()},
            "  voxflow register exhale.nii.gz inhale.nii.gz -o field.nii --warped warped.nii\n"
-           "  voxflow register 2023.mha 2024.mha -o field.nii --preset followup --json run.json\n"
+           "  voxflow register 2023.mha 2024.mha -o field.nii --preset followup --report check.html\n"
            "  voxflow register a_t1.nii b_t1.nii a_t2.nii b_t2.nii -o field.nii --preset subjects --weights 2,1\n"
            "  voxflow register a.nrrd b.nrrd -o field.nrrd --preset classic --lambda 20 --warps 8,5,3\n"},
           run_register};

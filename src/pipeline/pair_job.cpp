@@ -4,10 +4,13 @@
 
 #include <future>
 
+#include "core/text.h"
 #include "device/bandwidth.h"
 #include "io/transform_file.h"
 #include "io/write.h"
 #include "pipeline/benchmark.h"
+#include "report/html_report.h"
+#include "report/preview.h"
 #include "solver/image_pyramid.h"
 #include "solver/option_table.h"
 #include "solver/warm_up.h"
@@ -22,12 +25,20 @@ std::vector<Path> named(std::vector<Path> paths) {
   return paths;
 }
 
+bool wants_pictures(const PairJob& job) { return !job.report.empty() || !job.preview.empty(); }
+
 Outputs checked_outputs(const PairJob& job) {
   std::vector<Path> outputs = named({job.field, job.inverse, job.warped, job.jacobian});
   for (const Path& image : outputs) check_image_name(image);
   if (!job.affine.empty() && !is_transform_name(job.affine))
     throw DataError(job.affine, "a transform's name must end in .mat, .tfm or .txt");
-  outputs.insert(outputs.end(), {job.affine, job.json});
+  // A name without an ending may be a pipe or a device.
+  if (job.preview.has_extension() && lowered(job.preview.extension()) != ".png")
+    throw DataError(job.preview, "a preview's name must end in .png");
+  if (const std::string ending = lowered(job.report.extension());
+      !ending.empty() && ending != ".html" && ending != ".htm")
+    throw DataError(job.report, "a report's name must end in .html");
+  outputs.insert(outputs.end(), {job.affine, job.json, job.report, job.preview});
   std::vector<Path> inputs{job.fixed, job.moving, job.fixed_mask,        job.moving_mask,
                            job.start, job.config, job.device.tuning_file};
   for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
@@ -76,7 +87,7 @@ void write_results(Outputs& outputs, const PairJob& job, const Registration& res
   if (result.inverse) write_field(outputs, job.inverse, *result.inverse);
   if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
   if (result.warped) write_volume(outputs, job.warped, *result.warped);
-  if (result.jacobian) write_volume(outputs, job.jacobian, *result.jacobian);
+  if (!job.jacobian.empty()) write_volume(outputs, job.jacobian, *result.jacobian);
 }
 
 NamedValues describe_files(const PairJob& job) {
@@ -90,7 +101,9 @@ NamedValues describe_files(const PairJob& job) {
                                    {"inverse", job.inverse},
                                    {"affine", job.affine},
                                    {"warped", job.warped},
-                                   {"jacobian", job.jacobian}}) {
+                                   {"jacobian", job.jacobian},
+                                   {"report", job.report},
+                                   {"preview", job.preview}}) {
     if (!path.empty()) files.emplace_back(name, path.string());
   }
   int number = 1;
@@ -118,9 +131,9 @@ Warn PairRun::recording_warn() {
 
 Wanted PairRun::wanted() const {
   return {.warped = !job_.warped.empty(),
-          .jacobian = !job_.jacobian.empty(),
+          .jacobian = !job_.jacobian.empty() || wants_pictures(job_),
           .inverse = !job_.inverse.empty(),
-          .energies = job_.log_energy,
+          .energies = job_.log_energy || !job_.report.empty(),
           .fill = job_.fill};
 }
 
@@ -136,6 +149,14 @@ void PairRun::solve(Device& device) {
   if (job_.device.profile) report_.copy_bytes_per_second = measure_copy_bandwidth(device);
 }
 
+void PairRun::write_pictures() {
+  if (!wants_pictures(job_) || !result_.jacobian) return;
+  const std::vector<SliceStack> stacks =
+      cut_slices({pair_.fixed, pair_.moving, result_.field, *result_.jacobian, result_.summary.alignment});
+  if (!job_.report.empty()) write_text(outputs_, job_.report, to_html(report_, stacks, job_.command));
+  if (!job_.preview.empty()) write_text(outputs_, job_.preview, to_png(draw_preview(report_, stacks)));
+}
+
 RunReport PairRun::write(double start_seconds) {
   const Stopwatch writing;
   write_results(outputs_, job_, result_);
@@ -144,6 +165,8 @@ RunReport PairRun::write(double start_seconds) {
   report_.summary = result_.summary;
   report_.summary.seconds.start = start_seconds;
   report_.summary.seconds.read = read_seconds_;
+  write_pictures();
+  if (!job_.log_energy) report_.summary.energies.clear();
   report_.summary.seconds.write = writing.seconds();
   report_.summary.seconds.total = since_start_.seconds();
   if (!job_.json.empty()) write_text(outputs_, job_.json, to_json(report_));

@@ -35,6 +35,9 @@ struct PairJob {
   std::filesystem::path warped{};
   std::filesystem::path jacobian{};
   std::filesystem::path json{};
+  std::filesystem::path report{};      ///< An HTML page.
+  std::filesystem::path preview{};     ///< A PNG picture.
+  std::vector<std::string> command{};  ///< The words that started the job, for the page.
 
   std::optional<float> fill{};
   bool log_energy = false;
@@ -59,6 +62,7 @@ class PairRun {
 
  private:
   Warn recording_warn();
+  void write_pictures();
 
   Stopwatch since_start_;
   PairJob job_;

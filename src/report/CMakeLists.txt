@@ -1,3 +1,26 @@
 find_package(nlohmann_json REQUIRED)
+find_package(PNG 1.6.29 REQUIRED)
+find_library(B64_LIBRARY b64 REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
+find_file(VOXFLOW_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font of --preview"
+          PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF)
+
 voxflow_layer(report core)
-target_link_libraries(voxflow_report PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(voxflow_report PRIVATE nlohmann_json::nlohmann_json PNG::PNG ${B64_LIBRARY} ${STB_LIBRARY})
+
+function(embed_asset name file)
+  set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_asset.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources_${name}.cpp)
+  file(REAL_PATH ${file} file)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DFILE=${file} -DOUTPUT=${output} -P ${embed}
+    DEPENDS ${file} ${embed}
+    VERBATIM)
+  target_sources(voxflow_report PRIVATE ${output})
+endfunction()
+
+embed_asset(report_html page/report.html)
+embed_asset(report_css page/report.css)
+embed_asset(report_js page/report.js)
+embed_asset(font ${VOXFLOW_FONT})

@@ -29,6 +29,12 @@ struct RunReport {
   double copy_bytes_per_second = 0;  ///< Measured along with a profile.
 };
 
+/// Empty unless there is a text of that name.
+std::string text_of(const NamedValues& values, std::string_view name);
+
+/// Whether the run was told that the two volumes differ in contrast.
+bool contrasts_differ(const RunReport& report);
+
 std::string to_json(const RunReport& report);
 
 }  // namespace voxflow

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+/// Files that the build embeds.
+namespace voxflow::assets {
+
+extern const std::string_view report_html;
+extern const std::string_view report_css;
+extern const std::string_view report_js;
+extern const std::string_view font;  ///< TrueType.
+
+}  // namespace voxflow::assets

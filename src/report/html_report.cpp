@@ -1,0 +1,118 @@
+#include "report/html_report.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+#include "core/version.h"
+#include "report/assets.h"
+#include "report/energy_chart.h"
+#include "report/html_text.h"
+#include "report/shading.h"
+#include "report/shell_words.h"
+#include "report/verdict.h"
+
+namespace voxflow {
+namespace {
+
+/// All slices of one layer, one below the other.
+std::string sheet_url(const SliceStack& stack, const Shading& shading, Layer layer) {
+  Shades sheet;
+  for (const Slice& slice : stack.slices) {
+    const Shades shades = shading.shades(stack, slice, layer);
+    sheet.width = shades.width;
+    sheet.height += shades.height;
+    sheet.pixels.insert(sheet.pixels.end(), shades.pixels.begin(), shades.pixels.end());
+  }
+  return to_data_url(sheet, palette_of(layer));
+}
+
+/// Holds nothing that a user wrote, so it is safe inside a script element.
+std::string stacks_json(const std::vector<SliceStack>& stacks, const Shading& shading) {
+  nlohmann::json all;
+  for (const SliceStack& stack : stacks) {
+    nlohmann::json json{
+        {"name", stack.name}, {"letters", stack.letters}, {"width", stack.width}, {"height", stack.height}};
+    for (const Slice& slice : stack.slices) json["indices"].push_back(slice.index);
+    for (const auto& [name, layer] : {std::pair{"fixed", Layer::Fixed},
+                                      {"before", Layer::Before},
+                                      {"after", Layer::After},
+                                      {"grid", Layer::GridLines},
+                                      {"deformation", Layer::Deformation},
+                                      {"jacobian", Layer::Jacobian}})
+      json["sheets"][name] = sheet_url(stack, shading, layer);
+    all.push_back(std::move(json));
+  }
+  return all.dump();
+}
+
+std::string bar_html(const ColourBar& bar, Layer layer) {
+  return fmt::format(R"(<img alt="" src="{}"><span>{}</span>)", to_data_url(bar.shades, palette_of(layer)),
+                     fmt::join(bar.labels, "</span><span>"));
+}
+
+std::string list_items(const std::vector<std::string>& lines) {
+  std::string html;
+  for (const std::string& line : lines) html += "<li>" + html_text(line) + "</li>";
+  return html;
+}
+
+std::string shown_value(const Value& value) {
+  return std::visit(
+      []<typename Content>(const Content& content) {
+        if constexpr (std::is_same_v<Content, std::vector<int>>) {
+          return fmt::format("{}", fmt::join(content, ","));
+        } else {
+          return fmt::format("{}", content);
+        }
+      },
+      value);
+}
+
+std::string definitions(const NamedValues& values) {
+  std::string html;
+  for (const auto& [name, value] : values)
+    html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", html_text(name), html_text(shown_value(value)));
+  return html;
+}
+
+std::string measure_cards(const std::vector<JudgedMeasure>& measures) {
+  std::string html;
+  for (const JudgedMeasure& measure : measures) {
+    html += fmt::format(R"(<div class="{}"><dt>{}</dt><dd>{}</dd></div>)", name_of(measure.grade), measure.name,
+                        measure.value);
+  }
+  return html;
+}
+
+NamedValues run_facts(const RunReport& report) {
+  return {{"device", report.device.name},
+          {"device memory", format_bytes(report.summary.peak_device_bytes)},
+          {"storage", report.summary.half_storage ? "half" : "float"},
+          {"align and solve", fmt::format("{:.2f} s", report.summary.seconds.affine + report.summary.seconds.solve)},
+          {"version", std::string(version())}};
+}
+
+}  // namespace
+
+std::string to_html(const RunReport& report, const std::vector<SliceStack>& stacks,
+                    const std::vector<std::string>& command) {
+  const Shading shading(stacks);
+  const Verdict verdict = judge_run(report);
+  using fmt::arg;
+  return fmt::format(
+      fmt::runtime(assets::report_html), arg("style", assets::report_css), arg("script", assets::report_js),
+      arg("stacks", stacks_json(stacks, shading)), arg("fixed", html_text(text_of(report.files, "fixed"))),
+      arg("moving", html_text(text_of(report.files, "moving"))), arg("grade", name_of(verdict.grade)),
+      arg("headline", verdict.headline), arg("reasons", list_items(verdict.reasons)),
+      arg("warnings", list_items(report.warnings)), arg("measures", measure_cards(verdict.measures)),
+      arg("mode", contrasts_differ(report) ? "checkerboard" : "overlay"), arg("grid_step", shading.grid_step()),
+      arg("deformation_bar", bar_html(shading.deformation_bar(), Layer::Deformation)),
+      arg("jacobian_bar", bar_html(shading.jacobian_bar(), Layer::Jacobian)),
+      arg("chart", energy_chart(report.summary)), arg("command", html_text(shell_line(command))),
+      arg("files", definitions(report.files)), arg("facts", definitions(run_facts(report))),
+      arg("options", definitions(report.options)));
+}
+
+}  // namespace voxflow

@@ -1,0 +1,83 @@
+#include "report/verdict.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace voxflow {
+namespace {
+
+struct SimilarityLimits {
+  double failed;
+  double doubtful;
+};
+
+// docs/report.md lists the runs that these lie between.
+constexpr SimilarityLimits one_contrast_limits{0.6, 0.8};
+constexpr SimilarityLimits two_contrast_limits{0.38, 0.45};
+constexpr double notable_similarity_loss = 0.01;
+constexpr double least_overlap = 0.3;
+constexpr double ruinous_folded_share = 0.01;
+
+struct Finding {
+  Grade grade = Grade::Good;
+  std::string reason{};
+};
+
+Finding judge_similarity(const RunReport& report) {
+  const double after = report.summary.similarity_after;
+  const SimilarityLimits limits = contrasts_differ(report) ? two_contrast_limits : one_contrast_limits;
+  if (after < report.summary.similarity_before - notable_similarity_loss)
+    return {Grade::Failed, "The volumes are less alike than they were before."};
+  if (after >= limits.doubtful) return {};
+  const bool has_failed = !(after >= limits.failed);
+  return {has_failed ? Grade::Failed : Grade::Doubtful,
+          fmt::format("The volumes still differ{}: a good match reaches a similarity of {:g}, unless it is very noisy.",
+                      has_failed ? "" : " somewhat", limits.doubtful)};
+}
+
+Finding judge_overlap(const Summary& summary) {
+  if (summary.overlap >= least_overlap) return {};
+  return {Grade::Doubtful, "Most of the fixed volume was not compared, and the field is a guess there."};
+}
+
+Finding judge_folds(const Summary& summary) {
+  if (summary.folded_voxels == 0) return {};
+  const double share =
+      static_cast<double>(summary.folded_voxels) / static_cast<double>(voxel_count(summary.levels.back()));
+  return {share > ruinous_folded_share ? Grade::Failed : Grade::Doubtful,
+          fmt::format("The field folds in {:.3g}% of the voxels, which tissue cannot do.", 100 * share)};
+}
+
+}  // namespace
+
+const char* name_of(Grade grade) { return std::array{"good", "doubtful", "failed"}[static_cast<int>(grade)]; }
+
+Verdict judge_run(const RunReport& report) {
+  const Summary& summary = report.summary;
+  const Finding similarity = judge_similarity(report);
+  const Finding overlap = judge_overlap(summary);
+  const Finding folds = judge_folds(summary);
+  const Finding warnings = report.warnings.empty() ? Finding{} : Finding{Grade::Doubtful, "The run gave warnings."};
+  std::array findings{similarity, overlap, folds, warnings};
+  std::ranges::stable_sort(findings, std::greater(), &Finding::grade);
+
+  Verdict verdict{findings[0].grade};
+  verdict.headline = std::array{"Registration looks good", "Check this registration",
+                                "Registration likely failed"}[static_cast<int>(verdict.grade)];
+  for (const Finding& finding : findings) {
+    if (finding.grade != Grade::Good) verdict.reasons.push_back(finding.reason);
+  }
+  if (verdict.reasons.empty())
+    verdict.reasons = {"The volumes are alike and nothing folds. Only the pictures show whether the anatomy matches."};
+  verdict.measures = {
+      {"Similarity", fmt::format("{:.2f} to {:.2f}", summary.similarity_before, summary.similarity_after),
+       similarity.grade},
+      {"Overlap", fmt::format("{:.0f}%", 100 * summary.overlap), overlap.grade},
+      {"Folded voxels", std::to_string(summary.folded_voxels), folds.grade},
+      {"Jacobian range", fmt::format("{:.2f} to {:.2f}", summary.least_jacobian, summary.greatest_jacobian),
+       summary.least_jacobian > 0 ? Grade::Good : folds.grade}};
+  return verdict;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,1 @@
+voxflow_tests(report voxflow_report voxflow_test_support)

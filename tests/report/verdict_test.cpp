@@ -1,0 +1,49 @@
+#include "report/verdict.h"
+
+#include <gmock/gmock.h>
+
+namespace voxflow {
+namespace {
+
+RunReport run_reaching(double similarity) {
+  RunReport report;
+  report.summary.levels = {{10, 10, 10}};
+  report.summary.similarity_before = 0.2;
+  report.summary.similarity_after = similarity;
+  report.summary.overlap = 0.9;
+  return report;
+}
+
+TEST(Verdict, FollowsTheSimilarityThatTheContrastsAllow) {
+  EXPECT_EQ(judge_run(run_reaching(0.9)).grade, Grade::Good);
+  EXPECT_EQ(judge_run(run_reaching(0.7)).grade, Grade::Doubtful);
+  RunReport report = run_reaching(0.5);
+  EXPECT_EQ(judge_run(report).grade, Grade::Failed);
+  report.options = {{"residual", "any-contrast"}};
+  EXPECT_EQ(judge_run(report).grade, Grade::Good);
+  report.summary.similarity_after = 0.3;
+  EXPECT_EQ(judge_run(report).grade, Grade::Failed);
+}
+
+TEST(Verdict, IsNotBoughtBySimilarityAlone) {
+  const auto grade_after = [](const auto& change) {
+    RunReport report = run_reaching(0.9);
+    change(report);
+    return judge_run(report).grade;
+  };
+  EXPECT_EQ(grade_after([](RunReport& run) { run.summary.similarity_before = 0.95; }), Grade::Failed);
+  EXPECT_EQ(grade_after([](RunReport& run) { run.summary.overlap = 0.1; }), Grade::Doubtful);
+  EXPECT_EQ(grade_after([](RunReport& run) { run.summary.folded_voxels = 1; }), Grade::Doubtful);
+  EXPECT_EQ(grade_after([](RunReport& run) { run.summary.folded_voxels = 20; }), Grade::Failed);
+  EXPECT_EQ(grade_after([](RunReport& run) { run.warnings = {"odd header"}; }), Grade::Doubtful);
+}
+
+TEST(Verdict, GivesTheWorstReasonFirst) {
+  RunReport report = run_reaching(0.7);
+  report.summary.folded_voxels = 20;
+  EXPECT_THAT(judge_run(report).reasons,
+              testing::ElementsAre(testing::HasSubstr("folds in 2% of"), testing::HasSubstr("still differ")));
+}
+
+}  // namespace
+}  // namespace voxflow
