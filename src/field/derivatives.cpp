@@ -11,7 +11,7 @@ Planes DerivativeOptions::deformation(Device& device, const Field& field) const 
   if (removed == Affine{}) return planes;
   const Affine back = inverse(removed);
   map_field(device, planes, back.linear,
-            Affine{back.linear - Mat3{}, back.offset} * canonical(field.grid).index_to_world(), planes);
+            displacement_on(canonical(field.grid), back), planes);
   return planes;
 }
 

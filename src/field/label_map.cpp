@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/same_grid.h"
+#include "field/apply.h"
 
 namespace voxflow {
 namespace {
@@ -58,6 +60,16 @@ LabelMap to_label_map(const Image& image, const std::filesystem::path& file) {
   });
   sort_label_ids(labels);
   return labels;
+}
+
+LabelMap warp_labels(Device& device, const Chain& chain, const LabelMap& labels, const Grid& grid) {
+  if (chain.empty() && grid_difference(labels.grid, grid).empty()) return {grid, labels.ids, labels.places};
+  const Image places = allocate_image({labels.grid, PixelType::int32});
+  std::memcpy(places.data.get(), labels.places.data(), labels.places.size() * sizeof(std::int32_t));
+  const Applied applied = apply_chain(device, chain, places, grid, {.interpolation = Interpolation::Nearest, .fill = 0});
+  LabelMap warped{grid, labels.ids, std::vector<std::int32_t>(grid.voxels())};
+  std::memcpy(warped.places.data(), applied.image.data.get(), warped.places.size() * sizeof(std::int32_t));
+  return warped;
 }
 
 std::vector<Moments> moments_by_label(const LabelMap& labels, std::span<const float> values) {

@@ -1,0 +1,129 @@
+#include "pipeline/average_job.h"
+
+#include <fmt/core.h>
+
+#include "core/overlap.h"
+#include "core/same_grid.h"
+#include "field/apply.h"
+#include "field/average.h"
+#include "field/vote.h"
+#include "io/chain_file.h"
+#include "io/file_fault.h"
+#include "io/formats.h"
+#include "io/write.h"
+
+namespace voxflow {
+namespace {
+
+/// From the headers alone, so that a misfit among many inputs is found at once. Reading an input repeats its warnings.
+std::vector<ImageLayout> average_layouts(const AverageJob& job) {
+  const Warn silent = [](const std::string&) {};
+  std::vector<ImageLayout> layouts;
+  for (const std::filesystem::path& input : job.inputs) {
+    layouts.push_back(naming_file(input, [&] { return ImageLayout(open_image(input, "", silent).header); }));
+    if (job.reading.spacing) layouts.back().grid = read_grid(input, job.reading, silent);
+  }
+  return layouts;
+}
+
+void require_averageable(const AverageJob& job, const std::vector<ImageLayout>& layouts, const Grid& grid) {
+  const std::string first = job.inputs[0].string();
+  for (std::size_t at = 0; at < layouts.size(); ++at) {
+    const ImageLayout& layout = layouts[at];
+    if (layout.frames != layouts[0].frames || layout.channels != layouts[0].channels) {
+      throw DataError(job.inputs[at], fmt::format("has {} frame(s) of {} channel(s), but {} has {} of {}", layout.frames,
+                                                  layout.channels, first, layouts[0].frames, layouts[0].channels));
+    }
+    if (job.reference.empty() && !same_voxels(layout.grid, grid)) {
+      throw DataError(job.inputs[at], fmt::format("is not on the grid of {}: {}; --reference resamples all inputs", first,
+                                                  grid_difference(layout.grid, grid)));
+    }
+    if (!overlap(grid, layout.grid, {})) {
+      throw DataError(job.inputs[at], fmt::format("spans {}, which is outside the reference's {}",
+                                                  describe_extent(layout.grid), describe_extent(grid)));
+    }
+  }
+}
+
+bool holds_vectors(const ImageLayout& layout) {
+  return !is_integer(layout.type) && layout.frames == 1 &&
+         (layout.channels == 3 || (layout.channels == 2 && layout.grid.size[2] == 1));
+}
+
+Field average_of_fields(Device& device, const AverageJob& job, const Grid& grid, const Warn& warn) {
+  FieldAverage average(device, grid, job.total);
+  for (std::size_t at = 0; at < job.inputs.size(); ++at)
+    average.add(as_field_on(device, read_chain({job.inputs[at]}, warn), grid), job.weights[at]);
+  return average.result();
+}
+
+Image average_of_images(Device& device, const AverageJob& job, const ImageLayout& layout, const Warn& warn) {
+  ImageAverage average(device, layout, job.total);
+  for (std::size_t at = 0; at < job.inputs.size(); ++at) {
+    Image image = read_image(job.inputs[at], job.reading, warn);
+    if (grid_difference(image.grid, layout.grid).empty()) {
+      image.grid = layout.grid;
+    } else {
+      const auto interpolation = same_voxels(image.grid, layout.grid) ? Interpolation::Nearest : Interpolation::Linear;
+      image = apply_chain(device, {}, image, layout.grid, {interpolation, PixelType::float32, NAN}).image;
+    }
+    average.add(image, job.weights[at]);
+  }
+  return average.result();
+}
+
+Image vote_of_labels(Device& device, const AverageJob& job, const Grid& grid, const Warn& warn) {
+  LabelVote vote;
+  for (std::size_t at = 0; at < job.inputs.size(); ++at)
+    vote.add(warp_labels(device, {}, read_labels(job.inputs[at], job.reading, warn), grid), job.weights[at]);
+  return vote.result(device);
+}
+
+/// The first of `types` that holds every id.
+Image with_label_type(const Image& labels, const std::vector<PixelType>& types, const std::filesystem::path& output) {
+  const Image back = allocate_image(labels);
+  for (const PixelType type : types) {
+    Image narrow = allocate_image({labels.grid, type});
+    copy_pixels(labels.volume(), narrow.volume(), labels.values());
+    copy_pixels(narrow.volume(), back.volume(), labels.values());
+    if (std::memcmp(back.data.get(), labels.data.get(), labels.values() * pixel_bytes(labels.type)) == 0) return narrow;
+  }
+  throw DataError(output, fmt::format("--type {} cannot hold all the ids", name_of(types.back())));
+}
+
+Image with_pixel_type(const Image& image, PixelType type, const std::filesystem::path& output, const Warn& warn) {
+  if (type == image.type) return image;
+  ImageLayout layout = image;
+  layout.type = type;
+  Image converted = allocate_image(layout);
+  if (const std::size_t misfits = copy_pixels({image.data.get(), image.type}, {converted.data.get(), type}, image.values()))
+    warn(fmt::format("{}: {} value(s) do not fit {}; they are clipped, and NaN becomes 0", output.string(), misfits, name_of(type)));
+  return converted;
+}
+
+}  // namespace
+
+void run_average(const AverageJob& job, const Warn& warn) {
+  FileList inputs = job.inputs;
+  inputs.insert(inputs.end(), {job.reference, job.device.tuning_file});
+  Outputs outputs = measure_outputs({job.output}, {}, inputs);
+  const std::vector<ImageLayout> layouts = average_layouts(job);
+  ImageLayout layout = layouts[0];
+  if (!job.reference.empty()) layout.grid = read_grid(job.reference, job.reading, warn);
+  require_averageable(job, layouts, layout.grid);
+
+  Device device(job.device);
+  if (job.votes) {
+    const auto types = job.type ? std::vector{*job.type} : std::vector{layout.type, PixelType::int32, PixelType::int64};
+    write_image(outputs, job.output, with_label_type(vote_of_labels(device, job, layout.grid, warn), types, job.output));
+  } else if (std::ranges::any_of(layouts, holds_vectors)) {
+    if (job.type) throw UsageError("--type is for images; fields are written as float32");
+    write_field(outputs, job.output, average_of_fields(device, job, layout.grid, warn));
+  } else {
+    const Image average = average_of_images(device, job, layout, warn);
+    write_image(outputs, job.output, with_pixel_type(average, job.type.value_or(average.type), job.output, warn));
+  }
+  outputs.commit();
+}
+
+}  // namespace voxflow

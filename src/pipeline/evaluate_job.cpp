@@ -1,0 +1,207 @@
+#include "pipeline/evaluate_job.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/overlap.h"
+#include "field/dice.h"
+#include "field/hausdorff.h"
+#include "field/landmark_error.h"
+#include "field/points.h"
+#include "field/quality.h"
+#include "io/chain_file.h"
+#include "io/file_fault.h"
+#include "io/write.h"
+#include "solver/field_similarity.h"
+#include "solver/image_pyramid.h"
+
+namespace voxflow {
+namespace {
+
+Value counted(std::size_t count) { return static_cast<std::int64_t>(count); }
+
+Moments moments_of(const std::vector<double>& values) {
+  Moments moments;
+  for (const double value : values) moments.add(value);
+  return moments;
+}
+
+/// Takes the measures that a job has the files for.
+class Evaluator {
+ public:
+  Evaluator(const EvaluateJob& job, const Warn& warn)
+      : job_(job),
+        warn_([this, warn](const std::string& warning) {
+          // An image that places voxel indices is opened twice.
+          if (std::ranges::count(found_.warnings, warning) > 0) return;
+          found_.warnings.push_back(warning);
+          warn(warning);
+        }),
+        chain_(read_chain(job.transforms, warn_)),
+        device_(job.device) {}
+
+  Evaluation evaluate() {
+    if (!job_.points.fixed.empty()) measure_landmarks();
+    if (!job_.labels.fixed.empty()) measure_labels();
+    if (!job_.images.fixed.empty() && !job_.images.moving.empty()) measure_similarity();
+    if (const std::optional<Grid> grid = field_grid()) {
+      measure_field(*grid);
+    } else if (found_.figures.empty() || !job_.inverse.empty() || !job_.mask.empty()) {
+      throw UsageError("there is no field to measure; give one, or a linear transform and a grid for it with --fixed");
+    }
+    return found_;
+  }
+
+ private:
+  const Field* first_field() const { return chain_.empty() ? nullptr : std::get_if<Field>(chain_.data()); }
+
+  std::optional<Grid> field_grid() const {
+    if (chain_.empty()) return std::nullopt;
+    if (first_field() != nullptr) return first_field()->grid;
+    if (!job_.images.fixed.empty()) return read_grid(job_.images.fixed, job_.fixed_reading, warn_);
+    return fixed_labels_ ? std::optional(fixed_labels_->grid) : std::nullopt;
+  }
+
+  void require_within_field(const std::filesystem::path& file, const Grid& grid) const {
+    if (first_field() == nullptr || overlap(grid, first_field()->grid, {})) return;
+    throw DataError(file, fmt::format("spans {}, which is outside the field's {}; it must be in the fixed volume's space",
+                                      describe_extent(grid), describe_extent(first_field()->grid)));
+  }
+
+  std::vector<Vec3> read_landmarks(std::filesystem::path FilePair::*side, const ReadOptions& reading, const char* flag) {
+    const std::filesystem::path& image = job_.images.*side;
+    const auto grid = image.empty() ? std::nullopt : std::optional(read_grid(image, reading, warn_));
+    return read_point_list(job_.points.*side, {job_.coordinates, grid, flag}, warn_).points;
+  }
+
+  void measure_landmarks() {
+    fixed_points_ = read_landmarks(&FilePair::fixed, job_.fixed_reading, "--fixed");
+    const std::vector<Vec3> goals = read_landmarks(&FilePair::moving, job_.moving_reading, "--moving");
+    if (goals.size() != fixed_points_.size()) {
+      throw DataError(job_.points.moving, fmt::format("has {} point(s), but {} has {}; they pair up in their order",
+                                                      goals.size(), job_.points.fixed.string(), fixed_points_.size()));
+    }
+    const Warn warn_of_points = [&](const std::string& warning) { warn_(job_.points.fixed.string() + ": " + warning); };
+    const auto moved = naming_file(job_.points.fixed, [&] { return points_to_moving(chain_, fixed_points_, warn_of_points); });
+    const Moments before = landmark_error(fixed_points_, goals);
+    const Moments after = landmark_error(moved, goals);
+    add({{"landmarks", counted(goals.size())},
+         {"landmark_error_mm", after.mean(), before.mean()},
+         {"landmark_error_sd_mm", after.deviation(), before.deviation()},
+         {"landmark_error_max_mm", after.greatest(), before.greatest()}});
+  }
+
+  std::vector<std::int64_t> shared_ids(const LabelMap& fixed, const LabelMap& moving) const {
+    std::vector<std::int64_t> both;
+    std::vector<std::int64_t> one;
+    std::set_intersection(fixed.ids.begin() + 1, fixed.ids.end(), moving.ids.begin() + 1, moving.ids.end(),
+                          std::back_inserter(both));
+    std::set_symmetric_difference(fixed.ids.begin() + 1, fixed.ids.end(), moving.ids.begin() + 1, moving.ids.end(),
+                                  std::back_inserter(one));
+    const std::string names = job_.labels.fixed.string() + " and " + job_.labels.moving.string();
+    if (both.empty()) throw DataError(names + " have no label in common");
+    constexpr std::size_t most_listed = 20;
+    if (!one.empty()) {
+      warn_(fmt::format("{} label(s) are in only one of {}, and are left out: {}{}", one.size(), names,
+                        fmt::join(std::span(one).first(std::min(one.size(), most_listed)), ", "),
+                        one.size() > most_listed ? ", ..." : ""));
+    }
+    return both;
+  }
+
+  void measure_labels() {
+    const LabelMap& fixed = fixed_labels_.emplace(read_labels(job_.labels.fixed, job_.fixed_reading, warn_));
+    const LabelMap moving = read_labels(job_.labels.moving, job_.moving_reading, warn_);
+    require_within_field(job_.labels.fixed, fixed.grid);
+    const std::vector<std::int64_t> ids = shared_ids(fixed, moving);
+    const auto compare = [&](const Chain& chain) {
+      const LabelMap warped = warp_labels(device_, chain, moving, fixed.grid);
+      return std::pair{dice_by_label(fixed, warped), hausdorff_95(device_, fixed, warped, ids)};
+    };
+    const auto [dice_before, distance_before] = compare({});
+    const auto [dice, distance] = chain_.empty() ? std::pair{dice_before, distance_before} : compare(chain_);
+    const Moments distances = moments_of(distance);
+    if (distances.count() < ids.size()) {
+      warn_(fmt::format("{}: {} label(s) reach no voxel of the fixed labels' grid; their Dice is 0, and they have no hd95_mm",
+                        job_.labels.moving.string(), ids.size() - distances.count()));
+    }
+    add({{"dice", mean_dice(dice), mean_dice(dice_before)},
+         {"hd95_mm", distances.mean(), moments_of(distance_before).mean()}});
+    for (std::size_t at = 0; at < ids.size(); ++at) {
+      add({{"dice", dice[at].dice, dice_before[at].dice, ids[at]}, {"hd95_mm", distance[at], distance_before[at], ids[at]}});
+    }
+  }
+
+  void measure_similarity() {
+    const auto& [fixed_file, moving_file] = job_.images;
+    const Volume fixed = read_volume(fixed_file, job_.fixed_reading, warn_);
+    const Volume moving = read_volume(moving_file, job_.moving_reading, warn_);
+    require_within_field(fixed_file, fixed.grid);
+    try {
+      const Summary summary = assess_field(device_, fixed, moving, as_field_on(device_, chain_, fixed.grid), job_.options);
+      add({{"similarity", summary.similarity_after, summary.similarity_before}, {"overlap", summary.overlap}});
+    } catch (const UnusableVolume& error) {
+      throw DataError(error.role == Role::Fixed ? fixed_file : moving_file, error.what());
+    } catch (const NoOverlap&) {
+      throw DataError(moving_file, fmt::format("spans {}, and no voxel of {} arrives there", describe_extent(moving.grid),
+                                               fixed_file.string()));
+    }
+  }
+
+  /// Where the field matters, and the name of that choice.
+  std::pair<VoxelSelection, std::string> region_on(const Grid& grid) {
+    const auto foreground = [&](const LabelMap& stored, const std::filesystem::path& file) {
+      const LabelMap labels = on_field_grid(device_, stored, grid, file);
+      return VoxelSelection(labels.places.begin(), labels.places.end());
+    };
+    if (!job_.mask.empty()) return {foreground(read_mask(job_.mask, job_.fixed_reading, warn_), job_.mask), "mask"};
+    if (fixed_labels_) return {foreground(*fixed_labels_, job_.labels.fixed), "labels"};
+    if (!fixed_points_.empty()) return {box_of_points(grid, fixed_points_), "landmarks"};
+    return {VoxelSelection(grid.voxels(), true), "grid"};
+  }
+
+  void measure_field(const Grid& grid) {
+    Field field = as_field_on(device_, std::move(chain_), grid);
+    const auto [region, name] = region_on(grid);
+    const auto [jacobian, log_jacobian, folded, folded_anywhere] = measure_plausibility(device_, field, region);
+    add({{"folded_voxels", counted(folded_anywhere)},
+         {"region", name},
+         {"region_voxels", counted(jacobian.count())},
+         {"folded_percent", 100.0 * folded / jacobian.count()},
+         {"jacobian_min", jacobian.least()},
+         {"jacobian_max", jacobian.greatest()},
+         {"log_jacobian_sd", log_jacobian.deviation()}});
+    if (job_.inverse.empty()) return;
+    const Moments errors = inverse_error(device_, std::move(field), read_chain({job_.inverse}, warn_), region);
+    if (errors.count() == 0) throw DataError(job_.inverse, "no voxel of the field arrives on its grid; it must be in the moving volume's space");
+    add({{"inverse_voxels", counted(errors.count())},
+         {"inverse_error_mm", errors.mean()},
+         {"inverse_error_max_mm", errors.greatest()}});
+  }
+
+  void add(std::initializer_list<Figure> figures) { found_.figures.insert(found_.figures.end(), figures); }
+
+  const EvaluateJob& job_;
+  Evaluation found_;
+  Warn warn_;
+  Chain chain_;
+  Device device_;
+  std::vector<Vec3> fixed_points_;
+  std::optional<LabelMap> fixed_labels_;
+};
+
+}  // namespace
+
+std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
+  FileList inputs = job.transforms;
+  inputs.insert(inputs.end(), {job.inverse, job.mask, job.device.tuning_file});
+  for (const FilePair& pair : {job.images, job.points, job.labels}) inputs.insert(inputs.end(), {pair.fixed, pair.moving});
+  Outputs outputs = measure_outputs({}, job.output, inputs);
+  std::string text = format_evaluation(Evaluator(job, warn).evaluate(), table_format_for(job.output, job.format));
+  if (!job.output.empty()) write_text(outputs, job.output, std::exchange(text, {}));
+  outputs.commit();
+  return text;
+}
+
+}  // namespace voxflow

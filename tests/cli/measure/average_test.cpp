@@ -1,0 +1,119 @@
+#include "cli/measure/measure_fixture.h"
+
+namespace voxflow {
+namespace {
+
+class Average : public MeasureTest {
+ protected:
+  void save_constant(const std::string& name, const ImageLayout& layout, auto value) const {
+    save_image(name, layout, [=](const Voxel&) { return value; });
+  }
+
+  Image average(const Words& arguments) const {
+    printed(Words{"average", "-o", "out.nii"} + arguments);
+    return load("out.nii");
+  }
+
+  static std::vector<std::int64_t> ids_of(const Image& image) {
+    std::vector<std::int64_t> ids(image.grid.voxels());
+    copy_pixels(image.volume(), {reinterpret_cast<std::byte*>(ids.data()), PixelType::int64}, ids.size());
+    return ids;
+  }
+};
+
+TEST_F(Average, WeighsImagesFrameByFrame) {
+  save_constant("a.nii", {grid, PixelType::int16, 2}, 10.0);
+  save_constant("b.mha", {grid, PixelType::uint8, 2}, 3.0);
+  EXPECT_THAT(volume_of(average({"a.nii", "b.mha"}), 1).voxels, all_near(6.5));
+  EXPECT_THAT(volume_of(average({"a.nii", "b.mha", "--weights", "1,3"})).voxels, all_near(4.75));
+  const Image difference = average({"a.nii", "b.mha", "--sum", "--weights", "-1,2", "--type", "int8"});
+  EXPECT_EQ(difference.type, PixelType::int8);
+  EXPECT_THAT(volume_of(difference).voxels, all_near(-4));
+}
+
+TEST_F(Average, WeighsFields) {
+  save_field("a.nii", Affine{.offset = {2, 0, -4}});
+  save_field("b.nrrd", ripple({1, 2, 3}, 40));
+  average({"a.nii", "b.nrrd"});
+  const auto halfway = [](const Vec3& point) { return ripple({0.5, 1, 1.5}, 40)(point) + Vec3(1, 0, -2); };
+  EXPECT_LT(field_error(load_field("out.nii"), halfway).greatest, 1e-5);
+}
+
+TEST_F(Average, TakesTheSameVoxelsInAnotherOrder) {
+  save("a.nii", Texture().sample(grid));
+  save("b.nii", Texture().sample(canonical(grid)));
+  EXPECT_THAT(volume_of(average({"a.nii", "b.nii", "--sum", "--weights", "1,-1"})).voxels, all_near(0));
+}
+
+TEST_F(Average, AReferenceTakesEachInputWhereItHasVoxels) {
+  save_constant("line.nii", {{.size = {4, 1, 1}}}, 0.0);
+  save_constant("a.nii", {{.size = {2, 1, 1}}}, 2.0);
+  save_constant("b.nii", {{.size = {2, 1, 1}, .origin = {1, 0, 0}}}, 6.0);
+  const Words inputs{"a.nii", "b.nii", "--reference", "line.nii"};
+  EXPECT_THAT(volume_of(average(inputs)).voxels, testing::ElementsAre(2, 4, 6, testing::IsNan()));
+  EXPECT_THAT(volume_of(average(inputs + Words{"--sum"})).voxels, testing::ElementsAre(2, 8, 6, 0));
+}
+
+TEST_F(Average, NamesWhatDiffersBetweenGrids) {
+  const Grid plain{{4, 5, 6}};
+  save_constant("a.nii", {plain}, 1.0);
+  for (const auto& [other, phrase] :
+       {std::pair{Grid{{4, 5, 7}}, "size is 4 x 5 x 7, not 4 x 5 x 6"},
+        {Grid{plain.size, {1, 1, 2}}, "spacing is 1 x 1 x 2 mm, not 1 x 1 x 1 mm"},
+        {Grid{plain.size, {1, 1, 1}, {0.5, 1, 1}}, "origin is (0.5, 1, 1), not ("},
+        {Grid{plain.size, {1, 1, 1}, {}, Mat3::rotation({0, 0, 0.1})}, "axes point along (0.995004, 0.0998334"}}) {
+    save_constant("b.nii", {other}, 1.0);
+    EXPECT_TRUE(refuses({"average", "a.nii", "b.nii", "-o", "out.nii"}, 3, {"a.nii", "b.nii", phrase, "--reference"}));
+  }
+}
+
+TEST_F(Average, AVoteKeepsLargeIdsAndBreaksTiesInAnyOrder) {
+  save_constant("a.nii", {grid, PixelType::uint8}, std::int64_t{9});
+  save_constant("b.nii", {grid, PixelType::int64}, huge_id);
+  save_constant("c.nii", {grid, PixelType::uint64}, huge_id - 1);
+  EXPECT_THAT(ids_of(average({"--vote", "a.nii", "b.nii", "c.nii", "b.nii"})), testing::Each(huge_id));
+  EXPECT_THAT(ids_of(average({"--vote", "b.nii", "c.nii"})), testing::Each(huge_id - 1));
+  EXPECT_THAT(ids_of(average({"--vote", "c.nii", "b.nii"})), testing::Each(huge_id - 1));
+  const Image tie = average({"--vote", "a.nii", "b.nii", "b.nii", "--weights", "0.3,0.1,0.2"});
+  EXPECT_THAT(ids_of(tie), testing::Each(9));
+  EXPECT_EQ(tie.type, PixelType::uint8);
+  EXPECT_TRUE(refuses({"average", "--vote", "b.nii", "-o", "new.nii", "--type", "float64"}, 3, {"cannot hold"}));
+}
+
+TEST_F(Average, AVoteGoesBlockByBlock) {
+  const auto stripes = [](const Voxel& at) { return std::int64_t{(at[0] + 3 * at[1] + at[2]) / 7}; };
+  save_image("a.nii", {grid, PixelType::uint8}, stripes);
+  save_constant("b.nii", {grid, PixelType::uint8}, std::int64_t{1});
+  EXPECT_EQ(ids_of(average({"--vote", "b.nii", "a.nii", "a.nii", "--max-memory", "12K"})), ids_of(load("a.nii")));
+}
+
+TEST_F(Average, Refusals) {
+  save_field("field.nii", Affine{});
+  const Words both{"average", "fixed.nii", "moving.nii", "-o", "out.nii"};
+  for (const char* weights : {"1", "1,-1", "0,0", "1,nan"}) EXPECT_TRUE(refuses(both + Words{"--weights", weights}, 2, {"--weights"}));
+  EXPECT_TRUE(refuses(both + Words{"--vote"}, 3, {"fixed.nii", "not a label map"}));
+  EXPECT_TRUE(refuses(both + Words{"field.nii"}, 3, {"field.nii", "3 channel(s)"}));
+  EXPECT_TRUE(refuses(both + Words{"absent.nii"}, 3, {"absent.nii"}));
+  EXPECT_TRUE(refuses({"average", "fixed.nii", "moving.nii", "-o", "moving.nii"}, 3, {"moving.nii"}));
+}
+
+TEST_F(Average, TheAtlasExampleOutvotesAWrongAtlas) {
+  const Grid cube = centered_grid({20, 18, 16});
+  const auto save_subject = [&](const std::string& name, const Vec3& shift, std::int64_t id) {
+    save(name + ".nii", Texture().sample(cube, Affine{.offset = shift}));
+    save_image(name + " labels.nii", {cube, PixelType::uint8},
+               [&](const Voxel& at) { return norm(cube.index_to_world()(to_point(at)) + shift) < 4 ? id : 0; });
+  };
+  save_subject("target", {}, 5);
+  save_subject("a", {1, 0, 0}, 2);
+  save_subject("b", {1, 1, 0}, 5);
+  save_subject("c", {1, 0, -1}, 5);
+  Words script = command({"target.nii", "out.nii", "a.nii", "a labels.nii", "b.nii", "b labels.nii", "c.nii", "c labels.nii"},
+                         {"VOXFLOW=" VOXFLOW_PROGRAM, "PRESET=motion"});
+  std::ranges::replace(script, std::string(VOXFLOW_PROGRAM), std::string(ATLAS_SCRIPT));
+  ASSERT_TRUE(succeeded(Process(script).wait()));
+  EXPECT_EQ(ids_of(load("out.nii")), ids_of(load("target labels.nii")));
+}
+
+}  // namespace
+}  // namespace voxflow
