@@ -11,7 +11,7 @@ struct ParsedPoints {
 };
 
 /// CSV, plain text and .fcsv.
-ParsedPoints parse_point_table(std::string_view text);
+ParsedPoints parse_point_table(std::string_view text, const Warn& warn);
 /// Nothing unless the text is elastix's input or transformix's output.
 std::optional<ParsedPoints> parse_elastix_points(std::string_view text);
 ParsedPoints parse_markups(std::string_view text, const Warn& warn);

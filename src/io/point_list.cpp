@@ -19,7 +19,7 @@ std::optional<Choice> point_choice(const std::array<std::string_view, count>& na
 ParsedPoints parse_any_points(std::string_view text, const Warn& warn) {
   if (trimmed(text).starts_with('{')) return parse_markups(text, warn);
   std::optional<ParsedPoints> elastix = parse_elastix_points(text);
-  return elastix ? std::move(*elastix) : parse_point_table(text);
+  return elastix ? std::move(*elastix) : parse_point_table(text, warn);
 }
 
 Affine coordinates_to_lps(const std::filesystem::path& path, Coordinates coordinates, const std::optional<Grid>& grid,

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "core/csv.h"
 #include "io/file_fault.h"
@@ -93,6 +95,11 @@ std::optional<Coordinates> commented_coordinates(std::string_view text) {
   return std::nullopt;
 }
 
+bool ends_in_total(const std::vector<Vec3>& points) {
+  if (points.size() < 3) return false;
+  return norm(std::accumulate(points.begin(), points.end() - 1, Vec3()) - points.back()) < 1e-4 * norm(points.back());
+}
+
 std::string coordinate_text(double value) { return fmt::format("{:.6f}", std::abs(value) <= 5e-7 ? 0 : value); }
 
 Cells row_with_point(const PointList& list, std::size_t point, Cells cells, const AxisColumns& axes) {
@@ -111,7 +118,7 @@ std::optional<std::size_t> column_among(const Cells& header, std::initializer_li
 
 }  // namespace
 
-ParsedPoints parse_point_table(std::string_view text) {
+ParsedPoints parse_point_table(std::string_view text, const Warn& warn) {
   Table table = parse_table(text, {[](const Cells& cells) { return !namings_in(cells).empty(); },
                                    [](const Cells& cells) { return number_columns(cells).size() >= 3; },
                                    "a header with x, y and z, or rows of three numbers"});
@@ -131,6 +138,8 @@ ParsedPoints parse_point_table(std::string_view text) {
   const std::vector<double> numbers = table.numbers({list.axes.begin(), list.axes.end()});
   for (std::size_t i = 0; i < numbers.size(); i += 3)
     list.points.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
+  if (ends_in_total(list.points))
+    warn(fmt::format("line {} is the sum of the points above it; remove it if it is a total", table.rows.back().line));
   std::size_t width = 0;
   for (TableRow& row : table.rows) width = std::max(width, list.rows.emplace_back(std::move(row.cells)).size());
   list.header = table.header;

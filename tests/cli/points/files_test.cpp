@@ -81,6 +81,10 @@ TEST_F(Points, ColumnsAreFoundByNameAndKept) {
   EXPECT_EQ(moved("1,250;2,500;3,000\n", "out.txt", lps), "2.250000 4.500000 6.000000\n");
 }
 
+TEST_F(Points, ARowOfTotalsGetsAWarning) {
+  EXPECT_THAT(voxflow(moving("a 1 2 3\nb 4 5 6\nTotal 5 7 9\n", "out.txt", lps)).err, HasSubstr("line 3 is the sum"));
+}
+
 TEST_F(Points, AmbiguousOrDamagedListsNameTheCause) {
   const std::vector<std::pair<std::string, Words>> cases{
       {"", {"empty"}},

@@ -1,0 +1,214 @@
+#include "pipeline/batch_job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <future>
+#include <set>
+
+#include "io/claimed_folder.h"
+#include "io/write.h"
+#include "pipeline/batch_folder.h"
+#include "pipeline/batch_truth.h"
+#include "pipeline/device_pool.h"
+#include "report/batch_results.h"
+
+namespace voxflow {
+namespace {
+
+RowRecord erring_row(const std::string& message) { return {.status = RowRecord::Status::Error, .messages = {message}}; }
+
+RowRecord record_of_run(RunReport report, std::map<std::string, double> measures,
+                        const std::vector<std::string>& warnings) {
+  const Summary& summary = report.summary;
+  measures.insert({{"similarity_before", summary.similarity_before},
+                   {"similarity_after", summary.similarity_after},
+                   {"jacobian_min", summary.least_jacobian},
+                   {"jacobian_max", summary.greatest_jacobian},
+                   {"folded_voxels", summary.folded_voxels}});
+  std::erase_if(measures, [](const auto& measure) { return !std::isfinite(measure.second); });
+  report.warnings = warnings;
+  const Verdict verdict = judge_run(report);
+  RowRecord record{.grade = verdict.grade, .measures = measures};
+  if (verdict.grade != Grade::Good) record.messages = verdict.reasons;
+  record.messages.insert(record.messages.end(), warnings.begin(), warnings.end());
+  return record;
+}
+
+std::filesystem::path place_on_disk(const std::filesystem::path& path) {
+  std::error_code unreachable;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+}
+
+class BatchRun {
+ public:
+  BatchRun(const BatchJob& job, const BatchObserver& observer)
+      : job_(job), observer_(observer), manifest_(read_manifest(job.manifest, job.defaults, observer.warn)) {
+    outputs_.insert(outputs_.end(), job.further_outputs.begin(), job.further_outputs.end());
+    protect_inputs();
+  }
+
+  BatchTally run() {
+    std::vector<std::size_t> due;
+    for (std::size_t row = job_.shard.number - 1; row < manifest_.rows.size(); row += job_.shard.count) {
+      if (recall(manifest_.rows[row]).status == RowRecord::Status::Done) {
+        ++tally_.skipped;
+      } else {
+        due.push_back(row);
+      }
+    }
+    // This also checks the folder, and keeps a killed run from leaving results that no longer hold.
+    write_results();
+    if (due.empty()) return tally_;
+    std::exception_ptr failure;
+    try {
+      run_rows(due);
+    } catch (const DeviceError&) {
+      failure = std::current_exception();
+    }
+    write_results();
+    if (failure) std::rethrow_exception(failure);
+    return tally_;
+  }
+
+ private:
+  /// PairRun knows only its own row's inputs.
+  void protect_inputs() {
+    std::set<std::filesystem::path> inputs;
+    for (const ManifestRow& row : manifest_.rows) {
+      for (const std::filesystem::path& input : row.inputs()) {
+        if (!input.empty()) inputs.insert(place_on_disk(input));
+      }
+    }
+    for (ManifestRow& row : manifest_.rows) {
+      for (const RowOutput& output : outputs_) {
+        const std::filesystem::path file = job_.folder / row.name / output.file;
+        if (row.fault.empty() && inputs.contains(place_on_disk(file)))
+          row.fault = file.string() + ": would overwrite an input of this batch; choose another folder with -o";
+      }
+    }
+  }
+
+  RowFolder folder_of(const ManifestRow& row) const {
+    std::vector<std::string> files;
+    for (const RowOutput& output : outputs_) files.emplace_back(output.file);
+    return {job_.folder / row.name, row, files};
+  }
+
+  RowRecord recall(const ManifestRow& row) const {
+    if (!row.fault.empty()) return erring_row(row.fault);
+    try {
+      return folder_of(row).recall();
+    } catch (const DataError& error) {
+      return erring_row(error.what());
+    }
+  }
+
+  void warn(const std::string& warning) {
+    const std::scoped_lock lock(mutex_);
+    observer_.warn(warning);
+  }
+
+  /// Each thread takes a row through all its stages, so some read and write while others have the devices.
+  void run_rows(const std::vector<std::size_t>& due) {
+    const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
+    DevicePool pool(devices, job_.device, [this](const std::string& warning) { warn(warning); });
+    const std::size_t threads = job_.rows_at_once.value_or(devices.size() * (devices[0].is_gpu ? 4 : 2));
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t place = next++; place < due.size(); place = next++) end_row(due[place], pool, due.size());
+    };
+    std::vector<std::future<void>> workers;
+    while (workers.size() < std::min(threads, due.size())) workers.push_back(std::async(std::launch::async, work));
+    for (std::future<void>& worker : workers) worker.get();
+  }
+
+  void end_row(std::size_t number, DevicePool& pool, std::size_t due) {
+    const ManifestRow& row = manifest_.rows[number];
+    RowRecord record;
+    bool is_device_error = false;
+    try {
+      record = row.fault.empty() ? run_row_in_folder(row, pool) : erring_row(row.fault);
+    } catch (const NoDeviceLeft&) {
+      throw;
+    } catch (const std::exception& error) {
+      record = erring_row(error.what());
+      is_device_error = dynamic_cast<const DeviceError*>(&error) != nullptr;
+    }
+    const std::scoped_lock lock(mutex_);
+    ++(record.status == RowRecord::Status::Done ? tally_.registered : tally_.errors);
+    tally_.device_errors += is_device_error ? 1 : 0;
+    observer_.row_ended(row.name, record, tally_.registered + tally_.errors, due);
+    ended_[number] = record;
+  }
+
+  RowRecord run_row_in_folder(const ManifestRow& row, DevicePool& pool) {
+    const ClaimedFolder claim(job_.folder / row.name);
+    const RowFolder folder = folder_of(row);
+    // Another process may have done it in the meantime.
+    if (RowRecord record = folder.recall(); record.status == RowRecord::Status::Done) return record;
+    try {
+      return folder.record_success(register_row(row, pool));
+    } catch (const NoDeviceLeft&) {
+      throw;
+    } catch (const std::exception& error) {
+      folder.record_error(erring_row(error.what()));
+      throw;
+    }
+  }
+
+  RowRecord register_row(const ManifestRow& row, DevicePool& pool) {
+    PairJob pair = row.pair;
+    pair.device = job_.device;
+    pair.command = job_.command;
+    for (const RowOutput& output : outputs_) pair.*output.path = job_.folder / row.name / output.file;
+    std::vector<std::string> warnings;
+    const Warn warn_of_row = [&](const std::string& warning) {
+      warnings.push_back(warning);
+      warn(row.name + ": " + warning);
+    };
+    PairRun run(pair, {warn_of_row});
+    run.read();
+    const RowTruth truth(row, run.pair(), warn_of_row);
+    std::map<std::string, double> scores;
+    pool.use(pair.options, run.wanted(), [&](Device& device) {
+      run.solve(device);
+      scores = truth.score(device, run.result().field, warn_of_row);
+    });
+    // The two volumes are read side by side, so their warnings come in any order.
+    std::ranges::sort(warnings);
+    return record_of_run(run.write(), scores, warnings);
+  }
+
+  /// Shards take turns, so the last one to end sees the rows of all.
+  void write_results() const {
+    const ClaimedFolder claim(job_.folder);
+    const std::filesystem::path table = job_.folder / batch_table_name;
+    const std::filesystem::path index = job_.folder / batch_index_name;
+    Outputs outputs({table, index}, {job_.manifest});
+    BatchResults results{manifest_.repeated, {}};
+    for (const ManifestRow& row : manifest_.rows) {
+      const auto own = ended_.find(results.rows.size());
+      results.rows.push_back({row.name, row.repeated, own == ended_.end() ? recall(row) : own->second});
+    }
+    write_text(outputs, table, results_csv(results));
+    write_text(outputs, index, results_index(results));
+    outputs.commit();
+  }
+
+  const BatchJob& job_;
+  const BatchObserver& observer_;
+  Manifest manifest_;
+  std::vector<RowOutput> outputs_{{"output", "field.nii", &PairJob::field}, {"json", "run.json", &PairJob::json}};
+  std::mutex mutex_;
+  BatchTally tally_;
+  std::map<std::size_t, RowRecord> ended_;
+};
+
+}  // namespace
+
+BatchTally run_batch(const BatchJob& job, const BatchObserver& observer) { return BatchRun(job, observer).run(); }
+
+}  // namespace voxflow

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+
+#include "field/label_map.h"
+#include "pipeline/manifest.h"
+
+namespace voxflow {
+
+/// The labels and landmarks that one row is scored against.
+class RowTruth {
+ public:
+  /// Reads the files; voxel indices refer to the volumes of `pair`.
+  RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn);
+
+  /// The mean landmark error and Dice, before and after the field, by the names of their columns in the results.
+  std::map<std::string, double> score(Device& device, const Field& field, const Warn& warn) const;
+
+ private:
+  std::optional<std::array<LabelMap, 2>> labels_;
+  std::vector<Vec3> fixed_points_;
+  std::vector<Vec3> moving_points_;
+};
+
+}  // namespace voxflow

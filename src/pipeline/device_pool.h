@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <set>
+
+#include "solver/registration.h"
+
+namespace voxflow {
+
+/// For "auto" and "gpu", all GPUs with the best one's driver. Otherwise the device that each of the selectors,
+/// which commas separate, chooses.
+std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices, const std::string& selectors);
+
+struct NoDeviceLeft : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+/// Devices that threads take turns on. Each starts when it is first needed, and stays warm.
+class DevicePool {
+ public:
+  DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Warn warn);
+
+  /// Waits for a free device and runs `work` on it. A device that cannot start is given up with a warning, and the
+  /// last one with NoDeviceLeft. One that fails in `work` is started afresh for the next.
+  void use(const Options& options, const Wanted& wanted, const std::function<void(Device&)>& work);
+
+ private:
+  struct Slot {
+    DeviceOptions options;
+    std::unique_ptr<Device> device{};
+    std::set<Precision> tested{};
+
+    void prepare(const Options& solver_options, const Wanted& wanted);
+  };
+
+  Slot take();
+  void give_back(Slot slot);
+  void give_up(const Slot& slot, const std::string& cause);
+
+  Warn warn_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Slot> free_;
+  std::size_t usable_;
+  std::string last_failure_;
+};
+
+}  // namespace voxflow

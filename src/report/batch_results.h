@@ -1,0 +1,24 @@
+#pragma once
+
+#include "report/batch_record.h"
+
+namespace voxflow {
+
+struct BatchResults {
+  struct Row {
+    std::string name;
+    std::vector<std::string> cells;  ///< Under `columns`.
+    RowRecord record;
+  };
+
+  std::vector<std::string> columns;  ///< Those of the manifest that are repeated beside the measures.
+  std::vector<Row> rows;
+};
+
+/// In the manifest's order.
+std::string results_csv(const BatchResults& results);
+
+/// A page with the worst rows first, which links to the files in their folders.
+std::string results_index(const BatchResults& results);
+
+}  // namespace voxflow

@@ -1,0 +1,255 @@
+#include <random>
+#include <thread>
+
+#include "cli/support/command_fixture.h"
+#include "io/table.h"
+#include "pipeline/device_pool.h"
+#include "support/phantom.h"
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+class Batch : public CommandTest {
+ protected:
+  static Words batch(const Words& options = {}, const std::string& output = "out") {
+    return Words{"batch", "study.csv", "-o", output} + options;
+  }
+
+  /// Rows r0, r1 and so on, whose fields all differ.
+  void save_sweep(int rows) const {
+    std::string text = "name,fixed,moving,lambda\n";
+    for (int row = 0; row < rows; ++row)
+      text += "r" + std::to_string(row) + ",fixed.nii,moving.nii," + std::to_string(row + 1) + "\n";
+    save("study.csv", text);
+  }
+
+  Cells results(const std::string& column) const {
+    const Table table =
+        parse_table(contents_of(folder / "out/results.csv"),
+                    {[](const Cells& cells) { return cells.size() > 9 && cells[0] == "name"; }, {}, ""});
+    Cells cells;
+    for (const TableRow& row : table.rows)
+      cells.push_back(row[std::ranges::find(table.header, column) - table.header.begin()]);
+    return cells;
+  }
+
+  /// Every file, hidden ones too; without the content of those that hold times.
+  Files tree(const std::string& output) const {
+    Files digests;
+    for (const auto& entry : fs::recursive_directory_iterator(folder / output)) {
+      const bool repeats = entry.is_regular_file() && entry.path().extension() != ".json";
+      digests[fs::relative(entry, folder / output)] = std::hash<std::string>{}(repeats ? contents_of(entry) : "");
+    }
+    return digests;
+  }
+
+  bool equals_register(const std::string& row, const Words& options) const {
+    EXPECT_TRUE(succeeded(voxflow(registration(options))));
+    return contents_of(folder / "field.nii") == contents_of(folder / "out" / row / "field.nii");
+  }
+};
+
+TEST_F(Batch, GivesTheBitsOfRegister) {
+  Volume mask{centered_grid({10, 18, 16}), {}};
+  mask.voxels.assign(mask.grid.voxels(), 1);
+  save("mask.nii", mask);
+  save("study.csv",
+       "\xEF\xBB\xBFMy sweep;;\r\nName;Fixed;Moving;Fixed mask;preset;lambda;warps\r\n"
+       "plain;fixed.nii;moving.nii\r\n;;;\r\n"
+       "masked;fixed.nii;moving.nii;mask.nii;;2,5;3,2\r\n"
+       "classic;fixed.nii;moving.nii;;classic\r\n");
+  ASSERT_TRUE(succeeded(voxflow(batch({"--lambda", "7"}))));
+  EXPECT_TRUE(equals_register("plain", {"--lambda", "7"}));
+  EXPECT_TRUE(equals_register("masked", {"--fixed-mask", "mask.nii", "--lambda", "2.5", "--warps", "3,2"}));
+  EXPECT_TRUE(equals_register("classic", {"--preset", "classic", "--lambda", "7"}));
+  EXPECT_THAT(results("preset"), ElementsAre("", "", "classic"));
+}
+
+TEST_F(Batch, RecordsBadRowsAndGoesOn) {
+  const std::vector<std::pair<std::string, std::string>> rows{
+      {"lost,fixed.nii,<b>.nii", "<b>.nii"},
+      {"../escape,fixed.nii,moving.nii", "line 3: the name '../escape'"},
+      {(folder / "absolute").string() + ",fixed.nii,moving.nii", "cannot be a folder's"},
+      {"..,fixed.nii,moving.nii", "cannot be a folder's"},
+      {"index.html,fixed.nii,moving.nii", "cannot be a folder's"},
+      {"LOST,fixed.nii,moving.nii", "taken by line 2"},
+      {",fixed.nii,moving.nii", "name is empty"},
+      {"range,fixed.nii,moving.nii,-1", "lambda is '-1'"},
+      {"grouped,fixed.nii,moving.nii,\"1,000\"", "thousands"},
+      {"half,fixed.nii,moving.nii,,fixed.nii", "both or neither"},
+      {"wide,fixed.nii,moving.nii,1,,5,3", "7 cells"},
+      {"=<i>#good,fixed.nii,moving.nii,,,@home", ""}};
+  std::string text = "name,fixed,moving,lambda,fixed_labels,site\n";
+  for (const auto& [row, message] : rows) text += row + "\n";
+  save("study.csv", text);
+  Files before = files();
+  const Outcome outcome = voxflow(batch());
+  EXPECT_EQ(outcome.status, 3) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("1 registered, 0 done before, 11 with errors"));
+  EXPECT_THAT(outcome.err, HasSubstr("the column 'site' is no input or option"));
+  const Cells messages = results("message");
+  ASSERT_EQ(messages.size(), rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) EXPECT_THAT(messages[row], HasSubstr(rows[row].second));
+  EXPECT_EQ(results("name").back(), "'=<i>#good");
+  EXPECT_EQ(results("site").back(), "'@home");
+  const std::string page = contents_of(folder / "out/index.html");
+  EXPECT_THAT(page, Not(testing::AnyOf(HasSubstr("<i>"), HasSubstr("<b>"))));
+  EXPECT_THAT(page, HasSubstr("href=\"%3D%3Ci%3E%23good/field.nii\""));
+  before["out"] = std::hash<std::string>{}("");
+  EXPECT_EQ(files(), before);
+}
+
+TEST_F(Batch, RefusesWhatConcernsAllRows) {
+  save_sweep(1);
+  for (const char* shard : {"0/2", "3/2", "1", "1/0"}) EXPECT_TRUE(refuses(batch({"--shard", shard}), 2, {"--shard"}));
+  EXPECT_TRUE(refuses(batch({"--preset", "none"}), 2, {"preset"}));
+  EXPECT_TRUE(refuses(batch({}, "fixed.nii"), 3, {"fixed.nii"}));
+  save("study.csv", "name,fixed\na,fixed.nii\n");
+  EXPECT_TRUE(refuses(batch(), 3, {"study.csv", "name, fixed and moving"}));
+  save("study.csv", "name,fixed,moving,Fixed\na,b,c,d\n");
+  EXPECT_TRUE(refuses(batch(), 3, {"two columns named 'fixed'"}));
+}
+
+TEST_F(Batch, KeepsTheInputsOfOtherRows) {
+  fs::create_directories(folder / "out/a");
+  fs::copy(folder / "moving.nii", folder / "out/a/warped.nii");
+  save("study.csv", "name,fixed,moving\na,fixed.nii,moving.nii\nb,fixed.nii,out/a/warped.nii\n");
+  EXPECT_THAT(voxflow(batch({"--warped"})).err, HasSubstr("would overwrite an input"));
+  EXPECT_THAT(results("status"), ElementsAre("error", "done"));
+  EXPECT_EQ(contents_of(folder / "out/a/warped.nii"), contents_of(folder / "moving.nii"));
+}
+
+TEST_F(Batch, RedoesOnlyWhatChanged) {
+  const auto rerun = [&](const Words& options = {}) { return voxflow(batch(options)).err; };
+  const std::string top = "name,fixed,moving,lambda\na,fixed.nii,moving.nii\n";
+  save("study.csv", top + "b,fixed.nii,other.nii\n");
+  EXPECT_THAT(rerun(), HasSubstr("1 registered, 0 done before, 1 with errors"));
+  fs::copy(folder / "moving.nii", folder / "other.nii");
+  EXPECT_THAT(rerun(), HasSubstr("1 registered, 1 done before, 0 with errors"));
+  EXPECT_FALSE(fs::exists(folder / "out/b/error.json"));
+  EXPECT_THAT(rerun({"--device", "none is needed"}), HasSubstr("0 registered, 2 done before"));
+  save("other.nii", contents_of(folder / "fixed.nii"));
+  EXPECT_THAT(rerun(), HasSubstr("[1/1] b"));
+  save("study.csv", top + "b,fixed.nii,other.nii,3\n");
+  EXPECT_THAT(rerun(), HasSubstr("[1/1] b"));
+  fs::remove(folder / "out/a/field.nii");
+  save("out/b/done.json", "{\"format_ver");
+  EXPECT_THAT(rerun(), HasSubstr("2 registered"));
+  EXPECT_THAT(rerun({"--warped"}), HasSubstr("2 registered"));
+  EXPECT_TRUE(fs::exists(folder / "out/a/warped.nii"));
+  save("out/b/done.json", "{\"format_version\": 2}");
+  EXPECT_THAT(rerun({"--lambda", "9"}), HasSubstr("done.json: format_version is 2"));
+  EXPECT_FALSE(fs::exists(folder / "out/a/warped.nii"));
+}
+
+TEST_F(Batch, SeesAChangeInADetachedDataFile) {
+  const auto raw = [&](const char* name) { return contents_of(folder / name).substr(352); };
+  save("a.mhd",
+       "NDims = 3\nDimSize = 20 18 16\nElementSpacing = 1 1 1\nElementType = MET_FLOAT\nElementDataFile = a.raw\n");
+  save("study.csv", "name,fixed,moving\na,a.mhd,a.mhd\n");
+  for (const char* source : {"fixed.nii", "moving.nii"}) {
+    save("a.raw", raw(source));
+    EXPECT_THAT(voxflow(batch()).err, HasSubstr("1 registered"));
+  }
+}
+
+TEST_F(Batch, ScoresRowsAndShowsTheWorstFirst) {
+  Volume labels{centered_grid({20, 18, 16}), {}};
+  for (std::size_t voxel = 0; voxel < labels.grid.voxels(); ++voxel)
+    labels.voxels.push_back(voxel % 20 / 4 == 2 ? 7 : 0);
+  save("fixed_labels.nii", labels);
+  labels.grid.origin[0] += 1;
+  save("moving_labels.nii", labels);
+  fs::create_directory(folder / "lists");
+  save("lists/origin.txt", "0 0 0\n");
+  save("lists/right.txt", "-0.8 0.5 0.6\n");
+  save("lists/wrong.txt", "-0.8 0.5 4.6\n");
+  save("lists/two.txt", "0 0 0\n1 1 1\n");
+  save("lists/study.csv",
+       "name,fixed,moving,fixed_points,moving_points,fixed_labels,moving_labels\n"
+       "right,../fixed.nii,../moving.nii,origin.txt,right.txt,../fixed_labels.nii,../moving_labels.nii\n"
+       "wrong,../fixed.nii,../moving.nii,origin.txt,wrong.txt\n"
+       "uneven,../fixed.nii,../moving.nii,origin.txt,two.txt\n");
+  EXPECT_EQ(voxflow({"batch", "lists/study.csv", "-o", "out", "--coordinates", "ras"}).status, 3);
+  EXPECT_NEAR(std::stod(results("landmark_error_before")[0]), norm(true_shift), 1e-6);
+  EXPECT_LT(std::stod(results("landmark_error_after")[0]), 0.1);
+  EXPECT_NEAR(std::stod(results("landmark_error_after")[1]), 4, 0.1);
+  EXPECT_THAT(results("dice_before"), ElementsAre("0.750000", "", ""));
+  EXPECT_GT(std::stod(results("dice_after")[0]), 0.9);
+  EXPECT_THAT(results("message")[2], HasSubstr("has 2 points"));
+  EXPECT_THAT(contents_of(folder / "out/index.html"), testing::ContainsRegex("<th>uneven<.*<th>wrong<.*<th>right<"));
+}
+
+TEST_F(Batch, ShardsAndDevicesShareTheRows) {
+  save_sweep(6);
+  ASSERT_TRUE(succeeded(voxflow(batch({"--device", "0,0"}, "whole"))));
+  ASSERT_TRUE(succeeded(voxflow(batch({"--shard", "2/3"}))));
+  EXPECT_THAT(results("status"), ElementsAre("pending", "done", "pending", "pending", "done", "pending"));
+  Process first(command(batch({"--shard", "1/3"})));
+  Process twin(command(batch({"--shard", "1/3"})));
+  Process third(command(batch({"--shard", "3/3"})));
+  for (Process* shard : {&first, &twin, &third}) EXPECT_TRUE(succeeded(shard->wait()));
+  EXPECT_EQ(tree("out"), tree("whole"));
+}
+
+TEST_F(Batch, KilledAtRandomMomentsEndsAsAnUnbrokenRun) {
+  constexpr int rows = 24;
+  save_sweep(rows);
+  ASSERT_TRUE(succeeded(voxflow(batch({}, "whole"))));
+  std::mt19937 random(1);
+  for (int row = 0; row < rows; row += 4) {
+    const Process killed(command(batch()));
+    const fs::path field = folder / "out" / ("r" + std::to_string(row)) / "field.nii";
+    for (int wait = 0; wait < 600'000 && !fs::exists(field); ++wait)
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % (row % 8 == 0 ? 500 : 20'000)));
+  }
+  // As a kill in the middle of a write leaves it.
+  fs::remove(folder / "out/r0/done.json");
+  save("out/r0/.voxflow-0123456789abcdef.part", "half a field");
+  ASSERT_TRUE(succeeded(voxflow(batch())));
+  EXPECT_EQ(tree("out"), tree("whole"));
+}
+
+TEST_F(Batch, ARowThatDoesNotFitLeavesTheDeviceToTheOthers) {
+  save("large.nii", Texture().sample(centered_grid({80, 80, 80})));
+  save("study.csv", "name,fixed,moving\nlarge,large.nii,large.nii\nsmall,fixed.nii,moving.nii\n");
+  EXPECT_EQ(voxflow(batch({"--max-memory", "3M", "--jobs", "1"})).status, 4);
+  EXPECT_THAT(results("status"), ElementsAre("error", "done"));
+}
+
+TEST_F(Batch, StopsWhenNoDeviceStarts) {
+  save_sweep(3);
+  const Outcome outcome = voxflow(batch({"--device", "0,0", "--max-memory", "1K"}));
+  EXPECT_EQ(outcome.status, 4) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("going on without device 0"));
+  EXPECT_THAT(results("status"), ElementsAre("pending", "pending", "pending"));
+}
+
+TEST(BatchDevices, AreAllGpusOfTheBestOnesDriver) {
+  const auto device = [](int number, const char* platform, bool is_gpu, bool is_integrated) {
+    DeviceInfo info;
+    std::tie(info.number, info.platform, info.is_gpu, info.shares_host_memory) =
+        std::tuple(number, platform, is_gpu, is_integrated);
+    return info;
+  };
+  const std::vector all{device(0, "PoCL", false, true), device(1, "Intel", true, true),
+                        device(2, "NVIDIA", true, false), device(3, "NVIDIA", true, false)};
+  const auto numbers = [](const std::vector<DeviceInfo>& devices, const std::string& selectors) {
+    std::vector<int> chosen;
+    for (const DeviceInfo& info : choose_devices(devices, selectors)) chosen.push_back(info.number);
+    return chosen;
+  };
+  EXPECT_THAT(numbers(all, "auto"), ElementsAre(2, 3));
+  EXPECT_THAT(numbers(all, "3"), ElementsAre(3));
+  EXPECT_THAT(numbers(all, "intel,2"), ElementsAre(1, 2));
+  EXPECT_THAT(numbers({all[0]}, "auto"), ElementsAre(0));
+}
+
+}  // namespace
+}  // namespace voxflow
