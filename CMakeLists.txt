@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # ITK's search for HDF5 needs C.
-project(voxflow VERSION 0.1.0 LANGUAGES C CXX)
+project(voxflow VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "register 3D medical volumes by TV-L1 optical flow")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,6 +12,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(VOXFLOW_TESTS "Build the tests" ON)
+option(VOXFLOW_PYTHON "Build the Python module, for the interpreter in Python_EXECUTABLE" OFF)
 option(VOXFLOW_WERROR "Treat compiler warnings as errors" OFF)
 option(VOXFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -31,10 +32,14 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 
-foreach(layer core device ops field solver io report pipeline cli)
+foreach(layer core device ops field solver io report pipeline cli guest library)
   add_subdirectory(src/${layer})
 endforeach()
+if(VOXFLOW_PYTHON)
+  add_subdirectory(src/python)
+endif()
 add_subdirectory(examples)
+add_subdirectory(packaging)
 
 if(VOXFLOW_TESTS)
   enable_testing()

@@ -1,12 +1,25 @@
 # Makes the library voxflow_<name> from the sources in this folder, on top of the layers that it may include.
+# A layer that outsiders load makes its own shared library of that name first, and shows them nothing that lies below.
 function(voxflow_layer name)
+  if(TARGET voxflow_${name})
+    set(scope PRIVATE)
+    set_target_properties(voxflow_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    target_link_options(voxflow_${name} PRIVATE LINKER:--exclude-libs,ALL)
+    # HDF5's archive, which src/io takes, cannot go into a shared library. Coming first, this leaves it unused.
+    find_library(HDF5_SHARED hdf5 PATH_SUFFIXES hdf5/serial REQUIRED)
+    file(REAL_PATH ${HDF5_SHARED} hdf5)
+    target_link_options(voxflow_${name} PRIVATE LINKER:--push-state,--no-as-needed,${hdf5},--pop-state)
+  else()
+    set(scope PUBLIC)
+    add_library(voxflow_${name} STATIC)
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(voxflow_${name} STATIC ${sources})
+  target_sources(voxflow_${name} PRIVATE ${sources})
   # A unity build takes these and no generated source, so that lint can read it without building anything.
   set_target_properties(voxflow_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
-  target_include_directories(voxflow_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(voxflow_${name} ${scope} ${PROJECT_SOURCE_DIR}/src)
   list(TRANSFORM ARGN PREPEND voxflow_ OUTPUT_VARIABLE below)
-  target_link_libraries(voxflow_${name} PUBLIC ${below} fmt::fmt Threads::Threads)
+  target_link_libraries(voxflow_${name} ${scope} ${below} fmt::fmt Threads::Threads)
 endfunction()

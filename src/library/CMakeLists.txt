@@ -1,0 +1,10 @@
+add_library(voxflow_library SHARED)
+voxflow_layer(library guest)
+add_library(voxflow::voxflow ALIAS voxflow_library)
+target_include_directories(voxflow_library INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_compile_features(voxflow_library INTERFACE cxx_std_17)
+# Structs may gain members from one minor version to the next, which asks for no change of source but a new build.
+set_target_properties(
+  voxflow_library
+  PROPERTIES OUTPUT_NAME voxflow EXPORT_NAME voxflow PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/voxflow.h
+             VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -1,0 +1,106 @@
+// Translates between the public types, which never change, and the internal ones of the same names, which may.
+#include "library/voxflow.h"
+
+#include <fmt/core.h>
+
+#include "core/version.h"
+#include "guest/inputs.h"
+#include "guest/jobs.h"
+#include "io/read.h"
+#include "io/write.h"
+
+namespace voxflow {
+namespace {
+
+Grid taken_in(const v1::Grid& grid) { return grid_from(grid.size, grid.spacing, grid.origin, grid.direction); }
+
+Volume taken_in(const v1::Volume& volume, const std::string& name) {
+  return checked_volume({taken_in(volume.grid), volume.voxels}, name);
+}
+
+Field taken_in(const v1::Field& field) { return checked_field({taken_in(field.grid), field.components}, "field"); }
+
+v1::Grid handed_out(const Grid& grid) {
+  v1::Grid result{grid.size, grid.spacing.values, grid.origin.values};
+  for (int entry = 0; entry < 9; ++entry) result.direction[entry] = grid.direction[entry / 3][entry % 3];
+  return result;
+}
+
+v1::Volume handed_out(Volume volume) { return {handed_out(volume.grid), std::move(volume.voxels)}; }
+v1::Field handed_out(Field field) { return {handed_out(field.grid), std::move(field.components)}; }
+
+Warn warn_in(const v1::Context& context) {
+  if (context.warn) return context.warn;
+  return [](const std::string& warning) { fmt::print(stderr, "voxflow: warning: {}\n", warning); };
+}
+
+template <typename Work>
+auto with_public_errors(Work work) {
+  try {
+    return work();
+  } catch (const UsageError& error) {
+    throw v1::UsageError(error.what());
+  } catch (const DataError& error) {
+    throw v1::DataError(error.what());
+  } catch (const DeviceError& error) {
+    throw v1::DeviceError(error.what());
+  }
+}
+
+template <typename Write>
+void write_whole(const std::string& path, Write write) {
+  with_public_errors([&] {
+    check_image_name(path);
+    Outputs outputs({path}, {});
+    write(outputs);
+    outputs.commit();
+  });
+}
+
+}  // namespace
+
+std::string v1::version() { return std::string(voxflow::version()); }
+
+v1::Registration v1::register_pair(const Volume& fixed, const Volume& moving, const RegisterOptions& options,
+                                   const Context& context) {
+  return with_public_errors([&] {
+    Pair pair{taken_in(fixed, "fixed"), taken_in(moving, "moving")};
+    if (options.fixed_mask) pair.fixed_mask = taken_in(*options.fixed_mask, "fixed_mask");
+    if (options.moving_mask) pair.moving_mask = taken_in(*options.moving_mask, "moving_mask");
+    auto [found, report] = register_in_memory({context.device}, pair, options.settings, {.inverse = options.inverse});
+    for (const std::string& warning : report.warnings) warn_in(context)(warning);
+    Registration result{.field = handed_out(std::move(found.field)), .report = to_json(report)};
+    if (found.inverse) result.inverse = handed_out(std::move(*found.inverse));
+    return result;
+  });
+}
+
+v1::Volume v1::warp(const Volume& volume, const Field& field, const WarpOptions& options, const Context& context) {
+  return with_public_errors([&] {
+    const ApplyOptions how{.interpolation = interpolation_named(options.interpolation), .fill = options.fill};
+    const Image image = as_image(taken_in(volume, "volume"));
+    return handed_out(volume_of(warp_in_memory({context.device}, image, taken_in(field), how, warn_in(context))));
+  });
+}
+
+v1::Volume v1::jacobian(const Field& field, const Context& context) {
+  return with_public_errors([&] { return handed_out(jacobian_in_memory({context.device}, taken_in(field))); });
+}
+
+v1::Volume v1::read_volume(const std::string& path, const Context& context) {
+  return with_public_errors([&] { return handed_out(voxflow::read_volume(path, {}, warn_in(context))); });
+}
+
+v1::Field v1::read_field(const std::string& path, const Context& context) {
+  return with_public_errors([&] { return handed_out(voxflow::read_field(path, warn_in(context))); });
+}
+
+void v1::write_volume(const std::string& path, const Volume& volume) {
+  write_whole(path, [&](Outputs& outputs) { voxflow::write_volume(outputs, path, taken_in(volume, "volume")); });
+}
+
+void v1::write_field(const std::string& path, const Field& field) {
+  write_whole(path, [&](Outputs& outputs) { voxflow::write_field(outputs, path, taken_in(field)); });
+}
+
+}  // namespace voxflow

@@ -1,0 +1,97 @@
+// voxflow's library: registers 3D volumes by TV-L1 optical flow, on any OpenCL device. Needs C++17.
+//
+// Source that compiles against voxflow::v1 will do so in every later version: nothing is renamed or removed, and
+// structs grow only at their end, by members with defaults. Any thread may call any function. The device starts at its
+// first use and stays warm, and calls take turns on it.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#pragma GCC visibility push(default)
+namespace voxflow::v1 {
+
+/// The base of the three errors below.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+/// An unknown option, or a value out of range.
+struct UsageError : Error {
+  using Error::Error;
+};
+/// An input cannot be used, or an output cannot be written.
+struct DataError : Error {
+  using Error::Error;
+};
+/// There is no device, the job does not fit it, or it failed.
+struct DeviceError : Error {
+  using Error::Error;
+};
+
+/// Where voxels lie, as in ITK: LPS millimetres. A 2D image has one slice.
+struct Grid {
+  std::array<int, 3> size{};  ///< Along x, y and z; x runs fastest in memory.
+  std::array<double, 3> spacing{1, 1, 1};
+  std::array<double, 3> origin{};                              ///< The centre of the first voxel.
+  std::array<double, 9> direction{1, 0, 0, 0, 1, 0, 0, 0, 1};  ///< Row by row; column i is the direction of axis i.
+};
+
+/// NaN counts as missing.
+struct Volume {
+  Grid grid{};
+  std::vector<float> voxels{};
+};
+
+/// Displacements u in LPS millimetres on the fixed grid, so that moving(x + u(x)) matches fixed(x).
+struct Field {
+  Grid grid{};
+  std::array<std::vector<float>, 3> components{};
+};
+
+struct Context {
+  std::string device = "auto";                     ///< As for --device.
+  std::function<void(const std::string&)> warn{};  ///< If empty, warnings go to the standard error.
+};
+
+struct RegisterOptions {
+  /// The keys and values of a config file, such as {{"preset", "followup"}, {"warps", "10,4"}}.
+  std::map<std::string, std::string> settings{};
+  /// On any grid; voxels where a mask is zero do not count.
+  std::optional<Volume> fixed_mask{};
+  std::optional<Volume> moving_mask{};
+  bool inverse = false;
+};
+
+struct Registration {
+  Field field{};
+  std::optional<Field> inverse{};  ///< On the moving grid, if asked for.
+  std::string report{};            ///< The JSON of `voxflow register --json`.
+};
+
+struct WarpOptions {
+  std::string interpolation = "linear";  ///< Or nearest, cubic, quintic or label.
+  std::optional<float> fill{};           ///< Outside the volume; by default its least value, or 0 for labels.
+};
+
+std::string version();
+
+Registration register_pair(const Volume& fixed, const Volume& moving, const RegisterOptions& options = {},
+                           const Context& context = {});
+/// The volume at x + u(x), for each voxel x of the field's grid.
+Volume warp(const Volume& volume, const Field& field, const WarpOptions& options = {}, const Context& context = {});
+/// The determinant of I + ∇u, by central differences.
+Volume jacobian(const Field& field, const Context& context = {});
+
+// The same formats as the program's. A file appears whole or not at all.
+Volume read_volume(const std::string& path, const Context& context = {});
+Field read_field(const std::string& path, const Context& context = {});
+void write_volume(const std::string& path, const Volume& volume);
+void write_field(const std::string& path, const Field& field);
+
+}  // namespace voxflow::v1
+#pragma GCC visibility pop

@@ -1,0 +1,25 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(voxflow_python NB_SUPPRESS_WARNINGS)
+voxflow_layer(python guest)
+# nanobind's own sources answer neither to our warnings nor to our lint.
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(nanobind-static PRIVATE -w)
+
+# With PYTHONPATH=<build folder>/python, the package can be imported without installing it.
+set(package ${PROJECT_BINARY_DIR}/python/voxflow)
+set_target_properties(voxflow_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS voxflow/*.py)
+foreach(module IN LISTS modules)
+  cmake_path(GET module FILENAME name)
+  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS voxflow_python DESTINATION voxflow COMPONENT wheel)
+  install(TARGETS voxflow DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+endif()

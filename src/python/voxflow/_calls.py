@@ -1,0 +1,56 @@
+"""What surrounds each call of the compiled module: its turn, its errors and its warnings."""
+
+import atexit
+import os
+import re
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from . import _core
+
+
+class VoxflowWarning(UserWarning):
+    """The work went on, but its result may not be what was meant."""
+
+
+# The compiled module has a lock too, but Ctrl-C cannot end the wait for that one.
+_turn = threading.RLock()
+
+
+def _renew_turn() -> None:
+    """In a forked child, the thread that had the turn is gone."""
+    global _turn
+    _turn = threading.RLock()
+
+
+def _keep_turn() -> None:
+    """A daemon thread that came back from compiled code after the interpreter's end would abort the process."""
+    _turn.acquire()
+
+
+os.register_at_fork(after_in_child=_renew_turn)
+atexit.register(_keep_turn)
+
+
+def _with_keywords(message: str) -> str:
+    """The solver's advice names the program's flags."""
+    message = re.sub(r"--preset (\w+)", r"preset='\1'", message)
+    return re.sub(r"(?<!\S)--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_"), message)
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    with _turn:
+        try:
+            yield
+        except (_core.UsageError, _core.DataError, _core.DeviceError) as error:
+            error.args = (_with_keywords(str(error)),)
+            raise
+
+
+def warn_caller(messages: Iterable[str]) -> None:
+    """To be called by a public function."""
+    for message in messages:
+        warnings.warn(_with_keywords(message), VoxflowWarning, stacklevel=3)

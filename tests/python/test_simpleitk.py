@@ -1,0 +1,70 @@
+import os
+import subprocess
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+from numpy.testing import assert_allclose
+from scenes import inner, mean_error, texture
+
+import voxflow
+
+ROTATIONS = {2: sitk.Euler2DTransform((0, 0), 2.0), 3: sitk.Euler3DTransform((0, 0, 0), 0.3, -0.2, 2.0)}
+SHIFT = np.array([0.9, -0.6, 0.4])
+
+
+def oblique_image(ndim, shift):
+    grid = [(30, 26, 22)[:ndim], (5, -3, 8)[:ndim], (1, 1.2, 1.5)[:ndim], ROTATIONS[ndim].GetMatrix()]
+    points = sitk.PhysicalPointSource(sitk.sitkVectorFloat64, *grid)
+    image = sitk.GetImageFromArray(texture(np.moveaxis(sitk.GetArrayFromImage(points) + shift, -1, 0)))
+    image.CopyInformation(points)
+    return image
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+def test_itk_reads_the_field_as_we_do(ndim):
+    fixed, moving = oblique_image(ndim, SHIFT[:ndim]), oblique_image(ndim, 0)
+    result = voxflow.register(fixed, moving)
+    vectors = np.moveaxis(sitk.GetArrayFromImage(result.field), -1, 0)
+    assert mean_error(vectors, SHIFT[:ndim].reshape(-1, *[1] * ndim)) < 0.1
+
+    theirs = sitk.Resample(moving, fixed, sitk.DisplacementFieldTransform(sitk.Image(result.field)))
+    # ITK refuses to subtract images on different grids.
+    difference = sitk.GetArrayFromImage(voxflow.warp(moving, result.field) - theirs)
+    assert abs(inner(difference, ndim)).max() < 1e-4
+    both = voxflow.warp(sitk.Compose(moving, 2 * moving), result)
+    assert_allclose(
+        *(inner(sitk.GetArrayFromImage(image), ndim) for image in (sitk.VectorIndexSelectionCast(both, 1), 2 * theirs)),
+        atol=2e-4,
+    )
+    assert abs(inner(sitk.GetArrayFromImage(voxflow.jacobian(result) + 0 * fixed), ndim).mean() - 1) < 0.02
+
+
+def test_the_program_finds_the_same_field(tmp_path):
+    fixed, moving = oblique_image(3, SHIFT), oblique_image(3, 0)
+    sitk.WriteImage(fixed, tmp_path / "fixed.mha")
+    sitk.WriteImage(moving, tmp_path / "moving.mha")
+    words = [os.environ["VOXFLOW_PROGRAM"], "register", "fixed.mha", "moving.mha", "-o", "field.mha", "--lambda", "4"]
+    subprocess.run(words, cwd=tmp_path, check=True)
+    ours = voxflow.register(fixed, moving, lambda_=4).field
+    assert_allclose(
+        *(sitk.GetArrayFromImage(field) for field in (ours, sitk.ReadImage(tmp_path / "field.mha"))), atol=1e-4
+    )
+
+
+def test_what_does_not_fit_is_refused():
+    image = oblique_image(3, 0)
+    array = sitk.GetArrayFromImage(image)
+    with pytest.raises(TypeError, match="moving must be a SimpleITK image"):
+        voxflow.register(image, array)
+    with pytest.raises(TypeError, match="moving is a SimpleITK image"):
+        voxflow.register(array, image)
+    with pytest.raises(voxflow.UsageError, match="spacing is for arrays"):
+        voxflow.register(image, image, spacing=2)
+    with pytest.raises(voxflow.DataError, match="one value for each voxel"):
+        voxflow.register(image, sitk.Compose(image, image))
+    with pytest.raises(voxflow.DataError, match="must have 3 components"):
+        voxflow.jacobian(image)
+    image.SetDirection((1, 0.3, 0, 0, 1, 0, 0, 0, 1))
+    with pytest.raises(voxflow.DataError, match="fixed: its axes are sheared"):
+        voxflow.register(image, image)
