@@ -34,7 +34,8 @@ VoxelSelection box_of_points(const Grid& grid, const std::vector<Vec3>& points) 
   Vec3 high;
   for (const Vec3& point : points) {
     for (int axis = 0; axis < 3; ++axis) {
-      const double nearest = std::clamp(std::floor(to_index(point)[axis] + 0.5), 0.0, grid.size[axis] - 1.0);
+      // Landmarks often lie halfway between voxels, where with 0.5 the rounding of a header would decide.
+      const double nearest = std::clamp(std::floor(to_index(point)[axis] + 0.501), 0.0, grid.size[axis] - 1.0);
       low[axis] = std::min(low[axis], nearest);
       high[axis] = std::max(high[axis], nearest);
     }
@@ -74,7 +75,8 @@ Moments inverse_error(Device& device, Field field, Chain inverse, const VoxelSel
   Moments errors;
   visit_indices(grid.size, [&](const Vec3& index, std::size_t voxel) {
     const Vec3 arrival = to_other(to_world(index) + stored_vector(std::get<Field>(chain[0]), voxel));
-    if (selection[voxel] && (!has_grid || lies_between(arrival, -1 * half, end))) errors.add(norm(stored_vector(round_trip, voxel)));
+    if (selection[voxel] && (!has_grid || lies_between(arrival, -1 * half, end)))
+      errors.add(norm(stored_vector(round_trip, voxel)));
   });
   return errors;
 }

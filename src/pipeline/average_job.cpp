@@ -10,6 +10,7 @@
 #include "io/chain_file.h"
 #include "io/file_fault.h"
 #include "io/formats.h"
+#include "io/transform_file.h"
 #include "io/write.h"
 
 namespace voxflow {
@@ -20,6 +21,8 @@ std::vector<ImageLayout> average_layouts(const AverageJob& job) {
   const Warn silent = [](const std::string&) {};
   std::vector<ImageLayout> layouts;
   for (const std::filesystem::path& input : job.inputs) {
+    if (is_itk_transform_file(input))
+      throw DataError(input, "is a transform file; make a field of it with 'voxflow compose --reference' first");
     layouts.push_back(naming_file(input, [&] { return ImageLayout(open_image(input, "", silent).header); }));
     if (job.reading.spacing) layouts.back().grid = read_grid(input, job.reading, silent);
   }
@@ -31,12 +34,13 @@ void require_averageable(const AverageJob& job, const std::vector<ImageLayout>& 
   for (std::size_t at = 0; at < layouts.size(); ++at) {
     const ImageLayout& layout = layouts[at];
     if (layout.frames != layouts[0].frames || layout.channels != layouts[0].channels) {
-      throw DataError(job.inputs[at], fmt::format("has {} frame(s) of {} channel(s), but {} has {} of {}", layout.frames,
-                                                  layout.channels, first, layouts[0].frames, layouts[0].channels));
+      throw DataError(job.inputs[at],
+                      fmt::format("has {} frame(s) of {} channel(s), but {} has {} of {}", layout.frames,
+                                  layout.channels, first, layouts[0].frames, layouts[0].channels));
     }
     if (job.reference.empty() && !same_voxels(layout.grid, grid)) {
-      throw DataError(job.inputs[at], fmt::format("is not on the grid of {}: {}; --reference resamples all inputs", first,
-                                                  grid_difference(layout.grid, grid)));
+      throw DataError(job.inputs[at], fmt::format("is not on the grid of {}: {}; --reference resamples all inputs",
+                                                  first, grid_difference(layout.grid, grid)));
     }
     if (!overlap(grid, layout.grid, {})) {
       throw DataError(job.inputs[at], fmt::format("spans {}, which is outside the reference's {}",
@@ -96,8 +100,10 @@ Image with_pixel_type(const Image& image, PixelType type, const std::filesystem:
   ImageLayout layout = image;
   layout.type = type;
   Image converted = allocate_image(layout);
-  if (const std::size_t misfits = copy_pixels({image.data.get(), image.type}, {converted.data.get(), type}, image.values()))
-    warn(fmt::format("{}: {} value(s) do not fit {}; they are clipped, and NaN becomes 0", output.string(), misfits, name_of(type)));
+  if (const std::size_t misfits =
+          copy_pixels({image.data.get(), image.type}, {converted.data.get(), type}, image.values()))
+    warn(fmt::format("{}: {} value(s) do not fit {}; they are clipped, and NaN becomes 0", output.string(), misfits,
+                     name_of(type)));
   return converted;
 }
 
@@ -115,7 +121,8 @@ void run_average(const AverageJob& job, const Warn& warn) {
   Device device(job.device);
   if (job.votes) {
     const auto types = job.type ? std::vector{*job.type} : std::vector{layout.type, PixelType::int32, PixelType::int64};
-    write_image(outputs, job.output, with_label_type(vote_of_labels(device, job, layout.grid, warn), types, job.output));
+    write_image(outputs, job.output,
+                with_label_type(vote_of_labels(device, job, layout.grid, warn), types, job.output));
   } else if (std::ranges::any_of(layouts, holds_vectors)) {
     if (job.type) throw UsageError("--type is for images; fields are written as float32");
     write_field(outputs, job.output, average_of_fields(device, job, layout.grid, warn));

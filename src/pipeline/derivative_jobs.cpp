@@ -15,14 +15,14 @@ namespace {
 
 Affine affine_to_remove(const DerivativeJob& job, const Field& field, const Warn& warn) {
   if (!job.removes_affine) return {};
-  Affine total = job.affine.empty() ? closest_affine(field) : Affine{};
-  for (const Transform& step : job.affine.empty() ? Chain{} : read_chain({job.affine}, warn)) {
-    if (!std::holds_alternative<Affine>(step)) throw DataError(job.affine, "holds a field; --affine takes a linear transform");
-    total = std::get<Affine>(step) * total;
-  }
-  if (!(std::abs(determinant(total.linear)) > 1e-6))
-    throw DataError(job.affine.empty() ? job.field : job.affine, "its affine part flattens space, and cannot be removed");
-  return total;
+  const Transform given = job.affine.empty() ? closest_affine(field) : read_as_one(job.affine, warn);
+  if (!std::holds_alternative<Affine>(given))
+    throw DataError(job.affine, "holds a field; --affine takes a linear transform");
+  const Affine affine = std::get<Affine>(given);
+  if (!(std::abs(determinant(affine.linear)) > 1e-6))
+    throw DataError(job.affine.empty() ? job.field : job.affine,
+                    "its affine part flattens space, and cannot be removed");
+  return affine;
 }
 
 /// The inputs and checked outputs of one job.
@@ -31,13 +31,12 @@ struct DerivativeRun {
       : job(given),
         outputs(measure_outputs(images, job.table, {job.field, job.affine, job.labels, job.device.tuning_file})),
         device(job.device) {
-    Chain chain = read_chain({job.field}, warn);
-    if (!std::holds_alternative<Field>(chain.front()))
+    Transform transform = read_as_one(job.field, warn);
+    if (!std::holds_alternative<Field>(transform))
       throw DataError(job.field, "has no grid of its own; make a field of it with 'voxflow compose --reference'");
-    const Grid grid = std::get<Field>(chain.front()).grid;
-    field = as_field_on(device, std::move(chain), grid);
+    field = std::get<Field>(std::move(transform));
     options = {affine_to_remove(job, field, warn), job.window};
-    if (!job.labels.empty()) labels = on_field_grid(device, read_labels(job.labels, {}, warn), grid, job.labels);
+    if (!job.labels.empty()) labels = on_field_grid(device, read_labels(job.labels, {}, warn), field.grid, job.labels);
   }
 
   MeasureTable label_volumes() const {
@@ -45,7 +44,8 @@ struct DerivativeRun {
     const std::vector<std::size_t> voxels = voxels_by_label(*labels);
     MeasureTable volumes{{"label", "voxels", "volume_mm3"}};
     for (std::size_t place = 1; place < voxels.size(); ++place)
-      volumes.rows.push_back({labels->ids[place], static_cast<std::int64_t>(voxels[place]), voxel_volume * voxels[place]});
+      volumes.rows.push_back(
+          {labels->ids[place], static_cast<std::int64_t>(voxels[place]), voxel_volume * voxels[place]});
     return volumes;
   }
 
@@ -58,7 +58,8 @@ struct DerivativeRun {
                                 std::pair{"_min", &Moments::least}, std::pair{"_max", &Moments::greatest}};
     for (const auto& [suffix, statistic] : std::span(statistics).first(count)) {
       table.columns.push_back(name + suffix);
-      for (std::size_t row = 0; row < table.rows.size(); ++row) table.rows[row].emplace_back((moments[row + 1].*statistic)());
+      for (std::size_t row = 0; row < table.rows.size(); ++row)
+        table.rows[row].emplace_back((moments[row + 1].*statistic)());
     }
   }
 
@@ -81,7 +82,8 @@ struct DerivativeRun {
 /// Frames, as three channels would be taken for a field.
 Image principal_frames(const Strain& strain) {
   Image image = allocate_image({.grid = strain.grid, .frames = 3});
-  for (int rank = 0; rank < 3; ++rank) copy_pixels(pixels_of(strain.principal[rank]), image.volume(rank), strain.grid.voxels());
+  for (int rank = 0; rank < 3; ++rank)
+    copy_pixels(pixels_of(strain.principal[rank]), image.volume(rank), strain.grid.voxels());
   return image;
 }
 
@@ -90,7 +92,8 @@ Image principal_frames(const Strain& strain) {
 std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesystem::path& output, const Warn& warn) {
   DerivativeRun run(job, {output}, warn);
   const Volume jacobian = jacobian_of(run.device, run.field, {run.options, log});
-  const auto folded = std::ranges::count_if(jacobian.voxels, [&](float value) { return log ? std::isnan(value) : value <= 0; });
+  const auto folded =
+      std::ranges::count_if(jacobian.voxels, [&](float value) { return log ? std::isnan(value) : value <= 0; });
   if (folded > 0) {
     warn(fmt::format("{}: folds; the determinant is not positive in {} voxel(s){}", job.field.string(), folded,
                      log ? ", whose logarithm is NaN" : ""));

@@ -44,7 +44,12 @@ class Evaluator {
   Evaluation evaluate() {
     if (!job_.points.fixed.empty()) measure_landmarks();
     if (!job_.labels.fixed.empty()) measure_labels();
-    if (!job_.images.fixed.empty() && !job_.images.moving.empty()) measure_similarity();
+    if (!job_.images.fixed.empty() && !job_.images.moving.empty()) {
+      measure_similarity();
+    } else if (fixed_points_.empty() &&
+               (!job_.images.moving.empty() || (!job_.images.fixed.empty() && first_field() != nullptr))) {
+      throw UsageError("the similarity needs both --fixed and --moving");
+    }
     if (const std::optional<Grid> grid = field_grid()) {
       measure_field(*grid);
     } else if (found_.figures.empty() || !job_.inverse.empty() || !job_.mask.empty()) {
@@ -65,11 +70,13 @@ class Evaluator {
 
   void require_within_field(const std::filesystem::path& file, const Grid& grid) const {
     if (first_field() == nullptr || overlap(grid, first_field()->grid, {})) return;
-    throw DataError(file, fmt::format("spans {}, which is outside the field's {}; it must be in the fixed volume's space",
-                                      describe_extent(grid), describe_extent(first_field()->grid)));
+    throw DataError(file,
+                    fmt::format("spans {}, which is outside the field's {}; it must be in the fixed volume's space",
+                                describe_extent(grid), describe_extent(first_field()->grid)));
   }
 
-  std::vector<Vec3> read_landmarks(std::filesystem::path FilePair::*side, const ReadOptions& reading, const char* flag) {
+  std::vector<Vec3> read_landmarks(std::filesystem::path FilePair::*side, const ReadOptions& reading,
+                                   const char* flag) {
     const std::filesystem::path& image = job_.images.*side;
     const auto grid = image.empty() ? std::nullopt : std::optional(read_grid(image, reading, warn_));
     return read_point_list(job_.points.*side, {job_.coordinates, grid, flag}, warn_).points;
@@ -83,7 +90,8 @@ class Evaluator {
                                                       goals.size(), job_.points.fixed.string(), fixed_points_.size()));
     }
     const Warn warn_of_points = [&](const std::string& warning) { warn_(job_.points.fixed.string() + ": " + warning); };
-    const auto moved = naming_file(job_.points.fixed, [&] { return points_to_moving(chain_, fixed_points_, warn_of_points); });
+    const auto moved =
+        naming_file(job_.points.fixed, [&] { return points_to_moving(chain_, fixed_points_, warn_of_points); });
     const Moments before = landmark_error(fixed_points_, goals);
     const Moments after = landmark_error(moved, goals);
     add({{"landmarks", counted(goals.size())},
@@ -123,13 +131,15 @@ class Evaluator {
     const auto [dice, distance] = chain_.empty() ? std::pair{dice_before, distance_before} : compare(chain_);
     const Moments distances = moments_of(distance);
     if (distances.count() < ids.size()) {
-      warn_(fmt::format("{}: {} label(s) reach no voxel of the fixed labels' grid; their Dice is 0, and they have no hd95_mm",
-                        job_.labels.moving.string(), ids.size() - distances.count()));
+      warn_(fmt::format(
+          "{}: {} label(s) reach no voxel of the fixed labels' grid; their Dice is 0, and they have no hd95_mm",
+          job_.labels.moving.string(), ids.size() - distances.count()));
     }
     add({{"dice", mean_dice(dice), mean_dice(dice_before)},
          {"hd95_mm", distances.mean(), moments_of(distance_before).mean()}});
     for (std::size_t at = 0; at < ids.size(); ++at) {
-      add({{"dice", dice[at].dice, dice_before[at].dice, ids[at]}, {"hd95_mm", distance[at], distance_before[at], ids[at]}});
+      add({{"dice", dice[at].dice, dice_before[at].dice, ids[at]},
+           {"hd95_mm", distance[at], distance_before[at], ids[at]}});
     }
   }
 
@@ -139,13 +149,14 @@ class Evaluator {
     const Volume moving = read_volume(moving_file, job_.moving_reading, warn_);
     require_within_field(fixed_file, fixed.grid);
     try {
-      const Summary summary = assess_field(device_, fixed, moving, as_field_on(device_, chain_, fixed.grid), job_.options);
+      const Summary summary =
+          assess_field(device_, fixed, moving, as_field_on(device_, chain_, fixed.grid), job_.options);
       add({{"similarity", summary.similarity_after, summary.similarity_before}, {"overlap", summary.overlap}});
     } catch (const UnusableVolume& error) {
       throw DataError(error.role == Role::Fixed ? fixed_file : moving_file, error.what());
     } catch (const NoOverlap&) {
-      throw DataError(moving_file, fmt::format("spans {}, and no voxel of {} arrives there", describe_extent(moving.grid),
-                                               fixed_file.string()));
+      throw DataError(moving_file, fmt::format("spans {}, and no voxel of {} arrives there",
+                                               describe_extent(moving.grid), fixed_file.string()));
     }
   }
 
@@ -174,7 +185,9 @@ class Evaluator {
          {"log_jacobian_sd", log_jacobian.deviation()}});
     if (job_.inverse.empty()) return;
     const Moments errors = inverse_error(device_, std::move(field), read_chain({job_.inverse}, warn_), region);
-    if (errors.count() == 0) throw DataError(job_.inverse, "no voxel of the field arrives on its grid; it must be in the moving volume's space");
+    if (errors.count() == 0)
+      throw DataError(job_.inverse,
+                      "no voxel of the field arrives on its grid; it must be in the moving volume's space");
     add({{"inverse_voxels", counted(errors.count())},
          {"inverse_error_mm", errors.mean()},
          {"inverse_error_max_mm", errors.greatest()}});
@@ -196,7 +209,8 @@ class Evaluator {
 std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
   FileList inputs = job.transforms;
   inputs.insert(inputs.end(), {job.inverse, job.mask, job.device.tuning_file});
-  for (const FilePair& pair : {job.images, job.points, job.labels}) inputs.insert(inputs.end(), {pair.fixed, pair.moving});
+  for (const FilePair& pair : {job.images, job.points, job.labels})
+    inputs.insert(inputs.end(), {pair.fixed, pair.moving});
   Outputs outputs = measure_outputs({}, job.output, inputs);
   std::string text = format_evaluation(Evaluator(job, warn).evaluate(), table_format_for(job.output, job.format));
   if (!job.output.empty()) write_text(outputs, job.output, std::exchange(text, {}));

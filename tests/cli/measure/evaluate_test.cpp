@@ -31,16 +31,35 @@ TEST_F(Evaluate, LandmarksInMillimetresAndInVoxels) {
   EXPECT_NEAR(found["after"]["landmark_error_mm"], 2, 1e-9);
   EXPECT_NEAR(found["after"]["landmark_error_sd_mm"], 2, 1e-9);
   EXPECT_NEAR(found["after"]["landmark_error_max_mm"], 4, 1e-9);
-  EXPECT_NEAR(figures(with_points + Words{"--coordinates", "ras"})["after"]["landmark_error_max_mm"], std::sqrt(52), 1e-9);
+  EXPECT_NEAR(figures(with_points + Words{"--coordinates", "ras"})["after"]["landmark_error_max_mm"], std::sqrt(52),
+              1e-9);
 
   save_field("field.nii", Affine{.offset = step});
   save("image.nii", Texture().sample(grid));
   save("a.txt", "2 3 1\n5 4 3\n");
   save("b.txt", "2 5 1\n5 6 3\n");
-  const auto indexed = figures(with_points + Words{"--coordinates", "voxel", "--fixed", "image.nii", "--moving", "image.nii"});
+  const auto indexed =
+      figures(with_points + Words{"--coordinates", "voxel", "--fixed", "image.nii", "--moving", "image.nii"});
   EXPECT_NEAR(indexed["after"]["landmark_error_max_mm"], 0, 1e-5);
   EXPECT_EQ(indexed["after"]["region"], "landmarks");
   EXPECT_EQ(indexed["after"]["region_voxels"], 4 * 2 * 3);
+}
+
+TEST_F(Evaluate, TheBoxOfLandmarksBetweenVoxelsDoesNotHangOnRounding) {
+  save("image.nii", Texture().sample(grid));
+  save("a.txt", "1.49999 2.50001 1\n4.50001 3.49999 1\n");
+  save("b.txt", "1 1 1\n2 2 2\n");
+  const Words indexed{"--coordinates", "voxel", "--fixed", "image.nii", "--moving", "image.nii"};
+  EXPECT_EQ(figures(with_points + indexed)["after"]["region_voxels"], 4 * 2);
+}
+
+TEST_F(Evaluate, AChainEqualsItsSum) {
+  save_block("a.nii", 2, 0);
+  save_block("b.nii", 5, 0);
+  publish("rest.mat", write_transform, Affine{.offset = 0.5 * step});
+  const auto after = figures(with_labels + Words{"rest.mat"})["after"];
+  EXPECT_EQ(after["dice"], 1);
+  EXPECT_NEAR(after["jacobian_max"], 1, 1e-5);
 }
 
 TEST_F(Evaluate, DiceAndHausdorffDistanceOfShiftedBlocks) {
@@ -71,7 +90,8 @@ TEST_F(Evaluate, TheHausdorffDistanceIsTheGreaterOfTwoPercentiles) {
   save_image("a.nii", {slice}, [](const Voxel& at) { return at[1] == 1 && at[0] == 1 ? 1.0 : 0; });
   save_image("b.nii", {slice}, [](const Voxel& at) { return at[1] == 1 && at[0] % 12 != 0 ? 1.0 : 0; });
   for (const auto& [fixed, moving] : {std::pair{"a.nii", "b.nii"}, {"b.nii", "a.nii"}})
-    EXPECT_NEAR(figures({"evaluate", "--fixed-labels", fixed, "--moving-labels", moving})["after"]["hd95_mm"], 19, 1e-5);
+    EXPECT_NEAR(figures({"evaluate", "--fixed-labels", fixed, "--moving-labels", moving})["after"]["hd95_mm"], 19,
+                1e-5);
 }
 
 TEST_F(Evaluate, FoldsAndTheSpreadOfTheLogJacobian) {
@@ -98,8 +118,10 @@ TEST_F(Evaluate, SimilarityIsWhatRegisterReported) {
   save("fixed.nii", Texture().sample(grid, Affine{.offset = true_shift}));
   for (const std::string preset : {"motion", "multimodal"}) {
     const auto report = report_of({"--preset", preset, "--align", "none"});
-    const auto found = figures({"evaluate", "field.nii", "--fixed", "fixed.nii", "--moving", "moving.nii", "--preset", preset});
-    for (const char* when : {"before", "after"}) EXPECT_NEAR(found[when]["similarity"], report["similarity"][when], 1e-4);
+    const auto found =
+        figures({"evaluate", "field.nii", "--fixed", "fixed.nii", "--moving", "moving.nii", "--preset", preset});
+    for (const char* when : {"before", "after"})
+      EXPECT_NEAR(found[when]["similarity"], report["similarity"][when], 1e-4);
     EXPECT_GT(found["after"]["similarity"], found["before"]["similarity"]);
     EXPECT_NEAR(found["after"]["overlap"], report["overlap"], 2e-3);
   }
@@ -114,6 +136,7 @@ TEST_F(Evaluate, Refusals) {
   EXPECT_TRUE(refuses({"evaluate", "field.nii", "--fixed-labels", "a.nii"}, 2, {"--moving-labels"}));
   EXPECT_TRUE(refuses(with_points + Words{"--coordinates", "lps"}, 3, {"b.txt", "1 point(s)", "a.txt has 2"}));
   EXPECT_TRUE(refuses(with_points + Words{"-o", "a.txt"}, 3, {"a.txt"}));
+  EXPECT_TRUE(refuses({"evaluate", "field.nii", "--fixed", "a.nii"}, 2, {"--moving"}));
   EXPECT_TRUE(refuses(with_labels, 3, {"no label in common"}));
 }
 
