@@ -3,9 +3,9 @@ find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
-# The shared HDF5 loads curl and thirty more libraries, which would double the start of every command.
 find_path(HDF5_HEADERS hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
 find_library(HDF5_ARCHIVE NAMES libhdf5.a hdf5 PATH_SUFFIXES hdf5/serial REQUIRED)
+find_library(HDF5_SHARED hdf5 PATH_SUFFIXES hdf5/serial REQUIRED)
 find_library(SZIP_LIBRARY sz REQUIRED)
 
 voxflow_layer(io core)
@@ -14,4 +14,8 @@ target_include_directories(voxflow_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(voxflow_io PRIVATE ITKniftiio ITKMetaIO ITKNrrdIO gdcmMSFF TIFF::TIFF ZLIB::ZLIB
                                          ${DEFLATE_LIBRARY} ${CSV_LIBRARY})
 target_include_directories(voxflow_io SYSTEM PRIVATE ${HDF5_HEADERS})
-target_link_libraries(voxflow_io PRIVATE ${HDF5_ARCHIVE} ${SZIP_LIBRARY} ${CMAKE_DL_LIBS})
+# The shared HDF5 loads curl and all that it needs, which would slow the start of every command. Only a program can take
+# the archive, which is not position-independent.
+set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+target_link_libraries(voxflow_io INTERFACE $<IF:${is_program},${HDF5_ARCHIVE},${HDF5_SHARED}> ${SZIP_LIBRARY} ZLIB::ZLIB
+                                           ${CMAKE_DL_LIBS})

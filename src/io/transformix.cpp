@@ -43,8 +43,10 @@ std::filesystem::path transformix_field_name(const std::filesystem::path& parame
   // transformix looks for a relative name in its working folder.
   const std::filesystem::path folder = std::filesystem::weakly_canonical(absolute(parameters).parent_path());
   std::filesystem::path field = folder / parameters.stem() += "_field.mha";
-  if (field.string().find_first_of("\"\t\r\n") != std::string::npos) {
-    throw DataError(parameters, "transformix cannot read a path that holds a double quote, a tab or a line break");
+  const std::string name = field.string();
+  if (const std::size_t at = name.find_first_of(",;!@#$%&|<>?\"\t\r\n"); at != std::string::npos) {
+    throw DataError(parameters,
+                    fmt::format("transformix cannot read the {:?} in the path {:?}; choose another", name[at], name));
   }
   return field;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/same_grid.h"
 #include "io/chain_file.h"
 #include "io/field_file.h"
 #include "io/matrix_file.h"
@@ -69,14 +70,6 @@ Transform read_conversion_input(const ConvertJob& job, const PairGrids& grids, c
   return read_as_one(job.input, warn);
 }
 
-/// To within a hundredth of a voxel, and in the same order.
-bool lists_same_voxels(const Grid& a, const Grid& b) {
-  const Affine a_to_b = b.world_to_index() * a.index_to_world();
-  const auto stays = [&](const Vec3& index) { return norm(a_to_b(index) - index) < 0.01; };
-  return a.size == b.size && stays({}) && stays({a.size[0] - 1.0, 0, 0}) && stays({0, a.size[1] - 1.0, 0}) &&
-         stays({0, 0, a.size[2] - 1.0});
-}
-
 Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::optional<Grid>& fixed) {
   if (const auto* const map = std::get_if<Affine>(&transform)) {
     if (!fixed) throw UsageError("a linear transform needs a grid to become a field; name the image with --fixed");
@@ -86,9 +79,10 @@ Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::o
     return field;
   }
   Field& field = std::get<Field>(transform);
-  if (fixed && !lists_same_voxels(field.grid, *fixed)) {
-    throw DataError(job.input, fmt::format("is not on the grid of {}; `voxflow compose --reference` resamples a field",
-                                           job.fixed.string()));
+  if (const std::string difference = fixed ? grid_difference(field.grid, *fixed) : ""; !difference.empty()) {
+    throw DataError(job.input,
+                    fmt::format("is not on the grid of {}: {}; `voxflow compose --reference` resamples a field",
+                                job.fixed.string(), difference));
   }
   return std::move(field);
 }

@@ -8,15 +8,15 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import SimpleITK as sitk
-from fsl.data.image import Image as FslImage
-from fsl.transform import flirt, fnirt, nonlinear
-from fsl.utils.image.resample import resampleToReference
+from fsl.data.image import Image as FslImage  # type: ignore[import-not-found]
+from fsl.transform import flirt, fnirt, nonlinear  # type: ignore[import-not-found]
+from fsl.utils.image.resample import resampleToReference  # type: ignore[import-not-found]
 from oblique_pair import COARSE, Array, motion, save, save_pair
 from skimage.registration import optical_flow_tvl1
 from skimage.transform import warp
 
 # Of the largest difference, as a share of the warped image's range. Both sides interpolate linearly.
-TOLERANCE = 1e-3
+TOLERANCE = 1e-4
 PAIR = "--fixed fixed.nii --moving moving.nii"
 
 # What was done, and the two images that should agree, in z, y, x order.
@@ -69,7 +69,8 @@ def elastix() -> Comparisons:
     def resampled(parameters: str) -> Array:
         return made_by(f"transformix -in moving.nii -tp {parameters} -def all -out .", "result.nii.gz")
 
-    yield "reads our parameter file", resampled(converted("field.nii.gz --to transformix", "ours.txt")), load("warped.nii")
+    converted("field.nii.gz --to transformix", "ours.txt")
+    yield "reads our parameter file", resampled("ours.txt"), load("warped.nii")
     # Between the field's voxels, where the order of its interpolation matters.
     save("coarse.nii", COARSE, motion(COARSE.points()) - COARSE.points())
     coarse = Path(converted("coarse.nii --to transformix", "coarse.txt")).read_text().splitlines()
@@ -124,9 +125,11 @@ def simpleitk() -> Comparisons:
     for name in ("b.nii.gz", "b.mha", "b.nrrd"):
         sitk.WriteImage(theirs, name)
         yield f"its {name[1:]}", resampled(transform), applied(name)
-    theirs.SetMetaData("intent_code", "1006")
-    sitk.WriteImage(theirs, "ras.nii")
-    yield "its .nii with intent 1006", resampled(transform), applied("ras.nii")
+    # SimpleITK reads this intent, but cannot write it.
+    relabelled = nibabel.load("b.nii.gz")
+    relabelled.header.set_intent(1006)
+    nibabel.save(relabelled, "ras.nii")
+    yield "reads intent 1006 as we do", resampled(field_in("ras.nii")), applied("ras.nii")
     # The last part acts first; it shrinks, so that every point stays within the field.
     shrink = sitk.Similarity3DTransform(0.8, (0, 0, 1), 0.05, (0.5, 0, 0), (30, -50, 80))
     composite = sitk.CompositeTransform([sitk.ReadTransform("affine.mat"), transform, shrink])
@@ -178,6 +181,8 @@ def skimage() -> Comparisons:
     yield "reads our voxels-xyzc", resampled(moving, flow).T, load("warped.nii")
     for order, read, axes in (("cxyz", by_nibabel, (2, 1, 0)), ("czyx", load, (0, 1, 2))):
         flow = optical_flow_tvl1(read("fixed.nii") / 1000, read("twin.nii") / 1000, num_warp=2)
+        if np.abs(flow).mean() < 0.2:
+            sys.exit("scikit-image found too little motion to show the order of its components")
         np.save("flow.npy", flow)
         ours = applied(converted(f"flow.npy --from voxels-{order} --fixed fixed.nii --moving twin.nii"), "twin.nii")
         yield f"its flow as voxels-{order}", resampled(read("twin.nii"), flow).transpose(axes), ours
@@ -205,9 +210,10 @@ def main() -> None:
         for what, theirs, ours in program() if program.__name__ in chosen else ():
             error, change = difference(theirs, ours), difference(unmoved, ours)
             # Two programs would agree on a transform that does nothing, whatever their conventions.
-            passed = error < TOLERANCE and change > 20 * TOLERANCE
+            passed = error < TOLERANCE and change > 0.1
             failures += not passed
-            print(f"{program.__name__:12}{what:40}{error:10.1e}{change:14.1e}  {'ok' if passed else 'FAILED'}", flush=True)
+            verdict = "ok" if passed else "FAILED"
+            print(f"{program.__name__:12}{what:40}{error:10.1e}{change:14.1e}  {verdict}", flush=True)
     sys.exit(f"{failures} failed" if failures else 0)
 
 

@@ -22,11 +22,11 @@ class Grid:
 
     def points(self) -> Array:
         """In z, y, x order, about the grid's middle."""
-        indices = np.stack(np.indices(self.size[::-1])[::-1], axis=-1)
+        indices = np.indices(self.size).T
         return np.asarray(((indices - (np.array(self.size) - 1) / 2) * self.spacing) @ self.direction().T)
 
 
-# One is right-handed and one left-handed, so FSL flips only one. The moving grid holds the fixed one with room to spare.
+# One is right-handed and one left-handed, so FSL flips only one. The moving grid covers the fixed one.
 FIXED = Grid((44, 38, 26), (1.1, 1.4, 2.0), (0.3, -0.2, 0.4), (1, 1, 1))
 MOVING = Grid((72, 90, 58), (1.5, 1.2, 1.8), (-0.2, 0.15, -0.25), (1, -1, 1))
 COARSE = Grid((20, 22, 18), (5.5, 5.0, 6.0), (0.1, 0.3, -0.2), (1, 1, 1))

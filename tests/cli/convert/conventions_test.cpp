@@ -96,7 +96,7 @@ TEST_F(WorkedExample, TransformixGetsItsFieldByAFullNameAndInterpolatesItLinearl
               testing::AllOf(HasSubstr('"' + canonical(folder / "p_field.mha").string() + '"'),
                              HasSubstr("(DeformationFieldInterpolationOrder 1)"), HasSubstr("(Spacing 1 2 3)")));
   EXPECT_TRUE(refuses(convert("p_field.mha --to transformix -o p.txt"), 3, {"p_field.mha"}));
-  EXPECT_TRUE(refuses(convert("field.nii --to transformix -o p\".txt"), 3, {"double quote"}));
+  EXPECT_TRUE(refuses(convert("field.nii --to transformix -o p&q.txt"), 3, {"cannot read the '&'"}));
   EXPECT_TRUE(refuses(convert("p.txt -o back.nii"), 3, {"transformix -def all -tp p.txt"}));
 }
 
