@@ -10,7 +10,9 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <list>
 #include <locale>
+#include <optional>
 #include <thread>
 
 #include "io/descriptor.h"
@@ -93,29 +95,42 @@ bool receive_reply(const Descriptor& pipe, ChildReply& reply) {
   _exit(0);
 }
 
-struct Child {
-  pid_t id;
-  ~Child() {
-    while (waitpid(id, nullptr, 0) < 0 && errno == EINTR) continue;
+class Child {
+ public:
+  Child(Share share, const ChildTask& task) : share_(share) {
+    constexpr const char* failure = "no process can be started to read it";
+    std::array ends{-1, -1};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno(failure);
+    from_child_.emplace(ends[0], failure);
+    const Descriptor to_parent(ends[1], failure);
+    id_ = fork();
+    if (id_ < 0) throw_errno(failure);
+    if (id_ == 0) serve(to_parent, share, task);
   }
-};
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
 
-/// False if the child died before its first task.
-bool try_child(Share share, const ChildTask& task, std::vector<ChildReply>& replies) {
-  constexpr const char* failure = "no process can be started to read it";
-  std::array ends{-1, -1};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno(failure);
-  const Descriptor from_child(ends[0], failure);
-  Descriptor to_parent(ends[1], failure);
-  const pid_t id = fork();
-  if (id < 0) throw_errno(failure);
-  if (id == 0) serve(to_parent, share, task);
-  const Child child{id};
-  to_parent.close();
-  if (ChildReply ready; !receive_reply(from_child, ready)) return false;
-  while (share.first < share.end && receive_reply(from_child, replies[share.first])) ++share.first;
-  return true;
-}
+  ~Child() {
+    // After an exception, it could wait for ever for its replies to be read.
+    if (!is_drained_) kill(id_, SIGKILL);
+    while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
+  }
+
+  /// False if the child died before its first task.
+  bool collect(std::vector<ChildReply>& replies) {
+    ChildReply ready;
+    const bool has_started = receive_reply(*from_child_, ready);
+    while (has_started && share_.first < share_.end && receive_reply(*from_child_, replies[share_.first])) ++share_.first;
+    is_drained_ = true;
+    return has_started;
+  }
+
+ private:
+  Share share_;
+  std::optional<Descriptor> from_child_;
+  pid_t id_ = 0;
+  bool is_drained_ = false;
+};
 
 }  // namespace
 
@@ -129,12 +144,19 @@ std::vector<ChildReply> run_in_children(std::size_t count, const ChildTask& task
   constexpr int max_attempts = 5;
   const std::size_t children = std::min<std::size_t>(count, std::min(usable_cores(), max_children));
   std::vector<ChildReply> replies(count);
-  parallel_for(children, [&](std::size_t child) {
-    for (int attempt = 0; attempt < max_attempts; ++attempt) {
-      if (try_child({count * child / children, count * (child + 1) / children}, task, replies)) return;
+  std::vector<Share> shares;
+  for (std::size_t child = 0; child < children; ++child) shares.push_back({count * child / children, count * (child + 1) / children});
+  for (int attempt = 0; !shares.empty(); ++attempt) {
+    if (attempt == max_attempts) throw FileFault("the process that should read it does not start");
+    // All fork from this thread: a child reuses the stacks of the others, and the task lives on this one's.
+    std::list<Child> running;
+    for (const Share& share : shares) running.emplace_back(share, task);
+    std::vector<Share> unstarted;
+    for (auto child = running.begin(); const Share& share : shares) {
+      if (!child++->collect(replies)) unstarted.push_back(share);
     }
-    throw FileFault("the process that should read it does not start");
-  });
+    shares = unstarted;
+  }
   return replies;
 }
 

@@ -7,6 +7,8 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
+#include <thread>
 
 #include "io/bytes.h"
 
@@ -35,6 +37,20 @@ TEST(ChildProcess, AnExceptionOrACrashBelongsToItsTask) {
     EXPECT_THAT([&] { replies[1].get(); }, testing::ThrowsMessage<std::runtime_error>(testing::StrEq("thrown")));
     EXPECT_THAT([&] { replies[2].get(); }, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("crashed")));
   }
+}
+
+TEST(ChildProcess, ATaskMayLiveOnAnotherThreadsStackAndStartThreads) {
+  std::thread([] {
+    const volatile int on_stack = 42;
+    const auto replies = run_in_children(16, [&](std::size_t) {
+      // Enough to take over the stack of each thread that the fork left behind.
+      std::vector<std::thread> threads(8);
+      for (std::thread& thread : threads) thread = std::thread([] { explicit_bzero(alloca(1 << 16), 1 << 16); });
+      for (std::thread& thread : threads) thread.join();
+      return std::to_string(on_stack);
+    });
+    for (const ChildReply& reply : replies) EXPECT_EQ(reply.text, "42");
+  }).join();
 }
 
 TEST(ChildProcess, OneThatDiesAtItsStartIsReplaced) {
