@@ -120,7 +120,8 @@ class Child {
   bool collect(std::vector<ChildReply>& replies) {
     ChildReply ready;
     const bool has_started = receive_reply(*from_child_, ready);
-    while (has_started && share_.first < share_.end && receive_reply(*from_child_, replies[share_.first])) ++share_.first;
+    while (has_started && share_.first < share_.end && receive_reply(*from_child_, replies[share_.first]))
+      ++share_.first;
     is_drained_ = true;
     return has_started;
   }
@@ -145,7 +146,8 @@ std::vector<ChildReply> run_in_children(std::size_t count, const ChildTask& task
   const std::size_t children = std::min<std::size_t>(count, std::min(usable_cores(), max_children));
   std::vector<ChildReply> replies(count);
   std::vector<Share> shares;
-  for (std::size_t child = 0; child < children; ++child) shares.push_back({count * child / children, count * (child + 1) / children});
+  for (std::size_t child = 0; child < children; ++child)
+    shares.push_back({count * child / children, count * (child + 1) / children});
   for (int attempt = 0; !shares.empty(); ++attempt) {
     if (attempt == max_attempts) throw FileFault("the process that should read it does not start");
     // All fork from this thread: a child reuses the stacks of the others, and the task lives on this one's.

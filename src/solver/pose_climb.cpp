@@ -9,8 +9,8 @@ namespace voxflow {
 namespace {
 
 constexpr double longest_step = 2;
-/// The weight of strain against information. It decides only where the images cannot, as across a thin slab.
-constexpr double stiffness = 1;
+/// Strain weighs as much as the information, up to this. It decides where the images cannot, as across a thin slab.
+constexpr double most_stiffness = 0.8;
 constexpr double most_stretch = 2;
 constexpr double least_share_of_first_overlap = 1.0 / 3;
 
@@ -112,7 +112,7 @@ class Climber {
     const Mat3 squared = transpose(pose.linear) * pose.linear;
     const Mat3 strain = 0.5 * (squared - inverse(squared));
     return space_.along_freedoms(
-        {score.gradient.linear - stiffness * score.information * strain, score.gradient.offset});
+        {score.gradient.linear - std::min(score.information, most_stiffness) * strain, score.gradient.offset});
   }
 
   const PoseSpace& space_;

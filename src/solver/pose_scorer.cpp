@@ -12,6 +12,8 @@ constexpr double coarsest_voxels_across = 16;
 constexpr double most_octaves = 3;
 constexpr double most_points = 1 << 17;
 constexpr double fewest_points = 2048;
+/// A slice or a small volume gets several points for each voxel, or its few bins would bias the stretch.
+constexpr double fewest_final_points = 1 << 15;
 
 /// Coarse to fine, about an octave apart.
 std::vector<double> plan_spacings(const Region& source, const Region& target) {
@@ -96,7 +98,9 @@ PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
 
 Size3 PoseScorer::cloud_at(double spacing) const {
   const double voxels = source_.region.voxels_at(spacing);
-  const double fewest = std::min(fewest_points, source_.region.voxels_at(0));
+  const double native = source_.region.voxels_at(0);
+  const double fewest =
+      spacing == spacings_.back() ? std::min(fewest_final_points, 16 * native) : std::min(fewest_points, native);
   return cloud_size(static_cast<std::size_t>(std::clamp(voxels, fewest, most_points)));
 }
 
