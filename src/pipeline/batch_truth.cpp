@@ -28,8 +28,8 @@ RowTruth::RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn) {
 std::map<std::string, double> RowTruth::score(Device& device, const Field& field, const Warn& warn) const {
   std::map<std::string, double> scores;
   if (!fixed_points_.empty()) {
-    scores["landmark_error_before"] = landmark_error(fixed_points_, moving_points_).mean();
-    scores["landmark_error_after"] =
+    scores["landmark_error_mm_before"] = landmark_error(fixed_points_, moving_points_).mean();
+    scores["landmark_error_mm_after"] =
         landmark_error(points_to_moving(field, fixed_points_, warn), moving_points_).mean();
   }
   if (!labels_) return scores;

@@ -18,8 +18,8 @@ struct BatchMeasure {
 
 constexpr std::array<BatchMeasure, 9> batch_measures{{{"similarity_before", "Similarity before", 3},
                                                       {"similarity_after", "Similarity", 3},
-                                                      {"landmark_error_before", "Landmark error before (mm)", 2},
-                                                      {"landmark_error_after", "Landmark error (mm)", 2},
+                                                      {"landmark_error_mm_before", "Landmark error before (mm)", 2},
+                                                      {"landmark_error_mm_after", "Landmark error (mm)", 2},
                                                       {"dice_before", "Dice before", 3},
                                                       {"dice_after", "Dice", 3},
                                                       {"jacobian_min", "Least Jacobian", 2},
@@ -63,7 +63,7 @@ auto row_merit(const BatchResults::Row& row) {
     return record.measures.contains(key) ? record.measures.at(key) : absent;
   };
   return std::tuple(record.status == RowRecord::Status::Pending, is_row_done(record), -static_cast<int>(record.grade),
-                    -measure("landmark_error_after", 0), measure("dice_after", 1), measure("similarity_after", 1));
+                    -measure("landmark_error_mm_after", 0), measure("dice_after", 1), measure("similarity_after", 1));
 }
 
 std::string url_segment(std::string_view name) {

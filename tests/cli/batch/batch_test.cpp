@@ -176,9 +176,9 @@ TEST_F(Batch, ScoresRowsAndShowsTheWorstFirst) {
        "wrong,../fixed.nii,../moving.nii,origin.txt,wrong.txt\n"
        "uneven,../fixed.nii,../moving.nii,origin.txt,two.txt\n");
   EXPECT_EQ(voxflow({"batch", "lists/study.csv", "-o", "out", "--coordinates", "ras"}).status, 3);
-  EXPECT_NEAR(std::stod(results("landmark_error_before")[0]), norm(true_shift), 1e-6);
-  EXPECT_LT(std::stod(results("landmark_error_after")[0]), 0.1);
-  EXPECT_NEAR(std::stod(results("landmark_error_after")[1]), 4, 0.1);
+  EXPECT_NEAR(std::stod(results("landmark_error_mm_before")[0]), norm(true_shift), 1e-6);
+  EXPECT_LT(std::stod(results("landmark_error_mm_after")[0]), 0.1);
+  EXPECT_NEAR(std::stod(results("landmark_error_mm_after")[1]), 4, 0.1);
   EXPECT_THAT(results("dice_before"), ElementsAre("0.750000", "", ""));
   EXPECT_GT(std::stod(results("dice_after")[0]), 0.9);
   EXPECT_THAT(results("message")[2], HasSubstr("has 2 points"));
@@ -216,11 +216,17 @@ TEST_F(Batch, KilledAtRandomMomentsEndsAsAnUnbrokenRun) {
   EXPECT_EQ(tree("out"), tree("whole"));
 }
 
-TEST_F(Batch, ARowThatDoesNotFitLeavesTheDeviceToTheOthers) {
-  save("large.nii", Texture().sample(centered_grid({80, 80, 80})));
-  save("study.csv", "name,fixed,moving\nlarge,large.nii,large.nii\nsmall,fixed.nii,moving.nii\n");
-  EXPECT_EQ(voxflow(batch({"--max-memory", "3M", "--jobs", "1"})).status, 4);
+TEST_F(Batch, ADeviceThatFailsInARowIsStartedAfresh) {
+  const std::string preload = "LD_PRELOAD=" OPENCL_FAULTS_LIBRARY;
+  save_sweep(1);
+  ASSERT_TRUE(succeeded(voxflow(batch({}, "filling the cache"))));
+  ASSERT_TRUE(succeeded(voxflow(batch({}, "counting"), {preload, "OPENCL_CALL_LOG=calls"})));
+  const std::string calls = contents_of(folder / "calls");
+  const auto last_launch = std::count(calls.begin(), calls.begin() + calls.rfind("clEnqueueNDRangeKernel"), '\n');
+  save_sweep(2);
+  EXPECT_EQ(voxflow(batch({"--jobs", "1"}), {preload, "OPENCL_FAIL_CALL=" + std::to_string(last_launch)}).status, 4);
   EXPECT_THAT(results("status"), ElementsAre("error", "done"));
+  EXPECT_TRUE(equals_register("r1", {"--lambda", "2"}));
 }
 
 TEST_F(Batch, StopsWhenNoDeviceStarts) {
