@@ -29,13 +29,15 @@ Vec3 stored_vector(const Field& field, std::size_t voxel) {
 }  // namespace
 
 VoxelSelection box_of_points(const Grid& grid, const std::vector<Vec3>& points) {
-  const Affine to_index = grid.world_to_index();
+  const Mat3 to_axes = inverse(grid.direction);
   Vec3 low(INFINITY, INFINITY, INFINITY);
   Vec3 high;
   for (const Vec3& point : points) {
+    // Landmarks often lie halfway between voxels. Subtracting first, as ITK does, rounds those as it does.
+    const Vec3 from_origin = to_axes * (point - grid.origin);
     for (int axis = 0; axis < 3; ++axis) {
-      // Landmarks often lie halfway between voxels, where with 0.5 the rounding of a header would decide.
-      const double nearest = std::clamp(std::floor(to_index(point)[axis] + 0.501), 0.0, grid.size[axis] - 1.0);
+      const double nearest =
+          std::clamp(std::floor(from_origin[axis] / grid.spacing[axis] + 0.5), 0.0, grid.size[axis] - 1.0);
       low[axis] = std::min(low[axis], nearest);
       high[axis] = std::max(high[axis], nearest);
     }

@@ -20,7 +20,7 @@ int slab_thickness(const Device& device, const Grid& grid, int reach, int planes
     return sizeof(float) * Layout(size).plane;
   };
   const std::size_t slice_bytes = sizeof(float) * grid.size[0] * grid.size[1];
-  int kept = std::min<std::size_t>(grid.size[2], most_plane_bytes / slice_bytes + 4 * reach);
+  int kept = std::min<std::size_t>(grid.size[2], most_plane_bytes / slice_bytes + std::size_t{4} * reach);
   while (kept > 1 && plane_bytes(kept) > room) kept = pieces(kept, 2);
   return kept;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/overlap.h"
+#include "core/same_grid.h"
 #include "field/dice.h"
 #include "field/hausdorff.h"
 #include "field/landmark_error.h"
@@ -63,8 +64,12 @@ class Evaluator {
 
   std::optional<Grid> field_grid() const {
     if (chain_.empty()) return std::nullopt;
+    if (!job_.images.fixed.empty()) {
+      // The image may state the same grid with more digits than a NIfTI field can.
+      const Grid fixed = read_grid(job_.images.fixed, job_.fixed_reading, warn_);
+      if (first_field() == nullptr || grid_difference(first_field()->grid, fixed).empty()) return fixed;
+    }
     if (first_field() != nullptr) return first_field()->grid;
-    if (!job_.images.fixed.empty()) return read_grid(job_.images.fixed, job_.fixed_reading, warn_);
     return fixed_labels_ ? std::optional(fixed_labels_->grid) : std::nullopt;
   }
 

@@ -45,12 +45,13 @@ TEST_F(Evaluate, LandmarksInMillimetresAndInVoxels) {
   EXPECT_EQ(indexed["after"]["region_voxels"], 4 * 2 * 3);
 }
 
-TEST_F(Evaluate, TheBoxOfLandmarksBetweenVoxelsDoesNotHangOnRounding) {
-  save("image.nii", Texture().sample(grid));
-  save("a.txt", "1.49999 2.50001 1\n4.50001 3.49999 1\n");
-  save("b.txt", "1 1 1\n2 2 2\n");
-  const Words indexed{"--coordinates", "voxel", "--fixed", "image.nii", "--moving", "image.nii"};
-  EXPECT_EQ(figures(with_points + indexed)["after"]["region_voxels"], 4 * 2);
+TEST_F(Evaluate, TheFixedImageRoundsLandmarksBetweenVoxels) {
+  // As a float, this spacing is a little more, and puts the first point just before index 1.5.
+  const Grid exact{{6, 2, 2}, {1.1, 1, 1}};
+  publish("field.nii", write_field, field_of(exact, Affine{}));
+  save("image.mha", Texture().sample(exact));
+  for (const char* name : {"a.txt", "b.txt"}) save(name, "1.65000001 0 0\n4.4 0 0\n");
+  EXPECT_EQ(figures(with_points + Words{"--coordinates", "lps", "--fixed", "image.mha"})["after"]["region_voxels"], 3);
 }
 
 TEST_F(Evaluate, AChainEqualsItsSum) {
