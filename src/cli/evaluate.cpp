@@ -13,7 +13,8 @@ namespace {
 
 FilePair paired_files(const Arguments& arguments, const std::string& kind) {
   FilePair pair{arguments.text("fixed-" + kind), arguments.text("moving-" + kind)};
-  if (pair.fixed.empty() != pair.moving.empty()) throw UsageError(fmt::format("--fixed-{0} and --moving-{0} go together", kind));
+  if (pair.fixed.empty() != pair.moving.empty())
+    throw UsageError(fmt::format("--fixed-{0} and --moving-{0} go together", kind));
   return pair;
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 void run_jacobian_command(const Arguments& arguments) {
   const DerivativeJob job = derivative_job(arguments);
-  if (!arguments.has("output") && job.labels.empty()) throw UsageError("jacobian needs -o FILE, or --labels for a table");
+  if (!arguments.has("output") && job.labels.empty())
+    throw UsageError("jacobian needs -o FILE, or --labels for a table");
   fmt::print("{}", run_jacobian(job, arguments.has("log"), arguments.text("output"), print_warning));
 }
 

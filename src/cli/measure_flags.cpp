@@ -15,13 +15,12 @@ std::optional<TableFormat> table_format_option(const Arguments& arguments) {
 }
 
 FlagGroup derivative_flags(std::vector<Flag> own) {
-  own.insert(own.end(),
-             {{"remove-affine", "", "measures what is left after the field's closest affine map"},
-              {"affine", "FILE", "removes this transform instead, as 'register --affine-out' writes it"},
-              {"smooth", "MM", "the sigma of a Gaussian window, in millimetres; the default is none"},
-              {"labels", "FILE", "a label map in the fixed volume's space; prints a row for each label"},
-              {"table", "FILE", "takes that table, in place of stdout"},
-              table_format_flag()});
+  own.insert(own.end(), {{"remove-affine", "", "measures what is left after the field's closest affine map"},
+                         {"affine", "FILE", "removes this transform instead, as 'register --affine-out' writes it"},
+                         {"smooth", "MM", "the sigma of a Gaussian window, in millimetres; the default is none"},
+                         {"labels", "FILE", "a label map in the fixed volume's space; prints a row for each label"},
+                         {"table", "FILE", "takes that table, in place of stdout"},
+                         table_format_flag()});
   return {"Options", own};
 }
 

@@ -10,8 +10,7 @@ Planes DerivativeOptions::deformation(Device& device, const Field& field) const 
   Planes planes = upload(device, field);
   if (removed == Affine{}) return planes;
   const Affine back = inverse(removed);
-  map_field(device, planes, back.linear,
-            displacement_on(canonical(field.grid), back), planes);
+  map_field(device, planes, back.linear, displacement_on(canonical(field.grid), back), planes);
   return planes;
 }
 

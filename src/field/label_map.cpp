@@ -66,7 +66,8 @@ LabelMap warp_labels(Device& device, const Chain& chain, const LabelMap& labels,
   if (chain.empty() && grid_difference(labels.grid, grid).empty()) return {grid, labels.ids, labels.places};
   const Image places = allocate_image({labels.grid, PixelType::int32});
   std::memcpy(places.data.get(), labels.places.data(), labels.places.size() * sizeof(std::int32_t));
-  const Applied applied = apply_chain(device, chain, places, grid, {.interpolation = Interpolation::Nearest, .fill = 0});
+  const Applied applied =
+      apply_chain(device, chain, places, grid, {.interpolation = Interpolation::Nearest, .fill = 0});
   LabelMap warped{grid, labels.ids, std::vector<std::int32_t>(grid.voxels())};
   std::memcpy(warped.places.data(), applied.image.data.get(), warped.places.size() * sizeof(std::int32_t));
   return warped;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/moments.h"
 #include "core/chain.h"
+#include "core/moments.h"
 #include "device/device.h"
 
 namespace voxflow {

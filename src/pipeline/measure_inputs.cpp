@@ -24,7 +24,8 @@ LabelMap read_labels(const std::filesystem::path& file, const ReadOptions& readi
 LabelMap read_mask(const std::filesystem::path& file, const ReadOptions& reading, const Warn& warn) {
   const Volume volume = read_volume(file, reading, warn);
   LabelMap mask{volume.grid, {0, 1}, std::vector<std::int32_t>(volume.voxels.size())};
-  std::ranges::transform(volume.voxels, mask.places.begin(), [](float value) { return value != 0 && std::isfinite(value); });
+  std::ranges::transform(volume.voxels, mask.places.begin(),
+                         [](float value) { return value != 0 && std::isfinite(value); });
   return mask;
 }
 

@@ -90,7 +90,8 @@ TEST_F(Average, AVoteGoesBlockByBlock) {
 TEST_F(Average, Refusals) {
   save_field("field.nii", Affine{});
   const Words both{"average", "fixed.nii", "moving.nii", "-o", "out.nii"};
-  for (const char* weights : {"1", "1,-1", "0,0", "1,nan"}) EXPECT_TRUE(refuses(both + Words{"--weights", weights}, 2, {"--weights"}));
+  for (const char* weights : {"1", "1,-1", "0,0", "1,nan"})
+    EXPECT_TRUE(refuses(both + Words{"--weights", weights}, 2, {"--weights"}));
   EXPECT_TRUE(refuses(both + Words{"--vote"}, 3, {"fixed.nii", "not a label map"}));
   EXPECT_TRUE(refuses(both + Words{"field.nii"}, 3, {"field.nii", "3 channel(s)"}));
   EXPECT_TRUE(refuses(both + Words{"absent.nii"}, 3, {"absent.nii"}));
@@ -108,8 +109,9 @@ TEST_F(Average, TheAtlasExampleOutvotesAWrongAtlas) {
   save_subject("a", {1, 0, 0}, 2);
   save_subject("b", {1, 1, 0}, 5);
   save_subject("c", {1, 0, -1}, 5);
-  Words script = command({"target.nii", "out.nii", "a.nii", "a labels.nii", "b.nii", "b labels.nii", "c.nii", "c labels.nii"},
-                         {"VOXFLOW=" VOXFLOW_PROGRAM, "PRESET=motion"});
+  Words script =
+      command({"target.nii", "out.nii", "a.nii", "a labels.nii", "b.nii", "b labels.nii", "c.nii", "c labels.nii"},
+              {"VOXFLOW=" VOXFLOW_PROGRAM, "PRESET=motion"});
   std::ranges::replace(script, std::string(VOXFLOW_PROGRAM), std::string(ATLAS_SCRIPT));
   ASSERT_TRUE(succeeded(Process(script).wait()));
   EXPECT_EQ(ids_of(load("out.nii")), ids_of(load("target labels.nii")));

@@ -16,7 +16,9 @@ class DerivativeCommands : public MeasureTest {
  protected:
   DerivativeCommands() {
     save_field("field.nii", stretch);
-    save_image("labels.nii", {grid, PixelType::int64}, [](const Voxel& at) { return at[0] < 2 ? huge_id : at[0] < 5 ? 3 : 0; });
+    save_image("labels.nii", {grid, PixelType::int64}, [](const Voxel& at) {
+      return at[0] < 2 ? huge_id : at[0] < 5 ? 3 : 0;
+    });
   }
 
   std::vector<float> jacobian_with(const Words& options) const {
@@ -38,7 +40,8 @@ TEST_F(DerivativeCommands, JacobianWithAndWithoutTheAffinePart) {
 
 TEST_F(DerivativeCommands, AFoldHasNoLogarithm) {
   save_field("field.nii", Affine{Mat3::diagonal({-1, 1, 1})});
-  const Outcome outcome = voxflow({"jacobian", "field.nii", "--log", "-o", "out.nii", "--labels", "labels.nii", "--format", "csv"});
+  const Outcome outcome =
+      voxflow({"jacobian", "field.nii", "--log", "-o", "out.nii", "--labels", "labels.nii", "--format", "csv"});
   EXPECT_THAT(outcome.err, HasSubstr("not positive in 960 voxel(s)"));
   EXPECT_THAT(outcome.out, HasSubstr(",,,,\n"));
   EXPECT_THAT(volume_of(load("out.nii")).voxels, all_near(NAN));
@@ -85,7 +88,8 @@ TEST_F(DerivativeCommands, PrincipalStrainsAreFrames) {
   save_field("field.nii", Affine{Mat3::rotation({1, 0, 1}) * Mat3::diagonal({1, 0.8, 1.2})});
   printed({"strain", "field.nii", "--principal", "principal.nii", "--magnitude", "size.mha"});
   const Vec3 strains(0.22, 0, -0.18);
-  for (int rank = 0; rank < 3; ++rank) EXPECT_THAT(volume_of(load("principal.nii"), rank).voxels, all_near(strains[rank]));
+  for (int rank = 0; rank < 3; ++rank)
+    EXPECT_THAT(volume_of(load("principal.nii"), rank).voxels, all_near(strains[rank]));
   EXPECT_THAT(volume_of(load("size.mha")).voxels, all_near(norm(strains)));
 }
 
@@ -98,7 +102,8 @@ TEST_F(DerivativeCommands, Refusals) {
   EXPECT_TRUE(refuses({"jacobian", "field.nii", "-o", "field.nii"}, 3, {"field.nii"}));
   EXPECT_TRUE(refuses({"jacobian", "fixed.nii", "-o", "j.nii"}, 3, {"fixed.nii"}));
   EXPECT_TRUE(refuses({"jacobian", "field.nii", "-o", "j.nii", "--affine", "flat.mat"}, 3, {"flat.mat"}));
-  EXPECT_TRUE(refuses({"jacobian", "field.nii", "-o", "j.nii", "--labels", "fixed.nii"}, 3, {"fixed.nii", "not a label map"}));
+  EXPECT_TRUE(
+      refuses({"jacobian", "field.nii", "-o", "j.nii", "--labels", "fixed.nii"}, 3, {"fixed.nii", "not a label map"}));
   EXPECT_TRUE(refuses({"strain", "field.nii", "--labels", "far.nii"}, 3, {"far.nii", "only zeros"}));
 }
 

@@ -29,7 +29,9 @@ class MeasureTest : public CommandTest {
     publish(name, write_image, image, NiftiIntent{});
   }
 
-  void save_field(const std::string& name, const PointMap& map) const { publish(name, write_field, field_of(grid, map)); }
+  void save_field(const std::string& name, const PointMap& map) const {
+    publish(name, write_field, field_of(grid, map));
+  }
 
   template <typename Write, typename... Content>
   void publish(const std::string& name, Write write, const Content&... content) const {
