@@ -26,7 +26,8 @@ Transform read_as_one(const std::filesystem::path& path, const Warn& warn) {
   if (chain.size() == 1) return std::move(chain.front());
   if (chain.size() > 2 || !std::holds_alternative<Affine>(chain.back())) {
     throw DataError(path, fmt::format("holds a chain that does not lie on one field's grid; make one field of it with "
-                                      "`voxflow compose {} --reference FIXED -o composed.nii.gz`",
+                                      "`voxflow compose {} --reference IMAGE -o composed.nii.gz`, on the image whose "
+                                      "points it moves",
                                       as_command_word(path)));
   }
   append_affine(std::get<Field>(chain.front()), std::get<Affine>(chain.back()));

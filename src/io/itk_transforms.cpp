@@ -108,7 +108,8 @@ const Kind& kind_named(const std::string& name) {
       if (name == fmt::format("{0}_{1}_{2}_{2}", kind.name, precision, kind.dimension)) return kind;
     }
   }
-  throw FileFault("holds a {:.80}, which is neither a supported linear transform nor a displacement field", name);
+  throw FileFault("holds a {:?}, which is neither a supported linear transform nor a displacement field",
+                  name.substr(0, 80));
 }
 
 Affine single_to_affine(const ItkTransform& transform) {
