@@ -106,7 +106,9 @@ Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn) {
 Field read_field(const std::filesystem::path& path, const Warn& warn) {
   Transform transform = read_as_one(path, warn);
   if (auto* const field = std::get_if<Field>(&transform)) return std::move(*field);
-  throw DataError(path, fmt::format("is a linear transform, and a field is needed; make one with `voxflow convert {} --fixed FIXED -o converted.nii.gz`", as_command_word(path)));
+  throw DataError(path, fmt::format("is a linear transform, and a field is needed; make one with `voxflow convert {} "
+                                    "--fixed FIXED -o converted.nii.gz`",
+                                    as_command_word(path)));
 }
 
 }  // namespace voxflow

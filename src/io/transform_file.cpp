@@ -45,9 +45,12 @@ std::vector<ItkTransform> parse_text(const fs::path& path, std::string_view text
       if (!numbers.empty()) throw FileFault("has two {} lines for one transform", key);
       numbers = parse_numbers(key, value);
     } else if (transforms.empty() && to_number(split(line, " \t").front())) {
-      throw FileFault("is a bare matrix, as NiftyReg and FSL write; {}", conversion_advice(path, {Convention::aladin, Convention::flirt}));
+      throw FileFault("is a bare matrix, as NiftyReg and FSL write; {}",
+                      conversion_advice(path, {Convention::aladin, Convention::flirt}));
     } else if (transforms.empty() && (line.starts_with('(') || line.starts_with("//"))) {
-      throw FileFault("is not an ITK transform file; if it is from elastix, `transformix -def all -tp {} -out .` writes its field", as_command_word(path));
+      throw FileFault(
+          "is not an ITK transform file; if it is from elastix, `transformix -def all -tp {} -out .` writes its field",
+          as_command_word(path));
     } else {
       throw FileFault("is not an ITK transform file: it has the line \"{:.60}\"", line);
     }
