@@ -7,6 +7,8 @@
 #include <gdcmUIDs.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 
@@ -29,15 +31,28 @@ enum Attribute : std::uint32_t {
   media_storage_class = 0x0002'0002,
   image_type = 0x0008'0008,
   sop_class = 0x0008'0016,
+  acquisition_date = 0x0008'0022,
+  acquisition_time = 0x0008'0032,
   modality = 0x0008'0060,
   series_description = 0x0008'103e,
   slice_thickness = 0x0018'0050,
+  echo_numbers = 0x0018'0086,
+  trigger_time = 0x0018'1060,
+  frame_time = 0x0018'1063,
   imager_pixel_spacing = 0x0018'1164,
+  frame_acquisition_date_time = 0x0018'9074,
+  cardiac_synchronization_group = 0x0018'9118,
   series_instance_uid = 0x0020'000e,
+  series_number = 0x0020'0011,
+  instance_number = 0x0020'0013,
   image_position = 0x0020'0032,
   image_orientation = 0x0020'0037,
+  temporal_position_identifier = 0x0020'0100,
+  frame_content_group = 0x0020'9111,
   plane_position_group = 0x0020'9113,
   plane_orientation_group = 0x0020'9116,
+  temporal_position_index = 0x0020'9128,
+  cardiac_trigger_delay = 0x0020'9153,
   samples_per_pixel = 0x0028'0002,
   photometric_interpretation = 0x0028'0004,
   number_of_frames = 0x0028'0008,
@@ -68,12 +83,17 @@ std::string_view raw(const DataSet& data, Attribute attribute) {
 
 std::string text(const DataSet& data, Attribute attribute) { return std::string(trimmed(raw(data, attribute))); }
 
-std::optional<std::uint16_t> word(const DataSet& data, Attribute attribute) {
+template <typename Number>
+std::optional<Number> binary(const DataSet& data, Attribute attribute) {
   const std::string_view bytes = raw(data, attribute);
-  std::uint16_t value = 0;
+  Number value = 0;
   if (bytes.size() != sizeof value) return std::nullopt;
   std::memcpy(&value, bytes.data(), sizeof value);
   return value;
+}
+
+std::optional<std::uint16_t> word(const DataSet& data, Attribute attribute) {
+  return binary<std::uint16_t>(data, attribute);
 }
 
 /// Empty if the attribute is absent or blank.
@@ -101,7 +121,35 @@ std::vector<DataSet> items(const DataSet& data, Attribute attribute) {
   return found;
 }
 
+/// Of a date and a time such as 20240131 and 235959.5, either of which may be empty.
+double clock_seconds(std::string_view date, std::string time) {
+  const auto digits = [](std::string_view all, std::size_t start, std::size_t count) {
+    return to_number(all.substr(std::min(start, all.size()), count)).value_or(0);
+  };
+  const auto whole = [&](std::size_t start, std::size_t count) {
+    return static_cast<int>(std::clamp(digits(date, start, count), 1.0, 9999.0));
+  };
+  const std::chrono::sys_days day = std::chrono::year(whole(0, 4)) / whole(4, 2) / whole(6, 2);
+  std::erase(time, ':');
+  const double days = date.empty() ? 0 : static_cast<double>(day.time_since_epoch().count());
+  return ((24 * days + digits(time, 0, 2)) * 60 + digits(time, 2, 2)) * 60 + digits(time, 4, 9);
+}
+
+/// Only a time series needs these, so a malformed one is no fault.
+void update_time(DicomTime& time, const DataSet& data) {
+  time.phase = to_number(text(data, temporal_position_identifier)).value_or(time.phase);
+  if (const auto index = binary<std::uint32_t>(data, temporal_position_index)) time.phase = *index;
+  if (const auto delay = to_number(text(data, trigger_time))) time.trigger = *delay / 1000;
+  if (const auto delay = binary<double>(data, cardiac_trigger_delay); delay && std::isfinite(*delay))
+    time.trigger = *delay / 1000;
+  if (const std::string clock = text(data, acquisition_time); !clock.empty())
+    time.acquired = clock_seconds(text(data, acquisition_date), clock);
+  if (const std::string both = text(data, frame_acquisition_date_time); both.size() > 8)
+    time.acquired = clock_seconds(both.substr(0, 8), both.substr(8, both.find_first_of("+-", 8) - 8));
+}
+
 void update_frame(DicomFrame& frame, const DataSet& data) {
+  update_time(frame.time, data);
   if (const auto p = numbers(data, image_position, 3); !p.empty()) frame.position = {p[0], p[1], p[2]};
   if (const auto o = numbers(data, image_orientation, 6); !o.empty()) {
     frame.along_row = {o[0], o[1], o[2]};
@@ -119,8 +167,8 @@ void update_frame(DicomFrame& frame, const DataSet& data) {
 }
 
 void update_frame_from_groups(DicomFrame& frame, const DataSet& groups) {
-  for (const Attribute group :
-       {plane_position_group, plane_orientation_group, pixel_measures_group, value_transformation_group}) {
+  for (const Attribute group : {plane_position_group, plane_orientation_group, pixel_measures_group,
+                                value_transformation_group, frame_content_group, cardiac_synchronization_group}) {
     for (const DataSet& item : items(groups, group)) update_frame(frame, item);
   }
 }
@@ -131,10 +179,14 @@ std::vector<DicomFrame> frames_of(const DataSet& data, int count) {
   for (const DataSet& groups : items(data, shared_groups)) update_frame_from_groups(common, groups);
   const std::vector<DataSet> per_frame = items(data, per_frame_groups);
   const std::vector<double> offsets = count > 1 ? numbers(data, grid_frame_offsets, count) : std::vector<double>();
+  const double frame_seconds = to_number(text(data, frame_time)).value_or(0) / 1000;
   std::vector<DicomFrame> frames(count, common);
   for (int index = 0; index < count; ++index) {
     DicomFrame& frame = frames[index];
-    if (index > 0) frame.position.reset();
+    frame.number = index;
+    frame.time.trigger += index * frame_seconds;
+    // The frames of a cine loop share their position.
+    if (index > 0 && frame_seconds == 0) frame.position.reset();
     if (index < std::ssize(per_frame)) update_frame_from_groups(frame, per_frame[index]);
     if (!offsets.empty() && common.position) {
       // The offsets of a dose grid start either at zero or at its z coordinate.
@@ -216,7 +268,8 @@ void copy_fields(DicomFile& file, Copy copy) {
     list.resize(size);
     copy(list.data(), std::span(list).size_bytes());
   };
-  copy_values(file.columns, file.rows, file.colour, file.padding);
+  copy_values(file.columns, file.rows, file.colour, file.padding, file.series_number, file.instance_number,
+              file.echo_number, file.stored_frames);
   for (std::string* words : {&file.series_uid, &file.description, &file.modality, &file.image_type}) copy_list(*words);
   copy_list(file.frames);
 }
@@ -263,6 +316,10 @@ std::string pack_dicom_header(const fs::path& path) {
       .columns = checked_extent(word(data, columns).value_or(0)),
       .rows = checked_extent(word(data, rows).value_or(0)),
       .colour = word(data, samples_per_pixel) > 1 || text(data, photometric_interpretation) == "PALETTE COLOR",
+      .series_number = to_number(text(data, series_number)),
+      .instance_number = to_number(text(data, instance_number)).value_or(0),
+      .echo_number = to_number(text(data, echo_numbers)).value_or(0),
+      .stored_frames = frame_count(data),
       .frames = frames_of(data, frame_count(data)),
       .padding = padding_of(data)};
   std::string packed;
@@ -289,7 +346,7 @@ DicomPixels read_dicom_pixels(const DicomFile& file) {
   }
   const DataSet& data = reader.GetFile().GetDataSet();
   const PixelType type = pixel_type(data);
-  const std::size_t size = file.frames.size() * file.rows * file.columns * pixel_bytes(type);
+  const std::size_t size = pixel_bytes(type) * file.stored_frames * file.rows * file.columns;
   const gdcm::DataElement& element = data.GetDataElement(pixel_tag);
   if (element.GetSequenceOfFragments() == nullptr && raw(data, pixel_data).size() < size) {
     throw FileFault("is truncated: its header calls for {} bytes of pixels, and there are {}", size,
@@ -303,10 +360,10 @@ DicomPixels read_dicom_pixels(const DicomFile& file) {
     throw FileFault("has 32-bit big-endian pixels, whose byte order programs disagree on");
   }
   gdcm::Image image;
-  image.SetNumberOfDimensions(file.frames.size() > 1 ? 3 : 2);
+  image.SetNumberOfDimensions(file.stored_frames > 1 ? 3 : 2);
   image.SetDimension(0, file.columns);
   image.SetDimension(1, file.rows);
-  if (file.frames.size() > 1) image.SetDimension(2, file.frames.size());
+  if (file.stored_frames > 1) image.SetDimension(2, file.stored_frames);
   image.SetPixelFormat(gdcm::PixelFormat(1, allocated, stored, stored - 1, word(data, pixel_representation) == 1));
   image.SetPhotometricInterpretation(gdcm::PhotometricInterpretation::MONOCHROME2);
   image.SetTransferSyntax(syntax);

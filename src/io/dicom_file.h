@@ -9,7 +9,18 @@
 
 namespace voxflow {
 
+/// When a frame was taken. What a file does not state is zero.
+struct DicomTime {
+  double phase = 0;     ///< Its temporal position.
+  double acquired = 0;  ///< In seconds, as is the delay after the trigger.
+  double trigger = 0;
+
+  bool operator==(const DicomTime&) const = default;
+};
+
 struct DicomFrame {
+  int number = 0;  ///< Within its file.
+  DicomTime time;
   std::optional<Vec3> position;  ///< Of its first pixel.
   Vec3 along_row{1, 0, 0};
   Vec3 along_column{0, 1, 0};
@@ -32,7 +43,11 @@ struct DicomFile {
   int columns = 0;
   int rows = 0;
   bool colour = false;
-  std::vector<DicomFrame> frames;
+  std::optional<double> series_number;
+  double instance_number = 0;
+  double echo_number = 0;
+  int stored_frames = 1;
+  std::vector<DicomFrame> frames;                ///< Those in use.
   std::optional<std::array<double, 2>> padding;  ///< PixelPaddingValue and the other end of its range, as stored.
 };
 

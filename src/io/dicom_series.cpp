@@ -1,7 +1,6 @@
 #include "io/dicom_series.h"
 
 #include <algorithm>
-#include <map>
 
 #include "io/child_process.h"
 #include "io/dicom_stack.h"
@@ -12,77 +11,20 @@ namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
-using Series = std::vector<DicomFile>;
 
 /// A file that was given on its own is named by the caller.
 template <typename Work>
-void on_one_of(std::size_t files, const fs::path& path, Work work) {
-  files == 1 ? work() : naming_member(path, work);
-}
-
-std::map<std::string, Series> find_series(const std::vector<fs::path>& paths, const Warn& warn) {
-  std::vector<fs::path> members;
-  std::vector<fs::path> others;
-  for (const fs::path& path : paths) {
-    on_one_of(paths.size(), path, [&] {
-      const std::string extension = lower_case(path.extension().string());
-      if (is_dicom(path)) {
-        members.push_back(path);
-      } else if (extension == ".dcm" || extension == ".ima") {
-        throw FileFault("is not DICOM, or is truncated");
-      } else {
-        others.push_back(path);
-      }
-    });
-  }
-  const auto headers = run_in_children(members.size(), [&](std::size_t at) { return pack_dicom_header(members[at]); });
-  std::map<std::string, Series> found;
-  for (std::size_t at = 0; at < members.size(); ++at) {
-    on_one_of(paths.size(), members[at], [&] {
-      if (auto file = unpack_dicom_header(members[at], headers[at].get())) found[file->series_uid].push_back(*file);
-    });
-  }
-  // One of them could be what is left of the first or last slice, which no gap would betray.
-  if (!others.empty()) {
-    warn(fmt::format("passes over {} file(s) that are not DICOM, such as {}", others.size(),
-                     others[0].filename().string()));
-  }
-  return found;
-}
-
-std::string listing(const std::map<std::string, Series>& found) {
-  std::string lines;
-  for (const auto& [uid, series] : found) {
-    std::size_t slices = 0;
-    for (const DicomFile& file : series) slices += file.frames.size();
-    const DicomFile& first = series.front();
-    lines += fmt::format("\n  {}  {}, {} x {} x {}", uid, first.modality, first.columns, first.rows, slices);
-    if (!first.description.empty()) lines += fmt::format(", \"{}\"", first.description);
-  }
-  return lines;
-}
-
-Series choose_series(const std::map<std::string, Series>& found, const std::string& uid) {
-  if (found.empty()) throw FileFault("holds DICOM objects, but no image");
-  if (uid.empty()) {
-    if (found.size() == 1) return found.begin()->second;
-    throw FileFault("holds {} DICOM series; choose one with --fixed-uid or --moving-uid:{}", found.size(),
-                    listing(found));
-  }
-  if (!found.contains(uid)) throw FileFault("has no series {}; it holds:{}", uid, listing(found));
-  return found.at(uid);
+void on_one_of(bool is_one_of_many, const fs::path& path, Work work) {
+  is_one_of_many ? naming_member(path, work) : work();
 }
 
 /// Some scanners put the scout view into the series that it was taken for.
-void drop_localizers(Series& series) {
-  const auto is_localizer = [](const DicomFile& file) {
-    return file.image_type.find("LOCALIZER") != std::string::npos;
-  };
+void drop_localizers(DicomSeries& series) {
   if (!std::all_of(series.begin(), series.end(), is_localizer)) std::erase_if(series, is_localizer);
 }
 
-void drop_copies(Series& series) {
-  Series distinct;
+void drop_copies(DicomSeries& series) {
+  DicomSeries distinct;
   for (const DicomFile& file : series) {
     const auto is_copy = [&](const DicomFile& other) { return is_same_image(file, other); };
     if (std::none_of(distinct.begin(), distinct.end(), is_copy)) distinct.push_back(file);
@@ -102,7 +44,7 @@ void load_file(const DicomFile& file, const std::vector<int>& slices, std::optio
   for (std::size_t index = 0; index < file.frames.size(); ++index) {
     const DicomFrame& frame = file.frames[index];
     const std::span<float> slice(volume + slices[index] * area, area);
-    convert_to_floats(Pixels{pixels.values.data(), pixels.type}.from(index * area), frame.slope, frame.intercept,
+    convert_to_floats(Pixels{pixels.values.data(), pixels.type}.from(frame.number * area), frame.slope, frame.intercept,
                       slice);
     if (!padding || !file.padding) continue;
     const auto rescaled = [&](double stored) { return static_cast<float>(frame.slope * stored + frame.intercept); };
@@ -116,9 +58,71 @@ void load_file(const DicomFile& file, const std::vector<int>& slices, std::optio
 }  // namespace
 
 ImageFile open_dicom_series(const std::vector<fs::path>& paths, const std::string& series_uid, const Warn& warn) {
-  Series series = choose_series(find_series(paths, warn), series_uid);
+  return open_dicom_stack(choose_dicom_series(find_dicom_series(paths, warn), series_uid), paths.size() > 1, warn);
+}
+
+DicomArchive find_dicom_series(const std::vector<fs::path>& paths, const Warn& warn) {
+  std::vector<fs::path> members;
+  std::vector<fs::path> others;
+  for (const fs::path& path : paths) {
+    on_one_of(paths.size() > 1, path, [&] {
+      const std::string extension = lower_case(path.extension().string());
+      if (is_dicom(path)) {
+        members.push_back(path);
+      } else if (extension == ".dcm" || extension == ".ima") {
+        throw FileFault("is not DICOM, or is truncated");
+      } else {
+        others.push_back(path);
+      }
+    });
+  }
+  const auto headers = run_in_children(members.size(), [&](std::size_t at) { return pack_dicom_header(members[at]); });
+  DicomArchive found;
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    on_one_of(paths.size() > 1, members[at], [&] {
+      if (auto file = unpack_dicom_header(members[at], headers[at].get())) found[file->series_uid].push_back(*file);
+    });
+  }
+  // One of them could be what is left of the first or last slice, which no gap would betray.
+  if (!others.empty()) {
+    warn(fmt::format("passes over {} file(s) that are not DICOM, such as {}", others.size(),
+                     others[0].filename().string()));
+  }
+  return found;
+}
+
+std::string dicom_listing(const DicomArchive& found) {
+  std::string lines;
+  for (const auto& [uid, series] : found) {
+    std::size_t slices = 0;
+    for (const DicomFile& file : series) slices += file.frames.size();
+    const DicomFile& first = series.front();
+    lines += fmt::format("\n  {}  {}, {} x {} x {}", uid, first.modality, first.columns, first.rows, slices);
+    if (!first.description.empty()) lines += fmt::format(", \"{}\"", first.description);
+  }
+  return lines;
+}
+
+DicomSeries choose_dicom_series(const DicomArchive& found, const std::string& uid) {
+  if (found.empty()) throw FileFault("holds DICOM objects, but no image");
+  if (uid.empty() && found.size() > 1) {
+    throw FileFault("holds {} DICOM series; choose one with --fixed-uid or --moving-uid:{}", found.size(),
+                    dicom_listing(found));
+  }
+  if (!uid.empty() && !found.contains(uid)) throw FileFault("has no series {}; it holds:{}", uid, dicom_listing(found));
+  DicomSeries series = uid.empty() ? found.begin()->second : found.at(uid);
+  tidy_dicom_series(series);
+  return series;
+}
+
+bool is_localizer(const DicomFile& file) { return file.image_type.find("LOCALIZER") != std::string::npos; }
+
+void tidy_dicom_series(DicomSeries& series) {
   drop_localizers(series);
   drop_copies(series);
+}
+
+ImageFile open_dicom_stack(const DicomSeries& series, bool names_files, const Warn& warn) {
   for (const DicomFile& file : series) {
     if (file.colour) throw FileFault("holds colour images; one value in each voxel is needed");
     if (file.image_type.find("MOSAIC") != std::string::npos) {
@@ -130,14 +134,14 @@ ImageFile open_dicom_series(const std::vector<fs::path>& paths, const std::strin
   header.grid = stack.grid;
   header.padding = declared_padding(series[0]);
   if (!series[0].frames[0].spacing) header.spacing_source = SpacingSource::none;
-  return {header, [series, stack, size = header.bytes(), padding = header.padding, files = paths.size()] {
+  return {header, [series, stack, size = header.bytes(), padding = header.padding, names_files] {
             Bytes volume = Bytes::shared(size);
             const auto replies = run_in_children(series.size(), [&](std::size_t at) {
               load_file(series[at], stack.slices[at], padding, reinterpret_cast<float*>(volume.data()));
               return std::string();
             });
             for (std::size_t at = 0; at < series.size(); ++at) {
-              on_one_of(files, series[at].path, [&] { replies[at].get(); });
+              on_one_of(names_files, series[at].path, [&] { replies[at].get(); });
             }
             return volume;
           }};

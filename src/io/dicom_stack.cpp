@@ -42,8 +42,10 @@ void require_alike(const DicomFile& first, const DicomFile& file, const DicomFra
 void require_distinct(const std::vector<Slice>& slices, double pixel) {
   for (std::size_t at = 1; at < slices.size(); ++at) {
     if (slices[at].height - slices[at - 1].height < 1e-2 * pixel) {
-      throw FileFault("has several slices at one position, as {} and {}: its series mixes phases, echoes or times",
-                      slices[at - 1].file, slices[at].file);
+      throw FileFault(
+          "has several slices at one position, as {} and {}: its series mixes phases, echoes or times, and only "
+          "'voxflow series' reads phases",
+          slices[at - 1].file, slices[at].file);
     }
   }
 }

@@ -55,14 +55,15 @@ bool any_dicom(const std::vector<fs::path>& files) {
   });
 }
 
-ImageFile open_folder(const fs::path& folder, const std::string& series_uid, const Warn& warn) {
+std::vector<fs::path> tiff_files_in(const fs::path& folder) {
   std::vector<fs::path> files = visible_files<fs::directory_iterator>(folder);
-  if (any_dicom(files)) return open_dicom_series(files, series_uid, warn);
   std::erase_if(files, std::not_fn(is_tiff));
-  if (!files.empty()) return open_tiff_slices(files);
-  // Discs and archives nest their series in subfolders.
-  files = visible_files<fs::recursive_directory_iterator>(folder);
-  if (any_dicom(files)) return open_dicom_series(files, series_uid, warn);
+  return files;
+}
+
+ImageFile open_folder(const fs::path& folder, const std::string& series_uid, const Warn& warn) {
+  if (const auto files = dicom_files_at(folder); !files.empty()) return open_dicom_series(files, series_uid, warn);
+  if (const auto files = tiff_files_in(folder); !files.empty()) return open_tiff_slices(files);
   throw FileFault("is a folder with neither DICOM files nor TIFF slices");
 }
 
@@ -106,6 +107,19 @@ ImageFile open_image(const fs::path& path, const std::string& series_uid, const 
       "is not NIfTI (.nii, .nii.gz, .hdr with .img), MetaImage (.mha, .mhd), NRRD (.nrrd, .nhdr), TIFF (.tif, .tiff) "
       "or "
       "DICOM");
+}
+
+std::vector<fs::path> dicom_files_at(const fs::path& path) {
+  if (!fs::is_directory(path)) {
+    const bool may_be_dicom = format_named(path) == Format::other && Bytes::of_file(path).size() > 0;
+    return may_be_dicom && is_dicom(path) ? std::vector{path} : std::vector<fs::path>();
+  }
+  std::vector<fs::path> files = visible_files<fs::directory_iterator>(path);
+  if (any_dicom(files)) return files;
+  if (!tiff_files_in(path).empty()) return {};
+  // Discs and archives nest their series in subfolders.
+  files = visible_files<fs::recursive_directory_iterator>(path);
+  return any_dicom(files) ? files : std::vector<fs::path>();
 }
 
 bool is_read_with(const fs::path& input, const fs::path& file) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "core/error.h"
 #include "io/image.h"
@@ -13,6 +14,9 @@ std::string extension_of(const std::filesystem::path& path);
 
 /// Reads the header of a file or folder in any format. Faults and warnings do not name `path`.
 ImageFile open_image(const std::filesystem::path& path, const std::string& series_uid, const Warn& warn);
+
+/// The files among which a DICOM file or folder has its images; none if `path` is in another format.
+std::vector<std::filesystem::path> dicom_files_at(const std::filesystem::path& path);
 
 /// Whether reading `input` reads `file`, under that name or another.
 bool is_read_with(const std::filesystem::path& input, const std::filesystem::path& file);

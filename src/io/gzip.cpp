@@ -71,6 +71,28 @@ Bytes inflate_all(const Bytes& packed, std::size_t expected) {
   return plain.part(0, filled);
 }
 
+void inflate_in_pieces(const Bytes& packed, const std::function<void(ByteSpan, std::size_t)>& take) {
+  z_stream stream{};
+  constexpr int gzip_or_zlib_window = 32 + MAX_WBITS;
+  if (inflateInit2(&stream, gzip_or_zlib_window) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
+  std::vector<std::byte> piece(member_bytes);
+  for (std::size_t read = 0;;) {
+    const Bytes next = packed.part(read, member_bytes);
+    stream.next_in = reinterpret_cast<const Bytef*>(next.data());
+    stream.avail_in = next.size();
+    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+    stream.avail_out = piece.size();
+    const int result = inflate(&stream, Z_NO_FLUSH);
+    if (result != Z_OK && result != Z_STREAM_END) throw FileFault("its compressed data is truncated or damaged");
+    read += next.size() - stream.avail_in;
+    take(std::span(piece).first(piece.size() - stream.avail_out), read);
+    if (result != Z_STREAM_END) continue;
+    if (!is_gzip(packed.part(read))) return;
+    inflateReset(&stream);
+  }
+}
+
 void write_gzip(const Descriptor& file, const std::vector<ByteSpan>& parts) {
   std::vector<ByteSpan> members;
   for (const ByteSpan part : parts) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "io/bytes.h"
@@ -14,6 +15,9 @@ Bytes inflate_start(const Bytes& packed, std::size_t size);
 
 /// All of gzip or zlib data, with its checksums verified. Refuses much more than `expected` bytes; may give fewer.
 Bytes inflate_all(const Bytes& packed, std::size_t expected);
+
+/// The same in small pieces, which go to `take` along with how much of `packed` has been read. It is slower.
+void inflate_in_pieces(const Bytes& packed, const std::function<void(ByteSpan, std::size_t)>& take);
 
 /// Writes the parts as one gzip file of many members, which are compressed in parallel. The bytes do not depend on
 /// the number of cores.

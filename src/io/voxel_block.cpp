@@ -1,5 +1,8 @@
 #include "io/voxel_block.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "io/file_fault.h"
@@ -25,6 +28,56 @@ void reverse_each_pixel(const Bytes& voxels, PixelType type) {
   });
 }
 
+/// Lets go of the pages that have been read. They come back from the file if they are needed again.
+void release_pages(const Bytes& mapped) {
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(mapped.data()) % sysconf(_SC_PAGESIZE);
+  madvise(mapped.data() - into_page, mapped.size() + into_page, MADV_DONTNEED);
+}
+
+/// The `load` of an image that is a voxel block.
+struct BlockLoad {
+  VoxelBlock block;
+  std::size_t needed;
+  PixelType type;
+  Warn warn;
+
+  void check_length(std::size_t plain) const {
+    const std::size_t present = plain - std::min(plain, block.skip);
+    require_bytes(present, needed);
+    if (present - needed > harmless_surplus)
+      warn(fmt::format("{} bytes follow the last voxel; the header's size or pixel type may be wrong",
+                       present - needed));
+  }
+
+  Bytes in_native_order(Bytes voxels) const {
+    if (block.byte_order != std::endian::native) reverse_each_pixel(voxels, type);
+    return voxels;
+  }
+
+  Bytes operator()() const {
+    const Bytes plain = block.compressed ? inflate_all(block.stored, block.skip + needed) : block.stored;
+    check_length(plain.size());
+    return in_native_order(plain.part(block.skip, needed));
+  }
+
+  void unpack_into(const Descriptor& file) const {
+    constexpr std::size_t most_padding = 1 << 20;
+    std::size_t length = 0;
+    inflate_in_pieces(block.stored, [&](ByteSpan piece, std::size_t read) {
+      length += piece.size();
+      if (length > block.skip + needed + most_padding)
+        throw FileFault("its compressed data is far longer than its header says");
+      try {
+        file.write(piece);
+      } catch (const std::system_error& error) {
+        throw FileFault("its unpacked copy among the outputs {}", error.what());
+      }
+      release_pages(block.stored.part(0, read));
+    });
+    check_length(length);
+  }
+};
+
 }  // namespace
 
 ImageFile open_voxel_block(const ImageHeader& header, const VoxelBlock& block, const Warn& warn) {
@@ -36,18 +89,36 @@ ImageFile open_voxel_block(const ImageHeader& header, const VoxelBlock& block, c
     throw FileFault("is truncated: its header calls for {} bytes of voxels, more than {} compressed bytes can hold",
                     needed, block.stored.size());
   }
-  return {header, [block, needed, type = header.type, warn] {
-            const Bytes plain = block.compressed ? inflate_all(block.stored, block.skip + needed) : block.stored;
-            const std::size_t present = plain.part(block.skip).size();
-            require_bytes(present, needed);
-            if (present - needed > harmless_surplus) {
-              warn(fmt::format("{} bytes follow the last voxel; the header's size or pixel type may be wrong",
-                               present - needed));
-            }
-            Bytes voxels = plain.part(block.skip, needed);
-            if (block.byte_order != std::endian::native) reverse_each_pixel(voxels, type);
-            return voxels;
-          }};
+  return {header, BlockLoad{block, needed, header.type, warn}};
+}
+
+FrameLoader::FrameLoader(ImageFile image, std::filesystem::path scratch_folder)
+    : image_(std::move(image)), scratch_folder_(std::move(scratch_folder)) {
+  if (const auto* source = image_.load.target<BlockLoad>(); source != nullptr && !source->block.compressed)
+    source->check_length(source->block.stored.size());
+}
+
+Bytes FrameLoader::load(int frame) {
+  const std::size_t size = image_.header.bytes() / image_.header.frames;
+  const auto* const source = image_.load.target<BlockLoad>();
+  if (source == nullptr) {
+    if (whole_.size() == 0) whole_ = image_.load();
+    return whole_.part(frame * size, size);
+  }
+  const VoxelBlock& block = source->block;
+  const std::size_t offset = block.skip + frame * size;
+  if (!block.compressed) {
+    const Bytes copy(size);
+    std::ranges::copy(block.stored.part(offset, size).span(), copy.data());
+    release_pages(block.stored);
+    return source->in_native_order(copy);
+  }
+  if (!unpacked_) {
+    auto scratch = std::make_unique<ScratchFile>(scratch_folder_);
+    source->unpack_into(scratch->file());
+    unpacked_ = std::move(scratch);
+  }
+  return source->in_native_order(unpacked_->read(offset, size));
 }
 
 Bytes read_data_file(const std::filesystem::path& file) {

@@ -4,12 +4,13 @@
 
 #include "core/error.h"
 #include "io/image.h"
+#include "io/scratch_file.h"
 
 namespace voxflow {
 
 /// Voxels that lie in one run of bytes, as NIfTI, MetaImage and NRRD keep them.
 struct VoxelBlock {
-  Bytes stored;  ///< Up to the end of the file.
+  Bytes stored;  ///< Part of `Bytes::of_file`, up to the end.
   bool compressed = false;
   std::size_t skip = 0;  ///< What precedes the voxels, after decompression.
   std::endian byte_order = std::endian::little;
@@ -17,6 +18,22 @@ struct VoxelBlock {
 
 /// Refuses a block that is too short for `header`: at once if its size shows that, or else on loading.
 ImageFile open_voxel_block(const ImageHeader& header, const VoxelBlock& block, const Warn& warn);
+
+/// Loads the frames of a scalar image one at a time, in any order, and keeps none in memory. Only an image that is no
+/// voxel block is held whole.
+class FrameLoader {
+ public:
+  /// A compressed block is unpacked into `scratch_folder` on the first load.
+  FrameLoader(ImageFile image, std::filesystem::path scratch_folder);
+
+  Bytes load(int frame);
+
+ private:
+  ImageFile image_;
+  std::filesystem::path scratch_folder_;
+  std::unique_ptr<ScratchFile> unpacked_;
+  Bytes whole_;
+};
 
 /// The content of the file that a detached header names.
 Bytes read_data_file(const std::filesystem::path& file);

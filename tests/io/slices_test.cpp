@@ -8,6 +8,7 @@
 #include <map>
 
 #include "io/file_test.h"
+#include "io/frames.h"
 
 namespace voxflow {
 namespace {
@@ -304,6 +305,118 @@ TEST_F(Dicom, EnhancedFilesDescribeFramesInGroups) {
   expect_same_grid(volume.grid, grid);
   EXPECT_EQ(volume.voxels, ramp(voxels.size(), 7.0F));
   expect_no_silent_truncation(path, path);
+}
+
+class Phases : public Dicom {
+ protected:
+  static constexpr int phases = 3;
+  static constexpr std::uint32_t description = 0x0008'103e;
+  static constexpr std::uint32_t trigger = 0x0018'1060;
+  using Change = std::function<void(Elements&, int z, int phase)>;
+
+  /// Voxels count upwards through the phases, and names count downwards.
+  void save_phases(const Change& change, int first = 0, int last = phases - 1) {
+    for (int phase = first; phase <= last; ++phase) {
+      const auto change_slice = [&](Elements& slice, int z) {
+        slice[pixel_data].second = bytes_of(ramp<std::int16_t>(area, (phase * depth + z) * area));
+        change(slice, z, phase);
+      };
+      save_series(change_slice, std::to_string(9 - phase));
+    }
+  }
+
+  FrameSeries open(const std::string& uid = "") { return open_frames({folder.path()}, {uid}, folder.path(), warn); }
+  std::string refusal_of_phases() {
+    return error_of([&] { open(); });
+  }
+
+  void expect_phases(std::optional<double> time_step) {
+    const FrameSeries series = open();
+    ASSERT_EQ(series.frames.size(), phases);
+    EXPECT_NEAR(series.time_step.value_or(-1), time_step.value_or(-1), 1e-6);
+    for (int phase = 0; phase < phases; ++phase) {
+      const Volume volume = series.frames[phase].read();
+      expect_same_grid(volume.grid, grid);
+      EXPECT_EQ(volume.voxels, ramp<float>(grid.voxels(), phase * depth * area));
+    }
+  }
+
+  static void set_trigger(Elements& slice, int /*z*/, int phase) {
+    slice[trigger] = {"DS", std::to_string(60 * phase)};
+  }
+  static void set_series(Elements& slice, int number) {
+    slice[series_uid].second = fmt::format("2.25.{}", 9 - number);
+    slice[0x0020'0011] = {"IS", std::to_string(9 + number)};
+  }
+};
+
+TEST_F(Phases, InOneSeriesFollowTheirClocks) {
+  save_phases(set_trigger);
+  expect_phases(0.06);
+  save_phases([](Elements& slice, int, int phase) {
+    slice[0x0008'0022] = {"DA", phase == 0 ? "20231231" : "20240101"};
+    slice[0x0008'0032] = {"TM", std::array{"235959", "000001.5", "00:00:04"}[phase]};
+    slice[trigger] = {"DS", std::to_string(300 - phase)};
+  });
+  expect_phases(2.5);
+  save_phases([](Elements& slice, int z, int phase) {
+    slice[0x0020'0013] = {"IS", std::to_string(phase * depth + z)};
+  });
+  expect_phases({});
+}
+
+TEST_F(Phases, MayHaveASeriesForEachSlice) {
+  save_phases([](Elements& slice, int z, int phase) {
+    set_trigger(slice, z, phase);
+    set_series(slice, z);
+  });
+  expect_phases(0.06);
+  EXPECT_EQ(open("2.25.7").frames[0].grid.size[2], 1);
+}
+
+TEST_F(Phases, MayHaveASeriesEach) {
+  save_phases([](Elements& slice, int, int phase) { set_series(slice, phase); });
+  expect_phases({});
+  const Change describe = [](Elements& slice, int, int phase) {
+    set_series(slice, -phase);
+    slice[description] = {"LO", std::array{"Gated, 5.0%", "Gated, 40%", "Gated, 100 %", "MIP 0-90%"}[phase]};
+  };
+  save_phases(describe, 0, phases);
+  expect_phases({});
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("MIP 0-90%")));
+}
+
+TEST_F(Phases, MayShareAnEnhancedFile) {
+  Elements file = ct_slice(0);
+  file[frame_count] = {"IS", std::to_string(phases * depth)};
+  file[pixel_data].second.clear();
+  std::string groups;
+  for (int z = 0; z < depth; ++z) {
+    for (int phase = phases - 1; phase >= 0; --phase) {
+      const std::string index = bytes_of<std::int32_t>({phase + 1});
+      groups += item(encoded({{0x0020'9111, {"SQ", item(encoded({{0x0020'9128, {"UL", index}}}))}},
+                              {0x0020'9113, {"SQ", item(encoded({{position, ct_slice(z).at(position)}}))}}}));
+      file[pixel_data].second += bytes_of(ramp<std::int16_t>(area, (phase * depth + z) * area));
+    }
+  }
+  file[0x5200'9230] = {"SQ", groups};
+  save("all.dcm", dicom_file(file));
+  expect_phases({});
+}
+
+TEST_F(Phases, ThatAreUnclearAreRefused) {
+  save_phases([](Elements&, int, int) {});
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("nothing says which came first"));
+  save_phases([](Elements& slice, int, int phase) { slice[0x0018'0086] = {"IS", std::to_string(phase + 1)}; });
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("different echoes"));
+  save_phases([](Elements& slice, int z, int phase) {
+    set_series(slice, phase);
+    slice[position] = ct_slice(z + phase).at(position);
+  });
+  EXPECT_THAT(refusal_of_phases(), AllOf(HasSubstr("different grids"), HasSubstr("--uid"), HasSubstr("2.25.8")));
+  save_phases(set_trigger);
+  fs::remove(folder / "83");
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("slices are missing"));
 }
 
 class Tiff : public FileTest {

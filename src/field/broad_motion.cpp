@@ -1,0 +1,50 @@
+#include "field/broad_motion.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/closest_affine.h"
+#include "ops/arithmetic.h"
+#include "ops/blur.h"
+#include "ops/pyramid.h"
+#include "ops/transfer.h"
+
+namespace voxflow {
+namespace {
+
+constexpr int broad_cells = 32;
+constexpr double broad_sigma_in_cells = broad_cells / 4.0;
+
+}  // namespace
+
+Field broad_motion(Device& device, const Field& field) {
+  const Grid fine = canonical(field.grid);
+  double cell = 0;
+  for (int axis = 0; axis < 3; ++axis) cell = std::max(cell, (fine.size[axis] - 1) * fine.spacing[axis] / broad_cells);
+  if (cell == 0) return field;
+  Grid coarse = fine;
+  Vec3 sigma;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double length = (fine.size[axis] - 1) * fine.spacing[axis];
+    coarse.size[axis] = std::min(fine.size[axis], 1 + static_cast<int>(std::ceil(length / cell)));
+    if (length > 0) coarse.spacing[axis] = length / (coarse.size[axis] - 1);
+    if (length > 0) sigma[axis] = broad_sigma_in_cells * cell / coarse.spacing[axis];
+  }
+
+  // A blur would flatten the affine part at the borders.
+  const Affine affine = closest_affine(field);
+  const Affine displacement{affine.linear - Mat3{}, affine.offset};
+  const Planes rest = upload(device, field);
+  map_field(device, rest, {}, Affine{-1 * Mat3{}} * displacement * fine.index_to_world(), rest);
+  const Planes reduced = device.allocate(coarse.size, 3);
+  reduce_resolution(device, rest, reduced, device.allocate(fine.size, 3), device.allocate(fine.size, 3));
+  const Planes blurred = device.allocate(coarse.size, 3);
+  blur(device, reduced, sigma, blurred, reduced);
+  map_field(device, blurred, {}, displacement * coarse.index_to_world(), blurred);
+
+  Field broad{coarse, {}};
+  std::ranges::move(download(device, blurred, coarse), broad.components.begin());
+  return broad;
+}
+
+}  // namespace voxflow

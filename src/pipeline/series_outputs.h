@@ -1,0 +1,39 @@
+#pragma once
+
+#include "io/frame_writer.h"
+#include "io/frames.h"
+#include "pipeline/series_job.h"
+
+namespace voxflow {
+
+/// The files of a series, which are written as its frames arrive.
+class SeriesOutputs {
+ public:
+  /// Checks the outputs, and reads the labels and points.
+  SeriesOutputs(const SeriesJob& job, const FrameSeries& series, const Warn& warn);
+
+  bool need_inverses() const { return job_.writes_inverses || labels_.has_value(); }
+
+  void write_corrected(Device& device, int frame, const Image& image, const Field& field);
+  /// The fields, labels and points. Returns the labels' volumes.
+  std::vector<LabelVolume> write_motion(Device& device, int frame, const Registration& result, const Warn& warn);
+  void commit(const std::vector<FrameRow>& rows);
+
+ private:
+  std::filesystem::path image_path(const char* name, std::optional<int> frame = {}) const;
+  std::filesystem::path points_path(int frame) const;
+  Outputs checked_outputs() const;
+  ImageLayout layout_of(PixelType type) const;
+  std::vector<LabelVolume> write_labels(Device& device, int frame, const Image& labels, const Field& inverse);
+
+  const SeriesJob& job_;
+  const FrameSeries& series_;
+  std::optional<double> time_step_;
+  Outputs outputs_;
+  FrameWriter corrected_;
+  std::optional<Image> labels_;
+  std::optional<FrameWriter> carried_labels_;  ///< Unless the frames are files of their own, on any grids.
+  std::optional<PointList> points_;
+};
+
+}  // namespace voxflow

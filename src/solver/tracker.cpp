@@ -1,0 +1,89 @@
+#include "solver/tracker.h"
+
+#include <utility>
+
+#include "field/broad_motion.h"
+#include "field/compose.h"
+
+namespace voxflow {
+namespace {
+
+/// A started frame that ends this far below the best so far may have been misled.
+constexpr double misleading_loss = 0.05;
+
+struct Attempt {
+  Registration result{};
+  std::vector<std::string> warnings{};
+};
+
+}  // namespace
+
+Tracker::Tracker(Device& device, Pair reference, Options options, const Tracking& tracking, const Wanted& wanted)
+    : device_(device),
+      pair_(std::move(reference)),
+      options_(std::move(options)),
+      tracking_(tracking),
+      wanted_(wanted) {}
+
+Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) {
+  const auto attempt = [&](decltype(Pair::start) start) {
+    Attempt made;
+    pair.start = std::move(start);
+    made.result = register_pair(device_, pair, options_, wanted,
+                                {[&](const std::string& warning) { made.warnings.push_back(warning); }});
+    return made;
+  };
+  Attempt kept = start_ ? attempt(*start_) : attempt({});
+  const Summary& summary = kept.result.summary;
+  if (start_ && summary.similarity_after < std::max(best_similarity_, summary.similarity_before) - misleading_loss) {
+    if (Attempt fresh = attempt({}); fresh.result.summary.similarity_after > summary.similarity_after)
+      kept = std::move(fresh);
+  }
+  best_similarity_ = std::max(best_similarity_, summary.similarity_after);
+  for (const std::string& warning : kept.warnings) warn(warning);
+  // A start is beyond the regulariser's reach, so the detail of a whole field would pile up from frame to frame.
+  // It would also take the place of an alignment.
+  if (!tracking_.independent && options_.align == Align::None) start_ = broad_motion(device_, kept.result.field);
+  return std::move(kept.result);
+}
+
+// A run without warps removes the folds of its start, and measures it.
+Registration Tracker::measure(Field field) {
+  Options options = options_;
+  options.align = Align::None;
+  options.warps = {{0}};
+  pair_.start = std::monostate();
+  if (!field.components[0].empty()) pair_.start = std::move(field);
+  return register_pair(device_, pair_, options, wanted_);
+}
+
+Registration Tracker::stay() {
+  pair_.moving = pair_.fixed;
+  return measure({});
+}
+
+Registration Tracker::follow(Volume frame, const Warn& warn) {
+  pair_.moving = std::move(frame);
+  if (!tracking_.frame_to_frame) return solve(pair_, wanted_, warn);
+  Registration result;
+  if (previous_) {
+    Pair step{std::move(*previous_), pair_.moving, pair_.fixed_mask};
+    Chain chain;
+    chain.emplace_back(std::move(so_far_));
+    chain.emplace_back(solve(step, {}, warn).field);
+    result = measure(compose_chain(device_, chain, pair_.fixed.grid));
+  } else {
+    result = solve(pair_, wanted_, warn);
+  }
+  previous_ = std::move(pair_.moving);
+  so_far_ = result.field;
+  return result;
+}
+
+void Tracker::turn_back() {
+  start_.reset();
+  previous_.reset();
+  best_similarity_ = -1;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "solver/registration.h"
+
+namespace voxflow {
+
+struct Tracking {
+  bool frame_to_frame = false;  ///< Registers neighbours and composes their fields.
+  bool independent = false;     ///< Starts no frame from its neighbour's field.
+};
+
+/// Follows frames that lead away from a reference in one direction of time.
+class Tracker {
+ public:
+  /// `reference` holds the fixed volume and its mask.
+  Tracker(Device& device, Pair reference, Options options, const Tracking& tracking, const Wanted& wanted);
+
+  /// The reference's own result, whose field is zero.
+  Registration stay();
+  /// From the reference to the next frame.
+  Registration follow(Volume frame, const Warn& warn);
+  /// Starts again from the reference, for the other direction.
+  void turn_back();
+
+ private:
+  Registration solve(Pair& pair, const Wanted& wanted, const Warn& warn);
+  Registration measure(Field field);
+
+  Device& device_;
+  Pair pair_;
+  Options options_;
+  Tracking tracking_;
+  Wanted wanted_;
+  std::optional<Field> start_;
+  double best_similarity_ = -1;
+  /// From frame to frame: the last frame, and the field that leads to it.
+  std::optional<Volume> previous_;
+  Field so_far_;
+};
+
+}  // namespace voxflow
