@@ -194,11 +194,11 @@ std::vector<Vec3> points_to_moving(const Field& field, std::vector<Vec3> points,
 
 std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, const Warn& warn) {
   PointDoubts doubts;
-  for (auto transform = chain.rbegin(); transform != chain.rend(); ++transform) {
-    if (const auto* field = std::get_if<Field>(&*transform)) {
+  for (std::size_t place = chain.size(); place-- > 0;) {
+    if (const auto* field = std::get_if<Field>(&chain[place])) {
       pass_backwards(*field, points, doubts);
     } else {
-      const auto& map = std::get<Affine>(*transform);
+      const auto& map = std::get<Affine>(chain[place]);
       if (std::abs(determinant(map.linear)) < 1e-15) throw DataError("a linear transform is flat, and has no inverse");
       std::ranges::transform(points, points.begin(), inverse(map));
     }
