@@ -10,7 +10,7 @@ FlagGroup device_flags() {
       "Device options",
       {{"device", "WHICH",
         "gpu, cpu, a number from 'voxflow devices', or part of a name; the default is the best GPU, or else the CPU"},
-       {"max-memory", "SIZE", "the most device memory to use, such as 4G"},
+       {"max-memory", "SIZE", "the most device memory to use, such as 4G; a larger job goes in blocks"},
        {"kernels", "KIND",
         "auto, tiles (in __local memory), direct (through a GPU's caches), fused (fewest passes over memory) or rows "
         "(CPU vectors)"},

@@ -7,8 +7,7 @@
 #include "cli/progress_bar.h"
 #include "cli/solver_flags.h"
 #include "core/text.h"
-#include "io/transform_file.h"
-#include "pipeline/pair_job.h"
+#include "pipeline/job_plan.h"
 #include "report/tables.h"
 
 namespace voxflow {
@@ -47,8 +46,6 @@ Options effective_options(const Arguments& arguments) {
   if (arguments.has("affine-only")) {
     if (options.align == Align::None && !arguments.has("init"))
       throw UsageError("--affine-only needs an alignment; add --align affine or rigid");
-    if (arguments.has("init") && !is_transform_name(arguments.text("init")))
-      throw UsageError("--affine-only cannot start from a field");
     options.warps = {{0}};
   }
   return options;
@@ -59,7 +56,7 @@ PairJob job_from(const Arguments& arguments) {
     throw UsageError(fmt::format("register takes two volumes, FIXED and MOVING, or several such pairs, but got {}",
                                  arguments.positional().size()));
   }
-  if (!arguments.has("output")) throw UsageError("register needs -o FIELD");
+  if (!arguments.has("output") && !arguments.has("dry-run")) throw UsageError("register needs -o FIELD");
   const std::optional<Vec3> spacing = spacing_option(arguments);
   PairJob job{.fixed = arguments.positional()[0],
               .moving = arguments.positional()[1],
@@ -80,7 +77,11 @@ PairJob job_from(const Arguments& arguments) {
               .preview = arguments.text("preview"),
               .command = command_line(),
               .fill = arguments.parsed("fill", "a number", parse_number<float>),
+              .field_spacing = arguments.parsed("field-spacing", "a positive number",
+                                                [](const std::string& text) { return parse_within(text, 1e-9, 1e9); }),
+              .max_host_memory = arguments.parsed("max-host-memory", "a size such as 500M or 4G", parse_bytes),
               .log_energy = arguments.has("log-energy"),
+              .is_linear = arguments.has("affine-only"),
               .options = effective_options(arguments),
               .device = device_options(arguments)};
   job.device.profile = arguments.has("profile");
@@ -89,6 +90,7 @@ PairJob job_from(const Arguments& arguments) {
 
 void run_register(const Arguments& arguments) {
   const PairJob job = job_from(arguments);
+  if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
   const bool is_quiet = arguments.has("quiet");
   ProgressBar bar;
   Observer observer;
@@ -104,11 +106,13 @@ void run_register(const Arguments& arguments) {
   if (job.log_energy) fmt::print(stderr, "{}", energy_table(summary.energies));
   if (job.device.profile) fmt::print(stderr, "{}", profile_table(report.profile, report.copy_bytes_per_second));
   if (is_quiet) return;
-  fmt::print(
-      stderr,
-      "Registered on the {} ({}) in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded voxels\n",
-      report.device.kind, report.device.name, summary.seconds.total, summary.similarity_before,
-      summary.similarity_after, summary.least_jacobian, summary.greatest_jacobian, summary.folded_voxels);
+  fmt::print(stderr,
+             "Registered on the {} ({}){} in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded "
+             "voxels\n",
+             report.device.kind, report.device.name,
+             summary.blocks > 1 ? fmt::format(", in {} blocks,", summary.blocks) : "", summary.seconds.total,
+             summary.similarity_before, summary.similarity_after, summary.least_jacobian, summary.greatest_jacobian,
+             summary.folded_voxels);
 }
 
 FlagGroup everyday_flags() {
@@ -135,6 +139,13 @@ FlagGroup everyday_flags() {
   return group;
 }
 
+FlagGroup large_volume_flags() {
+  return {"Large volumes",
+          {{"dry-run", "", "prints the device and host memory that the job will need, and writes nothing"},
+           {"field-spacing", "MM", "writes the field and its inverse on a coarser grid of about this spacing"},
+           {"max-host-memory", "SIZE", "refuses at once a job that would need more of the host's memory"}}};
+}
+
 FlagGroup input_flags() {
   return {"Input options",
           {{"fixed-uid", "UID", "chooses among the series in a DICOM folder"},
@@ -150,7 +161,7 @@ Command register_command() {
           {"register FIXED MOVING [FIXED2 MOVING2 ...] -o FIELD [options]",
            "Finds the field u for which MOVING(x + u(x)) matches FIXED(x). It lies on the fixed grid, in LPS\n"
            "millimetres, as ITK and ANTs read it.",
-           {everyday_flags(), input_flags(), solver_flags(), device_flags()},
+           {everyday_flags(), input_flags(), large_volume_flags(), solver_flags(), device_flags()},
            "  voxflow register exhale.nii.gz inhale.nii.gz -o field.nii --warped warped.nii\n"
            "  voxflow register 2023.mha 2024.mha -o field.nii --preset followup --report check.html\n"
            "  voxflow register a_t1.nii b_t1.nii a_t2.nii b_t2.nii -o field.nii --preset subjects --weights 2,1\n"

@@ -15,6 +15,35 @@ Box box_around(const Vec3& low, const Vec3& high, int margin, const Size3& size)
   return box;
 }
 
+Box box_covering(const Grid& grid, const Grid& other, int margin, const Affine& map) {
+  const Affine to_index = grid.world_to_index() * map * other.index_to_world();
+  // A voxel that is met but for rounding does not bring in its neighbour.
+  const Vec3 rounding(1e-3, 1e-3, 1e-3);
+  Vec3 low = to_index.offset + rounding;
+  Vec3 high = to_index.offset - rounding;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int along = 0; along < 3; ++along) {
+      const double span = to_index.linear[axis][along] * (other.size[along] - 1);
+      (span < 0 ? low : high)[axis] += span;
+    }
+  }
+  return box_around(low, high, margin, grid.size);
+}
+
+Box grown(const Box& box, const Size3& margins, const Size3& size) {
+  Box wider;
+  for (int axis = 0; axis < 3; ++axis) {
+    wider.first[axis] = std::max(box.first[axis] - margins[axis], 0);
+    wider.size[axis] = std::min(box.first[axis] + box.size[axis] + margins[axis], size[axis]) - wider.first[axis];
+  }
+  return wider;
+}
+
+Box relative_to(const Box& outer, Box inner) {
+  for (int axis = 0; axis < 3; ++axis) inner.first[axis] -= outer.first[axis];
+  return inner;
+}
+
 std::array<Box, 2> halves(const Box& box) {
   // Among equals the slowest axis, which keeps rows whole.
   const auto axis = std::max_element(box.size.rbegin(), box.size.rend()).base() - box.size.begin() - 1;

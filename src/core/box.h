@@ -19,6 +19,15 @@ inline Box whole(const Size3& size) { return {{0, 0, 0}, size}; }
 /// The voxels from floor(low) − margin to ceil(high) + margin that a grid of this size has, or else the nearest.
 Box box_around(const Vec3& low, const Vec3& high, int margin, const Size3& size);
 
+/// The voxels of `grid` within `margin` of where `map` takes those of `other`.
+Box box_covering(const Grid& grid, const Grid& other, int margin, const Affine& map = {});
+
+/// With a margin on both sides, as far as a grid of this size goes.
+Box grown(const Box& box, const Size3& margins, const Size3& size);
+
+/// `inner`, counted from the first voxel of `outer`.
+Box relative_to(const Box& outer, Box inner);
+
 /// Cut across its longest axis.
 std::array<Box, 2> halves(const Box& box);
 

@@ -30,6 +30,7 @@ struct Seconds {
 /// What a registration found out.
 struct Summary {
   std::vector<Size3> levels;  ///< Coarse to fine, in canonical axis order.
+  std::size_t blocks = 1;     ///< Of the finest level.
   bool half_storage = false;
   Affine alignment;  ///< From fixed to moving points.
   double similarity_before = 0;

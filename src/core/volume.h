@@ -20,4 +20,10 @@ struct Field {
   std::array<std::vector<float>, 3> components;
 };
 
+inline Field zero_field(const Grid& grid) {
+  Field field{grid, {}};
+  for (std::vector<float>& component : field.components) component.resize(grid.voxels());
+  return field;
+}
+
 }  // namespace voxflow

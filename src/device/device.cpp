@@ -99,6 +99,7 @@ struct Device::State {
   KernelBuilder builder;
   std::map<std::string, BuiltKernel> kernels;
   std::map<std::string, Buffer, std::less<>> tables;
+  std::size_t table_bytes = 0;
   Buffer scratch;
   std::shared_ptr<std::size_t> live_bytes = std::make_shared<std::size_t>(0);
   std::size_t peak_bytes = 0;
@@ -119,10 +120,11 @@ Device::~Device() { clFinish(state_->queue()); }
 const DeviceInfo& Device::info() const { return state_->info; }
 const Tuning& Device::tuning() const { return state_->tuning; }
 
-std::size_t Device::free_bytes() const {
-  const std::size_t limit = std::min(info().memory_bytes, state_->max_memory.value_or(SIZE_MAX));
-  return limit - std::min(limit, *state_->live_bytes);
+std::size_t Device::memory_limit() const {
+  return std::min(info().memory_bytes, state_->max_memory.value_or(SIZE_MAX));
 }
+
+std::size_t Device::free_bytes() const { return memory_limit() - std::min(memory_limit(), *state_->live_bytes); }
 
 void Device::require_memory(std::size_t bytes, std::size_t largest_buffer) const {
   const std::size_t need = *state_->live_bytes + bytes;
@@ -163,7 +165,12 @@ Buffer Device::table_of_bytes(std::span<const std::byte> bytes) {
   const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (const auto found = state_->tables.find(contents); found != state_->tables.end()) return found->second;
   constexpr std::size_t more_than_one_job_uses = 1024;
-  if (state_->tables.size() > more_than_one_job_uses) state_->tables.clear();
+  // Memory plans leave tables a hundredth of the limit, and a little more.
+  state_->table_bytes += bytes.size();
+  if (state_->tables.size() > more_than_one_job_uses || state_->table_bytes > memory_limit() / 200 + (1 << 17)) {
+    state_->tables.clear();
+    state_->table_bytes = bytes.size();
+  }
   return checked("uploading a table", [&] {
     cl::Buffer memory(state_->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.size(),
                       const_cast<std::byte*>(bytes.data()));

@@ -57,7 +57,9 @@ class Device {
   const DeviceInfo& info() const;
   const Tuning& tuning() const;
 
-  /// What is left of the device's memory, or of the options' limit.
+  /// The device's memory, or the options' limit if that is lower.
+  std::size_t memory_limit() const;
+  /// What is left of that.
   std::size_t free_bytes() const;
   /// Throws unless `bytes` more can be allocated, in buffers of up to `largest_buffer`.
   void require_memory(std::size_t bytes, std::size_t largest_buffer) const;

@@ -25,7 +25,9 @@ struct Layout {
   /// Rows are whole vectors of the widest kind, and so are tables with an entry for each x.
   static constexpr int row_multiple = 16;
 
-  /// Throws a DeviceError if a plane is too large for 32-bit offsets.
+  /// Whether 32-bit offsets reach all of a plane.
+  static bool can_hold(const Size3& voxels);
+  /// Throws a DeviceError unless they do.
   explicit Layout(const Size3& voxels = {1, 1, 1});
 
   Size3 size;

@@ -60,9 +60,9 @@ class BlockSampler {
   const Box& part() const { return part_; }
 
   bool meets_input() {
+    const auto [low, high] = range_of_vectors(device_, positions_);
     for (int axis = 0; axis < 3; ++axis) {
-      const Statistics range = reduce(device_, positions_, axis);
-      if (range.greatest < -0.5 || range.least >= part_.size[axis] - 0.5) return false;
+      if (high[axis] < -0.5 || low[axis] >= part_.size[axis] - 0.5) return false;
     }
     return true;
   }

@@ -5,41 +5,58 @@
 
 #include "core/closest_affine.h"
 #include "core/error.h"
+#include "field/trace.h"
 #include "ops/arithmetic.h"
 #include "ops/reduce.h"
 #include "ops/transfer.h"
 #include "ops/warp.h"
 
 namespace voxflow {
+namespace {
 
-// The field is split into x ↦ affine(x + rest(x)), so that Newton's method starts close, whatever the rotation.
-Inversion invert_field(Device& device, const Field& field, const Grid& grid) {
-  const Affine closest = closest_affine(field);
-  const Affine back = std::abs(determinant(closest.linear)) > 1e-6 ? inverse(closest) : Affine{};
-  const Grid from = canonical(field.grid);
-  const Grid onto = canonical(grid);
-  const Affine to_index{from.world_to_index().linear};
-  const Planes rest = upload(device, field);
-  map_field(device, rest, to_index.linear * back.linear, to_index * displacement_on(from, back), rest);
+/// The field is split into x ↦ affine(x + rest(x)), so that Newton's method starts close, whatever the rotation.
+/// This is `rest`, in voxels.
+Planes rest_of_field(Device& device, const Field& field, const Box& box, const Affine& back) {
+  Planes rest = upload_box(device, field, box);
+  const Affine to_index{field.grid.world_to_index().linear};
+  map_field(device, rest, to_index.linear * back.linear, to_index * displacement_on(cropped(field.grid, box), back),
+            rest);
+  return rest;
+}
 
-  const Affine to_rest = from.world_to_index() * back * onto.index_to_world();
-  const Planes result = device.allocate(onto.size, 3);
-  invert(device, rest, {1, 1, 1}, to_rest, result);
+double greatest_size(Device& device, const Planes& vectors) {
+  const auto [low, high] = range_of_vectors(device, vectors);
+  return std::max({-low[0], -low[1], -low[2], high[0], high[1], high[2]});
+}
 
-  Inversion inversion{{grid, {}}};
-  {
-    const Planes misses = device.allocate(onto.size, 3);
-    resample(device, rest, to_rest, result, {}, std::nullopt, misses);
-    combine(device, 1, misses, 1, result, misses);
-    for (int axis = 0; axis < 3; ++axis) {
-      const Statistics range = reduce(device, misses, axis);
-      if (range.not_finite > 0)
-        throw DeviceError("the inverse is not finite: the device failed, or the field is extreme");
-      inversion.worst_error = std::max<double>({inversion.worst_error, -range.least, range.greatest});
-    }
+void invert_block(Device& device, const Field& field, const Affine& back, const Box& box, Inversion& inversion) {
+  const Grid block = cropped(inversion.field.grid, box);
+  const Planes result = device.allocate(box.size, 3);
+  const Planes spare = device.allocate(box.size, 3);
+  // Where the points come from is known only afterwards, so the part that is read widens until it holds them all.
+  for (int margin = 16;; margin *= 2) {
+    const Box part = box_covering(field.grid, block, margin, back);
+    require_room_for_part(device, part.size, 4 * sizeof(float));
+    const Planes rest = rest_of_field(device, field, part, back);
+    const Affine to_rest = cropped(field.grid, part).world_to_index() * back * block.index_to_world();
+    invert(device, rest, {1, 1, 1}, to_rest, result);
+    if (greatest_size(device, result) >= margin && part.size != field.grid.size) continue;
+    resample(device, rest, to_rest, result, {}, std::nullopt, spare);
+    combine(device, 1, spare, 1, result, spare);
+    inversion.worst_error = std::max(inversion.worst_error, greatest_size(device, spare));
+    break;
   }
-  map_field(device, result, from.index_to_world().linear, displacement_on(onto, back), result);
-  std::ranges::move(download(device, result, grid), inversion.field.components.begin());
+  map_field(device, result, field.grid.index_to_world().linear, displacement_on(block, back), result);
+  download_box(device, result, box, inversion.field);
+}
+
+}  // namespace
+
+Inversion invert_field(Device& device, const Field& field, const Grid& grid, const std::optional<Affine>& affine_part) {
+  const Affine closest = affine_part ? *affine_part : closest_affine(field);
+  const Affine back = std::abs(determinant(closest.linear)) > 1e-6 ? inverse(closest) : Affine{};
+  Inversion inversion{zero_field(grid)};
+  for_each_block(device, grid.size, [&](const Box& box) { invert_block(device, field, back, box, inversion); });
   return inversion;
 }
 

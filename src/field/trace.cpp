@@ -52,10 +52,7 @@ void Trace::follow(const Affine& map) {
 
 void Trace::follow(const Field& field) {
   const Box box = reach(field.grid, 1, 4 * sizeof(float));
-  const Planes part = device_.allocate(box.size, 3);
-  const Buffer dense = device_.allocate(box.voxels() * sizeof(float));
-  for (int axis = 0; axis < 3; ++axis)
-    upload_box(device_, {pixels_of(field.components[axis]), field.grid.size, box}, dense, part, axis);
+  const Planes part = upload_box(device_, field, box);
   const Affine to_part = cropped(field.grid, box).world_to_index();
   resample(device_, part, to_part * affine_, shift_, to_part.linear * of_shift_, std::nullopt, spare_);
   map_field(device_, shift_, std::exchange(of_shift_, {}), {0 * Mat3{}}, shift_);
@@ -63,17 +60,9 @@ void Trace::follow(const Field& field) {
 }
 
 Box Trace::reach(const Grid& grid, int margin, std::size_t voxel_bytes) {
-  const Planes& indices = points(grid.world_to_index());
-  Vec3 low;
-  Vec3 high;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Statistics range = reduce(device_, indices, axis);
-    if (range.not_finite > 0) throw DataError("the transforms move points beyond the range of numbers");
-    low[axis] = range.least;
-    high[axis] = range.greatest;
-  }
+  const auto [low, high] = range_of_vectors(device_, points(grid.world_to_index()));
   const Box box = box_around(low, high, margin, grid.size);
-  if (!has_room_for(device_, box.size, voxel_bytes)) throw BlockTooLarge();
+  require_room_for_part(device_, box.size, voxel_bytes);
   return box;
 }
 
@@ -81,6 +70,22 @@ const Planes& Trace::points(const Affine& map, const Affine& base) {
   const Affine total = map * affine_;
   map_field(device_, shift_, map.linear * of_shift_, {total.linear - base.linear, total.offset - base.offset}, spare_);
   return spare_;
+}
+
+void require_room_for_part(const Device& device, const Size3& size, std::size_t voxel_bytes) {
+  if (!has_room_for(device, size, voxel_bytes)) throw BlockTooLarge();
+}
+
+std::pair<Vec3, Vec3> range_of_vectors(Device& device, const Planes& vectors) {
+  Vec3 low;
+  Vec3 high;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Statistics range = reduce(device, vectors, axis);
+    if (range.not_finite > 0) throw DataError("the transforms move points beyond the range of numbers");
+    low[axis] = range.least;
+    high[axis] = range.greatest;
+  }
+  return {low, high};
 }
 
 void for_each_block(Device& device, const Size3& size, const std::function<void(const Box&)>& work) {
@@ -92,6 +97,20 @@ void upload_box(Device& device, const BoxView& source, const Buffer& dense, cons
   copy_box(source, {pixels_of(values), source.box.size});
   device.write(dense, std::as_bytes(std::span(values)));
   unpack(device, dense, {source.box.size}, target, component);
+}
+
+Planes upload_box(Device& device, const Field& field, const Box& box) {
+  Planes part = device.allocate(box.size, 3);
+  const Buffer dense = device.allocate(box.voxels() * sizeof(float));
+  for (int axis = 0; axis < 3; ++axis)
+    upload_box(device, {pixels_of(field.components[axis]), field.grid.size, box}, dense, part, axis);
+  return part;
+}
+
+void download_box(Device& device, const Planes& source, const Box& box, Field& field) {
+  const auto components = download(device, source, {box.size});
+  for (int axis = 0; axis < 3; ++axis)
+    copy_box({pixels_of(components[axis]), box.size}, {pixels_of(field.components[axis]), field.grid.size, box});
 }
 
 }  // namespace voxflow

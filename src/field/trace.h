@@ -34,10 +34,18 @@ class Trace {
 
 struct BlockTooLarge {};
 
+/// Throws a BlockTooLarge unless the device has room for so many voxels.
+void require_room_for_part(const Device& device, const Size3& size, std::size_t voxel_bytes);
+
+/// The least and the greatest of each component. Throws a DataError if one is not finite.
+std::pair<Vec3, Vec3> range_of_vectors(Device& device, const Planes& vectors);
+
 /// Calls `work` on blocks that cover the grid, and on the halves of any for which it throws a BlockTooLarge.
 void for_each_block(Device& device, const Size3& size, const std::function<void(const Box&)>& work);
 
 /// Copies part of a host volume into a component of `target`, with the axes as they are. `dense` has room for it.
 void upload_box(Device& device, const BoxView& source, const Buffer& dense, const Planes& target, int component = 0);
+Planes upload_box(Device& device, const Field& field, const Box& box);
+void download_box(Device& device, const Planes& source, const Box& box, Field& field);
 
 }  // namespace voxflow

@@ -13,6 +13,11 @@ class AxisFilter {
   void start_at(int voxel, int first);
   void add(int voxel, int old_voxel, double weight);
 
+  /// The first and the count of the old voxels that these new ones need.
+  std::pair<int, int> reach(int first, int count) const;
+  /// The filter from those old voxels to these new ones.
+  AxisFilter part(int first, int count) const;
+
   void apply(Device& device, int axis, const Planes& source, const Planes& target) const;
 
  private:

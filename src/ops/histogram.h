@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "device/device.h"
 
 namespace voxflow {
@@ -12,5 +14,11 @@ struct Quantiles {
 
 /// The finite values of rank round(fraction·(count − 1)), exactly. `values` is one float plane.
 Quantiles quantiles(Device& device, const Planes& values, double low_fraction, double high_fraction);
+
+using VisitPlanes = std::function<void(const Planes&)>;
+/// Passes each part of a volume to its argument, as often as it is called.
+using PlanesInParts = std::function<void(const VisitPlanes&)>;
+
+Quantiles quantiles(Device& device, const PlanesInParts& parts, double low_fraction, double high_fraction);
 
 }  // namespace voxflow

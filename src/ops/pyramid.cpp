@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
-#include "ops/axis_filter.h"
 #include "ops/blur.h"
 
 namespace voxflow {
@@ -53,26 +53,49 @@ AxisFilter linear_filter(int old_size, int new_size) {
 
 // The pass along x gathers, so in both directions it runs where the volume is smallest.
 
+Rescaling Rescaling::reducing(const Size3& from, const Size3& to) {
+  return {{reducing_filter(from[0], to[0]), reducing_filter(from[1], to[1]), reducing_filter(from[2], to[2])},
+          {2, 1, 0}};
+}
+
+Rescaling Rescaling::raising(const Size3& from, const Size3& to) {
+  return {{linear_filter(from[0], to[0]), linear_filter(from[1], to[1]), linear_filter(from[2], to[2])}, {0, 1, 2}};
+}
+
+Box Rescaling::needs(const Box& target) const {
+  Box source;
+  for (int axis = 0; axis < 3; ++axis)
+    std::tie(source.first[axis], source.size[axis]) = filters_[axis].reach(target.first[axis], target.size[axis]);
+  return source;
+}
+
+Rescaling Rescaling::part(const Box& target) const {
+  const auto along = [&](int axis) { return filters_[axis].part(target.first[axis], target.size[axis]); };
+  return {{along(0), along(1), along(2)}, order_};
+}
+
+void Rescaling::apply(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
+                      const Planes& second_scratch) const {
+  Planes from = source;
+  for (const int axis : order_) {
+    Size3 size = from.size();
+    size[axis] = target.size()[axis];
+    const Planes to = axis == order_[2]
+                          ? target
+                          : (axis == order_[0] ? scratch : second_scratch).as(size, source.components, source.format);
+    filters_[axis].apply(device, axis, from, to);
+    from = to;
+  }
+}
+
 void reduce_resolution(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
                        const Planes& second_scratch) {
-  const Size3& from = source.size();
-  const Size3& to = target.size();
-  const Planes after_z = scratch.as({from[0], from[1], to[2]}, source.components, source.format);
-  const Planes after_y = second_scratch.as({from[0], to[1], to[2]}, source.components, source.format);
-  reducing_filter(from[2], to[2]).apply(device, 2, source, after_z);
-  reducing_filter(from[1], to[1]).apply(device, 1, after_z, after_y);
-  reducing_filter(from[0], to[0]).apply(device, 0, after_y, target);
+  Rescaling::reducing(source.size(), target.size()).apply(device, source, target, scratch, second_scratch);
 }
 
 void raise_resolution(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
                       const Planes& second_scratch) {
-  const Size3& from = source.size();
-  const Size3& to = target.size();
-  const Planes after_x = scratch.as({to[0], from[1], from[2]}, source.components, source.format);
-  const Planes after_y = second_scratch.as({to[0], to[1], from[2]}, source.components, source.format);
-  linear_filter(from[0], to[0]).apply(device, 0, source, after_x);
-  linear_filter(from[1], to[1]).apply(device, 1, after_x, after_y);
-  linear_filter(from[2], to[2]).apply(device, 2, after_y, target);
+  Rescaling::raising(source.size(), target.size()).apply(device, source, target, scratch, second_scratch);
 }
 
 }  // namespace voxflow

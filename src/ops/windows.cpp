@@ -38,7 +38,7 @@ Similarity local_similarity(Device& device, const Planes& moments, double eps, c
   const double weight = reduce(device, shares, 0).sum;
   if (weight <= 0) return {};
   return {std::clamp(reduce(device, shares, 1).sum / weight, -1.0, 1.0),
-          std::min(reduce(device, shares, 2).sum / weight, 1.0)};
+          std::min(reduce(device, shares, 2).sum / weight, 1.0), weight};
 }
 
 }  // namespace voxflow

@@ -30,6 +30,7 @@ void local_coefficients(Device& device, const Planes& moments, double eps, bool 
 struct Similarity {
   double correlation = 0;
   double any_contrast = 0;  ///< The mean of its size, so that an inverted contrast counts too.
+  double weight = 0;        ///< How much structure the means rest on.
 };
 
 /// `scratch` holds three planes of the moments' size.

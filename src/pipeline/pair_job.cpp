@@ -6,9 +6,12 @@
 
 #include "core/text.h"
 #include "device/bandwidth.h"
+#include "field/coarsen.h"
+#include "io/chain_file.h"
 #include "io/transform_file.h"
 #include "io/write.h"
 #include "pipeline/benchmark.h"
+#include "pipeline/job_plan.h"
 #include "report/html_report.h"
 #include "report/preview.h"
 #include "solver/image_pyramid.h"
@@ -57,11 +60,10 @@ Pair read_pair(const PairJob& job, const Warn& warn) {
   for (const ChannelFiles& channel : job.further_channels) {
     pair.further_channels.push_back({read_other(channel.fixed), read_other(channel.moving), channel.weight});
   }
-  if (is_transform_name(job.start)) {
-    pair.start = read_transform(job.start);
-  } else if (!job.start.empty()) {
-    pair.start = read_field(job.start, warn);
-  }
+  if (!job.start.empty())
+    std::visit([&](auto&& start) { pair.start = std::forward<decltype(start)>(start); }, read_as_one(job.start, warn));
+  if (job.is_linear && std::holds_alternative<Field>(pair.start))
+    throw UsageError("--affine-only cannot start from a field");
   return pair;
 }
 
@@ -82,8 +84,8 @@ Registration register_naming_files(Device& device, const PairJob& job, const Pai
   }
 }
 
-void write_results(Outputs& outputs, const PairJob& job, const Registration& result) {
-  write_field(outputs, job.field, result.field);
+void write_results(Outputs& outputs, const PairJob& job, const Registration& result, const Field& field) {
+  write_field(outputs, job.field, field);
   if (result.inverse) write_field(outputs, job.inverse, *result.inverse);
   if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
   if (result.warped) write_volume(outputs, job.warped, *result.warped);
@@ -118,6 +120,14 @@ NamedValues describe_files(const PairJob& job) {
 
 }  // namespace
 
+Wanted wanted_by(const PairJob& job) {
+  return {.warped = !job.warped.empty(),
+          .jacobian = !job.jacobian.empty() || wants_pictures(job),
+          .inverse = !job.inverse.empty(),
+          .energies = job.log_energy || !job.report.empty(),
+          .fill = job.fill};
+}
+
 PairRun::PairRun(PairJob job, Observer observer)
     : job_(std::move(job)), observer_(std::move(observer)), outputs_(checked_outputs(job_)) {}
 
@@ -129,14 +139,6 @@ Warn PairRun::recording_warn() {
   };
 }
 
-Wanted PairRun::wanted() const {
-  return {.warped = !job_.warped.empty(),
-          .jacobian = !job_.jacobian.empty() || wants_pictures(job_),
-          .inverse = !job_.inverse.empty(),
-          .energies = job_.log_energy || !job_.report.empty(),
-          .fill = job_.fill};
-}
-
 void PairRun::read() {
   pair_ = read_pair(job_, recording_warn());
   read_seconds_ = since_start_.seconds();
@@ -144,6 +146,15 @@ void PairRun::read() {
 
 void PairRun::solve(Device& device) {
   result_ = register_naming_files(device, job_, pair_, wanted(), {recording_warn(), observer_.progress});
+  if (job_.field_spacing) {
+    const auto coarser = [&](Field field) {
+      const Grid grid = coarsened(field.grid, *job_.field_spacing);
+      return coarsened_field(device, std::move(field), grid, job_.options.allow_folds);
+    };
+    // The pictures show the full field.
+    coarse_field_ = coarser(wants_pictures(job_) ? Field(result_.field) : std::move(result_.field));
+    if (result_.inverse) result_.inverse = coarser(std::move(*result_.inverse));
+  }
   report_.device = describe_device(device);
   report_.profile = device.take_profile();
   if (job_.device.profile) report_.copy_bytes_per_second = measure_copy_bandwidth(device);
@@ -159,7 +170,7 @@ void PairRun::write_pictures() {
 
 RunReport PairRun::write(double start_seconds) {
   const Stopwatch writing;
-  write_results(outputs_, job_, result_);
+  write_results(outputs_, job_, result_, coarse_field_ ? *coarse_field_ : result_.field);
   report_.files = describe_files(job_);
   report_.options = option_values(job_.options);
   report_.summary = result_.summary;
@@ -177,6 +188,7 @@ RunReport PairRun::write(double start_seconds) {
 RunReport run_pair(const PairJob& job, const Observer& observer) {
   const Stopwatch since_start;
   PairRun run(job, observer);
+  if (job.max_host_memory) plan_job(Device(job.device), job, {});
   double start_seconds = 0;
   std::atomic<bool> has_failed = false;
   auto starting = std::async(std::launch::async, [&] {

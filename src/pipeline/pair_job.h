@@ -40,10 +40,15 @@ struct PairJob {
   std::vector<std::string> command{};  ///< The words that started the job, for the page.
 
   std::optional<float> fill{};
+  std::optional<double> field_spacing{};  ///< In millimetres; for the field and its inverse as they are written.
+  std::optional<std::size_t> max_host_memory{};
   bool log_energy = false;
+  bool is_linear = false;  ///< Refuses a field as the start.
   Options options{};
   DeviceOptions device{};
 };
+
+Wanted wanted_by(const PairJob& job);
 
 /// The stages of one job, to be called in order. Those of several jobs may overlap on different threads.
 class PairRun {
@@ -56,7 +61,7 @@ class PairRun {
   /// Publishes all outputs or none.
   RunReport write(double start_seconds = 0);
 
-  Wanted wanted() const;
+  Wanted wanted() const { return wanted_by(job_); }
   const Pair& pair() const { return pair_; }
   const Registration& result() const { return result_; }
 
@@ -72,6 +77,7 @@ class PairRun {
   double read_seconds_ = 0;
   Pair pair_;
   Registration result_;
+  std::optional<Field> coarse_field_;
   RunReport report_;
 };
 

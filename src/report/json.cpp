@@ -55,6 +55,7 @@ std::string to_json(const RunReport& report) {
       {"storage", summary.half_storage ? "half" : "float"},
       {"options", object_of(report.options)},
       {"levels", summary.levels},
+      {"blocks", summary.blocks},
       {"alignment", rows_of(summary.alignment)},
       {"similarity", {{"before", summary.similarity_before}, {"after", summary.similarity_after}}},
       {"overlap", summary.overlap},

@@ -1,5 +1,8 @@
 #include "solver/alignment.h"
 
+#include <fmt/core.h>
+
+#include "core/overlap.h"
 #include "solver/pose_search.h"
 #include "solver/pose_starts.h"
 
@@ -40,6 +43,16 @@ Affine find_alignment(const Problem& problem) {
   if (problem.options.align == Align::None) return {};
   if (problem.options.align == Align::Center) return {.offset = moving.center() - fixed.center()};
   return search_either_way(problem).value_or(plain_start(fixed, moving));
+}
+
+Affine checked_alignment(const Pair& pair, const Prior* prior, const std::function<Affine()>& find) {
+  const Affine* given = prior != nullptr ? &prior->affine() : std::get_if<Affine>(&pair.start);
+  if (given != nullptr && !(determinant(given->linear) > 0)) throw UnusableStart("it mirrors or flattens space");
+  const Affine alignment = given != nullptr ? *given : find();
+  if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return alignment;
+  throw NoOverlap(fmt::format(
+      "the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use --align",
+      given != nullptr ? " after --init" : "", describe_extent(pair.fixed.grid), describe_extent(pair.moving.grid)));
 }
 
 }  // namespace voxflow

@@ -2,18 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "field/folds.h"
 #include "ops/arithmetic.h"
 #include "ops/pyramid.h"
 #include "solver/search.h"
 
 namespace voxflow {
 namespace {
-
-/// In voxel-iterations; the rest of a warp takes about as long as six iterations.
-double work_of_one_warp(const Level& level, const Options& options) {
-  return static_cast<double>(level.fixed.voxels()) * (options.iterations.at(level.number) + 6);
-}
 
 void carry_field_up(const Problem& problem, const Level& from, const Level& to) {
   const Planes coarse = problem.workspace.planes(from, problem.options.window).field;
@@ -25,40 +19,54 @@ void carry_field_up(const Problem& problem, const Level& from, const Level& to) 
 void remove_folds(const Problem& problem) {
   const Level& finest = problem.levels.back();
   const LevelPlanes planes = problem.workspace.planes(finest, problem.options.window);
-  const FoldRepair repair =
-      repair_folds(problem.device, planes.field, finest.spacing, planes.spare_field, planes.determinants);
-  if (repair.shrunk_to < 1 && problem.observer.warn) {
-    problem.observer.warn(
-        fmt::format("the field folded so badly that it was scaled to {:.0f}% of its length; try a lower lambda",
-                    100 * repair.shrunk_to));
-  }
+  warn_of_shrinking(repair_folds(problem.device, planes.field, finest.spacing, planes.spare_field, planes.determinants),
+                    problem.observer.warn);
 }
 
-/// Reports the share of the work that is done.
-class Progress {
- public:
-  explicit Progress(const Problem& problem) : problem_(problem) {
-    for (const Level& level : problem.levels)
-      total_ += problem.options.warps.at(level.number) * work_of_one_warp(level, problem.options);
+LevelTask task_of(const Problem& problem, const Level& level, const Affine& alignment) {
+  LevelTask task{problem.device, problem.options, level, problem.workspace.planes(level, problem.options.window), {},
+                 alignment,      problem.prior};
+  double total_weight = 1;
+  for (const ChannelPyramids& channel : problem.further_channels) total_weight += channel.weight;
+  task.channels.push_back({problem.fixed.at(level.fixed.size), problem.moving.at(level.moving.size), 1 / total_weight});
+  for (ChannelPyramids& channel : problem.further_channels) {
+    task.channels.push_back(
+        {channel.fixed.at(level.fixed.size), channel.moving.at(level.moving.size), channel.weight / total_weight});
   }
+  return task;
+}
 
-  void count_warp(const Level& level) {
-    if (!problem_.observer.progress) return;
-    problem_.device.finish();
-    done_ += work_of_one_warp(level, problem_.options);
-    problem_.observer.progress(done_ / total_);
-  }
+}  // namespace
 
- private:
-  const Problem& problem_;
-  double total_ = 0;
-  double done_ = 0;
-};
+Progress::Progress(Device& device, const Options& options, const std::vector<Level>& levels, const Observer& observer)
+    : device_(device), options_(options), observer_(observer) {
+  for (const Level& level : levels)
+    total_ += options.warps.at(level.number) * work_of_warp(level, level.fixed.voxels());
+}
 
-void solve_level(const Problem& problem, const Level& level, const Affine& alignment, Progress& progress,
+// In voxel-iterations; the rest of a warp takes about as long as six iterations.
+double Progress::work_of_warp(const Level& level, std::size_t voxels) const {
+  return static_cast<double>(voxels) * (options_.iterations.at(level.number) + 6);
+}
+
+void Progress::count_warp(const Level& level, std::size_t voxels) {
+  if (!observer_.progress) return;
+  device_.finish();
+  done_ += work_of_warp(level, voxels);
+  observer_.progress(done_ / total_);
+}
+
+void warn_of_shrinking(const FoldRepair& repair, const Warn& warn) {
+  if (repair.shrunk_to == 1 || !warn) return;
+  warn(fmt::format("the field folded so badly that it was scaled to {:.0f}% of its length; try a lower lambda",
+                   100 * repair.shrunk_to));
+}
+
+void solve_level(const LevelTask& task, bool searches, const std::function<void()>& after_warp,
                  std::vector<WarpEnergy>* energies) {
-  const int warps = problem.options.warps.at(level.number);
-  LevelSolver solver(problem, level, alignment);
+  const Level& level = task.level;
+  const int warps = task.options.warps.at(level.number);
+  LevelSolver solver(task);
   int warps_done = 0;
   const auto log_energy = [&] {
     if (energies == nullptr) return;
@@ -73,15 +81,12 @@ void solve_level(const Problem& problem, const Level& level, const Affine& align
   log_energy();
   while (warps_done < warps) {
     warp_once();
-    progress.count_warp(level);
+    after_warp();
   }
-  if (warps > 0 && &level == search_level(problem.levels, problem.options) &&
-      seed_by_search(problem.device, problem.options, level, solver)) {
+  if (warps > 0 && searches && seed_by_search(task.device, task.options, level, solver)) {
     while (warps_done < 2 * warps) warp_once();
   }
 }
-
-}  // namespace
 
 void solve_deformation(const Problem& problem, const Affine& alignment, std::vector<WarpEnergy>* energies) {
   const auto field_of = [&](const Level& level) {
@@ -89,10 +94,13 @@ void solve_deformation(const Problem& problem, const Affine& alignment, std::vec
   };
   const Planes coarsest = field_of(problem.levels.front());
   problem.device.zero(coarsest.buffer, coarsest.bytes());
-  Progress progress(problem);
+  Progress progress(problem.device, problem.options, problem.levels, problem.observer);
   for (std::size_t i = 0; i < problem.levels.size(); ++i) {
-    if (i > 0) carry_field_up(problem, problem.levels[i - 1], problem.levels[i]);
-    solve_level(problem, problem.levels[i], alignment, progress, energies);
+    const Level& level = problem.levels[i];
+    if (i > 0) carry_field_up(problem, problem.levels[i - 1], level);
+    solve_level(
+        task_of(problem, level, alignment), &level == search_level(problem.levels, problem.options),
+        [&] { progress.count_warp(level, level.fixed.voxels()); }, energies);
   }
   const Planes field = field_of(problem.levels.back());
   if (problem.prior != nullptr) problem.device.copy(problem.prior->after(field).buffer, field.buffer, field.bytes());

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/volume.h"
+#include "ops/histogram.h"
 #include "solver/workspace.h"
 
 namespace voxflow {
@@ -14,6 +15,20 @@ struct UnusableVolume : DataError {
   Role role;
   int channel;
 };
+
+// The steps of ImagePyramid::prepare(), which also serve volumes that come in blocks.
+
+/// From a volume's dense voxels to floats on `grid`, with NaN where one is missing or masked out. `mask` may be null.
+void unpack_raw(Device& device, const Buffer& dense, const Volume& volume, const Volume* mask, const Grid& grid,
+                const Planes& raw);
+
+/// Throws an UnusableVolume if no voxel is finite.
+Quantiles intensity_range(Device& device, const PlanesInParts& raw, const Options& options, Role role, int channel,
+                          bool has_mask);
+
+/// `raw` is lost. `image` has a mask if voxels are missing, and `scratch` holds one float plane.
+void scale_intensities(Device& device, const Planes& raw, const Grid& grid, const Quantiles& range, double sigma,
+                       const MaskedImage& image, const Planes& scratch);
 
 /// One volume on the device, scaled to 0..1, at any resolution.
 class ImagePyramid {
@@ -34,9 +49,6 @@ class ImagePyramid {
   MaskedImage at(const Size3& size);
 
  private:
-  /// As floats on `grid_` in the slot `Dual`, with NaN where a voxel is missing or masked out.
-  Planes raw_voxels();
-
   Device& device_;
   const Workspace& workspace_;
   Role role_;

@@ -9,23 +9,17 @@
 
 namespace voxflow {
 
-LevelSolver::LevelSolver(const Problem& problem, const Level& level, const Affine& alignment)
-    : device_(problem.device),
-      options_(problem.options),
-      level_(level),
-      prior_(problem.prior),
-      planes_(problem.workspace.planes(level, options_.window)),
-      to_moving_(level.to_moving(alignment)),
-      terms_{level.spacing, options_.lambda * std::pow(options_.lambda_per_octave, level.octave), options_.huber_tv,
+LevelSolver::LevelSolver(const LevelTask& task)
+    : device_(task.device),
+      options_(task.options),
+      level_(task.level),
+      prior_(task.prior),
+      planes_(task.planes),
+      channels_(task.channels),
+      to_moving_(level_.to_moving(task.alignment)),
+      terms_{level_.spacing, options_.lambda * std::pow(options_.lambda_per_octave, level_.octave), options_.huber_tv,
              options_.huber_data, options_.tau} {
-  double total_weight = 1;
-  for (const ChannelPyramids& channel : problem.further_channels) total_weight += channel.weight;
-  channels_.push_back({problem.fixed.at(level.fixed.size), problem.moving.at(level.moving.size), 1 / total_weight});
-  for (ChannelPyramids& channel : problem.further_channels) {
-    channels_.push_back(
-        {channel.fixed.at(level.fixed.size), channel.moving.at(level.moving.size), channel.weight / total_weight});
-  }
-  if (prior_ != nullptr) prior_->enter(level, planes_);
+  if (prior_ != nullptr) prior_->enter(level_, planes_);
   restart();
 }
 

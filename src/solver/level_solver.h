@@ -5,11 +5,27 @@
 
 namespace voxflow {
 
+struct ChannelImages {
+  MaskedImage fixed;
+  MaskedImage moving;
+  double weight;  ///< The weights of all channels add up to 1.
+};
+
+/// A level, or a block of one, on the device. `planes.field` holds the start.
+struct LevelTask {
+  Device& device;
+  const Options& options;
+  const Level& level;
+  LevelPlanes planes;
+  std::vector<ChannelImages> channels;
+  Affine alignment;
+  Prior* prior = nullptr;
+};
+
 /// Improves the field of one level, one warp at a time; docs/method.md describes the steps.
 class LevelSolver {
  public:
-  /// The level's `field` in the workspace holds the start.
-  LevelSolver(const Problem& problem, const Level& level, const Affine& alignment);
+  explicit LevelSolver(const LevelTask& task);
 
   /// Forgets the dual variable, which otherwise lasts from warp to warp.
   void restart();
@@ -23,12 +39,6 @@ class LevelSolver {
   void warp_channel(std::size_t channel, const Planes& field, const Planes& warped);
 
  private:
-  struct ChannelImages {
-    MaskedImage fixed;
-    MaskedImage moving;
-    double weight;
-  };
-
   void split_off_base();
   void linearise_channel(std::size_t channel);
   const Planes& linearise_channels();

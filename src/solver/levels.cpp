@@ -63,4 +63,15 @@ std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Opti
   return levels;
 }
 
+std::vector<Level> plan_levels(const Pair& pair, const Options& options) {
+  const Grid fixed = canonical(pair.fixed.grid);
+  // The options name the fixed file's own axes.
+  const Vec3 turned = (fixed.world_to_index() * pair.fixed.grid.index_to_world()).linear *
+                      Vec3(options.axes[0], options.axes[1], options.axes[2]);
+  std::vector<Level> levels = plan_levels(fixed, canonical(pair.moving.grid), options);
+  for (Level& level : levels)
+    level.freedom = {std::round(std::abs(turned[0])), std::round(std::abs(turned[1])), std::round(std::abs(turned[2]))};
+  return levels;
+}
+
 }  // namespace voxflow

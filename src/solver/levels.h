@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/grid.h"
-#include "solver/options.h"
+#include "solver/registration.h"
 
 namespace voxflow {
 
@@ -31,5 +31,7 @@ Grid coarsened(const Grid& grid, double spacing);
 
 /// Coarse to fine; the last level has the fixed grid itself.
 std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Options& options);
+/// On the pair's grids in canonical order, and free along the axes that the options allow.
+std::vector<Level> plan_levels(const Pair& pair, const Options& options);
 
 }  // namespace voxflow

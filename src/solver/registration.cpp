@@ -1,39 +1,14 @@
 #include "solver/registration.h"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
-#include "core/overlap.h"
 #include "core/stopwatch.h"
 #include "solver/alignment.h"
 #include "solver/assessment.h"
+#include "solver/block_registration.h"
 #include "solver/deformable.h"
+#include "solver/memory_plan.h"
 #include "solver/results.h"
 
 namespace voxflow {
-namespace {
-
-const Volume* pointer_to(const std::optional<Volume>& volume) { return volume ? &*volume : nullptr; }
-
-/// The options name the fixed file's own axes.
-Vec3 canonical_freedom(const Grid& fixed, const Axes& axes) {
-  const Vec3 turned =
-      (canonical(fixed).world_to_index() * fixed.index_to_world()).linear * Vec3(axes[0], axes[1], axes[2]);
-  return {std::round(std::abs(turned[0])), std::round(std::abs(turned[1])), std::round(std::abs(turned[2]))};
-}
-
-Affine checked_alignment(const Problem& problem, const Pair& pair) {
-  const Affine* given = problem.prior != nullptr ? &problem.prior->affine() : std::get_if<Affine>(&pair.start);
-  if (given != nullptr && !(determinant(given->linear) > 0)) throw UnusableStart("it mirrors or flattens space");
-  const Affine alignment = given != nullptr ? *given : find_alignment(problem);
-  if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return alignment;
-  throw NoOverlap(fmt::format(
-      "the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use --align",
-      given != nullptr ? " after --init" : "", describe_extent(pair.fixed.grid), describe_extent(pair.moving.grid)));
-}
-
-}  // namespace
 
 Format storage_for(Precision precision, const DeviceInfo& device) {
   return precision == Precision::Half || (precision == Precision::Auto && device.is_gpu) ? Format::Half : Format::Float;
@@ -41,6 +16,7 @@ Format storage_for(Precision precision, const DeviceInfo& device) {
 
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                            const Observer& observer) {
+  if (needs_blocks(device, pair, options, wanted)) return register_in_blocks(device, pair, options, wanted, observer);
   Registration result{};
   Summary& summary = result.summary;
   Stopwatch watch;
@@ -51,8 +27,7 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
 
   const Grid fixed_grid = canonical(pair.fixed.grid);
   const Grid moving_grid = canonical(pair.moving.grid);
-  std::vector<Level> levels = plan_levels(fixed_grid, moving_grid, options);
-  for (Level& level : levels) level.freedom = canonical_freedom(pair.fixed.grid, options.axes);
+  const std::vector<Level> levels = plan_levels(pair, options);
   Workspace workspace(fixed_grid, moving_grid, levels, options, storage_for(options.precision, device.info()),
                       device.tuning(), !pair.further_channels.empty());
   if (wanted.inverse) workspace.reserve_field_on(moving_grid.size);
@@ -77,7 +52,7 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
   }
   summary.seconds.solve = lap();
 
-  summary.alignment = checked_alignment(problem, pair);
+  summary.alignment = checked_alignment(pair, problem.prior, [&] { return find_alignment(problem); });
   summary.seconds.affine = lap();
 
   solve_deformation(problem, summary.alignment, wanted.energies ? &summary.energies : nullptr);

@@ -30,6 +30,8 @@ struct Pair {
   std::variant<std::monostate, Affine, Field> start{};
 };
 
+inline const Volume* pointer_to(const std::optional<Volume>& volume) { return volume ? &*volume : nullptr; }
+
 /// What to make besides the field.
 struct Wanted {
   bool warped = false;
@@ -65,7 +67,7 @@ struct UnusableStart : DataError {
 /// What `precision` means on this device.
 Format storage_for(Precision precision, const DeviceInfo& device);
 
-/// Finds the field for which moving(x + u(x)) matches fixed(x).
+/// Finds the field for which moving(x + u(x)) matches fixed(x); in blocks, if the device cannot hold the job.
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted = {},
                            const Observer& observer = {});
 

@@ -8,14 +8,6 @@
 namespace voxflow {
 namespace {
 
-void require_finite(Device& device, const Planes& field) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (reduce(device, field, axis).not_finite > 0) {
-      throw DeviceError("the field is not finite: the device failed, or the options are too extreme for its precision");
-    }
-  }
-}
-
 Volume download_volume(const Problem& problem, const Planes& planes, const Grid& grid) {
   const Buffer& dense = problem.workspace.buffer(Workspace::Dual);
   pack(problem.device, planes, grid, dense);
@@ -50,6 +42,14 @@ Field inverse_field(const Problem& problem, const Grid& moving, const Affine& al
 }
 
 }  // namespace
+
+void require_finite(Device& device, const Planes& field) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (reduce(device, field, axis).not_finite > 0) {
+      throw DeviceError("the field is not finite: the device failed, or the options are too extreme for its precision");
+    }
+  }
+}
 
 Planes export_field(const Problem& problem, const Grid& fixed, const Affine& alignment) {
   const Level& finest = problem.levels.back();

@@ -4,6 +4,9 @@
 
 namespace voxflow {
 
+/// Throws a DeviceError otherwise.
+void require_finite(Device& device, const Planes& field);
+
 /// The whole displacement in LPS millimetres, in the slot `Spare`; and in the fixed file's order, in the slot `Dual`.
 Planes export_field(const Problem& problem, const Grid& fixed, const Affine& alignment);
 

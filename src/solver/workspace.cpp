@@ -64,7 +64,7 @@ void Workspace::reserve_field_on(const Size3& size) {
 std::size_t Workspace::bytes() const { return std::accumulate(sizes_.begin(), sizes_.end(), std::size_t{0}); }
 
 void Workspace::allocate(Device& device) {
-  device.require_memory(bytes(), std::ranges::max(sizes_));
+  device.require_memory(bytes(), largest_buffer());
   for (int slot = 0; slot < SlotCount; ++slot) {
     if (sizes_[slot] > 0) buffers_[slot] = device.allocate(sizes_[slot]);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "ops/iterate.h"
@@ -53,6 +54,7 @@ class Workspace {
   void reserve_field_on(const Size3& size);
 
   std::size_t bytes() const;
+  std::size_t largest_buffer() const { return std::ranges::max(sizes_); }
   /// Throws a DeviceError, before it allocates anything, if the device has too little memory.
   void allocate(Device& device);
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "solver/registration.h"
+
+namespace voxflow {
+
+/// register_pair() for a job that the device cannot hold. The images and the field stay on the host, and each level
+/// that does not fit passes through the device in overlapping blocks.
+Registration register_in_blocks(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
+                                const Observer& observer);
+
+}  // namespace voxflow

@@ -1,0 +1,59 @@
+#include <regex>
+
+#include "cli/support/command_fixture.h"
+#include "support/phantom.h"
+
+namespace voxflow {
+namespace {
+
+class LargeVolumes : public CommandTest {
+ protected:
+  LargeVolumes() {
+    save("fixed.nii", Texture().sample(grid, Affine{.offset = true_shift}));
+    save("moving.nii", Texture().sample(grid));
+  }
+
+  std::size_t predicted(const std::string& what, const Words& options = {}) const {
+    const Outcome outcome = voxflow(registration(Words{"--dry-run"} + options));
+    std::smatch number;
+    EXPECT_TRUE(std::regex_search(outcome.out, number, std::regex(what + ": ([0-9]+) bytes"))) << outcome;
+    return number.empty() ? 0 : std::stoull(number[1]);
+  }
+
+  const Grid grid = centered_grid({32, 24, 200});
+};
+
+TEST_F(LargeVolumes, ADryRunWritesNothingAndItsFigureSuffices) {
+  const Files before = files();
+  const std::size_t need = predicted("device memory", {"--json", "run.json"});
+  EXPECT_EQ(files(), before);
+  const nlohmann::json report = report_of({"--max-memory", std::to_string(need)});
+  EXPECT_EQ(report["blocks"], 1);
+  EXPECT_GT(report["peak_device_bytes"], 0.8 * need);
+
+  const Words half{"--max-memory", std::to_string(need / 2)};
+  EXPECT_EQ(predicted("device memory", half), need / 2);
+  EXPECT_EQ(predicted("without blocks", half), need);
+  EXPECT_GT(report_of(half)["blocks"], 1);
+}
+
+TEST_F(LargeVolumes, TooLittleHostMemoryIsRefusedFromTheHeaders) {
+  const std::size_t need = predicted("host memory");
+  EXPECT_TRUE(succeeded(voxflow(registration({"--max-host-memory", std::to_string(need)}))));
+  EXPECT_TRUE(refuses(registration({"--max-host-memory", std::to_string(need - 1)}), 3,
+                      {"fixed.nii", "too little host memory"}));
+}
+
+TEST_F(LargeVolumes, FieldsCanBeWrittenOnACoarserGrid) {
+  ASSERT_TRUE(
+      succeeded(voxflow(registration({"--field-spacing", "4", "--inverse", "back.nii", "--preview", "p.png"}))));
+  for (const auto& [name, shift] : {std::pair{"field.nii", true_shift}, {"back.nii", -1 * true_shift}}) {
+    const Field field = load_field(name);
+    EXPECT_EQ(field.grid.size, (Size3{9, 7, 51}));
+    EXPECT_LT(norm(field.grid.center() - grid.center()), 1e-4);
+    EXPECT_LT(field_error(field, Affine{.offset = shift}, 1).mean, 0.1);
+  }
+}
+
+}  // namespace
+}  // namespace voxflow
