@@ -28,7 +28,7 @@ struct Driver {
   std::atomic<pid_t> process = 0;  ///< The one that started it.
   std::recursive_mutex turn;       ///< A job's callback may start another job, or exit.
   std::optional<DriverCache> cache;
-  std::map<DeviceRequest, WarmDevice> devices;
+  std::map<std::pair<std::string, std::optional<std::size_t>>, WarmDevice> devices;
 };
 
 // Never destroyed: at exit, parts of the driver may be gone already.
@@ -75,9 +75,9 @@ void with_warm_device(const DeviceRequest& request, std::optional<Precision> tes
   const std::scoped_lock turn(driver().turn);
   const SignalKeeper signals;
   start_driver();
+  const auto entry = driver().devices.try_emplace({request.selector, request.max_memory}, request).first;
   // Out of the map while it works, so that a device that fails is closed, and the next job starts afresh.
-  driver().devices.try_emplace(request, request);
-  auto lent = driver().devices.extract(request);
+  auto lent = driver().devices.extract(entry);
   WarmDevice& warm = lent.mapped();
   try {
     if (tested && !warm.tested.contains(*tested)) {

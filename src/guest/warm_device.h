@@ -9,8 +9,6 @@ namespace voxflow {
 struct DeviceRequest {
   std::string selector = "auto";  ///< See choose_device().
   std::optional<std::size_t> max_memory{};
-
-  auto operator<=>(const DeviceRequest&) const = default;
 };
 
 /// Runs `job` on a device that starts at its first use and lasts as long as the process. The jobs of all threads take

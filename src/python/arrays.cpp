@@ -27,7 +27,7 @@ Image view_of(const PlacedArray& array, bool interleaved) {
     if (values.shape(axis) > INT_MAX) throw DataError(name, "it is too long along one axis");
     shape[axis] = static_cast<int>(values.shape(axis));
   }
-  if (!interleaved) std::ranges::rotate(shape, shape.begin() + 1);
+  if (!interleaved) std::rotate(shape.begin(), shape.begin() + 1, shape.end());
   const ImageLayout layout{
       .grid = checked_grid(grid_from({shape[2], shape[1], shape[0]}, spacing, origin, direction), name),
       .type = pixel_type_of(values.dtype(), name),
@@ -63,7 +63,7 @@ NumpyArray to_numpy(const Image& image) {
   const Size3& size = image.grid.size;
   std::array<std::size_t, 4> shape{};
   std::ranges::copy(std::array{size[2], size[1], size[0], image.channels}, shape.begin());
-  if (!image.interleaved) std::ranges::rotate(shape, shape.begin() + 3);
+  if (!image.interleaved) std::rotate(shape.begin(), shape.begin() + 3, shape.end());
   const nb::capsule owner(new Image(image), [](void* copy) noexcept { delete static_cast<Image*>(copy); });
   return {image.data.get(), shape.size(), shape.data(), owner, nullptr, dtype_of(image.type)};
 }
