@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <fstream>
 
 #include "cli/support/command_fixture.h"
 #include "core/text.h"
@@ -158,7 +157,7 @@ TEST_F(Series, NeedsNoMoreMemoryForMoreFrames) {
                 [&](int) { return frame; });
     const Outcome outcome = voxflow({"series", "in." + format, "-o", "out", "--format", format, "--reference", "2",
                                      "--warps", "0", "--no-fields", "-q"},
-                                    {"time", "--format=%M"});
+                                    {"MALLOC_MMAP_THRESHOLD_=65536", "time", "--format=%M"});
     EXPECT_TRUE(succeeded(outcome));
     return std::stoi(outcome.err);
   };
