@@ -38,7 +38,6 @@ endforeach()
 if(VOXFLOW_PYTHON)
   add_subdirectory(src/python)
 endif()
-add_subdirectory(examples)
 add_subdirectory(packaging)
 
 if(VOXFLOW_TESTS)

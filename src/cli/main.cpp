@@ -53,7 +53,7 @@ int main(int count, char** words) {
   using namespace voxflow;
   try {
     remove_staged_files_on_signal();
-    fit_driver_threads_to_memory_limit();
+    fit_driver_threads_to_limits();
     const DriverCache driver_cache;
     dispatch({words + 1, words + count});
     return std::fflush(stdout) == 0 ? Done : fail(Data, "cannot write to the standard output");

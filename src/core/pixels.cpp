@@ -10,15 +10,14 @@ namespace {
 template <typename To, typename From>
 To narrowed_pixel(From value, std::size_t& misfits) {
   using Limits = std::numeric_limits<To>;
-  if constexpr (std::is_floating_point_v<To>) {
-    return static_cast<To>(value);
-  } else if constexpr (std::is_floating_point_v<From>) {
-    const double whole = std::rint(value);
+  bool fits = true;
+  if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
+    value = std::rint(value);
     // The greatest 64-bit integer is no double, but the power of two above it is.
-    if (whole >= Limits::min() && whole < static_cast<double>(Limits::max()) + 1) return static_cast<To>(whole);
-  } else if (std::in_range<To>(value)) {
-    return static_cast<To>(value);
+    fits = value >= Limits::min() && value < static_cast<double>(Limits::max()) + 1;
   }
+  if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) fits = std::in_range<To>(value);
+  if (fits) return static_cast<To>(value);
   ++misfits;
   return value > 0 ? Limits::max() : value <= 0 ? Limits::lowest() : 0;
 }

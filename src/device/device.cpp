@@ -76,7 +76,7 @@ struct Device::State {
     for (int axis = 0; axis < 3; ++axis) counts[axis] = pieces(domain[axis], shape.tile[axis]);
     if (tuning.schedule == Schedule::Rows) counts[0] = 1;
     if (kernel.walks_columns) {
-      const int enough_to_fill_the_device = 8 * info.compute_units;
+      const int enough_to_fill_the_device = 8 * info.units_for_sums();
       counts[2] = std::clamp(enough_to_fill_the_device / (counts[0] * counts[1]), 1, counts[2]);
     }
     return counts;

@@ -26,6 +26,8 @@ struct DeviceInfo {
   Size3 group_size{};
   std::size_t registers = 0;  ///< For one work-group; 0 where the driver does not tell.
 
+  /// What sums are spread over. Their order sets their last bits, which must not depend on the cores that a job got.
+  int units_for_sums() const { return is_cpu ? 8 : compute_units; }
   std::string kind() const { return is_gpu ? "GPU" : is_cpu ? "CPU" : "accelerator"; }
 };
 

@@ -9,21 +9,23 @@
 #include <thread>
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "core/text.h"
 
 namespace voxflow {
 
-void fit_driver_threads_to_memory_limit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return;
-  // Each takes about 100 MiB for its stack, heap and buffers; the rest is left to the compiler and the volumes.
-  constexpr rlim_t bytes_per_thread = 400 << 20;
-  const rlim_t fitting = std::max<rlim_t>(limit.rlim_cur / bytes_per_thread, 1);
+void fit_driver_threads_to_limits() {
   constexpr const char* variable = "POCL_MAX_PTHREAD_COUNT";
   const char* chosen = std::getenv(variable);
-  const rlim_t wanted =
+  const rlim_t unfitted =
       parse_number<rlim_t>(chosen == nullptr ? "" : chosen).value_or(std::thread::hardware_concurrency());
-  if (fitting < wanted) setenv(variable, std::to_string(fitting).c_str(), 1);
+  rlim_t threads = chosen == nullptr ? usable_cores() : unfitted;
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
+    // Each takes about 100 MiB for its stack, heap and buffers; the rest is left to the compiler and the volumes.
+    constexpr rlim_t bytes_per_thread = 400 << 20;
+    threads = std::min(threads, std::max<rlim_t>(limit.rlim_cur / bytes_per_thread, 1));
+  }
+  if (threads < unfitted) setenv(variable, std::to_string(threads).c_str(), 1);
 }
 
 void require_room_to_unpack(const DeviceInfo& device, std::size_t binary_bytes) {

@@ -53,7 +53,7 @@ void remove_driver_cache() {
 
 void start_driver() {
   if (driver().cache) return;
-  fit_driver_threads_to_memory_limit();
+  fit_driver_threads_to_limits();
   const bool has_own_folder = !driver().cache.emplace().folder().empty();
   std::exception_ptr failure;
   try {

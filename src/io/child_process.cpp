@@ -15,9 +15,9 @@
 #include <optional>
 #include <thread>
 
+#include "core/parallel.h"
 #include "io/descriptor.h"
 #include "io/file_fault.h"
-#include "io/parallel.h"
 
 namespace voxflow {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include "core/shell_words.h"
 
 namespace voxflow {
 
@@ -18,14 +19,7 @@ bool lacks_fixed_grid(Convention convention) {
 }
 
 std::string as_command_word(const std::filesystem::path& file) {
-  std::string name = (file.string().starts_with('-') ? "." / file : file).string();
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("/._-+").find(letter) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(name, is_plain)) return name;
-  std::string word = "'";
-  for (const char letter : name) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
+  return shell_line({(file.string().starts_with('-') ? "." / file : file).string()});
 }
 
 std::string conversion_advice(const std::filesystem::path& file, const std::vector<Convention>& candidates) {

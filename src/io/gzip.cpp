@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <future>
 
+#include "core/parallel.h"
 #include "io/file_fault.h"
-#include "io/parallel.h"
 
 namespace voxflow {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <map>
 
+#include "core/parallel.h"
 #include "io/file_fault.h"
-#include "io/parallel.h"
 #include "io/text.h"
 #include "io/tiff.h"
 

@@ -1,6 +1,6 @@
 #include "io/vector_space.h"
 
-#include "io/parallel.h"
+#include "core/parallel.h"
 #include "io/placement.h"
 
 namespace voxflow {

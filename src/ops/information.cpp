@@ -22,7 +22,7 @@ struct Spread {
     const Size3& tile = device.shape(kernel).tile;
     const int across = static_cast<int>(device.groups(kernel, {cloud[0], 1, 1}));
     const int down = pieces(cloud[1], tile[1]);
-    const int enough_to_fill_the_device = 2 * device.info().compute_units;
+    const int enough_to_fill_the_device = 2 * device.info().units_for_sums();
     shares = std::clamp(enough_to_fill_the_device / (across * down * poses), 1, pieces(cloud[2], tile[2]));
     groups_per_pose = across * down * shares;
     groups = {across, down, poses * shares};

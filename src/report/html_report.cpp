@@ -4,13 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/shell_words.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "report/assets.h"
 #include "report/energy_chart.h"
 #include "report/html_text.h"
 #include "report/shading.h"
-#include "report/shell_words.h"
 #include "report/verdict.h"
 
 namespace voxflow {

@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <regex>
 
 #include "cli/support/command_fixture.h"
@@ -42,6 +44,16 @@ TEST_F(LargeVolumes, TooLittleHostMemoryIsRefusedFromTheHeaders) {
   EXPECT_TRUE(succeeded(voxflow(registration({"--max-host-memory", std::to_string(need)}))));
   EXPECT_TRUE(refuses(registration({"--max-host-memory", std::to_string(need - 1)}), 3,
                       {"fixed.nii", "too little host memory"}));
+}
+
+TEST_F(LargeVolumes, TheGrantedCoresAreKeptToAndDoNotChangeTheBits) {
+  const Words one_core{"taskset", "--cpu-list", std::to_string(sched_getcpu())};
+  EXPECT_THAT(voxflow({"devices"}, one_core).out, testing::HasSubstr(" 1 compute units"));
+  const Words aligning = registration({"--align", "affine", "--device", "cpu"});
+  ASSERT_TRUE(succeeded(voxflow(aligning, one_core)));
+  const Files on_one_core = files();
+  ASSERT_TRUE(succeeded(voxflow(aligning, {"POCL_MAX_PTHREAD_COUNT=7"})));
+  EXPECT_EQ(files(), on_one_core);
 }
 
 TEST_F(LargeVolumes, FieldsCanBeWrittenOnACoarserGrid) {

@@ -12,10 +12,10 @@
 #include <future>
 #include <random>
 
+#include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "io/file_test.h"
 #include "io/itk_image_io.h"
-#include "io/parallel.h"
 
 namespace voxflow {
 namespace {

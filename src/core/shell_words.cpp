@@ -1,4 +1,4 @@
-#include "report/shell_words.h"
+#include "core/shell_words.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "io/parallel.h"
+#include "core/parallel.h"
 
 #include <sched.h>
 

@@ -1,2 +1,0 @@
-add_executable(landmark_error landmark_error.cpp)
-target_link_libraries(landmark_error PRIVATE voxflow_io)
