@@ -49,9 +49,8 @@ def texture(x: Floats, y: Floats, z: float) -> NDArray[np.int16]:
     random = np.random.default_rng(1)
     lengths = np.geomspace(6, 200, 48)[:, None] * random.uniform(1, 2, (48, 3))
     rates, phases = 2 * np.pi / lengths, random.uniform(0, 2 * np.pi, (48, 3))
-    along_x, along_y, along_z = (
-        np.sin(rates[:, axis, None] * at + phases[:, axis, None]) for axis, at in enumerate((x, y, z))
-    )
+    places = (x, y, np.array([z], np.float32))
+    along_x, along_y, along_z = (np.sin(rates[:, i, None] * places[i] + phases[:, i, None]) for i in range(3))
     plane: NDArray[np.int16] = (1000 * (along_y * along_z).T @ along_x).astype(np.int16)
     return plane
 
@@ -84,7 +83,7 @@ def check_apply(voxflow: str, folder: Path, side: int) -> bool:
     plane = (steps[None, :] * 7 + steps[:, None] * 13) % 251
 
     def numbered_slice(z: int) -> NDArray[np.uint8]:
-        return ((plane + z * 29) % 251 + 1).astype(np.uint8)
+        return np.asarray((plane + z * 29) % 251 + 1, np.uint8)
 
     source, target, turn, field = (folder / name for name in ("bytes.mha", "moved.mha", "turn.tfm", "coarse.mha"))
     write_cube(source, side, "MET_UCHAR", map(numbered_slice, range(side)))
@@ -104,9 +103,9 @@ def check_apply(voxflow: str, folder: Path, side: int) -> bool:
         moved = map_voxels(target, np.uint8, (side, side, side))
         for z in range(side):
             expected = numbered_slice(side - 4 - z)[:, ::-1] if z < side - 3 else 0
-            wrong += np.count_nonzero(moved[z] != expected)
+            wrong += int(np.count_nonzero(moved[z] != expected))
         print(f"apply {kind} {side}^3: {wrong} wrong voxels")
-    return bool(wrong == 0)
+    return wrong == 0
 
 
 def main() -> None:
