@@ -94,8 +94,10 @@ function addTile(stack, row) {
   const tile = row.appendChild(fromTemplate("tile"));
   tile.querySelectorAll("i").forEach((edge, i) => (edge.textContent = stack.letters[i]));
   const canvas = tile.querySelector("canvas");
-  canvas.width = Math.ceil((canvasPixels * stack.width) / extent);
-  canvas.height = Math.ceil((canvasPixels * stack.height) / extent);
+  // A browser drops thin lines when it shrinks a canvas much.
+  const pixels = row.dataset.view === "grid" && viewer.classList.contains("side-by-side") ? 240 : canvasPixels;
+  canvas.width = Math.ceil((pixels * stack.width) / extent);
+  canvas.height = Math.ceil((pixels * stack.height) / extent);
   return [row.dataset.view, canvas];
 }
 
@@ -115,6 +117,7 @@ function setColumns() {
   viewer.style.setProperty("--columns", stacks.map((stack) => `minmax(0, ${(100 * stack.width) / width}fr)`).join(" "));
 }
 
+setColumns();
 for (const stack of stacks) {
   stack.images = {};
   for (const [layer, address] of Object.entries(stack.sheets)) {
@@ -123,7 +126,6 @@ for (const stack of stacks) {
   addSlider(stack);
   stack.canvases = Array.from(viewer.querySelectorAll("[data-view]"), (row) => addTile(stack, row));
 }
-setColumns();
 
 // The page's load event waits for the sheets.
 window.addEventListener("load", () => {

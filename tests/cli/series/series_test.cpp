@@ -151,7 +151,7 @@ TEST_F(Series, GivesTheBitsOfRegisterWhenIndependent) {
 
 TEST_F(Series, NeedsNoMoreMemoryForMoreFrames) {
   grid = centered_grid({64, 64, 32});
-  const Volume frame = drifted(0);
+  Volume frame = drifted(0);
   const auto peak_kib = [&](const std::string& format, int frames) {
     save_frames("in." + format, {.grid = grid, .type = PixelType::float64, .frames = frames},
                 [&](int) { return frame; });
