@@ -74,11 +74,13 @@ void run_block(const BlockWalk& walk, const Box& core, const Box& padded, const 
   const Buffer& dense = workspace.buffer(Workspace::Dual);
   LoadedBlock block{core, padded, level, workspace, {}};
   const auto loaded = [&](const HostImage& host, const Box& box, Workspace::Slot slot) {
-    const auto room = [&] { return job.device.allocate(box.size, 1, job.format); };
-    MaskedImage image{block.channels.empty() ? workspace.view(slot, box.size, 1, job.format) : room(),
-                      host.mask ? room() : Planes{}};
+    MaskedImage image{workspace.view(slot, box.size, 1, job.format)};
+    if (!block.channels.empty()) image.image = job.device.allocate(box.size, 1, job.format);
     host.image.load(job.device, box, dense, image.image);
-    if (host.mask) host.mask.load(job.device, box, dense, image.mask);
+    if (host.mask) {
+      image.mask = job.device.allocate(box.size, 1, job.format);
+      host.mask.load(job.device, box, dense, image.mask);
+    }
     return image;
   };
   for (const HostChannel& channel : walk.channels) {
