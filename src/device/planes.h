@@ -28,7 +28,8 @@ struct Layout {
   /// Whether 32-bit offsets reach all of a plane.
   static bool can_hold(const Size3& voxels);
   /// Throws a DeviceError unless they do.
-  explicit Layout(const Size3& voxels = {1, 1, 1});
+  explicit Layout(const Size3& voxels);
+  Layout() : Layout(Size3{1, 1, 1}) {}
 
   Size3 size;
   std::int32_t row;
