@@ -48,7 +48,7 @@ void prefilter_spline(Device& device, int degree, const Planes& source, const Pl
 
 void sample_spline(Device& device, int degree, const Planes& coefficients, const Planes& positions, float outside,
                    const Planes& target) {
-  device.launch({"spline", {{"TAPS", degree + 1}}}, target.size(),
+  device.launch({"spline", {{"SUPPORT", degree + 1}}}, target.size(),
                 {target.layout, positions, outside, coefficients.layout, coefficients, InOut{target}});
 }
 
