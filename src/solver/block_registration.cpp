@@ -8,6 +8,7 @@
 #include "ops/pyramid.h"
 #include "solver/alignment.h"
 #include "solver/block_results.h"
+#include "solver/block_start.h"
 #include "solver/block_walk.h"
 #include "solver/deformable.h"
 #include "solver/search.h"
@@ -69,7 +70,7 @@ HostPlanes raised_part(Device& device, const HostPlanes& coarse, const Level& fr
 }
 
 HostPlanes solve_in_blocks(const BlockJob& job, const std::vector<HostChannel>& full, const std::vector<Level>& levels,
-                           const Observer& observer, bool logs_energy, Summary& summary) {
+                           const Affine& alignment, const Observer& observer, bool logs_energy, Summary& summary) {
   const Options& options = job.options;
   Progress progress(job.device, options, levels, observer);
   HostPlanes coarse;
@@ -85,19 +86,17 @@ HostPlanes solve_in_blocks(const BlockJob& job, const std::vector<HostChannel>& 
     HostPlanes field(level.fixed.size, 3);
     bool has_searched = false;
     summary.blocks = 0;
-    BlockWalk{job, level, channels, summary.alignment, start_in, block_halo, travel}.visit(
-        [&](const LoadedBlock& block) {
-          const bool is_whole = block.core.size == level.fixed.size && block.level.moving.size == level.moving.size;
-          const LevelTask task{job.device,     options,
-                               block.level,    block.workspace.planes(block.level, options.window),
-                               block.channels, summary.alignment};
-          has_searched = is_whole && &level == search_level(levels, options);
-          solve_level(
-              task, has_searched, [&] { progress.count_warp(level, block.core.voxels()); },
-              is_whole && logs_energy ? &summary.energies : nullptr);
-          field.store(job.device, task.planes.field, block.padded, block.core, block.workspace.buffer(Workspace::Dual));
-          ++summary.blocks;
-        });
+    BlockWalk{job, level, channels, alignment, start_in, block_halo, travel}.visit([&](const LoadedBlock& block) {
+      const bool is_whole = block.core.size == level.fixed.size && block.level.moving.size == level.moving.size;
+      const LevelTask task{job.device,     options,  block.level, block.workspace.planes(block.level, options.window),
+                           block.channels, alignment};
+      has_searched = is_whole && &level == search_level(levels, options);
+      solve_level(
+          task, has_searched, [&] { progress.count_warp(level, block.core.voxels()); },
+          is_whole && logs_energy ? &summary.energies : nullptr);
+      field.store(job.device, task.planes.field, block.padded, block.core, block.workspace.buffer(Workspace::Dual));
+      ++summary.blocks;
+    });
     if (&level == search_level(levels, options) && !has_searched && observer.warn)
       observer.warn("the search is left out, as its level does not fit the device's memory whole");
     coarse = field;
@@ -105,15 +104,39 @@ HostPlanes solve_in_blocks(const BlockJob& job, const std::vector<HostChannel>& 
   return coarse;
 }
 
+/// `channels` are those of the finest level.
+HostPlanes continue_in_blocks(const BlockJob& job, std::vector<HostChannel> channels, std::vector<Level> levels,
+                              const Field& start, const Observer& observer, bool logs_energy, Summary& summary) {
+  const Level& finest = levels.back();
+  const HostPlanes deformation = deformation_of_start(job.device, start, finest, summary.alignment);
+  for (HostChannel& channel : channels)
+    channel = warped_in_blocks(job, finest, channel, summary.alignment, deformation);
+  for (Level& level : levels) level.moving = level.fixed;
+  HostPlanes field = solve_in_blocks(job, channels, levels, {}, observer, logs_energy, summary);
+  append_in_blocks(job.device, finest, deformation, field);
+  return field;
+}
+
+BlockJob block_job_on(Device& device, const Options& options) {
+  return {device, options, storage_for(options.precision, device.info()), MemoryBudget::for_blocks(device)};
+}
+
 }  // namespace
+
+void require_room_for_job(Device& device, JobShape shape, const Options& options, const Wanted& wanted) {
+  shape.has_missing_voxels = false;
+  if (!plan_memory(device, shape, options, wanted).in_blocks) return;
+  require_room_for_blocks(block_job_on(device, options),
+                          plan_levels(canonical(shape.fixed), canonical(shape.moving), options).back(),
+                          1 + shape.further_volumes.size() / 2, block_halo);
+}
 
 Registration register_in_blocks(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                                 const Observer& observer) {
-  const BlockJob job{device, options, storage_for(options.precision, device.info()), MemoryBudget::for_blocks(device)};
+  const BlockJob job = block_job_on(device, options);
   const std::vector<Level> levels = plan_levels(pair, options);
   require_room_for_blocks(job, levels.back(), pair.further_channels.size() + 1, block_halo);
-  if (std::holds_alternative<Field>(pair.start))
-    throw DeviceError("too little device memory to start from a field: that needs the whole job on the device");
+  const Field* start = std::get_if<Field>(&pair.start);
 
   Registration result{};
   Summary& summary = result.summary;
@@ -122,15 +145,27 @@ Registration register_in_blocks(Device& device, const Pair& pair, const Options&
   std::vector<HostChannel> channels = prepare_in_blocks(job, pair);
   summary.seconds.solve = watch.lap();
 
-  summary.alignment =
-      checked_alignment(pair, nullptr, [&] { return align_reduced(job, channels[0], levels, summary); });
+  summary.alignment = start != nullptr ? alignment_of_start(pair, *start) : checked_alignment(pair, nullptr, [&] {
+    return align_reduced(job, channels[0], levels, summary);
+  });
   summary.seconds.affine = watch.lap();
 
-  HostPlanes field = solve_in_blocks(job, channels, levels, observer, wanted.energies, summary);
+  // A moving volume with smaller voxels than the fixed one is reduced even on the finest level.
+  const auto reduce_to_finest = [&] {
+    for (HostChannel& channel : channels) channel = reduce_in_blocks(job, channel, levels.back());
+  };
+  HostPlanes field;
+  if (start != nullptr) {
+    reduce_to_finest();
+    field = continue_in_blocks(job, channels, levels, *start, observer, wanted.energies, summary);
+  } else {
+    field = solve_in_blocks(job, channels, levels, summary.alignment, observer, wanted.energies, summary);
+    reduce_to_finest();
+  }
   if (!options.allow_folds) unfold_in_blocks(job, levels.back(), observer.warn, field);
   summary.seconds.solve += watch.lap();
 
-  assess_in_blocks(job, levels.back(), channels[0], field, observer.warn, summary);
+  assess_in_blocks(job, levels.back(), channels[0], field, start != nullptr, observer.warn, summary);
   channels.clear();
   result.field = export_in_blocks(job, levels.back(), std::exchange(field, {}), pair.fixed.grid, summary.alignment);
   derive_results_in_blocks(device, pair, wanted, result);

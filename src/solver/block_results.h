@@ -4,12 +4,13 @@
 
 namespace voxflow {
 
-// What follows the last level of a registration in blocks. `field` is in the units of `finest`.
+// What follows the last level of a registration in blocks. `field` is in the units of `finest`, and `images` are on its
+// grids.
 
 void unfold_in_blocks(const BlockJob& job, const Level& finest, const Warn& warn, HostPlanes& field);
 
 void assess_in_blocks(const BlockJob& job, const Level& finest, const HostChannel& images, const HostPlanes& field,
-                      const Warn& warn, Summary& summary);
+                      bool has_prior, const Warn& warn, Summary& summary);
 
 /// The whole displacement in LPS millimetres, in the order of the fixed file.
 Field export_in_blocks(const BlockJob& job, const Level& finest, const HostPlanes& field, const Grid& fixed,

@@ -4,6 +4,7 @@
 
 #include "field/broad_motion.h"
 #include "field/compose.h"
+#include "solver/levels.h"
 
 namespace voxflow {
 namespace {
@@ -15,6 +16,20 @@ struct Attempt {
   Registration result{};
   std::vector<std::string> warnings{};
 };
+
+/// A field that was found in blocks does not fit the device, so only a sample of it is blurred.
+Field broad_motion_of(Device& device, Registration& result) {
+  if (result.summary.blocks == 1) return broad_motion(device, result.field);
+  const Grid grid = result.field.grid;
+  constexpr int samples_across = 32;
+  double step = 0;
+  for (int axis = 0; axis < 3; ++axis) step = std::max(step, grid.size[axis] * grid.spacing[axis] / samples_across);
+  Chain chain;
+  chain.emplace_back(std::move(result.field));
+  const Field sample = compose_chain(device, chain, coarsened(grid, step));
+  result.field = std::get<Field>(std::move(chain[0]));
+  return broad_motion(device, sample);
+}
 
 }  // namespace
 
@@ -43,7 +58,7 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
   for (const std::string& warning : kept.warnings) warn(warning);
   // A start is beyond the regulariser's reach, so the detail of a whole field would pile up from frame to frame.
   // It would also take the place of an alignment.
-  if (!tracking_.independent && options_.align == Align::None) start_ = broad_motion(device_, kept.result.field);
+  if (!tracking_.independent && options_.align == Align::None) start_ = broad_motion_of(device_, kept.result);
   return std::move(kept.result);
 }
 

@@ -84,6 +84,29 @@ TEST(Blocks, TakeMasksChannelsAndAnAlignment) {
   EXPECT_NEAR(split.summary.overlap, unsplit.summary.overlap, 0.01);
 }
 
+TEST(Blocks, MeasureAgainstAMovingVolumeWithSmallerVoxels) {
+  const auto [unsplit, split] =
+      whole_and_split(tissue_pair(bending, centered_grid({20, 20, 200}), centered_grid({40, 40, 330}, {0.5, 0.5, 0.6})),
+                      {.warps = {{2}}});
+  EXPECT_NEAR(split.summary.similarity_before, unsplit.summary.similarity_before, 0.01);
+  EXPECT_NEAR(split.summary.similarity_after, unsplit.summary.similarity_after, 0.01);
+}
+
+TEST(Blocks, ContinueFromAField) {
+  const PointMap far = [](const Vec3& x) { return x + Vec3(9 * std::sin(x[0] / 70), 1, 0); };
+  const PointMap truth = [&](const Vec3& x) { return far(bending(x)); };
+  Pair pair =
+      tissue_pair(truth, long_fixed, centered_grid({180, 60, 32}, {1.3, 1.2, 1.4}, Mat3::rotation({3, 0, 0.1})));
+  const Options one_level{.max_levels = 1, .warps = {{6}}};
+  ASSERT_GT(field_error(solve(pair, one_level).field, truth, 4).mean, 1);
+  pair.start = field_of(centered_grid({80, 26, 14}, {3, 3, 3}), far);
+  const auto [unsplit, split] = whole_and_split(pair, one_level);
+  EXPECT_LT(noted("field", field_error(split.field, unsplit.field).mean), 0.05);
+  EXPECT_LT(noted("truth", field_error(split.field, truth, 4).mean), 0.2);
+  EXPECT_NEAR(split.summary.similarity_after, unsplit.summary.similarity_after, 0.01);
+  EXPECT_EQ(split.summary.alignment, unsplit.summary.alignment);
+}
+
 TEST(Blocks, HaveTheirFoldsRepaired) {
   const Pair unrelated{tissue.sample(long_fixed), Texture(6, 9).sample(long_fixed)};
   Options wild{
@@ -107,7 +130,7 @@ TEST(MemoryPlan, CoversMasksChannelsAndAStart) {
   const Summary summary = solve_within(planned, pair, brief, {.inverse = true}).summary;
   EXPECT_EQ(summary.blocks, 1);
   EXPECT_GT(summary.peak_device_bytes, 0.8 * planned);
-  EXPECT_THAT([&] { solve_within(planned / 2, pair, brief); },
+  EXPECT_THAT([&] { solve_within(planned / 20, pair, brief); },
               testing::ThrowsMessage<DeviceError>(testing::HasSubstr("too little device memory")));
 }
 
