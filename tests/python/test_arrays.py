@@ -30,6 +30,17 @@ def test_moving_may_have_its_own_grid_on_which_the_inverse_lies():
     assert inner(abs(voxflow.warp(moving, result) - texture(points_of((20, 24, 28)) + 0.7)), 3).mean() < 0.01
 
 
+def test_arrays_in_another_order_of_axes_are_refused():
+    result = voxflow.register(FIXED, MOVING)
+    for image in (MOVING.T, np.stack([MOVING, MOVING])):
+        with pytest.raises(voxflow.DataError, match="that of moving was"):
+            voxflow.warp(image, result)
+    with pytest.raises(voxflow.DataError, match="init: its shape"):
+        voxflow.register(FIXED, MOVING, init=result.field.transpose(0, 3, 2, 1))
+    coarser = voxflow.warp(MOVING[::2, ::2, ::2], result, moving_spacing=2)
+    assert inner(abs(coarser - FIXED), 3).mean() < 0.05
+
+
 def unaligned(values):
     return np.frombuffer(b"\0" + values.astype("f4").tobytes(), "f4", offset=1).reshape(values.shape)
 

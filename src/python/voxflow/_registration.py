@@ -35,6 +35,8 @@ class Registration(Generic[Image]):
     """As from `voxflow register --json`. Its x is an array's last axis."""
     spacing: Spacing
     moving_spacing: Spacing
+    moving_shape: tuple[int, ...] | None = None
+    """For arrays."""
 
 
 def _option_text(value: object) -> str:
@@ -76,6 +78,16 @@ def _unpacked(field: Any, spacing: Spacing, moving_spacing: Spacing = None) -> t
     if spacing is not None:
         raise _core.UsageError("spacing is for a plain field; a Registration has its own")
     return field.field, [field.spacing, field.moving_spacing if moving_spacing is None else moving_spacing]
+
+
+def _require_moving_shape(image: Any, field: Any, moving_spacing: Spacing) -> None:
+    """An array cannot say where it lies, so another shape is most likely another order of axes."""
+    shape = field.moving_shape if isinstance(field, Registration) and moving_spacing is None else None
+    if shape is not None and np.shape(image)[: len(shape)] != shape:
+        raise _core.DataError(
+            f"image: its shape is {np.shape(image)}, but that of moving was {shape}; channels must come last, "
+            "and an image on another grid needs moving_spacing"
+        )
 
 
 def register(
@@ -128,6 +140,8 @@ def register(
         start = spaces_of(fixed, "fixed", [init.spacing])[0].field(init.field, "init")
     elif init is not None:
         start = here.field(init, "init")
+        if not here.has_geometry and np.shape(init)[1:] != np.shape(fixed)[: here.ndim]:
+            raise _core.DataError(f"init: its shape is {np.shape(init)}, but that of fixed is {np.shape(fixed)}")
     with turn():
         forward, backward, text = _core.register(
             target,
@@ -143,7 +157,8 @@ def register(
     report = json.loads(text)
     warn_caller(report["warnings"])
     undoing = None if backward is None else there.to_field(backward, source)
-    return Registration(here.to_field(forward, target), undoing, report, spacing, moving_spacing)
+    shape = None if there.has_geometry else np.shape(moving)[: there.ndim]
+    return Registration(here.to_field(forward, target), undoing, report, spacing, moving_spacing, shape)
 
 
 if register.__doc__:
@@ -178,6 +193,7 @@ def warp(
     vectors, spacings = _unpacked(field, spacing, moving_spacing)
     here, there = spaces_of(vectors, "field", spacings, is_field=True)
     source, target = there.image(image, "image"), here.field(vectors, "field")
+    _require_moving_shape(image, field, moving_spacing)
     outside = None if fill is None else float(fill)
     with turn():
         values, messages = _core.warp(
