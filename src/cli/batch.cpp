@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/large_volume_flags.h"
 #include "cli/point_flags.h"
 #include "cli/solver_flags.h"
 #include "core/text.h"
@@ -40,8 +40,9 @@ BatchJob batch_job_from(const Arguments& arguments) {
                             coordinates_option(arguments), spacing_option(arguments)},
                .shard = arguments.parsed("shard", "I/N with I from 1 to N, such as 2/8", parse_shard).value_or(Shard{}),
                .rows_at_once = arguments.whole_number("jobs", 1, 256),
+               .large = large_volume_options(arguments),
                .device = device_options(arguments),
-               .command = command_line()};
+               .command = arguments.command_line("batch")};
   // A wrong flag is no fault of the rows.
   solver_options(arguments);
   for (const RowOutput& output : optional_row_outputs) {
@@ -52,6 +53,7 @@ BatchJob batch_job_from(const Arguments& arguments) {
 
 void run_batch_command(const Arguments& arguments) {
   const BatchJob job = batch_job_from(arguments);
+  if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
   const bool is_quiet = arguments.has("quiet");
   const Stopwatch since_start;
   const auto print_row = [&](const std::string& name, const RowRecord& record, std::size_t ended, std::size_t due) {
@@ -95,7 +97,7 @@ Command batch_command() {
        "fixed_labels and moving_labels for Dice; fixed_points, moving_points and coordinates for the landmark error;\n"
        "and preset and any solver option, which override the flags. A bad row is recorded and the rest go on.\n"
        "A rerun does only what is missing or has changed. All GPUs are used, or those of --device 0,2.",
-       {batch_flags(), solver_flags(), device_flags()},
+       {batch_flags(), large_volume_flags(), solver_flags(), device_flags()},
        "  voxflow batch study.csv -o results --preset followup --report\n"
        "  voxflow batch study.csv -o results --shard 3/16\n"},
       run_batch_command};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "cli/flags.h"
 #include "core/geometry.h"
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <cstring>
-#include <fstream>
+#include <cerrno>
 #include <sstream>
 
 #include "core/error.h"
@@ -42,14 +41,9 @@ bool may_repeat(const Syntax& syntax, const std::string& name) {
   });
 }
 
-std::string unquoted(const std::string& value) {
-  const bool is_quoted = value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
-  return is_quoted ? value.substr(1, value.size() - 2) : value;
-}
-
 }  // namespace
 
-Arguments::Arguments(const Syntax& syntax, const std::vector<std::string>& words) {
+Arguments::Arguments(const Syntax& syntax, const std::vector<std::string>& words) : words_(words) {
   // An abbreviation that works today would break a script when a later flag shares its start.
   const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   const po::options_description description = describe(syntax);
@@ -73,6 +67,12 @@ std::vector<std::string> Arguments::all(const std::string& flag) const {
 
 std::string Arguments::text(const std::string& flag) const { return has(flag) ? values_.at(flag).front() : ""; }
 
+std::vector<std::string> Arguments::command_line(const std::string& command) const {
+  std::vector<std::string> line{program_invocation_name, command};
+  line.insert(line.end(), words_.begin(), words_.end());
+  return line;
+}
+
 void Arguments::require_no_positional() const {
   if (!positional_.empty()) throw UsageError(fmt::format("'{}' belongs to no option", positional_.front()));
 }
@@ -92,29 +92,6 @@ std::string help_text(const Syntax& syntax) {
   if (!syntax.examples.empty()) text << "\nExamples:\n" << syntax.examples;
   text << describe(syntax);
   return text.str();
-}
-
-std::vector<std::pair<std::string, std::string>> read_settings(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream || std::filesystem::is_directory(file)) throw DataError(file, std::strerror(stream ? EISDIR : errno));
-  constexpr std::size_t most_bytes = 1 << 20;
-  std::string text(most_bytes, '\0');
-  text.resize(stream.read(text.data(), most_bytes).gcount());
-  if (text.size() == most_bytes || text.find('\0') != std::string::npos) {
-    throw UsageError(file.string() + ": not a config file; it must be UTF-8 text of less than 1 MiB");
-  }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::ranges::replace(text, '\r', '\n');
-  std::istringstream lines(text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
-  std::vector<std::pair<std::string, std::string>> settings;
-  try {
-    for (const po::option& line : po::parse_config_file(lines, po::options_description(), true).options) {
-      settings.emplace_back(lowered(line.string_key), unquoted(line.value.front()));
-    }
-  } catch (const po::error& error) {
-    throw UsageError(fmt::format("{}: {}; lines must read 'key = value'", file.string(), error.what()));
-  }
-  return settings;
 }
 
 }  // namespace voxflow

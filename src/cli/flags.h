@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -40,6 +39,9 @@ class Arguments {
   /// Empty if the flag is absent.
   std::string text(const std::string& flag) const;
 
+  /// All words as they were typed, after the program's and this command's name.
+  std::vector<std::string> command_line(const std::string& command) const;
+
   void require_no_positional() const;
   std::optional<int> whole_number(const std::string& flag, int low, int high) const;
 
@@ -55,14 +57,11 @@ class Arguments {
  private:
   [[noreturn]] void refuse(const std::string& flag, const std::string& allowed) const;
 
+  std::vector<std::string> words_;
   std::vector<std::string> positional_;
   std::map<std::string, std::vector<std::string>> values_;
 };
 
 std::string help_text(const Syntax& syntax);
-
-/// The `key = value` lines of a file, in order, with keys in lower case and values without quotes.
-/// Throws a DataError if it cannot be read, or a UsageError.
-std::vector<std::pair<std::string, std::string>> read_settings(const std::filesystem::path& file);
 
 }  // namespace voxflow

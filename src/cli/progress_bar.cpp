@@ -7,9 +7,18 @@
 #include <string>
 #include <utility>
 
+#include "cli/common_flags.h"
+
 namespace voxflow {
 
-bool ProgressBar::is_useful() { return isatty(STDERR_FILENO) != 0; }
+Observer ProgressBar::observer(bool is_quiet) {
+  Observer observer{[this](const std::string& warning) {
+    clear();
+    print_warning(warning);
+  }};
+  if (!is_quiet && isatty(STDERR_FILENO) != 0) observer.progress = [this](double fraction) { show(fraction); };
+  return observer;
+}
 
 void ProgressBar::show(double fraction) {
   constexpr int width = 40;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "solver/registration.h"
+
 namespace voxflow {
 
 /// A bar on the last line of stderr, which it leaves empty at the end.
@@ -10,14 +12,14 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  /// Whether stderr is a terminal.
-  static bool is_useful();
-
-  void show(double fraction);
+  /// Prints warnings above the bar, and moves the bar if stderr is a terminal.
+  Observer observer(bool is_quiet);
   /// Makes room for another message.
   void clear();
 
  private:
+  void show(double fraction);
+
   bool is_shown_ = false;
 };
 

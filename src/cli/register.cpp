@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/large_volume_flags.h"
 #include "cli/progress_bar.h"
 #include "cli/solver_flags.h"
 #include "core/text.h"
@@ -75,11 +75,9 @@ PairJob job_from(const Arguments& arguments) {
               .json = arguments.text("json"),
               .report = arguments.text("report"),
               .preview = arguments.text("preview"),
-              .command = command_line(),
+              .command = arguments.command_line("register"),
               .fill = arguments.parsed("fill", "a number", parse_number<float>),
-              .field_spacing = arguments.parsed("field-spacing", "a positive number",
-                                                [](const std::string& text) { return parse_within(text, 1e-9, 1e9); }),
-              .max_host_memory = arguments.parsed("max-host-memory", "a size such as 500M or 4G", parse_bytes),
+              .large = large_volume_options(arguments),
               .log_energy = arguments.has("log-energy"),
               .is_linear = arguments.has("affine-only"),
               .options = effective_options(arguments),
@@ -93,13 +91,7 @@ void run_register(const Arguments& arguments) {
   if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
   const bool is_quiet = arguments.has("quiet");
   ProgressBar bar;
-  Observer observer;
-  observer.warn = [&](const std::string& warning) {
-    bar.clear();
-    print_warning(warning);
-  };
-  if (!is_quiet && ProgressBar::is_useful()) observer.progress = [&](double fraction) { bar.show(fraction); };
-  const RunReport report = run_pair(job, observer);
+  const RunReport report = run_pair(job, bar.observer(is_quiet));
   bar.clear();
 
   const Summary& summary = report.summary;
@@ -137,13 +129,6 @@ FlagGroup everyday_flags() {
        {"profile", "", "lists each kernel's calls, time and bytes, likewise"},
        {"quiet,q", "", "no progress bar and no closing line; warnings remain"}});
   return group;
-}
-
-FlagGroup large_volume_flags() {
-  return {"Large volumes",
-          {{"dry-run", "", "prints the device and host memory that the job will need, and writes nothing"},
-           {"field-spacing", "MM", "writes the field and its inverse on a coarser grid of about this spacing"},
-           {"max-host-memory", "SIZE", "refuses at once a job that would need more of the host's memory"}}};
 }
 
 FlagGroup input_flags() {

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/large_volume_flags.h"
 #include "cli/point_flags.h"
 #include "cli/progress_bar.h"
 #include "cli/solver_flags.h"
@@ -35,12 +36,13 @@ SeriesJob series_job_from(const Arguments& arguments) {
           .config = arguments.text("config"),
           .format = arguments.parsed("format", "one of nii, nii.gz, mha, nrrd", parse_series_format).value_or("nii"),
           .writes_fields = !arguments.has("no-fields"),
-          .writes_inverses = arguments.has("inverses"),
+          .writes_inverses = arguments.has("inverse"),
           .correction =
               {arguments.parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
                    .value_or(Interpolation::Linear),
                arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type),
                arguments.parsed("fill", "a number", parse_number<double>)},
+          .large = large_volume_options(arguments),
           .options = solver_options(arguments),
           .device = device_options(arguments)};
 }
@@ -48,13 +50,9 @@ SeriesJob series_job_from(const Arguments& arguments) {
 void run_series_command(const Arguments& arguments) {
   const Stopwatch watch;
   const SeriesJob job = series_job_from(arguments);
+  if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
   ProgressBar bar;
-  Observer observer{[&](const std::string& warning) {
-    bar.clear();
-    print_warning(warning);
-  }};
-  if (!arguments.has("quiet") && ProgressBar::is_useful()) observer.progress = [&](double share) { bar.show(share); };
-  const std::vector<FrameRow> rows = run_series(job, observer);
+  const std::vector<FrameRow> rows = run_series(job, bar.observer(arguments.has("quiet")));
   bar.clear();
   if (arguments.has("quiet")) return;
   fmt::print(stderr, "Registered {} frames in {:.2f} s: {} doubtful, {} likely failed; see {}\n", rows.size(),
@@ -95,10 +93,11 @@ Command series_command() {
           {"time-step", "SECONDS", "between frames; the default is what the input states"},
           {"format", "NAME", "of the images and fields: nii (the default), nii.gz, mha or nrrd"},
           {"no-fields", "", "leaves out the fields"},
-          {"inverses", "", "adds the fields that lead from each frame to the reference"},
+          {"inverse", "", "adds the fields that lead from each frame to the reference"},
           {"interpolation", "KIND", "of the corrected series: linear (the default), nearest, cubic or quintic"},
           {"type", "TYPE", "its pixel type, such as int16 or float32; the default is the input's"},
           {"fill", "VALUE", "where a frame has no voxel; the default is its least value"}}},
+        large_volume_flags(),
         solver_flags(),
         device_flags()},
        "  voxflow series cine.nii.gz -o motion --labels end_diastole.nii.gz\n"

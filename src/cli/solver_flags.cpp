@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/settings_file.h"
 #include "core/error.h"
 #include "solver/option_table.h"
 #include "solver/presets.h"

@@ -1,6 +1,7 @@
 #include "io/file_stamp.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <set>
 
@@ -29,6 +30,13 @@ std::set<std::filesystem::path> files_read_with(const std::filesystem::path& inp
   return files;
 }
 
+/// Files from one archive often share their size and time, but to rename or copy one over another changes this.
+std::string status_change_of(const std::filesystem::path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
+  return fmt::format("{}.{}", status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
 }  // namespace
 
 std::string file_stamp(const std::filesystem::path& file) {
@@ -42,7 +50,8 @@ std::string input_stamp(const std::filesystem::path& input) {
   try {
     std::string stamp;
     for (const std::filesystem::path& file : files_read_with(input))
-      stamp += fmt::format("{} {}\n", std::filesystem::weakly_canonical(file).string(), file_stamp(file));
+      stamp += fmt::format("{} {} {}\n", std::filesystem::weakly_canonical(file).string(), file_stamp(file),
+                           status_change_of(file));
     return stamp;
   } catch (const std::runtime_error&) {
     return "unreadable";  // Reading it will say why.

@@ -22,6 +22,7 @@ std::string row_signature(const ManifestRow& row, const std::vector<std::string>
   std::string facts = fmt::format("{}\n{}\n{}\n{} {} {}\n", version(), pair.fixed_reading.series_uid,
                                   pair.moving_reading.series_uid, spacing[0], spacing[1], spacing[2]);
   if (!row.truth.fixed_points.empty() && row.truth.coordinates) facts += name_of(*row.truth.coordinates);
+  if (pair.large.field_spacing) facts += fmt::format("field_spacing={}\n", *pair.large.field_spacing);
   for (const std::filesystem::path& input : row.inputs()) facts += input.empty() ? "none\n" : input_stamp(input);
   for (const auto& [name, value] : option_values(pair.options)) facts += fmt::format("{}={}\n", name, to_text(value));
   for (const std::string& output : outputs) facts += output + '\n';

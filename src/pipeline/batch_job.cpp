@@ -13,6 +13,8 @@
 #include "pipeline/batch_folder.h"
 #include "pipeline/batch_truth.h"
 #include "pipeline/device_pool.h"
+#include "pipeline/host_allowance.h"
+#include "pipeline/job_plan.h"
 #include "report/batch_results.h"
 
 namespace voxflow {
@@ -47,18 +49,40 @@ class BatchRun {
   BatchRun(const BatchJob& job, const BatchObserver& observer)
       : job_(job), observer_(observer), manifest_(read_manifest(job.manifest, job.defaults, observer.warn)) {
     outputs_.insert(outputs_.end(), job.further_outputs.begin(), job.further_outputs.end());
+    for (ManifestRow& row : manifest_.rows) complete(row);
     protect_inputs();
   }
 
-  BatchTally run() {
-    std::vector<std::size_t> due;
-    for (std::size_t row = job_.shard.number - 1; row < manifest_.rows.size(); row += job_.shard.count) {
-      if (recall(manifest_.rows[row]).status == RowRecord::Status::Done) {
-        ++tally_.skipped;
-      } else {
-        due.push_back(row);
+  std::string plan() {
+    const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
+    DeviceOptions first = job_.device;
+    first.selector = std::to_string(devices[0].number);
+    Device device(first);
+    const std::vector<std::size_t> due = due_rows();
+    MemoryPlan most;
+    for (const std::size_t number : due) {
+      const ManifestRow& row = manifest_.rows[number];
+      const Warn warn_of_row = [&](const std::string& warning) { warn(row.name + ": " + warning); };
+      try {
+        if (!row.fault.empty()) throw DataError(row.fault);
+        const MemoryPlan own = plan_job(device, row.pair, warn_of_row);
+        most = {std::max(most.whole_device_bytes, own.whole_device_bytes), most.in_blocks || own.in_blocks,
+                std::max(most.device_bytes, own.device_bytes), std::max(most.host_bytes, own.host_bytes)};
+      } catch (const std::runtime_error& error) {
+        warn_of_row(error.what());
+        ++tally_.errors;
       }
     }
+    if (tally_.errors > 0)
+      throw DataError(fmt::format("{} of the {} rows to do cannot run", tally_.errors, due.size()));
+    most.host_bytes = std::min(most.host_bytes * std::min(rows_at_once(devices), due.size()),
+                               job_.large.max_host_memory.value_or(SIZE_MAX));
+    return fmt::format("rows to do: {}\nrows done before: {}\n", due.size(), tally_.skipped) +
+           plan_text(devices[0], most);
+  }
+
+  BatchTally run() {
+    const std::vector<std::size_t> due = due_rows();
     // This also checks the folder, and keeps a killed run from leaving results that no longer hold.
     write_results();
     if (due.empty()) return tally_;
@@ -74,6 +98,31 @@ class BatchRun {
   }
 
  private:
+  /// Adds what holds for all rows.
+  void complete(ManifestRow& row) const {
+    row.pair.large = job_.large;
+    row.pair.device = job_.device;
+    row.pair.command = job_.command;
+    for (const RowOutput& output : outputs_) row.pair.*output.path = job_.folder / row.name / output.file;
+  }
+
+  /// Counts the others as skipped.
+  std::vector<std::size_t> due_rows() {
+    std::vector<std::size_t> due;
+    for (std::size_t row = job_.shard.number - 1; row < manifest_.rows.size(); row += job_.shard.count) {
+      if (recall(manifest_.rows[row]).status == RowRecord::Status::Done) {
+        ++tally_.skipped;
+      } else {
+        due.push_back(row);
+      }
+    }
+    return due;
+  }
+
+  std::size_t rows_at_once(const std::vector<DeviceInfo>& devices) const {
+    return job_.rows_at_once.value_or(devices.size() * (devices[0].is_gpu ? 4 : 2));
+  }
+
   /// PairRun knows only its own row's inputs.
   void protect_inputs() {
     std::set<std::filesystem::path> inputs;
@@ -84,7 +133,7 @@ class BatchRun {
     }
     for (ManifestRow& row : manifest_.rows) {
       for (const RowOutput& output : outputs_) {
-        const std::filesystem::path file = job_.folder / row.name / output.file;
+        const std::filesystem::path& file = row.pair.*output.path;
         if (row.fault.empty() && inputs.contains(place_on_disk(file)))
           row.fault = file.string() + ": would overwrite an input of this batch; choose another folder with -o";
       }
@@ -115,7 +164,7 @@ class BatchRun {
   void run_rows(const std::vector<std::size_t>& due) {
     const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
     DevicePool pool(devices, job_.device, [this](const std::string& warning) { warn(warning); });
-    const std::size_t threads = job_.rows_at_once.value_or(devices.size() * (devices[0].is_gpu ? 4 : 2));
+    const std::size_t threads = rows_at_once(devices);
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       for (std::size_t place = next++; place < due.size(); place = next++) end_row(due[place], pool, due.size());
@@ -160,10 +209,12 @@ class BatchRun {
   }
 
   RowRecord register_row(const ManifestRow& row, DevicePool& pool) {
-    PairJob pair = row.pair;
-    pair.device = job_.device;
-    pair.command = job_.command;
-    for (const RowOutput& output : outputs_) pair.*output.path = job_.folder / row.name / output.file;
+    const PairJob& pair = row.pair;
+    std::size_t host_bytes = 0;
+    if (pair.large.max_host_memory)
+      pool.use(pair.options, wanted_by(pair),
+               [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
+    const HostAllowance::Share share(allowance_, host_bytes);
     std::vector<std::string> warnings;
     const Warn warn_of_row = [&](const std::string& warning) {
       warnings.push_back(warning);
@@ -175,7 +226,7 @@ class BatchRun {
     std::map<std::string, double> scores;
     pool.use(pair.options, run.wanted(), [&](Device& device) {
       run.solve(device);
-      scores = truth.score(device, run.result().field, warn_of_row);
+      scores = truth.score(device, run.field(), warn_of_row);
     });
     // The two volumes are read side by side, so their warnings come in any order.
     std::ranges::sort(warnings);
@@ -202,6 +253,7 @@ class BatchRun {
   const BatchObserver& observer_;
   Manifest manifest_;
   std::vector<RowOutput> outputs_{{"output", "field.nii", &PairJob::field}, {"json", "run.json", &PairJob::json}};
+  HostAllowance allowance_{job_.large.max_host_memory.value_or(0)};
   std::mutex mutex_;
   BatchTally tally_;
   std::map<std::size_t, RowRecord> ended_;
@@ -210,5 +262,7 @@ class BatchRun {
 }  // namespace
 
 BatchTally run_batch(const BatchJob& job, const BatchObserver& observer) { return BatchRun(job, observer).run(); }
+
+std::string dry_run(const BatchJob& job, const Warn& warn) { return BatchRun(job, {warn, {}}).plan(); }
 
 }  // namespace voxflow

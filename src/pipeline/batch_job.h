@@ -31,6 +31,7 @@ struct BatchJob {
   std::vector<RowOutput> further_outputs{};
   Shard shard{};
   std::optional<int> rows_at_once{};
+  LargeVolumeOptions large{};  ///< Its host memory is for all rows at once.
   DeviceOptions device{};
   std::vector<std::string> command{};  ///< For the reports.
 };
@@ -52,5 +53,9 @@ struct BatchTally {
 
 /// Runs the rows that are not done, and writes the results of all rows, those of other shards too.
 BatchTally run_batch(const BatchJob& job, const BatchObserver& observer);
+
+/// Checks the headers of the shard's rows that are not done, and says what they will need. Writes nothing. Warns of
+/// each row that cannot run, and then throws a DataError.
+std::string dry_run(const BatchJob& job, const Warn& warn);
 
 }  // namespace voxflow

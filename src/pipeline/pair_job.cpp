@@ -146,9 +146,9 @@ void PairRun::read() {
 
 void PairRun::solve(Device& device) {
   result_ = register_naming_files(device, job_, pair_, wanted(), {recording_warn(), observer_.progress});
-  if (job_.field_spacing) {
+  if (job_.large.field_spacing) {
     const auto coarser = [&](Field field) {
-      const Grid grid = coarsened(field.grid, *job_.field_spacing);
+      const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
       return coarsened_field(device, std::move(field), grid, job_.options.allow_folds);
     };
     // The pictures show the full field.
@@ -170,7 +170,7 @@ void PairRun::write_pictures() {
 
 RunReport PairRun::write(double start_seconds) {
   const Stopwatch writing;
-  write_results(outputs_, job_, result_, coarse_field_ ? *coarse_field_ : result_.field);
+  write_results(outputs_, job_, result_, field());
   report_.files = describe_files(job_);
   report_.options = option_values(job_.options);
   report_.summary = result_.summary;
@@ -188,7 +188,10 @@ RunReport PairRun::write(double start_seconds) {
 RunReport run_pair(const PairJob& job, const Observer& observer) {
   const Stopwatch since_start;
   PairRun run(job, observer);
-  if (job.max_host_memory) plan_job(Device(job.device), job, {});
+  if (job.large.max_host_memory) {
+    Device device(job.device);
+    plan_job(device, job, {});
+  }
   double start_seconds = 0;
   std::atomic<bool> has_failed = false;
   auto starting = std::async(std::launch::async, [&] {

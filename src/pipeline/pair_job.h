@@ -6,6 +6,7 @@
 #include "core/stopwatch.h"
 #include "io/output_file.h"
 #include "io/read.h"
+#include "pipeline/large_volume_options.h"
 #include "report/run_report.h"
 #include "solver/registration.h"
 
@@ -40,8 +41,7 @@ struct PairJob {
   std::vector<std::string> command{};  ///< The words that started the job, for the page.
 
   std::optional<float> fill{};
-  std::optional<double> field_spacing{};  ///< In millimetres; for the field and its inverse as they are written.
-  std::optional<std::size_t> max_host_memory{};
+  LargeVolumeOptions large{};
   bool log_energy = false;
   bool is_linear = false;  ///< Refuses a field as the start.
   Options options{};
@@ -63,7 +63,8 @@ class PairRun {
 
   Wanted wanted() const { return wanted_by(job_); }
   const Pair& pair() const { return pair_; }
-  const Registration& result() const { return result_; }
+  /// As it is written.
+  const Field& field() const { return coarse_field_ ? *coarse_field_ : result_.field; }
 
  private:
   Warn recording_warn();

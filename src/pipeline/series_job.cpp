@@ -1,12 +1,15 @@
 #include "pipeline/series_job.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <utility>
 
 #include "io/file_fault.h"
+#include "pipeline/job_plan.h"
 #include "pipeline/series_outputs.h"
+#include "solver/block_registration.h"
 #include "solver/image_pyramid.h"
 #include "solver/option_table.h"
 #include "solver/warm_up.h"
@@ -14,23 +17,50 @@
 namespace voxflow {
 namespace {
 
-/// Makes the folder if it is missing, and removes it again if nothing was published in it.
+/// Makes the folder and its parents if they are missing, and removes them again if nothing was published.
 class SeriesFolder {
  public:
-  explicit SeriesFolder(std::filesystem::path path) : path_(std::move(path)) {
-    is_new_ = naming_file(path_, [&] { return create_directories(path_); });
+  explicit SeriesFolder(const std::filesystem::path& path) {
+    naming_file(path, [&] {
+      for (auto folder = absolute(path); !exists(folder); folder = folder.parent_path()) made_.push_back(folder);
+      create_directories(path);
+    });
   }
   SeriesFolder(const SeriesFolder&) = delete;
   SeriesFolder& operator=(const SeriesFolder&) = delete;
   ~SeriesFolder() {
-    std::error_code not_empty;
-    if (is_new_) remove(path_, not_empty);
+    for (const std::filesystem::path& folder : made_) rmdir(folder.c_str());
   }
 
  private:
-  std::filesystem::path path_;
-  bool is_new_ = false;
+  std::vector<std::filesystem::path> made_;  ///< The innermost first.
 };
+
+FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
+  FrameSeries series = open_frames(job.inputs, job.reading, job.folder, warn);
+  if (job.reference < std::ssize(series.frames)) return series;
+  throw UsageError(
+      fmt::format("--reference is {}, but the frames are 0 to {}", job.reference, series.frames.size() - 1));
+}
+
+Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_inverses || !job.labels.empty()}; }
+
+MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& series) {
+  const Grid& reference = series.frames[job.reference].grid;
+  const Grid& largest =
+      std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })->grid;
+  JobShape shape{job.tracking.frame_to_frame ? largest : reference, largest};
+  if (!job.mask.empty()) shape.masks.push_back(read_grid(job.mask, {.spacing = job.reading.spacing}, {}));
+  const bool has_starts = !job.tracking.independent && job.options.align == Align::None;
+  if (has_starts || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
+  require_room_for_job(device, shape, job.options, wanted_of_frames(job));
+  MemoryPlan plan = plan_memory(device, shape, job.options, wanted_of_frames(job));
+  // The frame and its correction; a second attempt's fields; the labels, twice; the last frame and the chain to it.
+  plan.host_bytes += largest.voxels() * (12 + (has_starts ? 24 : 0) + (job.labels.empty() ? 0 : 20) +
+                                         (job.tracking.frame_to_frame ? 32 : 0));
+  require_host_memory(plan, job.large, job.inputs[0].string());
+  return plan;
+}
 
 Displacements displacements_in(const Field& field) {
   const auto& [x, y, z] = field.components;
@@ -66,42 +96,53 @@ Registration naming_frame(const SeriesJob& job, const FrameSeries& series, int f
 
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
   const Warn warn = observer.warn ? observer.warn : [](const std::string&) {};
-  const FrameSeries series = open_frames(job.inputs, job.reading, job.folder, warn);
+  const FrameSeries series = open_series(job, warn);
   const int count = static_cast<int>(series.frames.size());
-  if (job.reference >= count)
-    throw UsageError(fmt::format("--reference is {}, but the frames are 0 to {}", job.reference, count - 1));
+  Device device(job.device);
+  if (job.large.max_host_memory) plan_series(device, job, series);
   const SeriesFolder folder(job.folder);
   SeriesOutputs outputs(job, series, warn);
   Volume volume = series.frames[job.reference].read();
   Pair reference{volume, {}};
   if (!job.mask.empty()) reference.fixed_mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
 
-  Device device(job.device);
   self_test(device, job.options.precision);
-  Tracker tracker(device, std::move(reference), job.options, job.tracking, {.inverse = outputs.need_inverses()});
+  Tracker tracker(device, std::move(reference), job.options, job.tracking, wanted_of_frames(job));
   std::vector<FrameRow> rows(count);
   int done = 0;
   for (const int frame : outward_order(count, job.reference)) {
     FrameRow& row = rows[frame];
+    std::vector<std::string> warnings;
     const Warn warn_of_frame = [&](const std::string& warning) {
-      row.warnings.push_back(warning);
+      warnings.push_back(warning);
       warn(fmt::format("frame {}: {}", frame, warning));
     };
     if (frame != job.reference) volume = series.frames[frame].read();
     if (frame == job.reference - 1) tracker.turn_back();
-    const Registration result = naming_frame(job, series, frame, [&] {
+    Registration result = naming_frame(job, series, frame, [&] {
       return frame == job.reference ? tracker.stay() : tracker.follow(volume, warn_of_frame);
     });
     outputs.write_corrected(device, frame, as_image(std::exchange(volume, {})), result.field);
-    row.labels = outputs.write_motion(device, frame, result, warn);
     row.source = series.frames[frame].name;
     row.summary = result.summary;
     row.displacements = displacements_in(result.field);
-    row.grade = judge_run({{}, {}, option_values(job.options), result.summary, row.warnings, {}}).grade;
+    const Verdict verdict = judge_run({{}, {}, option_values(job.options), result.summary, warnings, {}});
+    row.grade = verdict.grade;
+    if (verdict.grade != Grade::Good) row.messages = verdict.reasons;
+    row.messages.insert(row.messages.end(), warnings.begin(), warnings.end());
+    if (verdict.grade == Grade::Failed) warn(fmt::format("frame {} likely failed. {}", frame, verdict.reasons[0]));
+    row.labels = outputs.write_carried(device, frame, result, warn);
+    outputs.write_fields(device, frame, std::move(result));
     if (observer.progress) observer.progress(static_cast<double>(++done) / count);
   }
   outputs.commit(rows);
   return rows;
+}
+
+std::string dry_run(const SeriesJob& job, const Warn& warn) {
+  const FrameSeries series = open_series(job, warn);
+  Device device(job.device);
+  return fmt::format("frames: {}\n", series.frames.size()) + plan_text(device.info(), plan_series(device, job, series));
 }
 
 }  // namespace voxflow

@@ -3,6 +3,7 @@
 #include "field/apply.h"
 #include "io/point_list.h"
 #include "io/read.h"
+#include "pipeline/large_volume_options.h"
 #include "report/frame_table.h"
 #include "solver/tracker.h"
 
@@ -27,11 +28,15 @@ struct SeriesJob {
   bool writes_inverses = false;
   ApplyOptions correction{};
 
+  LargeVolumeOptions large{};
   Options options{};
   DeviceOptions device{};
 };
 
 /// Holds a few frames at a time, and publishes all outputs or none.
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer);
+
+/// Checks the headers, and says what the job will need. Writes nothing.
+std::string dry_run(const SeriesJob& job, const Warn& warn);
 
 }  // namespace voxflow

@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <regex>
+#include <set>
+
 #include "core/overlap.h"
+#include "field/coarsen.h"
 #include "field/label_map.h"
 #include "field/points.h"
 #include "io/formats.h"
 #include "io/write.h"
+#include "solver/levels.h"
 
 namespace voxflow {
 
@@ -19,7 +24,7 @@ std::filesystem::path SeriesOutputs::points_path(int frame) const {
   return job_.folder / fmt::format("points_{:04}{}", frame, ending == ".json" ? ".mrk.json" : ending);
 }
 
-Outputs SeriesOutputs::checked_outputs() const {
+std::vector<std::filesystem::path> SeriesOutputs::output_paths() const {
   std::vector<std::filesystem::path> outputs{image_path("corrected"), job_.folder / "frames.csv"};
   if (!job_.labels.empty() && job_.inputs.size() == 1) outputs.push_back(image_path("labels"));
   for (int frame = 0; frame < std::ssize(series_.frames); ++frame) {
@@ -28,10 +33,33 @@ Outputs SeriesOutputs::checked_outputs() const {
     if (!job_.labels.empty() && job_.inputs.size() > 1) outputs.push_back(image_path("labels", frame));
     if (!job_.points.empty()) outputs.push_back(points_path(frame));
   }
+  return outputs;
+}
+
+std::vector<std::filesystem::path> SeriesOutputs::input_paths() const {
   std::vector<std::filesystem::path> inputs = job_.inputs;
   inputs.insert(inputs.end(), {job_.mask, job_.labels, job_.points, job_.config, job_.device.tuning_file});
   std::erase(inputs, std::filesystem::path());
-  return {outputs, inputs};
+  return inputs;
+}
+
+// They stay, as only the user knows whether they are still wanted.
+void SeriesOutputs::warn_of_leftovers(const Warn& warn) const {
+  const std::regex of_a_series(
+      R"((corrected|labels|(field|inverse|labels)_\d{4,})\.(nii|nii\.gz|mha|nrrd)|points_\d{4,}\..*)");
+  std::set<std::filesystem::path> left;
+  std::error_code unknown;
+  for (const auto& entry : std::filesystem::directory_iterator(job_.folder, unknown)) {
+    if (std::regex_match(entry.path().filename().string(), of_a_series)) left.insert(entry.path());
+  }
+  for (const std::filesystem::path& output : output_paths()) left.erase(output);
+  for (const std::filesystem::path& input : input_paths())
+    std::erase_if(left, [&](const std::filesystem::path& file) { return equivalent(file, input, unknown); });
+  if (left.empty()) return;
+  warn(
+      fmt::format("{} file(s) of an earlier series, such as {}, will not be replaced and do not belong to this one; "
+                  "remove them, or choose another folder",
+                  left.size(), left.begin()->string()));
 }
 
 ImageLayout SeriesOutputs::layout_of(PixelType type) const {
@@ -45,7 +73,7 @@ SeriesOutputs::SeriesOutputs(const SeriesJob& job, const FrameSeries& series, co
     : job_(job),
       series_(series),
       time_step_(job.time_step ? job.time_step : series.time_step),
-      outputs_(checked_outputs()),
+      outputs_(output_paths(), input_paths()),
       corrected_(outputs_, image_path("corrected"), layout_of(job.correction.type.value_or(series.type))) {
   const Grid& grid = series.frames[job.reference].grid;
   if (!job.labels.empty()) {
@@ -56,9 +84,7 @@ SeriesOutputs::SeriesOutputs(const SeriesJob& job, const FrameSeries& series, co
     if (job.inputs.size() == 1) carried_labels_.emplace(outputs_, image_path("labels"), layout_of(labels_->type));
   }
   if (!job.points.empty()) points_ = read_point_list(job.points, {job.coordinates, grid}, warn);
-  std::error_code unknown;
-  if (const auto beyond = image_path("field", static_cast<int>(series.frames.size())); exists(beyond, unknown))
-    warn(fmt::format("{} is left from a longer series; it and later frames are not replaced", beyond.string()));
+  warn_of_leftovers(warn);
 }
 
 void SeriesOutputs::write_corrected(Device& device, int frame, const Image& image, const Field& field) {
@@ -85,10 +111,20 @@ std::vector<LabelVolume> SeriesOutputs::write_labels(Device& device, int frame, 
   return volumes;
 }
 
-std::vector<LabelVolume> SeriesOutputs::write_motion(Device& device, int frame, const Registration& result,
-                                                     const Warn& warn) {
-  if (job_.writes_fields) write_field(outputs_, image_path("field", frame), result.field);
-  if (job_.writes_inverses && result.inverse) write_field(outputs_, image_path("inverse", frame), *result.inverse);
+void SeriesOutputs::write_fields(Device& device, int frame, Registration result) {
+  const auto write = [&](const char* name, Field field) {
+    if (job_.large.field_spacing) {
+      const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
+      field = coarsened_field(device, std::move(field), grid, job_.options.allow_folds);
+    }
+    write_field(outputs_, image_path(name, frame), field);
+  };
+  if (job_.writes_fields) write("field", std::move(result.field));
+  if (job_.writes_inverses && result.inverse) write("inverse", std::move(*result.inverse));
+}
+
+std::vector<LabelVolume> SeriesOutputs::write_carried(Device& device, int frame, const Registration& result,
+                                                      const Warn& warn) {
   if (points_) {
     // The same points lie outside the reference in every frame.
     const Warn warn_once = [&](const std::string& warning) {

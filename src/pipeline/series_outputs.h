@@ -12,17 +12,18 @@ class SeriesOutputs {
   /// Checks the outputs, and reads the labels and points.
   SeriesOutputs(const SeriesJob& job, const FrameSeries& series, const Warn& warn);
 
-  bool need_inverses() const { return job_.writes_inverses || labels_.has_value(); }
-
   void write_corrected(Device& device, int frame, const Image& image, const Field& field);
-  /// The fields, labels and points. Returns the labels' volumes.
-  std::vector<LabelVolume> write_motion(Device& device, int frame, const Registration& result, const Warn& warn);
+  /// The labels and points. Returns the labels' volumes.
+  std::vector<LabelVolume> write_carried(Device& device, int frame, const Registration& result, const Warn& warn);
+  void write_fields(Device& device, int frame, Registration result);
   void commit(const std::vector<FrameRow>& rows);
 
  private:
   std::filesystem::path image_path(const char* name, std::optional<int> frame = {}) const;
   std::filesystem::path points_path(int frame) const;
-  Outputs checked_outputs() const;
+  std::vector<std::filesystem::path> output_paths() const;
+  std::vector<std::filesystem::path> input_paths() const;
+  void warn_of_leftovers(const Warn& warn) const;
   ImageLayout layout_of(PixelType type) const;
   std::vector<LabelVolume> write_labels(Device& device, int frame, const Image& labels, const Field& inverse);
 

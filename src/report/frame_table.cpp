@@ -25,7 +25,7 @@ std::string frame_table(const std::vector<FrameRow>& rows, std::optional<double>
                                  "jacobian_min",
                                  "jacobian_max",
                                  "folded_voxels",
-                                 "warnings"};
+                                 "message"};
   for (const auto& [label, none] : no_volumes) cells.push_back(fmt::format("label_{}_ml", label));
   std::string table = csv_line(cells);
 
@@ -45,7 +45,7 @@ std::string frame_table(const std::vector<FrameRow>& rows, std::optional<double>
              number(summary.least_jacobian),
              number(summary.greatest_jacobian),
              std::to_string(summary.folded_voxels),
-             fmt::to_string(fmt::join(row.warnings, " | "))};
+             fmt::to_string(fmt::join(row.messages, " "))};
     std::map<std::int64_t, double> volumes = no_volumes;
     for (const LabelVolume& volume : row.labels) volumes[volume.label] = volume.millilitres;
     for (const auto& [label, millilitres] : volumes) cells.push_back(number(millilitres));

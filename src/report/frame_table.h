@@ -24,7 +24,7 @@ struct FrameRow {
   Displacements displacements{};  ///< In millimetres.
   std::vector<LabelVolume> labels{};
   Grade grade = Grade::Good;
-  std::vector<std::string> warnings{};
+  std::vector<std::string> messages{};  ///< The reasons for a poor grade, and the warnings.
 };
 
 /// As CSV, with a column for each label of any frame. Times are left empty without a step.

@@ -39,6 +39,11 @@ TEST_F(LargeVolumes, ADryRunWritesNothingAndItsFigureSuffices) {
   EXPECT_GT(report_of(half)["blocks"], 1);
 }
 
+TEST_F(LargeVolumes, ADryRunRefusesWhatCannotRun) {
+  EXPECT_TRUE(refuses(registration({"--dry-run", "--max-memory", "1M"}), 4, {"too little device memory"}));
+  EXPECT_TRUE(refuses(registration({"--dry-run", "--init", "absent.nii"}), 3, {"absent.nii"}));
+}
+
 TEST_F(LargeVolumes, TooLittleHostMemoryIsRefusedFromTheHeaders) {
   const std::size_t need = predicted("host memory");
   EXPECT_TRUE(succeeded(voxflow(registration({"--max-host-memory", std::to_string(need)}))));

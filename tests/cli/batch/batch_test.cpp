@@ -147,6 +147,46 @@ TEST_F(Batch, RedoesOnlyWhatChanged) {
   EXPECT_FALSE(fs::exists(folder / "out/a/warped.nii"));
 }
 
+TEST_F(Batch, SeesASwapOfFilesWithOneSizeAndTime) {
+  save_sweep(1);
+  fs::last_write_time(folder / "moving.nii", fs::last_write_time(folder / "fixed.nii"));
+  ASSERT_TRUE(succeeded(voxflow(batch())));
+  fs::rename(folder / "fixed.nii", folder / "aside.nii");
+  fs::rename(folder / "moving.nii", folder / "fixed.nii");
+  fs::rename(folder / "aside.nii", folder / "moving.nii");
+  ASSERT_TRUE(succeeded(voxflow(batch())));
+  EXPECT_TRUE(equals_register("r0", {"--lambda", "1"}));
+}
+
+TEST_F(Batch, WritesAndScoresCoarserFields) {
+  save("origin.txt", "0 0 0\n");
+  save("right.txt", "0.8 -0.5 0.6\n");
+  save("study.csv", "name,fixed,moving,fixed_points,moving_points\na,fixed.nii,moving.nii,origin.txt,right.txt\n");
+  ASSERT_TRUE(succeeded(voxflow(batch({"--coordinates", "lps"}))));
+  ASSERT_TRUE(succeeded(voxflow(batch({"--coordinates", "lps", "--field-spacing", "3"}))));
+  EXPECT_TRUE(equals_register("a", {"--field-spacing", "3"}));
+  EXPECT_LT(std::stod(results("landmark_error_mm_after")[0]), 0.1);
+}
+
+TEST_F(Batch, PlansItsMemoryAndKeepsToALimit) {
+  const auto host_bytes = [&](const Words& arguments) {
+    const std::string text = voxflow(arguments + Words{"--dry-run"}).out;
+    return std::stoull(text.substr(text.find("host memory:") + 12));
+  };
+  save_sweep(4);
+  const std::size_t one_row = host_bytes(registration());
+  EXPECT_EQ(host_bytes(batch({"--jobs", "3"})), 3 * one_row);
+  EXPECT_TRUE(fs::remove(folder / "moving.nii"));
+  EXPECT_THAT(voxflow(batch({"--dry-run"})).err, HasSubstr("4 of the 4 rows to do cannot run"));
+  EXPECT_FALSE(fs::exists(folder / "out"));
+
+  fs::copy(folder / "fixed.nii", folder / "moving.nii");
+  EXPECT_EQ(voxflow(batch({"--max-host-memory", std::to_string(one_row - 1)})).status, 3);
+  EXPECT_THAT(results("message"), testing::Each(HasSubstr("too little host memory")));
+  EXPECT_TRUE(succeeded(voxflow(batch({"--max-host-memory", std::to_string(one_row), "--jobs", "4"}))));
+  EXPECT_THAT(voxflow(batch({"--dry-run"})).out, HasSubstr("rows to do: 0\nrows done before: 4"));
+}
+
 TEST_F(Batch, SeesAChangeInADetachedDataFile) {
   const auto raw = [&](const char* name) { return contents_of(folder / name).substr(352); };
   save("a.mhd",

@@ -100,8 +100,11 @@ TEST_F(Series, MarksASpoiltFrameAndRecovers) {
     for (std::size_t at = 0; frame == 2 && at < volume.voxels.size(); ++at) volume.voxels[at] = at * at % 101;
     return volume;
   });
-  ASSERT_TRUE(succeeded(voxflow({"series", "in.nii", "-o", "out"})));
+  const Outcome outcome = voxflow({"series", "in.nii", "-o", "out", "-q"});
+  ASSERT_TRUE(succeeded(outcome));
+  EXPECT_THAT(outcome.err, HasSubstr("frame 2 likely failed"));
   EXPECT_THAT(column("verdict"), ElementsAre("good", "good", "failed", "good"));
+  EXPECT_THAT(column("message"), ElementsAre("", "", HasSubstr("The volumes"), ""));
   EXPECT_LT(error_of_frame(3, 1.5), 0.1);
 }
 
@@ -132,7 +135,7 @@ TEST_F(Series, CarriesLabelsAndPointsWithTheTissue) {
   save("=first.nii", drifted(0));
   grid = centered_grid({22, 26, 24});
   save("second.mha", drifted(1));
-  ASSERT_TRUE(succeeded(voxflow(Words{"series", "=first.nii", "second.mha", "--inverses"} + options)));
+  ASSERT_TRUE(succeeded(voxflow(Words{"series", "=first.nii", "second.mha", "--inverse"} + options)));
   EXPECT_EQ(read_grid(folder / "out/labels_0001.nii", {}, {}), grid);
   EXPECT_LT(field_error(load_field("out/inverse_0001.nii"), Affine{.offset = -1 * step}, 7).mean, 0.1);
   EXPECT_LT(norm(tip_in("out/points_0001.csv", grid) - tip - step), 0.1);
@@ -149,13 +152,37 @@ TEST_F(Series, GivesTheBitsOfRegisterWhenIndependent) {
   EXPECT_EQ(contents_of(folder / "out/field_0002.nii"), contents_of(folder / "field.nii"));
 }
 
+TEST_F(Series, WarnsOfEveryFileThatAnEarlierRunLeft) {
+  const Words pair{"series", "fixed.nii", "moving.nii", "-o", "out/", "-q"};
+  EXPECT_EQ(voxflow(pair + Words{"moving.nii", "--inverse"}).err, "");
+  EXPECT_THAT(voxflow(pair).err, HasSubstr("4 file(s) of an earlier series, such as out/field_0002.nii"));
+  EXPECT_THAT(voxflow(pair + Words{"--format", "nii.gz"}).err, HasSubstr("7 file(s)"));
+  EXPECT_TRUE(exists(folder / "out/field_0002.nii"));
+}
+
+TEST_F(Series, GoesInBlocksAndWritesCoarserFields) {
+  grid = centered_grid({24, 22, 220});
+  save_drift("in.nii", 3);
+  const Words limited{"series", "in.nii", "-o", "out", "--max-memory", "9M", "--field-spacing", "3", "--inverse"};
+  EXPECT_THAT(voxflow(limited + Words{"--dry-run", "--independent"}).out, HasSubstr("in blocks: yes"));
+  EXPECT_FALSE(exists(folder / "out"));
+  for (const Words& options : {Words{}, Words{"--frame-to-frame"}}) {
+    ASSERT_TRUE(succeeded(voxflow(limited + options)));
+    for (const auto& [name, steps] : {std::pair{"out/field_0002.nii", 2}, {"out/inverse_0002.nii", -2}}) {
+      EXPECT_EQ(load_field(name).grid.size, (Size3{9, 8, 74}));
+      EXPECT_LT(field_error(load_field(name), Affine{.offset = steps * step}, 2).mean, 0.1);
+    }
+    EXPECT_EQ(read_image(folder / "out/corrected.nii", {}, {}).grid.size, grid.size);
+  }
+}
+
 TEST_F(Series, NeedsNoMoreMemoryForMoreFrames) {
   grid = centered_grid({64, 64, 32});
   Volume frame = drifted(0);
   const auto peak_kib = [&](const std::string& format, int frames) {
     save_frames("in." + format, {.grid = grid, .type = PixelType::float64, .frames = frames},
                 [&](int) { return frame; });
-    const Outcome outcome = voxflow({"series", "in." + format, "-o", "out", "--format", format, "--reference", "2",
+    const Outcome outcome = voxflow({"series", "in." + format, "-o", format, "--format", format, "--reference", "2",
                                      "--warps", "0", "--no-fields", "-q"},
                                     {"MALLOC_MMAP_THRESHOLD_=65536", "time", "--format=%M"});
     EXPECT_TRUE(succeeded(outcome));
@@ -177,13 +204,14 @@ TEST_F(Series, RefusesBadInputAndLeavesNothing) {
   save_frames("blank.nii", {.grid = grid, .frames = 3}, [&](int frame) {
     return frame < 2 ? drifted(frame) : Volume{grid, std::vector<float>(grid.voxels(), NAN)};
   });
-  const auto series = [](const Words& words) { return Words{"series", "-o", "out"} + words; };
+  const auto series = [](const Words& words) { return Words{"series", "-o", "new/out/"} + words; };
   EXPECT_TRUE(refuses(series({"fixed.nii"}), 3, {"fixed.nii", "one volume"}));
   EXPECT_TRUE(refuses(series({"fixed.nii", "absent.nii"}), 3, {"absent.nii"}));
   EXPECT_TRUE(refuses(series({"fixed.nii", "in.nii.gz"}), 3, {"in.nii.gz", "3 frames"}));
   EXPECT_TRUE(refuses(series({"in.nii.gz", "--reference", "3"}), 2, {"0 to 2"}));
   EXPECT_TRUE(refuses(series({"in.nii.gz", "--labels", "fixed.nii"}), 3, {"fixed.nii"}));
   for (const char* name : {"cut.nii.gz", "checksum.nii.gz"}) EXPECT_TRUE(refuses(series({name}), 3, {name, "damaged"}));
+  EXPECT_TRUE(refuses(series({"in.nii.gz", "--max-host-memory", "1M"}), 3, {"in.nii.gz", "host memory"}));
   EXPECT_TRUE(refuses(series({"blank.nii"}), 3, {"blank.nii, frame 2"}));
   EXPECT_TRUE(refuses({"series", "in.nii.gz", "-o", "fixed.nii"}, 3, {"fixed.nii"}));
   save_drift("corrected.nii", 2);
