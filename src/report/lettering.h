@@ -9,7 +9,8 @@ namespace voxflow {
 struct Pen {
   int size = 14;  ///< The line's height in pixels.
   Rgb colour{};
-  double anchor = 0;  ///< The share of the text that lies left of its place: 0.5 centres it.
+  double anchor = 0;      ///< The share of the text that lies left of its place: 0.5 centres it.
+  bool outlined = false;  ///< In black, so that light text shows on any picture.
 };
 
 /// Writes ASCII text whose baseline is at `y`. What leaves the picture is cut off.

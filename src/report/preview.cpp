@@ -89,12 +89,10 @@ class SliceViews {
 Picture lettered_tile(const Picture& view, int width, int height, const std::array<std::string, 4>& letters) {
   Picture tile{width, height};
   paste(tile, (width - view.width) / 2, (height - view.height) / 2, view);
-  for (const auto& [shadow, colour] : {std::pair{-1, Rgb{}}, {1, Rgb{}}, {0, paper}}) {
-    write_on(tile, shadow + 3, shadow + height / 2 + 4, letters[0], {14, colour});
-    write_on(tile, shadow + width - 4, shadow + height / 2 + 4, letters[1], {14, colour, 1});
-    write_on(tile, shadow + width / 2, shadow + 12, letters[2], {14, colour, 0.5});
-    write_on(tile, shadow + width / 2, shadow + height - 4, letters[3], {14, colour, 0.5});
-  }
+  write_on(tile, 3, height / 2 + 4, letters[0], {14, paper, 0, true});
+  write_on(tile, width - 4, height / 2 + 4, letters[1], {14, paper, 1, true});
+  write_on(tile, width / 2, 12, letters[2], {14, paper, 0.5, true});
+  write_on(tile, width / 2, height - 4, letters[3], {14, paper, 0.5, true});
   return tile;
 }
 
