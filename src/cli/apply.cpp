@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/image_flags.h"
 #include "core/text.h"
 #include "pipeline/chain_jobs.h"
 
@@ -17,11 +16,11 @@ void run_apply_command(const Arguments& arguments) {
       .interpolation =
           arguments.parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
               .value_or(Interpolation::Linear),
-      .type = arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type),
+      .type = pixel_type_option(arguments),
       .fill = arguments.parsed("fill", "a number", parse_number<double>)};
-  run_apply({.chain = {files, arguments.text("reference"), required_output(arguments), device_options(arguments)},
+  run_apply({.chain = chain_job(arguments, files),
              .input = input,
-             .reading = {arguments.text("uid"), spacing_option(arguments)},
+             .reading = reading_option(arguments, "uid"),
              .options = options,
              .doubts_interpolation = !arguments.has("interpolation")},
             print_warning);
@@ -47,7 +46,8 @@ Command apply_command() {
               {"fill", "VALUE",
                "where the input has no voxel; the default is its least value, which in CT is air, but at most 0 for "
                "nearest, and 0 for label"},
-              {"uid", "UID", "chooses among the series in a DICOM folder"},
+              {"uid", "UID", "chooses a series in the input's DICOM folder"},
+              reference_uid_flag(),
               spacing_flag()}},
             device_flags()},
            "  voxflow apply field.nii moving.nii.gz -o warped.nii.gz --interpolation cubic\n"

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/image_flags.h"
 #include "core/text.h"
 #include "pipeline/average_job.h"
 
@@ -30,17 +31,17 @@ std::vector<double> average_weights(const Arguments& arguments, std::size_t coun
 void run_average_command(const Arguments& arguments) {
   if (arguments.has("sum") && arguments.has("vote")) throw UsageError("give either --sum or --vote");
   const FileList inputs = positional_files(arguments, 1, SIZE_MAX, "one or more inputs");
-  run_average(
-      {.inputs = inputs,
-       .weights = average_weights(arguments, inputs.size()),
-       .output = required_output(arguments),
-       .total = arguments.has("sum") ? Total::Sum : Total::Mean,
-       .votes = arguments.has("vote"),
-       .reference = arguments.text("reference"),
-       .type = arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type),
-       .reading = {.spacing = spacing_option(arguments)},
-       .device = device_options(arguments)},
-      print_warning);
+  run_average({.inputs = inputs,
+               .weights = average_weights(arguments, inputs.size()),
+               .output = required_output(arguments),
+               .total = arguments.has("sum") ? Total::Sum : Total::Mean,
+               .votes = arguments.has("vote"),
+               .reference = arguments.text("reference"),
+               .type = pixel_type_option(arguments),
+               .reading = {.spacing = spacing_option(arguments)},
+               .reference_reading = reading_option(arguments, "reference-uid"),
+               .device = device_options(arguments)},
+              print_warning);
 }
 
 }  // namespace
@@ -58,6 +59,7 @@ Command average_command() {
               {"vote", "", "takes the label with the most weight; a tie goes to the lowest id"},
               {"reference", "IMAGE", "the output's grid; inputs are interpolated linearly, and labels by the nearest"},
               {"type", "TYPE", "the output's pixel type; the default is float32, or for --vote the first input's"},
+              reference_uid_flag(),
               spacing_flag()}},
             device_flags()},
            "  voxflow average warped_*.nii.gz -o template.nii.gz\n"

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/image_flags.h"
 #include "pipeline/chain_jobs.h"
 
 namespace voxflow {
@@ -13,13 +14,14 @@ Command compose_command() {
            "through the first TRANSFORM first.",
            {{"Options",
              {{"output,o", "FILE", "a field, or .mat, .tfm or .txt if all transforms are linear"},
-              {"reference", "IMAGE", "the field's grid; the default is the first field's"}}},
+              {"reference", "IMAGE", "the field's grid; the default is the first field's"},
+              reference_uid_flag(),
+              spacing_flag()}},
             device_flags()},
            "  voxflow compose a_to_b.nii b_to_c.nii -o a_to_c.nii\n"
            "  voxflow compose affine.mat -o field.nii --reference fixed.nii\n"},
           [](const Arguments& arguments) {
-            run_compose({positional_files(arguments, 1, SIZE_MAX, "one or more transforms"),
-                         arguments.text("reference"), required_output(arguments), device_options(arguments)},
+            run_compose(chain_job(arguments, positional_files(arguments, 1, SIZE_MAX, "one or more transforms")),
                         print_warning);
           }};
 }

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/common_flags.h"
+#include "cli/image_flags.h"
 #include "pipeline/convert_job.h"
 
 namespace voxflow {
@@ -32,8 +33,8 @@ void run_convert(const Arguments& arguments) {
                   .to = convention_option(arguments, "to").value_or(Convention::itk),
                   .fixed = arguments.text("fixed"),
                   .moving = arguments.text("moving"),
-                  .fixed_reading = {arguments.text("fixed-uid"), spacing_option(arguments)},
-                  .moving_reading = {arguments.text("moving-uid"), spacing_option(arguments)}},
+                  .fixed_reading = reading_option(arguments, "fixed-uid"),
+                  .moving_reading = reading_option(arguments, "moving-uid")},
                  print_warning);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/image_flags.h"
 #include "cli/measure_flags.h"
 #include "cli/point_flags.h"
 #include "pipeline/evaluate_job.h"
@@ -19,7 +20,6 @@ FilePair paired_files(const Arguments& arguments, const std::string& kind) {
 }
 
 void run_evaluate_command(const Arguments& arguments) {
-  const std::optional<Vec3> spacing = spacing_option(arguments);
   const EvaluateJob job{.transforms = {arguments.positional().begin(), arguments.positional().end()},
                         .images = {arguments.text("fixed"), arguments.text("moving")},
                         .points = paired_files(arguments, "points"),
@@ -27,8 +27,8 @@ void run_evaluate_command(const Arguments& arguments) {
                         .inverse = arguments.text("inverse"),
                         .mask = arguments.text("mask"),
                         .coordinates = coordinates_option(arguments),
-                        .fixed_reading = {arguments.text("fixed-uid"), spacing},
-                        .moving_reading = {arguments.text("moving-uid"), spacing},
+                        .fixed_reading = reading_option(arguments, "fixed-uid"),
+                        .moving_reading = reading_option(arguments, "moving-uid"),
                         .options = arguments.has("preset") ? preset(arguments.text("preset")) : Options{},
                         .output = arguments.text("output"),
                         .format = table_format_option(arguments),

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
+#include "cli/image_flags.h"
 #include "pipeline/chain_jobs.h"
 
 namespace voxflow {
@@ -14,14 +15,14 @@ Command invert_command() {
        "fixed volume's space to the moving one's.",
        {{"Options",
          {{"output,o", "FILE", "a field, or .mat, .tfm or .txt for a linear transform"},
-          {"reference", "IMAGE", "the inverse's grid, usually the moving volume; the default is the field's own"}}},
+          {"reference", "IMAGE", "the inverse's grid, usually the moving volume; the default is the field's own"},
+          reference_uid_flag(),
+          spacing_flag()}},
         device_flags()},
        "  voxflow invert field.nii -o inverse.nii --reference moving.nii.gz\n"
        "  voxflow invert affine.mat -o back.mat\n"},
       [](const Arguments& arguments) {
-        run_invert({positional_files(arguments, 1, 1, "one field or transform"), arguments.text("reference"),
-                    required_output(arguments), device_options(arguments)},
-                   print_warning);
+        run_invert(chain_job(arguments, positional_files(arguments, 1, 1, "one field or transform")), print_warning);
       }};
 }
 

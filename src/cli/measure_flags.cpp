@@ -20,7 +20,8 @@ FlagGroup derivative_flags(std::vector<Flag> own) {
                          {"smooth", "MM", "the sigma of a Gaussian window, in millimetres; the default is none"},
                          {"labels", "FILE", "a label map in the fixed volume's space; prints a row for each label"},
                          {"table", "FILE", "takes that table, in place of stdout"},
-                         table_format_flag()});
+                         table_format_flag(),
+                         spacing_flag()});
   return {"Options", own};
 }
 
@@ -34,6 +35,7 @@ DerivativeJob derivative_job(const Arguments& arguments) {
           .affine = arguments.text("affine"),
           .window = arguments.parsed("smooth", "a length in millimetres, from 0 to 1000000", parse_window).value_or(0),
           .labels = arguments.text("labels"),
+          .labels_reading = {.spacing = spacing_option(arguments)},
           .table = arguments.text("table"),
           .format = table_format_option(arguments),
           .device = device_options(arguments)};

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/common_flags.h"
+#include "cli/image_flags.h"
 #include "cli/point_flags.h"
 #include "pipeline/points_job.h"
 
@@ -30,7 +31,8 @@ void run_points(const Arguments& arguments) {
       .format = arguments.parsed("format", "one of csv, tsv, text, elastix, fcsv, mrk.json", parse_point_format),
       .fixed = arguments.text("fixed"),
       .moving = arguments.text("moving"),
-      .reading = {.spacing = spacing_option(arguments)}};
+      .fixed_reading = reading_option(arguments, "fixed-uid"),
+      .moving_reading = reading_option(arguments, "moving-uid")};
   const PointsOutcome outcome = move_point_file(job, print_warning);
   if (arguments.has("quiet")) return;
   fmt::print(stderr, "Moved {} point(s) to the {} image, in {} coordinates\n", outcome.count,
@@ -49,11 +51,13 @@ Command points_command() {
            "Further columns and properties are kept.",
            {{"Options",
              {{"output,o", "FILE", "the moved points: .csv, .tsv, .txt, .mrk.json or .fcsv"},
-              {"from", "IMAGE", "fixed or moving: the image in which POINTS lie"},
+              {"from", "WHICH", "fixed or moving: the image in which POINTS lie"},
               coordinates_flag(),
               {"output-coordinates", "KIND", "likewise for the output; by default those of POINTS"},
-              {"fixed", "FILE", "the fixed image; needed only for voxel indices in it"},
-              {"moving", "FILE", "the moving image; likewise"},
+              {"fixed", "IMAGE", "the fixed image; needed only for voxel indices in it"},
+              {"moving", "IMAGE", "the moving image; likewise"},
+              {"fixed-uid", "UID", "chooses among the series in a DICOM folder"},
+              {"moving-uid", "UID", "likewise"},
               spacing_flag(),
               {"format", "NAME", "of the output, whatever its name: csv, tsv, text, elastix, fcsv or mrk.json"},
               {"quiet,q", "", "no closing line; warnings remain"}}}},

@@ -4,7 +4,16 @@
 
 namespace voxflow {
 
+int stored_channel(TensorRows rows, int channel) {
+  return rows == TensorRows::lower && (channel == 2 || channel == 3) ? 5 - channel : channel;
+}
+
+bool ImageLayout::holds_vectors() const {
+  return !is_integer(type) && frames == 1 && (channels == 3 || (channels == 2 && grid.size[2] == 1));
+}
+
 Pixels ImageLayout::volume_in(std::byte* data, int frame, int channel) const {
+  channel = stored_channel(tensor_rows, channel);
   const Pixels all{data, type};
   if (!interleaved) return all.from((static_cast<std::size_t>(channel) * frames + frame) * grid.voxels());
   return {all.address(frame * grid.voxels() * channels + channel), type, static_cast<std::size_t>(channels)};

@@ -7,6 +7,12 @@
 
 namespace voxflow {
 
+/// Whether six channels are a symmetric tensor, and which triangle's rows are stored.
+enum class TensorRows { none, upper, lower };
+
+/// Where the entry that is so far into xx, xy, xz, yy, yz, zz is stored.
+int stored_channel(TensorRows rows, int channel);
+
 /// How many values an image has, of what type and in what order. Frames are slower than the grid's axes.
 struct ImageLayout {
   Grid grid;
@@ -15,9 +21,12 @@ struct ImageLayout {
   int channels = 1;
   bool interleaved = true;  ///< A voxel's channels lie together; otherwise they are slower even than frames.
   double time_step = 1;     ///< Between frames; in seconds if the file names a unit.
+  TensorRows tensor_rows = TensorRows::none;
 
   std::size_t values() const { return grid.voxels() * frames * channels; }
-  /// One scalar volume among voxels that start at `data`.
+  /// Whether it has the shape and type of a displacement field.
+  bool holds_vectors() const;
+  /// One scalar volume among voxels that start at `data`. A tensor's channels are xx, xy, xz, yy, yz and zz.
   Pixels volume_in(std::byte* data, int frame, int channel) const;
 };
 

@@ -17,6 +17,12 @@ To narrowed_pixel(From value, std::size_t& misfits) {
     fits = value >= Limits::min() && value < static_cast<double>(Limits::max()) + 1;
   }
   if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) fits = std::in_range<To>(value);
+  if constexpr (std::is_floating_point_v<To> && std::numeric_limits<From>::digits > Limits::digits) {
+    const auto rounded = static_cast<To>(value);
+    // A whole number may be an id, which rounding would merge with another.
+    if constexpr (std::is_integral_v<From>) misfits += static_cast<long double>(rounded) != value;
+    fits = std::isfinite(rounded) || !std::isfinite(value);
+  }
   if (fits) return static_cast<To>(value);
   ++misfits;
   return value > 0 ? Limits::max() : value <= 0 ? Limits::lowest() : 0;

@@ -38,7 +38,8 @@ inline Pixels pixels_of(std::span<const float> values) {
 /// Fills `values` with slope · pixel + intercept.
 void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values);
 
-/// Integers are rounded and clamped to their type's range, and NaN becomes 0. Returns how many did not fit.
+/// Values are rounded and clamped to the target's type, where NaN may become 0. Returns how many did not fit, which
+/// includes integers that a float cannot hold exactly.
 std::size_t copy_pixels(const Pixels& source, const Pixels& target, std::size_t count);
 
 }  // namespace voxflow

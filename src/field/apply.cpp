@@ -69,8 +69,8 @@ class BlockSampler {
 
   /// Returns how many values did not fit the target's type.
   std::size_t sample(const BoxView& source, double fill, const BoxView& target) {
-    const bool copies = interpolation_ == Interpolation::Nearest || interpolation_ == Interpolation::Label;
-    return copies ? copy_picked(source, fill, target) : copy_blended(source, static_cast<float>(fill), target);
+    return copies_values(interpolation_) ? copy_picked(source, fill, target)
+                                         : copy_blended(source, static_cast<float>(fill), target);
   }
 
  private:

@@ -16,6 +16,9 @@ enum class Interpolation {
   Label,    ///< The value with the greatest linear weight among the eight neighbours.
 };
 
+/// Whether it takes each value from one voxel, bit for bit.
+inline bool copies_values(Interpolation kind) { return kind == Interpolation::Nearest || kind == Interpolation::Label; }
+
 std::optional<Interpolation> parse_interpolation(std::string_view name);
 
 struct ApplyOptions {

@@ -113,6 +113,7 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
   if (header.frames > 1) header.time_step = seconds * image->dt;
   header.is_oriented = image->sform_code > 0 || image->qform_code > 0;
   header.pixdim = Vec3(unsigned_spacing.pixdim[1], unsigned_spacing.pixdim[2], unsigned_spacing.pixdim[3]);
+  if (image->intent_code == NIFTI_INTENT_SYMMATRIX && header.channels == 6) header.tensor_rows = TensorRows::lower;
   header.set_vectors(meaning_of({image->intent_code, image->intent_name, image->intent_p1}));
   if (header.foreign_vectors.empty() && millimetres_per_unit(*image) != 1) {
     header.foreign_vectors = "vectors on a grid that is not in millimetres";

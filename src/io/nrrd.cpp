@@ -159,6 +159,7 @@ ImageHeader describe(const Nrrd& nrrd) {
   std::span<const NrrdAxisInfo> axes(nrrd.axis, nrrd.dim);
   if (!is_spatial(nrrd, axes.front())) {
     header.channels = checked_extent(axes.front().size);
+    if (axes.front().kind == nrrdKind3DSymMatrix && has_lps_components(nrrd)) header.tensor_rows = TensorRows::upper;
     axes = axes.subspan(1);
   }
   std::size_t spatial_rank = 0;

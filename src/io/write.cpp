@@ -35,10 +35,11 @@ void write_interleaved(const Descriptor& file, const ImageLayout& layout, const 
 /// The voxels in NIfTI's order. `copies` keeps those alive that had to be rearranged.
 std::vector<ByteSpan> nifti_voxels(const ImageLayout& layout, const VolumeAt& volume_at, std::vector<Image>& copies) {
   if (is_nifti_colour(layout)) return {bytes_of(volume_at(0, 0), layout.values())};
+  const TensorRows rows = layout.tensor_rows == TensorRows::none ? TensorRows::none : TensorRows::lower;
   std::vector<ByteSpan> parts;
   for (int channel = 0; channel < layout.channels; ++channel) {
     for (int frame = 0; frame < layout.frames; ++frame) {
-      Pixels volume = volume_at(frame, channel);
+      Pixels volume = volume_at(frame, stored_channel(rows, channel));
       if (volume.stride > 1) {
         copies.push_back(allocate_image({layout.grid, layout.type}));
         copy_pixels(volume, copies.back().volume(), layout.grid.voxels());

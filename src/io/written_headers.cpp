@@ -61,6 +61,10 @@ std::string nifti_header(const ImageLayout& layout, const NiftiIntent& intent) {
   header.pixdim[4] = layout.time_step;
   header.intent_code = intent.code.value_or(channels > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE);
   header.intent_p1 = intent.parameter;
+  if (layout.tensor_rows != TensorRows::none) {
+    header.intent_code = NIFTI_INTENT_SYMMATRIX;
+    header.intent_p1 = 3;
+  }
   intent.name.copy(header.intent_name, sizeof header.intent_name - 1);
   header.datatype = types[static_cast<int>(layout.type)];
   if (is_nifti_colour(layout)) header.datatype = layout.channels == 3 ? DT_RGB24 : DT_RGBA32;
@@ -99,15 +103,17 @@ std::string nrrd_header(const ImageLayout& layout) {
   const std::string_view type = is_integer(layout.type)             ? name_of(layout.type)
                                 : layout.type == PixelType::float32 ? "float"
                                                                     : "double";
+  const bool is_tensor = layout.tensor_rows != TensorRows::none;
   return fmt::format(
       "NRRD0004\ntype: {}\ndimension: {}\nspace: left-posterior-superior\nsizes: {}\nspace directions: {}\nkinds: {}\n"
-      "{}endian: {}\nencoding: raw\nspace origin: ({})\n\n",
+      "{}{}endian: {}\nencoding: raw\nspace origin: ({})\n\n",
       type, 3 + int{layout.channels > 1} + int{layout.frames > 1},
       all_axes(layout.channels, fmt::to_string(fmt::join(grid.size, " ")), layout.frames),
       all_axes("none",
                fmt::format("({}) ({}) ({})", joined(steps[0], ","), joined(steps[1], ","), joined(steps[2], ",")),
                "none"),
-      all_axes("vector", "domain domain domain", "list"),
+      all_axes(is_tensor ? "3D-symmetric-matrix" : "vector", "domain domain domain", "list"),
+      is_tensor ? "measurement frame: (1,0,0) (0,1,0) (0,0,1)\n" : "",
       layout.frames > 1 ? fmt::format("spacings: {}\n", all_axes("nan", "nan nan nan", layout.time_step)) : "",
       big_endian ? "big" : "little", joined(grid.origin, ","));
 }

@@ -17,7 +17,7 @@ struct NiftiIntent {
 /// Whether NIfTI keeps these channels together, as RGB or RGBA.
 bool is_nifti_colour(const ImageLayout& layout);
 
-// The bytes that precede the voxels, as ITK writes them. Several channels are a vector in each voxel.
+// The bytes that precede the voxels, as ITK writes them. Several channels are a vector or a tensor in each voxel.
 
 /// The channels follow one after the other, unless they are colours.
 std::string nifti_header(const ImageLayout& layout, const NiftiIntent& intent);

@@ -49,11 +49,6 @@ void require_averageable(const AverageJob& job, const std::vector<ImageLayout>& 
   }
 }
 
-bool holds_vectors(const ImageLayout& layout) {
-  return !is_integer(layout.type) && layout.frames == 1 &&
-         (layout.channels == 3 || (layout.channels == 2 && layout.grid.size[2] == 1));
-}
-
 Field average_of_fields(Device& device, const AverageJob& job, const Grid& grid, const Warn& warn) {
   FieldAverage average(device, grid, job.total);
   for (std::size_t at = 0; at < job.inputs.size(); ++at)
@@ -85,12 +80,9 @@ Image vote_of_labels(Device& device, const AverageJob& job, const Grid& grid, co
 
 /// The first of `types` that holds every id.
 Image with_label_type(const Image& labels, const std::vector<PixelType>& types, const std::filesystem::path& output) {
-  const Image back = allocate_image(labels);
   for (const PixelType type : types) {
     Image narrow = allocate_image({labels.grid, type});
-    copy_pixels(labels.volume(), narrow.volume(), labels.values());
-    copy_pixels(narrow.volume(), back.volume(), labels.values());
-    if (std::memcmp(back.data.get(), labels.data.get(), labels.values() * pixel_bytes(labels.type)) == 0) return narrow;
+    if (copy_pixels(labels.volume(), narrow.volume(), labels.values()) == 0) return narrow;
   }
   throw DataError(output, fmt::format("--type {} cannot hold all the ids", name_of(types.back())));
 }
@@ -115,7 +107,7 @@ void run_average(const AverageJob& job, const Warn& warn) {
   Outputs outputs = measure_outputs({job.output}, {}, inputs);
   const std::vector<ImageLayout> layouts = average_layouts(job);
   ImageLayout layout = layouts[0];
-  if (!job.reference.empty()) layout.grid = read_grid(job.reference, job.reading, warn);
+  if (!job.reference.empty()) layout.grid = read_grid(job.reference, job.reference_reading, warn);
   require_averageable(job, layouts, layout.grid);
 
   Device device(job.device);
@@ -123,7 +115,7 @@ void run_average(const AverageJob& job, const Warn& warn) {
     const auto types = job.type ? std::vector{*job.type} : std::vector{layout.type, PixelType::int32, PixelType::int64};
     write_image(outputs, job.output,
                 with_label_type(vote_of_labels(device, job, layout.grid, warn), types, job.output));
-  } else if (std::ranges::any_of(layouts, holds_vectors)) {
+  } else if (std::ranges::any_of(layouts, &ImageLayout::holds_vectors)) {
     if (job.type) throw UsageError("--type is for images; fields are written as float32");
     write_field(outputs, job.output, average_of_fields(device, job, layout.grid, warn));
   } else {

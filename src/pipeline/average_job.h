@@ -14,6 +14,7 @@ struct AverageJob {
   std::filesystem::path reference{};  ///< Without it, all inputs must have the same voxels.
   std::optional<PixelType> type{};    ///< By default float32, or for a vote the inputs'.
   ReadOptions reading{};
+  ReadOptions reference_reading{};
   DeviceOptions device{};
 };
 

@@ -11,6 +11,7 @@
 #include "io/chain_file.h"
 #include "io/transform_file.h"
 #include "io/write.h"
+#include "pipeline/apply_doubts.h"
 
 namespace voxflow {
 namespace {
@@ -23,8 +24,8 @@ Outputs chain_output(const ChainJob& job, const std::filesystem::path& input = {
   return {{job.output}, inputs};
 }
 
-Grid output_grid(const ChainJob& job, const Chain& chain, const Warn& warn, const ReadOptions& reading = {}) {
-  if (!job.reference.empty()) return read_grid(job.reference, {.spacing = reading.spacing}, warn);
+Grid output_grid(const ChainJob& job, const Chain& chain, const Warn& warn) {
+  if (!job.reference.empty()) return read_grid(job.reference, job.reference_reading, warn);
   if (const Field* field = std::get_if<Field>(&chain.front())) return field->grid;
   throw UsageError(job.transforms.front().string() + " has no grid of its own; name the output's with --reference");
 }
@@ -62,21 +63,6 @@ void check_coverage(const Chain& chain, const Grid& grid, const Warn& warn) {
       warn("the reference reaches beyond the first field, where its border's displacement stands in");
     so_far = (field != nullptr ? closest_affine(*field) : std::get<Affine>(transform)) * so_far;
   }
-}
-
-/// In a label map, most voxels that are not background equal their neighbour.
-bool looks_like_labels(const Image& image) {
-  return visit_pixel_type(image.type, [&]<typename Pixel>(Pixel) {
-    const Pixels pixels = image.volume();
-    std::size_t equal = 0;
-    std::size_t different = 0;
-    for (std::size_t at = 1; at < image.grid.voxels(); at += image.grid.voxels() / 1'000'003 + 1) {
-      const Pixel value = pixels.get<Pixel>(at);
-      if (value != std::rint(value)) return false;
-      if (value != pixels.get<Pixel>(0)) ++(value == pixels.get<Pixel>(at - 1) ? equal : different);
-    }
-    return equal > 2 * different;
-  });
 }
 
 Affine linear_chain(const ChainJob& job, const Chain& chain) {
@@ -117,12 +103,10 @@ Field inverse_of_chain(const ChainJob& job, Chain chain, const Warn& warn) {
 void run_apply(const ApplyJob& job, const Warn& warn) {
   Outputs outputs = chain_output(job.chain, job.input);
   const Chain chain = read_chain(job.chain.transforms, warn);
-  const Grid grid = output_grid(job.chain, chain, warn, job.reading);
+  const Grid grid = output_grid(job.chain, chain, warn);
   const Image input = read_image(job.input, job.reading, warn);
   check_coverage(chain, grid, warn);
-  if (job.doubts_interpolation && looks_like_labels(input))
-    warn(job.input.string() +
-         ": looks like a label map, which linear interpolation damages; see --interpolation label");
+  doubt_apply_input(job, input, warn);
   Device device(job.chain.device);
   const Applied applied = apply_chain(device, chain, input, grid, job.options);
   if (!applied.meets_input) {
@@ -133,7 +117,7 @@ void run_apply(const ApplyJob& job, const Warn& warn) {
   }
   // A spline overshoots the input's own range as a matter of course.
   if (applied.clipped > 0 && applied.image.type != input.type)
-    warn(fmt::format("{}: has values that do not fit {}; they are clipped", job.input.string(),
+    warn(fmt::format("{}: has values that do not fit {}; they are clipped or rounded", job.input.string(),
                      name_of(applied.image.type)));
   write_image(outputs, job.chain.output, applied.image);
   outputs.commit();

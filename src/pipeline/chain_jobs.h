@@ -11,6 +11,7 @@ namespace voxflow {
 struct ChainJob {
   std::vector<std::filesystem::path> transforms;
   std::filesystem::path reference{};  ///< By default the grid of the first transform, which must then be a field.
+  ReadOptions reference_reading{};
   std::filesystem::path output{};
   DeviceOptions device{};
 };

@@ -7,7 +7,6 @@
 #include "core/closest_affine.h"
 #include "field/jacobian.h"
 #include "io/chain_file.h"
-#include "io/tensor_file.h"
 #include "io/write.h"
 
 namespace voxflow {
@@ -36,7 +35,8 @@ struct DerivativeRun {
       throw DataError(job.field, "has no grid of its own; make a field of it with 'voxflow compose --reference'");
     field = std::get<Field>(std::move(transform));
     options = {affine_to_remove(job, field, warn), job.window};
-    if (!job.labels.empty()) labels = on_field_grid(device, read_labels(job.labels, {}, warn), field.grid, job.labels);
+    if (!job.labels.empty())
+      labels = on_field_grid(device, read_labels(job.labels, job.labels_reading, warn), field.grid, job.labels);
   }
 
   MeasureTable label_volumes() const {
@@ -79,6 +79,14 @@ struct DerivativeRun {
   MeasureTable table;
 };
 
+Image tensor_image(const Strain& strain) {
+  Image image =
+      allocate_image({.grid = strain.grid, .channels = 6, .interleaved = false, .tensor_rows = TensorRows::upper});
+  for (int entry = 0; entry < 6; ++entry)
+    copy_pixels(pixels_of(strain.tensor[entry]), image.volume(0, entry), strain.grid.voxels());
+  return image;
+}
+
 /// Frames, as three channels would be taken for a field.
 Image principal_frames(const Strain& strain) {
   Image image = allocate_image({.grid = strain.grid, .frames = 3});
@@ -110,7 +118,7 @@ std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const Stra
   for (int rank = 0; rank < 3; ++rank) run.tabulate(fmt::format("e{}", rank + 1), strain.principal[rank], 2);
   const std::array entry_names{"xx", "xy", "xz", "yy", "yz", "zz"};
   for (int entry = 0; entry < 6; ++entry) run.tabulate(entry_names[entry], strain.tensor[entry], 1);
-  if (!files.tensor.empty()) write_tensors(run.outputs, files.tensor, strain.grid, strain.tensor);
+  if (!files.tensor.empty()) write_image(run.outputs, files.tensor, tensor_image(strain));
   if (!files.principal.empty()) write_image(run.outputs, files.principal, principal_frames(strain));
   if (!files.magnitude.empty()) write_volume(run.outputs, files.magnitude, {strain.grid, std::move(strain.magnitude)});
   return run.publish();

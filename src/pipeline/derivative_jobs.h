@@ -13,6 +13,7 @@ struct DerivativeJob {
   std::filesystem::path affine{};  ///< The one to remove; by default the closest.
   double window = 0;
   std::filesystem::path labels{};
+  ReadOptions labels_reading{};
   std::filesystem::path table{};
   std::optional<TableFormat> format{};
   DeviceOptions device{};

@@ -54,7 +54,9 @@ class Evaluator {
     if (const std::optional<Grid> grid = field_grid()) {
       measure_field(*grid);
     } else if (found_.figures.empty() || !job_.inverse.empty() || !job_.mask.empty()) {
-      throw UsageError("there is no field to measure; give one, or a linear transform and a grid for it with --fixed");
+      throw UsageError(chain_.empty() ? "there is no field to measure; give one, or files to compare as they lie"
+                                      : job_.transforms[0].string() +
+                                            " has no grid of its own to be measured on; name one with --fixed");
     }
     return found_;
   }

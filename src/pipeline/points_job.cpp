@@ -13,7 +13,8 @@ PointsOutcome move_point_file(const PointsJob& job, const Warn& warn) {
 
   const auto grid_on = [&](bool is_fixed) {
     const std::filesystem::path& image = is_fixed ? job.fixed : job.moving;
-    return image.empty() ? std::nullopt : std::optional(read_grid(image, job.reading, warn));
+    const ReadOptions& reading = is_fixed ? job.fixed_reading : job.moving_reading;
+    return image.empty() ? std::nullopt : std::optional(read_grid(image, reading, warn));
   };
   const auto flag_of = [](bool is_fixed) { return is_fixed ? "--fixed" : "--moving"; };
   PointList list =

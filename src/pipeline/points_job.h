@@ -16,7 +16,8 @@ struct PointsJob {
   /// The images that voxel indices refer to; may be empty.
   std::filesystem::path fixed{};
   std::filesystem::path moving{};
-  ReadOptions reading{};
+  ReadOptions fixed_reading{};
+  ReadOptions moving_reading{};
 };
 
 struct PointsOutcome {

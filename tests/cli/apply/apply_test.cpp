@@ -104,6 +104,104 @@ TEST_F(Chains, ApplyWarnsOfDamageToLabels) {
   EXPECT_THAT(voxflow(words + Words{"--interpolation", "label", "--type", "uint8"}).err, HasSubstr("do not fit uint8"));
 }
 
+TEST_F(Chains, ApplyWarnsOfIdsThatAFloatWouldMerge) {
+  const Image labels = allocate_image({grid, PixelType::int32});
+  labels.volume().set<std::int32_t>(3010, (1 << 24) + 1);
+  put("labels.nii", labels);
+  const Words words{"apply", "shift.nii", "labels.nii", "-o", "out.nii", "--interpolation", "label", "--type"};
+  EXPECT_THAT(voxflow(words + Words{"float32"}).err, HasSubstr("do not fit float32"));
+  EXPECT_EQ(voxflow(words + Words{"float64"}).err, "");
+  EXPECT_EQ(load("out.nii").volume().get<double>(3008), (1 << 24) + 1);
+}
+
+TEST_F(Chains, ApplySaysWhatBecomesOfNaN) {
+  Volume map = Texture().sample(grid);
+  map.voxels[3010] = NAN;
+  save("map.nii", map);
+  const Words words{"apply", "shift.nii", "map.nii", "-o", "out.nii"};
+  EXPECT_THAT(voxflow(words).err, HasSubstr("--fill nan"));
+  EXPECT_EQ(voxflow(words + Words{"--interpolation", "nearest"}).err, "");
+  EXPECT_EQ(voxflow(words + Words{"--fill", "nan"}).err, "");
+  EXPECT_TRUE(std::isnan(volume_of(load("out.nii")).voxels[3008]));
+}
+
+TEST_F(Chains, ApplyWarnsOfVectorsThatLoseTheirConvention) {
+  ASSERT_TRUE(succeeded(voxflow({"convert", "shift.nii", "--to", "slicer", "-o", "ras.nii"})));
+  EXPECT_THAT(voxflow({"apply", "shift.nii", "ras.nii", "-o", "out.nii"}).err, HasSubstr("ras.nii: its vectors"));
+  EXPECT_EQ(voxflow({"apply", "shift.nii", "shift.nii", "-o", "out.nii"}).err, "");
+}
+
+TEST_F(Chains, TensorsKeepTheirMeaningAcrossFormats) {
+  // Its small strain is this matrix less the identity.
+  const Mat3 stretch = Mat3::from_columns({1.01, 0.02, 0.03}, {0.02, 1.04, 0.05}, {0.03, 0.05, 1.06});
+  put("stretch.nii", field_of(grid, Affine{stretch}));
+  for (const std::string name : {"t.nii", "t.nrrd"})
+    ASSERT_TRUE(succeeded(voxflow({"strain", "stretch.nii", "--tensor", "small", "-o", name})));
+  for (const Words& words :
+       {Words{"apply", "shift.nii", "t.nii"}, {"apply", "shift.nii", "t.nrrd"}, {"average", "t.nii", "t.nrrd"}}) {
+    SCOPED_TRACE(words[1] + " " + words[2]);
+    const auto stored_entries = [&](const std::string& name, std::size_t stride) {
+      EXPECT_TRUE(succeeded(voxflow(words + Words{"-o", name})));
+      const std::string bytes = contents_of(folder / name);
+      std::vector<float> values(6 * grid.voxels());
+      std::memcpy(values.data(), &bytes.at(bytes.size() - values.size() * sizeof(float)),
+                  values.size() * sizeof(float));
+      std::vector<long> percents(6);
+      for (std::size_t entry = 0; entry < 6; ++entry) percents[entry] = std::lround(100 * values[entry * stride]);
+      return percents;
+    };
+    EXPECT_THAT(stored_entries("out.nrrd", 1), testing::ElementsAre(1, 2, 3, 4, 5, 6));
+    EXPECT_THAT(stored_entries("out.nii", grid.voxels()), testing::ElementsAre(1, 2, 4, 3, 5, 6));
+    EXPECT_EQ(load("out.nrrd").tensor_rows, TensorRows::upper);
+    EXPECT_EQ(load("out.nii").tensor_rows, TensorRows::lower);
+  }
+}
+
+/// One DICOM slice of 2 × 2 voxels at the origin, with implicit value representations. Both texts have even lengths.
+std::string tiny_dicom(const std::string& series_uid, const std::string& spacing) {
+  using namespace std::string_literals;
+  const auto word = [](std::size_t number) {
+    return std::string{static_cast<char>(number), static_cast<char>(number >> 8)};
+  };
+  const auto element = [&](int group, int number, const std::string& value) {
+    return word(group) + word(number) + word(value.size()) + word(0) + value;
+  };
+  return std::string(128, '\0') + "DICM" + word(2) + word(0x10) + "UI" + word(18) + "1.2.840.10008.1.2\0"s +
+         element(8, 0x16, "1.2.840.10008.5.1.4.1.1.2\0"s) + element(8, 0x18, series_uid + ".1") +
+         element(0x18, 0x50, "1 ") + element(0x20, 0xe, series_uid) + element(0x20, 0x32, R"(0\0\0 )") +
+         element(0x20, 0x37, R"(1\0\0\0\1\0 )") + element(0x28, 2, word(1)) + element(0x28, 4, "MONOCHROME2 ") +
+         element(0x28, 0x10, word(2)) + element(0x28, 0x11, word(2)) + element(0x28, 0x30, spacing) +
+         element(0x28, 0x100, word(16)) + element(0x28, 0x101, word(16)) + element(0x28, 0x102, word(15)) +
+         element(0x28, 0x103, word(0)) + element(0x7fe0, 0x10, std::string(8, '\1'));
+}
+
+TEST_F(Chains, AGridMayComeFromOneOfSeveralSeriesOrNeedASpacing) {
+  std::filesystem::create_directory(folder / "study");
+  save("study/a.dcm", tiny_dicom("1.11", R"(2\2 )"));
+  save("study/b.dcm", tiny_dicom("1.22", R"(4\4 )"));
+  save("bare.nii", Volume{{{2, 2, 1}}, {1, 1, 1, 1}});
+  for (const Words& words : {Words{"apply", "shift.nii", "moving.nii"},
+                             {"compose", "shift.nii"},
+                             {"invert", "shift.nii"},
+                             {"average", "moving.nii"}}) {
+    SCOPED_TRACE(words[0]);
+    const Words onto = words + Words{"-o", "out.mha", "--reference"};
+    EXPECT_THAT(voxflow(onto + Words{"study"}).err, HasSubstr("--reference-uid"));
+    ASSERT_TRUE(succeeded(voxflow(onto + Words{"study", "--reference-uid", "1.22"})));
+    EXPECT_EQ(load("out.mha").grid.spacing[0], 4);
+    ASSERT_TRUE(succeeded(voxflow(onto + Words{"bare.nii", "--spacing", "3,3,3"})));
+    EXPECT_EQ(load("out.mha").grid.spacing[0], 3);
+  }
+  save("marks.txt", "1 1 0\n");
+  ASSERT_TRUE(succeeded(
+      voxflow({"points", "shift.nii", "marks.txt", "-o", "moved.txt", "--from", "fixed", "--coordinates", "voxel",
+               "--fixed", "study", "--fixed-uid", "1.11", "--moving", "study", "--moving-uid", "1.22"})));
+  EXPECT_EQ(contents_of(folder / "moved.txt"), "1.000000 0.500000 0.000000\n");
+  // Its four voxels of 4 × 4 × 2 mm.
+  EXPECT_THAT(voxflow({"jacobian", "shift.nii", "--labels", "bare.nii", "--spacing", "4,4,2", "--format", "csv"}).out,
+              HasSubstr("\n1,128,128,"));
+}
+
 TEST_F(Chains, ComposeAndInvertUndoEachOther) {
   ASSERT_TRUE(succeeded(voxflow({"compose", "shift.nii", "turn.mat", "-o", "both.nii"})));
   const Affine both = turn * Affine{.offset = {2, 0, 0}};
@@ -136,6 +234,8 @@ TEST_F(Chains, MistakesAreRefused) {
                       {"transform 1"}));
   EXPECT_TRUE(refuses({"apply", "shift.nii", "moving.nii", "-o", "out.nii", "--type", "uint8", "--fill", "-1"}, 2,
                       {"-1", "uint8"}));
+  EXPECT_TRUE(refuses({"apply", "shift.nii", "moving.nii", "-o", "out.nii", "--fill", "1e300"}, 2, {"float32"}));
+  EXPECT_TRUE(refuses({"evaluate", "turn.mat", "shift.nii"}, 2, {"turn.mat", "--fixed"}));
   EXPECT_TRUE(refuses({"compose", "shift.nii", "-o", "out.mat"}, 3, {"out.mat", "linear"}));
   EXPECT_TRUE(refuses({"invert", "flat.mat", "-o", "out.mat"}, 3, {"flat.mat", "singular"}));
 }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pipeline/chain_jobs.h"
+
+namespace voxflow {
+
+/// Warns of what `job` would do to this input that its user may not expect.
+void doubt_apply_input(const ApplyJob& job, const Image& input, const Warn& warn);
+
+}  // namespace voxflow
