@@ -32,7 +32,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 
-foreach(layer core device ops field solver io report pipeline cli guest library)
+foreach(layer core device ops field solver io report pipeline study cli guest library)
   add_subdirectory(src/${layer})
 endforeach()
 if(VOXFLOW_PYTHON)

@@ -7,7 +7,7 @@
 #include "cli/point_flags.h"
 #include "cli/solver_flags.h"
 #include "core/text.h"
-#include "pipeline/batch_job.h"
+#include "study/batch_plan.h"
 
 namespace voxflow {
 namespace {
@@ -58,7 +58,7 @@ void run_batch_command(const Arguments& arguments) {
   const Stopwatch since_start;
   const auto print_row = [&](const std::string& name, const RowRecord& record, std::size_t ended, std::size_t due) {
     const bool is_done = record.status == RowRecord::Status::Done;
-    if (is_done && is_quiet) return;
+    if (is_done && is_quiet && record.grade != Grade::Failed) return;
     fmt::print(stderr, "[{}/{}] {}: {}\n", ended, due, name,
                is_done ? name_of(record.grade) : "error: " + record.messages[0]);
   };
@@ -81,7 +81,7 @@ FlagGroup batch_flags() {
                       {"jobs", "N", "rows in host memory at once; by default 4 for each GPU, or else 2"},
                       coordinates_flag(),
                       spacing_flag(),
-                      {"quiet,q", "", "only warnings and errors"}});
+                      {"quiet,q", "", "only warnings, errors and rows that likely failed"}});
   return group;
 }
 

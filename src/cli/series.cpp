@@ -11,7 +11,7 @@
 #include "cli/solver_flags.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
-#include "pipeline/series_job.h"
+#include "study/series_plan.h"
 
 namespace voxflow {
 namespace {

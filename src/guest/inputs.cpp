@@ -39,7 +39,7 @@ Grid checked_grid(const Grid& grid, const std::string& name) {
 Volume checked_volume(Volume volume, const std::string& name) {
   volume.grid = checked_grid(volume.grid, name);
   require_one_for_each_voxel(volume.voxels, volume.grid, name);
-  volume.padding = find_padding(volume.voxels, std::nullopt);
+  if (!volume.padding) volume.padding = find_padding(volume.voxels, std::nullopt);
   return volume;
 }
 

@@ -14,7 +14,7 @@ Grid grid_from(const Size3& size, const std::array<double, 3>& spacing, const st
 /// With axes at exact right angles.
 Grid checked_grid(const Grid& grid, const std::string& name);
 
-/// With a CT scanner's padding marked.
+/// With a CT scanner's padding marked, unless that is done.
 Volume checked_volume(Volume volume, const std::string& name);
 
 Field checked_field(Field field, const std::string& name);

@@ -15,7 +15,7 @@ namespace {
 Grid taken_in(const v1::Grid& grid) { return grid_from(grid.size, grid.spacing, grid.origin, grid.direction); }
 
 Volume taken_in(const v1::Volume& volume, const std::string& name) {
-  return checked_volume({taken_in(volume.grid), volume.voxels}, name);
+  return checked_volume({taken_in(volume.grid), volume.voxels, volume.padding}, name);
 }
 
 Field taken_in(const v1::Field& field) { return checked_field({taken_in(field.grid), field.components}, "field"); }
@@ -26,8 +26,10 @@ v1::Grid handed_out(const Grid& grid) {
   return result;
 }
 
-v1::Volume handed_out(Volume volume) { return {handed_out(volume.grid), std::move(volume.voxels)}; }
+v1::Volume handed_out(Volume volume) { return {handed_out(volume.grid), std::move(volume.voxels), volume.padding}; }
 v1::Field handed_out(Field field) { return {handed_out(field.grid), std::move(field.components)}; }
+
+DeviceRequest device_in(const v1::Context& context) { return {context.device, context.max_memory}; }
 
 Warn warn_in(const v1::Context& context) {
   if (context.warn) return context.warn;
@@ -67,7 +69,7 @@ v1::Registration v1::register_pair(const Volume& fixed, const Volume& moving, co
     Pair pair{taken_in(fixed, "fixed"), taken_in(moving, "moving")};
     if (options.fixed_mask) pair.fixed_mask = taken_in(*options.fixed_mask, "fixed_mask");
     if (options.moving_mask) pair.moving_mask = taken_in(*options.moving_mask, "moving_mask");
-    auto [found, report] = register_in_memory({context.device}, pair, options.settings, {.inverse = options.inverse});
+    auto [found, report] = register_in_memory(device_in(context), pair, options.settings, {.inverse = options.inverse});
     for (const std::string& warning : report.warnings) warn_in(context)(warning);
     Registration result{.field = handed_out(std::move(found.field)), .report = to_json(report)};
     if (found.inverse) result.inverse = handed_out(std::move(*found.inverse));
@@ -79,12 +81,12 @@ v1::Volume v1::warp(const Volume& volume, const Field& field, const WarpOptions&
   return with_public_errors([&] {
     const ApplyOptions how{.interpolation = interpolation_named(options.interpolation), .fill = options.fill};
     const Image image = as_image(taken_in(volume, "volume"));
-    return handed_out(volume_of(warp_in_memory({context.device}, image, taken_in(field), how, warn_in(context))));
+    return handed_out(volume_of(warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context))));
   });
 }
 
 v1::Volume v1::jacobian(const Field& field, const Context& context) {
-  return with_public_errors([&] { return handed_out(jacobian_in_memory({context.device}, taken_in(field))); });
+  return with_public_errors([&] { return handed_out(jacobian_in_memory(device_in(context), taken_in(field))); });
 }
 
 v1::Volume v1::read_volume(const std::string& path, const Context& context) {

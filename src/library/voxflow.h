@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <optional>
@@ -45,6 +46,8 @@ struct Grid {
 struct Volume {
   Grid grid{};
   std::vector<float> voxels{};
+  /// What a CT scanner wrote where it measured nothing; missing too. If it is not stated, a common one is recognised.
+  std::optional<float> padding{};
 };
 
 /// Displacements u in LPS millimetres on the fixed grid, so that moving(x + u(x)) matches fixed(x).
@@ -56,6 +59,7 @@ struct Field {
 struct Context {
   std::string device = "auto";                     ///< As for --device.
   std::function<void(const std::string&)> warn{};  ///< If empty, warnings go to the standard error.
+  std::optional<std::size_t> max_memory{};         ///< In bytes, as for --max-memory.
 };
 
 struct RegisterOptions {

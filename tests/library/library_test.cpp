@@ -65,6 +65,21 @@ TEST(Library, ReadsWhatItWrote) {
   EXPECT_EQ(v1::read_field(folder / "field.nrrd").components, constant_field(shift).components);
 }
 
+TEST(Library, KeepsAFilesPaddingAndTakesItForMissing) {
+  const auto padded_with = [](float value) {
+    v1::Volume volume = shifted_by(shift);
+    std::fill_n(volume.voxels.begin(), 1000, value);
+    return volume;
+  };
+  const ScratchFolder folder;
+  v1::write_volume(folder / "ct.mha", padded_with(-2000));
+  EXPECT_EQ(v1::read_volume(folder / "ct.mha").padding, -2000);
+  v1::Volume declared = padded_with(-5);
+  declared.padding = -5;
+  EXPECT_EQ(v1::register_pair(declared, shifted_by({})).field.components,
+            v1::register_pair(padded_with(NAN), shifted_by({})).field.components);
+}
+
 TEST(Library, ThrowsItsOwnErrors) {
   const v1::Volume good = shifted_by({});
   v1::Volume bad = good;
@@ -77,6 +92,8 @@ TEST(Library, ThrowsItsOwnErrors) {
   EXPECT_THAT([&] { v1::register_pair(good, good, negative); }, ThrowsMessage<v1::UsageError>(HasSubstr("lambda")));
   EXPECT_THAT([&] { v1::register_pair(good, good, {}, {"abacus"}); },
               ThrowsMessage<v1::DeviceError>(HasSubstr("abacus")));
+  EXPECT_THAT([&] { v1::register_pair(good, good, {}, {.max_memory = 1000}); },
+              ThrowsMessage<v1::DeviceError>(HasSubstr("too little device memory")));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include "cli/support/command_fixture.h"
 #include "io/table.h"
-#include "pipeline/device_pool.h"
+#include "study/device_pool.h"
 #include "support/phantom.h"
 
 namespace voxflow {
@@ -102,6 +102,13 @@ TEST_F(Batch, RecordsBadRowsAndGoesOn) {
   EXPECT_THAT(page, HasSubstr("href=\"%3D%3Ci%3E%23good/field.nii\""));
   before["out"] = std::hash<std::string>{}("");
   EXPECT_EQ(files(), before);
+}
+
+TEST_F(Batch, NamesARowThatLikelyFailedEvenIfQuiet) {
+  const Grid grid = centered_grid({20, 18, 16});
+  save("blank.nii", Volume{grid, std::vector<float>(grid.voxels())});
+  save("study.csv", "name,fixed,moving\nfine,fixed.nii,moving.nii\nblank,fixed.nii,blank.nii\n");
+  EXPECT_THAT(voxflow(batch({"-q"})).err, testing::AllOf(HasSubstr("blank: failed"), Not(HasSubstr("fine"))));
 }
 
 TEST_F(Batch, RefusesWhatConcernsAllRows) {

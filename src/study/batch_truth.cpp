@@ -1,4 +1,4 @@
-#include "pipeline/batch_truth.h"
+#include "study/batch_truth.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "pipeline/batch_job.h"
+#include "study/batch_job.h"
 
 #include <fmt/core.h>
 
@@ -6,21 +6,18 @@
 #include <atomic>
 #include <cmath>
 #include <future>
-#include <set>
 
 #include "io/claimed_folder.h"
 #include "io/write.h"
-#include "pipeline/batch_folder.h"
-#include "pipeline/batch_truth.h"
-#include "pipeline/device_pool.h"
-#include "pipeline/host_allowance.h"
 #include "pipeline/job_plan.h"
 #include "report/batch_results.h"
+#include "study/batch_rows.h"
+#include "study/batch_truth.h"
+#include "study/device_pool.h"
+#include "study/host_allowance.h"
 
 namespace voxflow {
 namespace {
-
-RowRecord erring_row(const std::string& message) { return {.status = RowRecord::Status::Error, .messages = {message}}; }
 
 RowRecord record_of_run(RunReport report, std::map<std::string, double> measures,
                         const std::vector<std::string>& warnings) {
@@ -39,50 +36,14 @@ RowRecord record_of_run(RunReport report, std::map<std::string, double> measures
   return record;
 }
 
-std::filesystem::path place_on_disk(const std::filesystem::path& path) {
-  std::error_code unreachable;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
-}
-
 class BatchRun {
  public:
   BatchRun(const BatchJob& job, const BatchObserver& observer)
-      : job_(job), observer_(observer), manifest_(read_manifest(job.manifest, job.defaults, observer.warn)) {
-    outputs_.insert(outputs_.end(), job.further_outputs.begin(), job.further_outputs.end());
-    for (ManifestRow& row : manifest_.rows) complete(row);
-    protect_inputs();
-  }
-
-  std::string plan() {
-    const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
-    DeviceOptions first = job_.device;
-    first.selector = std::to_string(devices[0].number);
-    Device device(first);
-    const std::vector<std::size_t> due = due_rows();
-    MemoryPlan most;
-    for (const std::size_t number : due) {
-      const ManifestRow& row = manifest_.rows[number];
-      const Warn warn_of_row = [&](const std::string& warning) { warn(row.name + ": " + warning); };
-      try {
-        if (!row.fault.empty()) throw DataError(row.fault);
-        const MemoryPlan own = plan_job(device, row.pair, warn_of_row);
-        most = {std::max(most.whole_device_bytes, own.whole_device_bytes), most.in_blocks || own.in_blocks,
-                std::max(most.device_bytes, own.device_bytes), std::max(most.host_bytes, own.host_bytes)};
-      } catch (const std::runtime_error& error) {
-        warn_of_row(error.what());
-        ++tally_.errors;
-      }
-    }
-    if (tally_.errors > 0)
-      throw DataError(fmt::format("{} of the {} rows to do cannot run", tally_.errors, due.size()));
-    most.host_bytes = std::min(most.host_bytes * std::min(rows_at_once(devices), due.size()),
-                               job_.large.max_host_memory.value_or(SIZE_MAX));
-    return fmt::format("rows to do: {}\nrows done before: {}\n", due.size(), tally_.skipped) +
-           plan_text(devices[0], most);
-  }
+      : job_(job), observer_(observer), rows_(job, observer.warn) {}
 
   BatchTally run() {
-    const std::vector<std::size_t> due = due_rows();
+    const std::vector<std::size_t> due = rows_.due();
+    tally_.skipped = rows_.in_shard() - due.size();
     // This also checks the folder, and keeps a killed run from leaving results that no longer hold.
     write_results();
     if (due.empty()) return tally_;
@@ -98,63 +59,6 @@ class BatchRun {
   }
 
  private:
-  /// Adds what holds for all rows.
-  void complete(ManifestRow& row) const {
-    row.pair.large = job_.large;
-    row.pair.device = job_.device;
-    row.pair.command = job_.command;
-    for (const RowOutput& output : outputs_) row.pair.*output.path = job_.folder / row.name / output.file;
-  }
-
-  /// Counts the others as skipped.
-  std::vector<std::size_t> due_rows() {
-    std::vector<std::size_t> due;
-    for (std::size_t row = job_.shard.number - 1; row < manifest_.rows.size(); row += job_.shard.count) {
-      if (recall(manifest_.rows[row]).status == RowRecord::Status::Done) {
-        ++tally_.skipped;
-      } else {
-        due.push_back(row);
-      }
-    }
-    return due;
-  }
-
-  std::size_t rows_at_once(const std::vector<DeviceInfo>& devices) const {
-    return job_.rows_at_once.value_or(devices.size() * (devices[0].is_gpu ? 4 : 2));
-  }
-
-  /// PairRun knows only its own row's inputs.
-  void protect_inputs() {
-    std::set<std::filesystem::path> inputs;
-    for (const ManifestRow& row : manifest_.rows) {
-      for (const std::filesystem::path& input : row.inputs()) {
-        if (!input.empty()) inputs.insert(place_on_disk(input));
-      }
-    }
-    for (ManifestRow& row : manifest_.rows) {
-      for (const RowOutput& output : outputs_) {
-        const std::filesystem::path& file = row.pair.*output.path;
-        if (row.fault.empty() && inputs.contains(place_on_disk(file)))
-          row.fault = file.string() + ": would overwrite an input of this batch; choose another folder with -o";
-      }
-    }
-  }
-
-  RowFolder folder_of(const ManifestRow& row) const {
-    std::vector<std::string> files;
-    for (const RowOutput& output : outputs_) files.emplace_back(output.file);
-    return {job_.folder / row.name, row, files};
-  }
-
-  RowRecord recall(const ManifestRow& row) const {
-    if (!row.fault.empty()) return erring_row(row.fault);
-    try {
-      return folder_of(row).recall();
-    } catch (const DataError& error) {
-      return erring_row(error.what());
-    }
-  }
-
   void warn(const std::string& warning) {
     const std::scoped_lock lock(mutex_);
     observer_.warn(warning);
@@ -164,7 +68,7 @@ class BatchRun {
   void run_rows(const std::vector<std::size_t>& due) {
     const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
     DevicePool pool(devices, job_.device, [this](const std::string& warning) { warn(warning); });
-    const std::size_t threads = rows_at_once(devices);
+    const std::size_t threads = rows_at_once(job_, devices);
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       for (std::size_t place = next++; place < due.size(); place = next++) end_row(due[place], pool, due.size());
@@ -175,7 +79,7 @@ class BatchRun {
   }
 
   void end_row(std::size_t number, DevicePool& pool, std::size_t due) {
-    const ManifestRow& row = manifest_.rows[number];
+    const ManifestRow& row = rows_.manifest().rows[number];
     RowRecord record;
     bool is_device_error = false;
     try {
@@ -195,7 +99,7 @@ class BatchRun {
 
   RowRecord run_row_in_folder(const ManifestRow& row, DevicePool& pool) {
     const ClaimedFolder claim(job_.folder / row.name);
-    const RowFolder folder = folder_of(row);
+    const RowFolder folder = rows_.folder_of(row);
     // Another process may have done it in the meantime.
     if (RowRecord record = folder.recall(); record.status == RowRecord::Status::Done) return record;
     try {
@@ -239,10 +143,10 @@ class BatchRun {
     const std::filesystem::path table = job_.folder / batch_table_name;
     const std::filesystem::path index = job_.folder / batch_index_name;
     Outputs outputs({table, index}, {job_.manifest});
-    BatchResults results{manifest_.repeated, {}};
-    for (const ManifestRow& row : manifest_.rows) {
+    BatchResults results{rows_.manifest().repeated, {}};
+    for (const ManifestRow& row : rows_.manifest().rows) {
       const auto own = ended_.find(results.rows.size());
-      results.rows.push_back({row.name, row.repeated, own == ended_.end() ? recall(row) : own->second});
+      results.rows.push_back({row.name, row.repeated, own == ended_.end() ? rows_.recall(row) : own->second});
     }
     write_text(outputs, table, results_csv(results));
     write_text(outputs, index, results_index(results));
@@ -251,8 +155,7 @@ class BatchRun {
 
   const BatchJob& job_;
   const BatchObserver& observer_;
-  Manifest manifest_;
-  std::vector<RowOutput> outputs_{{"output", "field.nii", &PairJob::field}, {"json", "run.json", &PairJob::json}};
+  BatchRows rows_;
   HostAllowance allowance_{job_.large.max_host_memory.value_or(0)};
   std::mutex mutex_;
   BatchTally tally_;
@@ -261,8 +164,10 @@ class BatchRun {
 
 }  // namespace
 
-BatchTally run_batch(const BatchJob& job, const BatchObserver& observer) { return BatchRun(job, observer).run(); }
+std::size_t rows_at_once(const BatchJob& job, const std::vector<DeviceInfo>& devices) {
+  return job.rows_at_once.value_or(devices.size() * (devices[0].is_gpu ? 4 : 2));
+}
 
-std::string dry_run(const BatchJob& job, const Warn& warn) { return BatchRun(job, {warn, {}}).plan(); }
+BatchTally run_batch(const BatchJob& job, const BatchObserver& observer) { return BatchRun(job, observer).run(); }
 
 }  // namespace voxflow

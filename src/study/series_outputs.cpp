@@ -1,4 +1,4 @@
-#include "pipeline/series_outputs.h"
+#include "study/series_outputs.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "field/label_map.h"
-#include "pipeline/manifest.h"
+#include "study/manifest.h"
 
 namespace voxflow {
 

@@ -1,4 +1,4 @@
-#include "pipeline/batch_folder.h"
+#include "study/batch_folder.h"
 
 #include <algorithm>
 

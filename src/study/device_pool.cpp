@@ -1,4 +1,4 @@
-#include "pipeline/device_pool.h"
+#include "study/device_pool.h"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "io/frame_writer.h"
 #include "io/frames.h"
-#include "pipeline/series_job.h"
+#include "study/series_job.h"
 
 namespace voxflow {
 

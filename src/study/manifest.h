@@ -20,7 +20,7 @@ struct TruthFiles {
 struct ManifestRow {
   std::string name;  ///< Safe as the name of a folder, unless there is a fault.
   Cells repeated{};
-  PairJob pair{};  ///< Without outputs.
+  PairJob pair{};  ///< Without outputs and a device, as it is read.
   TruthFiles truth{};
   std::string fault{};  ///< Why the row cannot be run, if that is so.
 

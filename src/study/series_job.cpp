@@ -1,4 +1,4 @@
-#include "pipeline/series_job.h"
+#include "study/series_job.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,12 +7,11 @@
 #include <utility>
 
 #include "io/file_fault.h"
-#include "pipeline/job_plan.h"
-#include "pipeline/series_outputs.h"
-#include "solver/block_registration.h"
 #include "solver/image_pyramid.h"
 #include "solver/option_table.h"
 #include "solver/warm_up.h"
+#include "study/series_outputs.h"
+#include "study/series_plan.h"
 
 namespace voxflow {
 namespace {
@@ -35,32 +34,6 @@ class SeriesFolder {
  private:
   std::vector<std::filesystem::path> made_;  ///< The innermost first.
 };
-
-FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
-  FrameSeries series = open_frames(job.inputs, job.reading, job.folder, warn);
-  if (job.reference < std::ssize(series.frames)) return series;
-  throw UsageError(
-      fmt::format("--reference is {}, but the frames are 0 to {}", job.reference, series.frames.size() - 1));
-}
-
-Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_inverses || !job.labels.empty()}; }
-
-MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& series) {
-  const Grid& reference = series.frames[job.reference].grid;
-  const Grid& largest =
-      std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })->grid;
-  JobShape shape{job.tracking.frame_to_frame ? largest : reference, largest};
-  if (!job.mask.empty()) shape.masks.push_back(read_grid(job.mask, {.spacing = job.reading.spacing}, {}));
-  const bool has_starts = !job.tracking.independent && job.options.align == Align::None;
-  if (has_starts || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
-  require_room_for_job(device, shape, job.options, wanted_of_frames(job));
-  MemoryPlan plan = plan_memory(device, shape, job.options, wanted_of_frames(job));
-  // The frame and its correction; a second attempt's fields; the labels, twice; the last frame and the chain to it.
-  plan.host_bytes += largest.voxels() * (12 + (has_starts ? 24 : 0) + (job.labels.empty() ? 0 : 20) +
-                                         (job.tracking.frame_to_frame ? 32 : 0));
-  require_host_memory(plan, job.large, job.inputs[0].string());
-  return plan;
-}
 
 Displacements displacements_in(const Field& field) {
   const auto& [x, y, z] = field.components;
@@ -93,6 +66,15 @@ Registration naming_frame(const SeriesJob& job, const FrameSeries& series, int f
 }
 
 }  // namespace
+
+FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
+  FrameSeries series = open_frames(job.inputs, job.reading, job.folder, warn);
+  if (job.reference < std::ssize(series.frames)) return series;
+  throw UsageError(
+      fmt::format("--reference is {}, but the frames are 0 to {}", job.reference, series.frames.size() - 1));
+}
+
+Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_inverses || !job.labels.empty()}; }
 
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
   const Warn warn = observer.warn ? observer.warn : [](const std::string&) {};
@@ -137,12 +119,6 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   }
   outputs.commit(rows);
   return rows;
-}
-
-std::string dry_run(const SeriesJob& job, const Warn& warn) {
-  const FrameSeries series = open_series(job, warn);
-  Device device(job.device);
-  return fmt::format("frames: {}\n", series.frames.size()) + plan_text(device.info(), plan_series(device, job, series));
 }
 
 }  // namespace voxflow

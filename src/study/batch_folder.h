@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/manifest.h"
 #include "report/batch_record.h"
+#include "study/manifest.h"
 
 namespace voxflow {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "field/apply.h"
+#include "io/frames.h"
 #include "io/point_list.h"
-#include "io/read.h"
 #include "pipeline/large_volume_options.h"
 #include "report/frame_table.h"
 #include "solver/tracker.h"
@@ -33,10 +33,12 @@ struct SeriesJob {
   DeviceOptions device{};
 };
 
+/// Reads the headers, and checks that there is such a reference frame.
+FrameSeries open_series(const SeriesJob& job, const Warn& warn);
+
+Wanted wanted_of_frames(const SeriesJob& job);
+
 /// Holds a few frames at a time, and publishes all outputs or none.
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer);
-
-/// Checks the headers, and says what the job will need. Writes nothing.
-std::string dry_run(const SeriesJob& job, const Warn& warn);
 
 }  // namespace voxflow

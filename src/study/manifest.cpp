@@ -1,4 +1,4 @@
-#include "pipeline/manifest.h"
+#include "study/manifest.h"
 
 #include <algorithm>
 #include <map>
