@@ -72,12 +72,14 @@ Moments inverse_error(Device& device, Field field, Chain inverse, const VoxelSel
   const Field round_trip = compose_chain(device, chain, grid);
   const Affine to_world = grid.index_to_world();
   const Affine to_other = other.world_to_index();
-  const Vec3 half(0.5, 0.5, 0.5);
-  const Vec3 end = Vec3(other.size[0], other.size[1], other.size[2]) - half;
+  // Beyond its outer voxel centres, even an exact inverse is not interpolated but held.
+  Vec3 margin;
+  for (int axis = 0; axis < 3; ++axis) margin[axis] = other.size[axis] == 1 ? 0.5 : 1e-3;
+  const Vec3 end = Vec3(other.size[0] - 1, other.size[1] - 1, other.size[2] - 1) + margin;
   Moments errors;
   visit_indices(grid.size, [&](const Vec3& index, std::size_t voxel) {
     const Vec3 arrival = to_other(to_world(index) + stored_vector(std::get<Field>(chain[0]), voxel));
-    if (selection[voxel] && (!has_grid || lies_between(arrival, -1 * half, end)))
+    if (selection[voxel] && (!has_grid || lies_between(arrival, -1 * margin, end)))
       errors.add(norm(stored_vector(round_trip, voxel)));
   });
   return errors;

@@ -115,6 +115,15 @@ TEST_F(Evaluate, InverseConsistencyLeavesOutWhatLeavesTheGrid) {
   EXPECT_NEAR(after["inverse_error_mm"], 0.25, 1e-5);
 }
 
+TEST_F(Evaluate, TheExactInverseOfARotationHasNoError) {
+  const Affine turn{Mat3::rotation({0.1, 0.2, 0.5})};
+  save_field("turn.nii", turn);
+  save_field("back.nii", inverse(turn));
+  const auto after = figures({"evaluate", "turn.nii", "--inverse", "back.nii"})["after"];
+  EXPECT_GT(after["inverse_voxels"], grid.voxels() / 3);
+  EXPECT_LT(after["inverse_error_max_mm"], 2e-3);
+}
+
 TEST_F(Evaluate, SimilarityIsWhatRegisterReported) {
   save("fixed.nii", Texture().sample(grid, Affine{.offset = true_shift}));
   for (const std::string preset : {"motion", "multimodal"}) {
