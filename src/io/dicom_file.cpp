@@ -268,8 +268,8 @@ void copy_fields(DicomFile& file, Copy copy) {
     list.resize(size);
     copy(list.data(), std::span(list).size_bytes());
   };
-  copy_values(file.columns, file.rows, file.colour, file.padding, file.series_number, file.instance_number,
-              file.echo_number, file.stored_frames);
+  copy_values(file.columns, file.rows, file.colour, file.small_type, file.padding, file.series_number,
+              file.instance_number, file.echo_number, file.stored_frames);
   for (std::string* words : {&file.series_uid, &file.description, &file.modality, &file.image_type}) copy_list(*words);
   copy_list(file.frames);
 }
@@ -320,6 +320,9 @@ std::string pack_dicom_header(const fs::path& path) {
       .instance_number = to_number(text(data, instance_number)).value_or(0),
       .echo_number = to_number(text(data, echo_numbers)).value_or(0),
       .stored_frames = frame_count(data),
+      .small_type = word(data, bits_allocated) == 8 || word(data, bits_allocated) == 16
+                        ? std::optional(pixel_type(data))
+                        : std::nullopt,
       .frames = frames_of(data, frame_count(data)),
       .padding = padding_of(data)};
   std::string packed;

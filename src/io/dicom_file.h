@@ -47,6 +47,7 @@ struct DicomFile {
   double instance_number = 0;
   double echo_number = 0;
   int stored_frames = 1;
+  std::optional<PixelType> small_type;           ///< Of pixels with 8 or 16 bits, which floats hold exactly.
   std::vector<DicomFrame> frames;                ///< Those in use.
   std::optional<std::array<double, 2>> padding;  ///< PixelPaddingValue and the other end of its range, as stored.
 };

@@ -1,6 +1,7 @@
 #include "io/dicom_series.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/child_process.h"
 #include "io/dicom_stack.h"
@@ -36,6 +37,19 @@ void drop_copies(DicomSeries& series) {
 std::optional<float> declared_padding(const DicomFile& file) {
   if (file.modality != "CT" || !file.padding) return std::nullopt;
   return file.frames[0].slope * (*file.padding)[0] + file.frames[0].intercept;
+}
+
+/// The pixels' own type, or int16 if an offset makes them signed. Nothing if they are scaled.
+std::optional<PixelType> whole_type_of(const DicomSeries& series) {
+  std::optional<PixelType> type = series[0].small_type;
+  for (const DicomFile& file : series) {
+    if (!file.small_type || file.small_type != series[0].small_type) return std::nullopt;
+    for (const DicomFrame& frame : file.frames) {
+      if (frame.slope != 1 || frame.intercept != std::rint(frame.intercept)) return std::nullopt;
+      if (frame.intercept != 0) type = PixelType::int16;
+    }
+  }
+  return type;
 }
 
 void load_file(const DicomFile& file, const std::vector<int>& slices, std::optional<float> padding, float* volume) {
@@ -135,6 +149,7 @@ ImageFile open_dicom_stack(const DicomSeries& series, bool names_files, const Wa
   ImageHeader header;
   header.grid = stack.grid;
   header.padding = declared_padding(series[0]);
+  header.whole_type = whole_type_of(series);
   if (!series[0].frames[0].spacing) header.spacing_source = SpacingSource::none;
   return {header, [series, stack, size = header.bytes(), padding = header.padding, names_files] {
             Bytes volume = Bytes::shared(size);

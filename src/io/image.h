@@ -22,7 +22,8 @@ struct ImageHeader : ImageLayout {
   SpacingSource spacing_source = SpacingSource::geometry;
   double slope = 1;  ///< value = slope · stored + intercept
   double intercept = 0;
-  std::optional<float> padding;  ///< The value that the file declares to stand for no measurement.
+  std::optional<float> padding;         ///< The value that the file declares to stand for no measurement.
+  std::optional<PixelType> whole_type;  ///< What the voxels were, if they come as floats that are all whole.
   std::vector<Convention> candidates{Convention::itk};  ///< As in a VectorMeaning.
   std::string foreign_vectors;                          ///< Its `finding`.
   bool is_oriented = true;                              ///< False for a NIfTI file with neither an sform nor a qform.

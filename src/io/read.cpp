@@ -37,15 +37,24 @@ Vec3 choose_spacing(const ImageHeader& header, const std::optional<Vec3>& given,
     }
     return own;
   }
+  if (header.spacing_source == SpacingSource::none) return *given;
+  if (norm(own - *given) < 1e-5 * norm(own)) return own;
   // Programs that know no spacing write ones.
-  const bool has_none = header.spacing_source == SpacingSource::none || own == Vec3(1, 1, 1);
-  if (has_none || norm(own - *given) < 1e-5 * norm(own)) return has_none ? *given : own;
-  if (header.spacing_source == SpacingSource::remark) {
+  if (header.spacing_source == SpacingSource::remark || own == Vec3(1, 1, 1)) {
     warn(fmt::format("--spacing replaces its own spacing of {}", spelled(own)));
     return *given;
   }
   warn(fmt::format("keeps its own spacing of {}; --spacing is for files that have none", spelled(own)));
   return own;
+}
+
+/// In a wider type only if the values call for it, as those of a CT that uses all 16 bits can.
+Image as_integers(const Image& floats, PixelType type) {
+  ImageLayout layout = floats;
+  layout.type = type;
+  Image image = allocate_image(layout);
+  const bool fits = copy_pixels({floats.data.get()}, {image.data.get(), type}, image.values()) == 0;
+  return fits ? image : type == PixelType::int32 ? floats : as_integers(floats, PixelType::int32);
 }
 
 void require_one_scalar_volume(const ImageHeader& header) {
@@ -81,6 +90,7 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options, 
     const Warn warn_of_file = warn_about(path, warn);
     const auto [header, load] = open_spaced(path, options, warn_of_file);
     Image stored{header, load().owner()};
+    if (header.whole_type) return as_integers(stored, *header.whole_type);
     if (header.slope == 1 && header.intercept == 0) return stored;
     ImageLayout layout = stored;
     layout.type = PixelType::float32;

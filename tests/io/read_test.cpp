@@ -366,8 +366,9 @@ TEST_F(Read, GivenSpacingIsForFilesThatHaveNone) {
   EXPECT_EQ(read(none).grid.spacing, Vec3(1, 1, 1));
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("--spacing")));
   EXPECT_EQ(read(none, given).grid.spacing, Vec3(4, 5, 6));
-  EXPECT_EQ(read(save("ones.mha", replaced(metaimage(), "1 2 3", "1 1 1")), given).grid.spacing, Vec3(4, 5, 6));
   EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_EQ(read(save("ones.mha", replaced(metaimage(), "1 2 3", "1 1 1")), given).grid.spacing, Vec3(4, 5, 6));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("replaces its own spacing")));
   EXPECT_EQ(read(save("own.mha", metaimage()), given).grid.spacing, Vec3(1, 2, 3));
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("keeps its own spacing")));
   EXPECT_THROW(read(none, {.spacing = Vec3(1, 0, 1)}), UsageError);

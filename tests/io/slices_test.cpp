@@ -112,6 +112,23 @@ class Dicom : public FileTest {
   }
 };
 
+TEST_F(Dicom, AnImageKeepsItsWholeNumbersUnlessItIsScaled) {
+  const auto image_with = [&](std::uint32_t tag, const std::string& value) {
+    return read_image(save_series([&](Elements& slice, int) {
+                        slice[0x0028'0103].second = word(0);
+                        slice[tag] = {"DS", value};
+                      }),
+                      {}, {});
+  };
+  EXPECT_EQ(image_with(slope, "1").type, PixelType::uint16);
+  EXPECT_EQ(image_with(slope, "0.5").type, PixelType::float32);
+  for (const auto& [offset, type] : {std::pair{-1024, PixelType::int16}, {32760, PixelType::int32}}) {
+    const Image image = image_with(intercept, std::to_string(offset));
+    EXPECT_EQ(image.type, type);
+    EXPECT_EQ(volume_of(image).voxels.back(), voxels.back() + offset);
+  }
+}
+
 TEST_F(Dicom, OrderComesFromPositions) {
   const Volume volume = read(save_series());
   expect_same_grid(volume.grid, grid);
