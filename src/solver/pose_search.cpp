@@ -19,7 +19,8 @@ constexpr double rival_share = 0.7;
 
 constexpr ClimbLimits exploring{.evaluations = 16, .first_step = 1, .tolerance = 0.1};
 constexpr ClimbLimits refining{.evaluations = 20, .first_step = 0.5, .tolerance = 0.03};
-constexpr ClimbLimits finishing{.evaluations = 20, .first_step = 0.25, .tolerance = 0.02};
+/// Enough for a fresh start to arrive: one that stops short of the summit can still win on the noise in its merit.
+constexpr ClimbLimits finishing{.evaluations = 40, .first_step = 0.25, .tolerance = 0.02};
 
 void append(std::vector<Affine>& poses, const std::vector<Affine>& more) {
   poses.insert(poses.end(), more.begin(), more.end());
