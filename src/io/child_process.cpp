@@ -145,9 +145,9 @@ std::vector<ChildReply> run_in_children(std::size_t count, const ChildTask& task
   constexpr int max_attempts = 5;
   const std::size_t children = std::min<std::size_t>(count, std::min(usable_cores(), max_children));
   std::vector<ChildReply> replies(count);
-  std::vector<Share> shares;
+  std::vector<Share> shares(children);
   for (std::size_t child = 0; child < children; ++child)
-    shares.push_back({count * child / children, count * (child + 1) / children});
+    shares[child] = {count * child / children, count * (child + 1) / children};
   for (int attempt = 0; !shares.empty(); ++attempt) {
     if (attempt == max_attempts) throw FileFault("the process that should read it does not start");
     // All fork from this thread: a child reuses the stacks of the others, and the task lives on this one's.

@@ -25,7 +25,7 @@ struct FileFault : std::runtime_error {
 
 /// Runs `work` on one of the files in a folder, and says which if it fails.
 template <typename Work>
-auto naming_member(const std::filesystem::path& member, Work work) {
+auto naming_member(const std::filesystem::path& member, const Work& work) {
   try {
     return work();
   } catch (const std::runtime_error& error) {

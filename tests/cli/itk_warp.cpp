@@ -19,7 +19,7 @@ itk::ImageIOBase::Pointer itk_format_of(const std::filesystem::path& file) {
 }
 
 template <typename Image>
-typename Image::Pointer read_with_itk(const std::filesystem::path& file) {
+Image::Pointer read_with_itk(const std::filesystem::path& file) {
   const auto reader = itk::ImageFileReader<Image>::New();
   reader->SetImageIO(itk_format_of(file));
   reader->SetFileName(file);
