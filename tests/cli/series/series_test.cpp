@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdlib>
 
 #include "cli/support/command_fixture.h"
 #include "core/text.h"
@@ -179,12 +180,15 @@ TEST_F(Series, GoesInBlocksAndWritesCoarserFields) {
 TEST_F(Series, NeedsNoMoreMemoryForMoreFrames) {
   grid = centered_grid({64, 64, 32});
   Volume frame = drifted(0);
+  // AddressSanitizer would hold back what has been freed.
+  const char* given = std::getenv("ASAN_OPTIONS");
+  const std::string no_quarantine = std::string("ASAN_OPTIONS=quarantine_size_mb=0:") + (given != nullptr ? given : "");
   const auto peak_kib = [&](const std::string& format, int frames) {
     save_frames("in." + format, {.grid = grid, .type = PixelType::float64, .frames = frames},
                 [&](int) { return frame; });
     const Outcome outcome = voxflow({"series", "in." + format, "-o", format, "--format", format, "--reference", "2",
                                      "--warps", "0", "--no-fields", "-q"},
-                                    {"MALLOC_MMAP_THRESHOLD_=65536", "time", "--format=%M"});
+                                    {"MALLOC_MMAP_THRESHOLD_=65536", no_quarantine, "time", "--format=%M"});
     EXPECT_TRUE(succeeded(outcome));
     return std::stoi(outcome.err);
   };
