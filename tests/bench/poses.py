@@ -4,13 +4,14 @@ import argparse
 import itertools
 import json
 import math
-import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
+from common import run
 
 
 def random_pose(image: sitk.Image, seed: int) -> sitk.Transform:
@@ -23,18 +24,23 @@ def random_pose(image: sitk.Image, seed: int) -> sitk.Transform:
     return sitk.VersorRigid3DTransform(random.normal(size=3).tolist(), angle, shift.tolist(), center)
 
 
-def worst_corner_error(voxflow: str, folder: Path, image: sitk.Image, pose: sitk.Transform) -> float:
+def worst_corner_error(image: sitk.Image, found: list[list[float]], pose: sitk.Transform) -> float:
     """In voxels of the finest axis."""
-    fixed, moving, field, report = (folder / name for name in ("fixed.nii", "moving.nii", "field.nii", "run.json"))
-    background = float(sitk.GetArrayViewFromImage(image).min())
-    sitk.WriteImage(sitk.Resample(image, pose, sitk.sitkLinear, background), fixed)
-    sitk.WriteImage(image, moving)
-    options = ["--align", "affine", "--affine-only", "--quiet"]
-    subprocess.run([voxflow, "register", fixed, moving, "-o", field, "--json", report, *options], check=True)
-    found = np.array(json.loads(report.read_text())["alignment"])
     corners = map(image.TransformIndexToPhysicalPoint, itertools.product(*((0, n - 1) for n in image.GetSize())))
-    worst = max(math.dist(found @ [*corner, 1], pose.TransformPoint(corner)) for corner in corners)
+    worst = max(math.dist(np.dot(found, [*corner, 1]), pose.TransformPoint(corner)) for corner in corners)
     return worst / float(min(image.GetSpacing()))
+
+
+def pose_errors(voxflow: str, folder: Path, image: sitk.Image, poses: int) -> Iterator[float]:
+    fixed, moving, field, report = (folder / name for name in ("fixed.nii", "moving.nii", "field.nii", "run.json"))
+    options = ["--align", "affine", "--affine-only", "--quiet"]
+    background = float(sitk.GetArrayViewFromImage(image).min())
+    sitk.WriteImage(image, moving)
+    for seed in range(poses):
+        pose = random_pose(image, seed)
+        sitk.WriteImage(sitk.Resample(image, pose, sitk.sitkLinear, background), fixed)
+        run([voxflow, "register", fixed, moving, "-o", field, "--json", report, *options])
+        yield worst_corner_error(image, json.loads(report.read_text())["alignment"], pose)
 
 
 def main() -> None:
@@ -45,10 +51,7 @@ def main() -> None:
     arguments = parser.parse_args()
     image = sitk.ReadImage(arguments.volume, sitk.sitkFloat32)
     with tempfile.TemporaryDirectory() as folder:
-        errors = [
-            worst_corner_error(arguments.voxflow, Path(folder), image, random_pose(image, seed))
-            for seed in range(arguments.poses)
-        ]
+        errors = list(pose_errors(arguments.voxflow, Path(folder), image, arguments.poses))
     recovered = sum(error <= 0.5 for error in errors)
     print(
         f"{recovered} of {len(errors)} within half a voxel; median {np.median(errors):.2f}, greatest {max(errors):.2f}"
