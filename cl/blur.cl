@@ -1,5 +1,8 @@
-// One pass of a Gaussian blur along AXIS. Taps outside the volume are left out, and `scale` renormalises.
+// One pass of a Gaussian blur along `axis`. Taps outside the volume are left out, and `scale` renormalises.
+// AXIS is the same, except that without TILES the build for y serves z too.
 #include "sites.cl"
+
+INLINE int along(const int values[3], int axis) { return AXIS == 0 ? values[0] : axis == 1 ? values[1] : values[2]; }
 
 #if TILES
 #define TILE_ALONG (AXIS == 0 ? TILE_X : AXIS == 1 ? TILE_Y : TILE_Z)
@@ -40,12 +43,12 @@ INLINE void blur_tile(Layout layout, int radius, const global float* weights, Pl
 }
 #else
 // The loop counts voxels, not signed distances: NVIDIA's assembler for Hopper drops a negation inside nested max().
-INLINE void blur_site(Layout layout, int radius, const global float* weights, Plane source, Site site,
+INLINE void blur_site(Layout layout, int axis, int radius, const global float* weights, Plane source, Site site,
                       real sums[BATCH]) {
-  const int own = site.at[AXIS];
-  const int stride = AXIS == 0 ? 1 : AXIS == 1 ? layout.row : layout.slice;
+  const int own = along(site.at, axis);
+  const int stride = AXIS == 0 ? 1 : axis == 1 ? layout.row : layout.slice;
   const int first = max(own - radius, AXIS == 0 ? 1 - LANES : 0);
-  const int end = min(own + radius + 1, layout.size[AXIS]);
+  const int end = min(own + radius + 1, along(layout.size, axis));
   for (int index = first; index < end; ++index) {
     const int offset = site.offset + (index - own) * stride;
     const whole x = index + lane_numbers();
@@ -60,12 +63,12 @@ INLINE void blur_site(Layout layout, int radius, const global float* weights, Pl
 }
 #endif
 
-INLINE real scale_at(const global float* scale, Site site) {
-  return AXIS == 0 ? *(const global real*)(scale + site.at[0]) : (real)(scale[site.at[AXIS]]);
+INLINE real scale_at(const global float* scale, Site site, int axis) {
+  return AXIS == 0 ? *(const global real*)(scale + site.at[0]) : (real)(scale[along(site.at, axis)]);
 }
 
 // BATCH components at a time, whose sums do not wait for each other.
-KERNEL blur(Layout layout, int components, int radius, const global float* restrict weights,
+KERNEL blur(Layout layout, int components, int axis, int radius, const global float* restrict weights,
             const global float* restrict scale, const global SOURCE* restrict source, global TARGET* restrict target) {
 #if TILES
   local float cells[BATCH * TILE_CELLS];
@@ -80,9 +83,9 @@ KERNEL blur(Layout layout, int components, int radius, const global float* restr
       const real* sums = tile_sums[turn];
 #else
       real sums[BATCH] = {0.0f};
-      blur_site(layout, radius, weights, PLANE(source, layout, first), site, sums);
+      blur_site(layout, axis, radius, weights, PLANE(source, layout, first), site, sums);
 #endif
-      FOR_EACH_COMPONENT(c, BATCH) STORE(target, layout, first + c, site, sums[c] * scale_at(scale, site));
+      FOR_EACH_COMPONENT(c, BATCH) STORE(target, layout, first + c, site, sums[c] * scale_at(scale, site, axis));
     }
   }
 }

@@ -1,7 +1,10 @@
 #include "core/box.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+
+#include "core/parallel.h"
 
 namespace voxflow {
 
@@ -65,10 +68,16 @@ std::size_t copy_box(const BoxView& source, const BoxView& target) {
     return view.pixels.from(((z + first[2]) * view.size[1] + y + first[1]) * view.size[0] + first[0]);
   };
   const Size3& size = source.box.size;
-  std::size_t misfits = 0;
-  for (int z = 0; z < size[2]; ++z) {
-    for (int y = 0; y < size[1]; ++y) misfits += copy_pixels(row(source, y, z), row(target, y, z), size[0]);
-  }
+  constexpr std::size_t voxels_worth_a_thread = 1 << 22;
+  const std::size_t shares = source.box.voxels() / voxels_worth_a_thread + 1;
+  std::atomic<std::size_t> misfits = 0;
+  parallel_for(shares, [&](std::size_t share) {
+    std::size_t own_misfits = 0;
+    for (std::size_t z = size[2] * share / shares; z < size[2] * (share + 1) / shares; ++z) {
+      for (int y = 0; y < size[1]; ++y) own_misfits += copy_pixels(row(source, y, z), row(target, y, z), size[0]);
+    }
+    misfits += own_misfits;
+  });
   return misfits;
 }
 

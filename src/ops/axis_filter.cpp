@@ -33,8 +33,8 @@ AxisFilter AxisFilter::part(int first, int count) const {
 }
 
 void AxisFilter::apply(Device& device, int axis, const Planes& source, const Planes& target) const {
-  device.launch({"pyramid", {{"AXIS", axis}, {"SOURCE", source.format}, {"TARGET", target.format}}}, target.size(),
-                {target.layout, target.components, taps_, pitch_, device.table(firsts_), device.table(weights_),
+  device.launch({"pyramid", {{"SOURCE", source.format}, {"TARGET", target.format}}}, target.size(),
+                {target.layout, target.components, axis, taps_, pitch_, device.table(firsts_), device.table(weights_),
                  source.layout, source, target});
 }
 

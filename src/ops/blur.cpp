@@ -30,12 +30,12 @@ Buffer border_scales(Device& device, const std::vector<double>& weights, int siz
 void blur_along(Device& device, const Planes& source, int axis, double sigma, const Planes& target) {
   const std::vector<double> weights = gaussian_weights(sigma, source.size()[axis] - 1);
   device.launch({"blur",
-                 {{"AXIS", axis},
+                 {{"AXIS", device.tuning().schedule == Schedule::Tiles ? axis : std::min(axis, 1)},
                   {"BATCH", source.components % 3 == 0 ? 3 : 1},
                   {"SOURCE", source.format},
                   {"TARGET", target.format}}},
                 source.size(),
-                {source.layout, source.components, static_cast<int>(weights.size() / 2),
+                {source.layout, source.components, axis, static_cast<int>(weights.size() / 2),
                  device.table(std::vector<float>(weights.begin(), weights.end())),
                  border_scales(device, weights, source.size()[axis]), source, target});
 }

@@ -8,9 +8,9 @@
 
 namespace voxflow {
 
-Windows::Windows(const Size3& volume, const Vec3& voxel_sigma) : size(volume), sigma(voxel_sigma) {
+Windows::Windows(const Size3& volume, const Vec3& voxel_sigma, int widest_stride) : size(volume), sigma(voxel_sigma) {
   for (const int axis : {1, 2}) {
-    const int cell = std::clamp(static_cast<int>(voxel_sigma[axis] / 1.231), 1, 4);
+    const int cell = std::clamp(static_cast<int>(voxel_sigma[axis] / 1.231), 1, widest_stride);
     stride[axis - 1] = cell;
     size[axis] = pieces(volume[axis], cell);
     // Averaging over a cell, and interpolating back, already do part of the blurring.
@@ -24,6 +24,13 @@ void local_moments(Device& device, const Planes& fixed, const Planes& warped, co
   device.launch({"moments", {{"STATE", fixed.format}}}, windows.size,
                 {cells.layout, windows.stride, fixed.layout, fixed, warped, cells});
   blur(device, cells, windows.sigma, moments, cells);
+}
+
+void detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma,
+             const Planes& detrended_fixed, const Planes& moments, const Planes& scratch) {
+  local_moments(device, fixed, warped, {fixed.size(), voxel_sigma, 1}, moments, scratch);
+  device.launch({"detrend", {{"STATE", fixed.format}}}, fixed.size(),
+                {fixed.layout, moments, fixed, InOut{warped.first(1)}, detrended_fixed});
 }
 
 void local_coefficients(Device& device, const Planes& moments, double eps, bool any_contrast,

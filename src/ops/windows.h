@@ -11,7 +11,7 @@ struct Windows {
   static constexpr int coefficient_planes = 3;
 
   /// `voxel_sigma` is in voxels of `volume`.
-  Windows(const Size3& volume, const Vec3& voxel_sigma);
+  Windows(const Size3& volume, const Vec3& voxel_sigma, int widest_stride = 4);
 
   std::array<std::int32_t, 2> stride{};  ///< Along y and z.
   Size3 size{};
@@ -21,6 +21,10 @@ struct Windows {
 /// The local sums of 1, f, w, f², w² and f·w, weighted by the trust in w; `warped` is what warp() wrote.
 void local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows,
                    const Planes& moments, const Planes& scratch);
+
+/// Subtracts from both images their means in a Gaussian window, over the trusted voxels. `warped` changes in place.
+void detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma,
+             const Planes& detrended_fixed, const Planes& moments, const Planes& scratch);
 
 /// gain_f, gain_w and shift, so that gain_w·w − gain_f·f − shift compares locally standardised intensities.
 void local_coefficients(Device& device, const Planes& moments, double eps, bool any_contrast,

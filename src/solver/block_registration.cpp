@@ -32,8 +32,10 @@ Affine align_reduced(const BlockJob& job, const HostChannel& full, const std::ve
   if (job.options.align == Align::None) return {};
   const Options options{.align = job.options.align,
                         .align_margin = job.options.align_margin,
+                        .residual = job.options.residual,
                         .clip_percent = 0,
                         .image_sigma = 0,
+                        .trend_sigma = job.options.trend_sigma,
                         .max_levels = 1,
                         .warps = {{0}},
                         .precision = job.options.precision};

@@ -54,8 +54,13 @@ void LevelSolver::split_off_base() {
 }
 
 void LevelSolver::linearise_channel(std::size_t channel) {
-  const Planes& fixed = channels_[channel].fixed.image;
+  Planes fixed = channels_[channel].fixed.image;
   warp_channel(channel, planes_.field, planes_.warped);
+  if (level_.trend > 0) {
+    detrend(device_, fixed, planes_.warped, level_.in_voxels(level_.trend), planes_.detrended_fixed, planes_.trend,
+            planes_.trend_scratch);
+    fixed = planes_.detrended_fixed;
+  }
   Planes coefficients;
   if (options_.residual != Residual::Raw) {
     coefficients = planes_.coefficients;

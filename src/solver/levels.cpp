@@ -7,6 +7,8 @@ namespace voxflow {
 namespace {
 
 constexpr int fewest_voxels = 4;
+/// In voxels across; on finer levels, shading hardly varies within a window. No round size ties with this one.
+constexpr double widest_detrended_level = 63.7;
 
 int voxels_at(const Grid& grid, int axis, double spacing) {
   // With 0.5, every even size would be a tie that the last digit of a spacing decides.
@@ -59,6 +61,8 @@ std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Opti
     const Grid grid = coarsened(fixed, target);
     levels.insert(levels.begin(),
                   {number, std::log2(growth), grid, coarsened(moving, target), spacing_in_units(fixed, grid, target)});
+    if (number > 0 && median_extent(fixed) < widest_detrended_level * target)
+      levels.front().trend = options.trend_sigma;
   }
   return levels;
 }

@@ -47,7 +47,7 @@ std::size_t further_device_bytes(const JobShape& shape, const Options& options, 
   const std::size_t planes = channels - 1 + (shape.has_missing_voxels ? channels : 0);
   // Each has a copy for the level at hand, which thick slices can make nearly half as large.
   std::size_t bytes = planes * (stored(shape.fixed) + stored(shape.moving)) * (format == Format::Half ? 3 : 6);
-  std::size_t in_passing = options.align == Align::None && options.search == 0 ? 0 : 4 * mebibyte;
+  std::size_t in_passing = options.align == Align::None && options.search == 0 ? 0 : 6 * mebibyte;
   for (const Grid& volume : shape.further_volumes) bytes += 4 * volume.voxels();
   for (const Grid& volume : shape.further_volumes) in_passing = std::max(in_passing, 4 * stored(volume));
   for (const Grid& mask : shape.masks) in_passing = std::max(in_passing, 8 * stored(mask));

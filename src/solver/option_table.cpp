@@ -90,6 +90,8 @@ const std::vector<OptionSpec>& option_table() {
              "the share of darkest and of brightest voxels that scaling to 0..1 clips"),
       number("image_sigma", &Options::image_sigma, 0, 50,
              "smooths both volumes first, against noise and aliasing; in their own voxels"),
+      number("trend_sigma", &Options::trend_sigma, 0, 20,
+             "coarse levels ignore shading that is wider than this, in voxels, such as a bias field; 0 keeps it"),
       number("window", &Options::window, 0.3, 50, "the Gaussian sigma of the local statistics, in voxels"),
       number("eps", &Options::eps, 0.001, 10, "local contrast below this share of the intensity range counts as noise"),
       number("lambda", &Options::lambda, 0.001, 10000,

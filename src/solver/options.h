@@ -33,6 +33,7 @@ struct Options {
   Residual residual = Residual::Local;
   double clip_percent = 0.1;
   double image_sigma = 0.38;
+  double trend_sigma = 1.25;
   double window = 3.9;
   double eps = 0.01;
   double lambda = 5.7;

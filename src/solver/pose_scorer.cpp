@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/arithmetic.h"
+#include "ops/intensity.h"
 #include "ops/pyramid.h"
 
 namespace voxflow {
 namespace {
 
 constexpr double coarsest_voxels_across = 16;
+/// Shading is what a grid holds whose voxels are this many of the coarsest level's.
+constexpr double shading_step = 4.8;
 constexpr double most_octaves = 3;
 constexpr double most_points = 1 << 17;
 constexpr double fewest_points = 2048;
@@ -50,11 +54,12 @@ std::vector<Buffer> idle_buffers(const Workspace& workspace) {
 }  // namespace
 
 PoseScorer::PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source,
-                       const AlignedVolume& target)
+                       const AlignedVolume& target, bool ignores_shading)
     : device_(device),
       workspace_(workspace),
       idle_buffers_(idle_buffers(workspace)),
       spacings_(plan_spacings(source.region, target.region)),
+      ignores_shading_(ignores_shading && spacings_.size() > 1),
       source_(pyramid_of(source)),
       target_(pyramid_of(target)),
       cloud_(borrow(cloud_at(spacings_.back()), 2, Format::Float)),
@@ -93,7 +98,28 @@ PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
   for (auto spacing = spacings_.rbegin(); spacing != spacings_.rend() && !pyramid.room.image; ++spacing) {
     pyramid.room = room_for(pyramid.finest, coarsened(volume.region.grid, *spacing).size);
   }
+  if (ignores_shading_) {
+    const Size3 largest = coarsened(volume.region.grid, spacings_[spacings_.size() - 2]).size;
+    pyramid.room_without_shading = borrow(largest, 1, volume.voxels.image.format);
+  }
   return pyramid;
+}
+
+void PoseScorer::remove_shading(Pyramid& pyramid) {
+  const Planes& image = pyramid.level.image;
+  const Planes scratch{workspace_.buffer(Workspace::Dual)};
+  const Planes second_scratch{workspace_.buffer(Workspace::Data)};
+  const Planes& room = pyramid.room_without_shading;
+  const Planes shading = room.as(coarsened(pyramid.region.grid, shading_step * spacings_[0]).size, 1, image.format);
+  const Planes result = room.like(image);
+  const Planes difference = scratch.as(image.size(), 1, Format::Float);
+  reduce_resolution(device_, image, shading, scratch, second_scratch);
+  raise_resolution(device_, shading, result, scratch, second_scratch);
+  combine(device_, 1, image, -1, result, difference);
+  normalise(device_, difference, -0.5, 0.5, result);
+  pyramid.level.image = result;
+  // An image may be nothing but shading.
+  pyramid.level_contrast = std::max(measure_mass(device_, pyramid.level).contrast, 1e-3);
 }
 
 Size3 PoseScorer::cloud_at(double spacing) const {
@@ -109,12 +135,14 @@ void PoseScorer::enter_level(int level) {
   for (Pyramid* pyramid : {&source_, &target_}) {
     const Grid grid = coarsened(pyramid->region.grid, spacing_);
     pyramid->level = reduced(pyramid->finest, grid.size, pyramid->room);
+    pyramid->level_contrast = pyramid->contrast;
     pyramid->world_to_level = grid.world_to_index();
+    if (ignores_shading_ && level + 1 < levels()) remove_shading(*pyramid);
   }
   cloud_ = cloud_.as(cloud_at(spacing_), 2, Format::Float);
   draw_cloud(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, cloud_);
   const std::size_t points = voxel_count(cloud_.size());
-  bins_ = {bins_for(points, source_.contrast), bins_for(points, target_.contrast)};
+  bins_ = {bins_for(points, source_.level_contrast), bins_for(points, target_.level_contrast)};
 }
 
 std::vector<PoseScore> PoseScorer::score(std::span<const Affine> poses, Gradient gradient) {

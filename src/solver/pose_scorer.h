@@ -26,8 +26,10 @@ class PoseScorer {
  public:
   using Gradient = InformationMeter::Gradient;
 
-  /// Overwrites the workspace, except for the full images.
-  PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source, const AlignedVolume& target);
+  /// Overwrites the workspace, except for the full images. With `ignores_shading`, all levels but the finest leave out
+  /// the broadest changes of intensity, which can share more information than two contrasts do.
+  PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source, const AlignedVolume& target,
+             bool ignores_shading);
 
   /// Level 0 is the coarsest.
   int levels() const { return static_cast<int>(spacings_.size()); }
@@ -44,7 +46,9 @@ class PoseScorer {
     double contrast;
     MaskedImage finest{};
     MaskedImage room{};
+    Planes room_without_shading{};
     MaskedImage level{};
+    double level_contrast = 0;
     Affine world_to_level{};
   };
 
@@ -52,12 +56,14 @@ class PoseScorer {
   MaskedImage room_for(const MaskedImage& full, const Size3& size);
   MaskedImage reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room);
   Pyramid pyramid_of(const AlignedVolume& volume);
+  void remove_shading(Pyramid& pyramid);
   Size3 cloud_at(double spacing) const;
 
   Device& device_;
   const Workspace& workspace_;
   std::vector<Buffer> idle_buffers_;
   std::vector<double> spacings_;
+  bool ignores_shading_;
   Pyramid source_;
   Pyramid target_;
   Planes cloud_;

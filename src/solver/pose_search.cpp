@@ -29,7 +29,10 @@ void append(std::vector<Affine>& poses, const std::vector<Affine>& more) {
 class PoseSearch {
  public:
   PoseSearch(const Problem& problem, const AlignedVolume& source, const AlignedVolume& target)
-      : source_(source.region), target_(target.region), scorer_(problem.device, problem.workspace, source, target) {}
+      : source_(source.region),
+        target_(target.region),
+        scorer_(problem.device, problem.workspace, source, target,
+                problem.options.residual == Residual::AnyContrast && problem.options.trend_sigma > 0) {}
 
   /// Coarse to fine, with fewer candidates on each level. Ends on the finest.
   Candidate best(PoseSpace::Kind kind) {

@@ -11,6 +11,8 @@ namespace {
 
 /// A started frame that ends this far below the best so far may have been misled.
 constexpr double misleading_loss = 0.05;
+/// A frame under this share of the best so far is spoilt, and its field is no start for the next.
+constexpr double spoilt_share = 0.5;
 
 struct Attempt {
   Registration result{};
@@ -56,9 +58,11 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
   }
   best_similarity_ = std::max(best_similarity_, summary.similarity_after);
   for (const std::string& warning : kept.warnings) warn(warning);
+  const bool is_spoilt = summary.similarity_after < spoilt_share * best_similarity_;
   // A start is beyond the regulariser's reach, so the detail of a whole field would pile up from frame to frame.
   // It would also take the place of an alignment.
-  if (!tracking_.independent && options_.align == Align::None) start_ = broad_motion_of(device_, kept.result);
+  if (!tracking_.independent && options_.align == Align::None && !is_spoilt)
+    start_ = broad_motion_of(device_, kept.result);
   return std::move(kept.result);
 }
 

@@ -12,6 +12,7 @@ template <typename Take>
 LevelPlanes Workspace::carve(const Level& level, double window, Take take) const {
   const Size3& size = level.fixed.size;
   const Windows windows(size, level.in_voxels(window));
+  const int detrends = level.trend > 0 ? 1 : 0;
   return {
       .windows = windows,
       .field = take(Field, size, 3, Format::Float),
@@ -19,6 +20,9 @@ LevelPlanes Workspace::carve(const Level& level, double window, Take take) const
       .blur_scratch = take(Data, size, needs_blur_scratch_ ? 3 : 0, Format::Float),
       .determinants = take(Base, size, 1, Format::Float),
       .warped = take(Spare, size, 2, format_),
+      .detrended_fixed = take(Detrended, size, detrends, format_),
+      .trend = take(Data, size, detrends * Windows::moment_planes, Format::Float),
+      .trend_scratch = take(Extrapolated, size, detrends * Windows::moment_planes, Format::Float),
       .moments = take(Data, windows.size, Windows::moment_planes, Format::Float),
       .moment_scratch = take(Extrapolated, windows.size, Windows::moment_planes, Format::Float),
       .coefficients = take(Extrapolated, windows.size, Windows::coefficient_planes, Format::Float),

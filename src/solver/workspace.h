@@ -18,6 +18,9 @@ struct LevelPlanes {
   Planes blur_scratch;  ///< Likewise.
   Planes determinants;
   Planes warped;
+  Planes detrended_fixed;  ///< These three are empty on a level that keeps its trend.
+  Planes trend;
+  Planes trend_scratch;
   Planes moments;
   Planes moment_scratch;
   Planes coefficients;
@@ -44,6 +47,7 @@ class Workspace {
     FixedLevel,
     MovingLevel,
     ChannelSum,
+    Detrended,
     SlotCount
   };
 

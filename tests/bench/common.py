@@ -37,17 +37,23 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def read_rows(cases: Path, group: str, further_columns: Sequence[str] = ()) -> list[dict[str, str]]:
+    """The rows of one set."""
+    columns = ("set", "case", "fixed", "moving", *further_columns)
+    with cases.open(encoding="utf-8-sig", newline="") as table:
+        reader = csv.DictReader(table)
+        if not set(columns) <= set(reader.fieldnames or ()):
+            raise SystemExit(f"{cases}: the first line must name {', '.join(columns)}, separated by commas")
+        rows = [row for row in reader if row["set"] == group]
+    if not rows:
+        raise SystemExit(f"{cases}: there is no set '{group}'")
+    return rows
+
+
 def read_pairs(cases: Path, group: str) -> list[Pair]:
     """The pairs of one set; their paths are relative to the table."""
     folder = cases.resolve().parent
-    with cases.open(encoding="utf-8-sig", newline="") as table:
-        rows = csv.DictReader(table)
-        if not {"set", "case", "fixed", "moving"} <= set(rows.fieldnames or ()):
-            raise SystemExit(f"{cases}: the first line must name set, case, fixed and moving, separated by commas")
-        pairs = [Pair(group, r["case"], folder / r["fixed"], folder / r["moving"]) for r in rows if r["set"] == group]
-    if not pairs:
-        raise SystemExit(f"{cases}: there is no set '{group}'")
-    return pairs
+    return [Pair(group, row["case"], folder / row["fixed"], folder / row["moving"]) for row in read_rows(cases, group)]
 
 
 def run(words: Words, variables: Mapping[str, str] | None = None) -> Cost:

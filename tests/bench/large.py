@@ -34,14 +34,17 @@ def map_voxels(path: Path, dtype: type[np.generic], shape: tuple[int, ...]) -> N
     return np.memmap(path, dtype, "r", offset, shape)
 
 
-def true_shift(side: int, z: int) -> Floats:
-    """For one slice, as [y, x, component]. It is zero at the faces, so that nothing leaves the view."""
+def shifts_in_slice(side: int, z: int) -> tuple[Floats, Floats, float]:
+    """Along x for each column, along y for each row, and along z. Zero at the faces, so that nothing leaves the view."""
     wave = np.sin(2 * np.pi * np.arange(side, dtype=np.float32) / (side - 1))
-    shift: Floats = np.empty((side, side, 3), np.float32)
-    shift[..., 0] = wave[None, :] * np.cos(wave[z])
-    shift[..., 1] = -wave[:, None] * np.cos(wave[z])
-    shift[..., 2] = wave[z]
-    return shift * np.float32(side / 128)
+    in_plane: Floats = side / 128 * wave * np.cos(wave[z])
+    return in_plane, -in_plane, float(side / 128 * wave[z])
+
+
+def true_field(side: int, z: int) -> Floats:
+    """For one slice, as [y, x, component]."""
+    along_x, along_y, along_z = shifts_in_slice(side, z)
+    return np.stack(np.broadcast_arrays(along_x[None, :], along_y[:, None], along_z), axis=-1)
 
 
 def texture(x: Floats, y: Floats, z: float) -> NDArray[np.int16]:
@@ -59,8 +62,8 @@ def check_registration(voxflow: str, folder: Path, side: int, max_memory: int) -
     steps = np.arange(side, dtype=np.float32)
 
     def fixed_slice(z: int) -> NDArray[np.int16]:
-        shift = true_shift(side, z)
-        return texture(steps + shift[0, :, 0], steps + shift[:, 0, 1], z + float(shift[0, 0, 2]))
+        along_x, along_y, along_z = shifts_in_slice(side, z)
+        return texture(steps + along_x, steps + along_y, z + along_z)
 
     fixed, moving, field, report = (folder / name for name in ("fixed.mha", "moving.mha", "field.mha", "run.json"))
     write_cube(fixed, side, "MET_SHORT", map(fixed_slice, range(side)))
@@ -70,10 +73,11 @@ def check_registration(voxflow: str, folder: Path, side: int, max_memory: int) -
     )
     run = json.loads(report.read_text())
     found = map_voxels(field, np.float32, (side, side, side, 3))
-    error = np.mean([np.linalg.norm(found[z] - true_shift(side, z), axis=-1).mean() for z in range(0, side, 7)])
+    error = np.mean([np.linalg.norm(found[z] - true_field(side, z), axis=-1).mean() for z in range(0, side, 7)])
     print(
         f"register {side}^3 on {run['device']['name']}: {error:.4f} voxel off, {run['folded_voxels']} folds, "
-        f"{run['blocks']} blocks, {run['peak_device_bytes'] / 1e9:.2f} GB, {run['seconds']['total']:.0f} s"
+        f"{run['blocks']} blocks, {run['peak_device_bytes'] / 1e9:.2f} GB, "
+        + ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in run["seconds"].items())
     )
     return bool(error <= 0.1 and run["folded_voxels"] == 0 and run["peak_device_bytes"] <= max_memory)
 

@@ -95,6 +95,24 @@ TEST_P(AnyKernel, Moments) {
   }
 }
 
+TEST_P(AnyKernel, Detrend) {
+  const Image fixed = noise(1, 0, 1);
+  const Image warped = with_gaps(noise(2, 0, 1));
+  const Vec3 sigma{1.25, 2.6, 0.9};
+  const Image moments = reference::blur(reference::cell_moments(fixed, warped, {1, 1, 1}), sigma);
+  const auto mean = [&](const Voxel& voxel, int which) {
+    return moments.at(voxel, which) / std::max(moments.at(voxel, 0), 1e-12);
+  };
+  const Planes changed = stored(warped);
+  const Planes detrended_fixed = stored_output(1);
+  detrend(device, stored(fixed), changed, sigma, detrended_fixed, float_output(6), float_output(6));
+  EXPECT_TRUE(agrees(detrended_fixed,
+                     tabulate(size, 1, [&](const Voxel& voxel, int) { return fixed.at(voxel, 0) - mean(voxel, 1); })));
+  EXPECT_TRUE(agrees(changed, tabulate(size, 2, [&](const Voxel& voxel, int plane) {
+                       return warped.at(voxel, plane) - (plane == 0 ? mean(voxel, 2) : 0);
+                     })));
+}
+
 TEST_P(FloatKernel, Coefficients) {
   const Image moments = moments_from(noise(6, 0, 1));
   for (const bool any_contrast : {false, true}) {

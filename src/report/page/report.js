@@ -52,6 +52,8 @@ function paint(stack, view, canvas) {
   const context = canvas.getContext("2d");
   const draw = (picture) => context.drawImage(picture, 0, 0, canvas.width, canvas.height);
   const mode = viewer.dataset.mode;
+  // A scaled picture is not quite opaque, so the one before would show through.
+  context.clearRect(0, 0, canvas.width, canvas.height);
   context.save();
   context.imageSmoothingQuality = "high";
   if (view === "grid") {
