@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/grid.h"
+#include "core/large_pages.h"
 
 namespace voxflow {
 
@@ -22,7 +23,7 @@ struct Field {
 
 inline Field zero_field(const Grid& grid) {
   Field field{grid, {}};
-  for (std::vector<float>& component : field.components) component.resize(grid.voxels());
+  for (std::vector<float>& component : field.components) component = zeros_on_large_pages(grid.voxels());
   return field;
 }
 

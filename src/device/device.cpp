@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 
 #include "core/text.h"
@@ -35,6 +36,8 @@ struct TimedLaunch {
   std::size_t bytes;
 };
 
+std::string key_of(const Kernel& kernel) { return std::string(kernel.name) + " " + kernel.variant(); }
+
 Tuning tuning_for(const DeviceInfo& info, const DeviceOptions& options) {
   if (options.schedule || options.tile) return choose_tuning(info, options.schedule, options.tile);
   if (!options.tuning_file.empty()) return read_tuning(options.tuning_file);
@@ -60,15 +63,11 @@ struct Device::State {
                 ProgramCache(options.cache_kernels && !cache_folder().empty() ? cache_folder() / "kernels" : "")) {}
 
   BuiltKernel& built(const Kernel& kernel) {
-    const std::string key = std::string(kernel.name) + " " + kernel.variant();
-    auto found = kernels.find(key);
-    if (found == kernels.end()) {
-      found = kernels
-                  .emplace(key, checked(fmt::format("building the kernel '{}'", kernel.name),
-                                        [&] { return builder.build(kernel); }))
-                  .first;
-    }
-    return found->second;
+    const std::string key = key_of(kernel);
+    if (const auto found = kernels.find(key); found != kernels.end()) return found->second;
+    auto started = started_builds.extract(key);
+    const auto build = [&] { return started ? started.mapped().get() : builder.build(kernel); };
+    return kernels.emplace(key, checked(fmt::format("building the kernel '{}'", kernel.name), build)).first->second;
   }
 
   Size3 group_counts(const Kernel& kernel, const Shape& shape, const Size3& domain) const {
@@ -98,6 +97,7 @@ struct Device::State {
   PendingCommands pending;
   KernelBuilder builder;
   std::map<std::string, BuiltKernel> kernels;
+  std::map<std::string, std::future<BuiltKernel>> started_builds;
   std::map<std::string, Buffer, std::less<>> tables;
   std::size_t table_bytes = 0;
   Buffer scratch;
@@ -183,9 +183,9 @@ Buffer Device::scratch(std::size_t bytes) {
   return state_->scratch;
 }
 
-void Device::write(const Buffer& buffer, std::span<const std::byte> bytes) {
+void Device::write(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset) {
   checked("writing to the device", [&] {
-    state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, 0, bytes.size(), bytes.data(), nullptr,
+    state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, offset, bytes.size(), bytes.data(), nullptr,
                                      state_->pending.event_for("write"));
   });
 }
@@ -210,6 +210,14 @@ void Device::copy(const Buffer& source, const Buffer& target, std::size_t bytes)
     state_->queue.enqueueCopyBuffer(source.handle->buffer, target.handle->buffer, 0, 0, bytes, nullptr,
                                     state_->pending.event_for("copy"));
   });
+}
+
+void Device::build_ahead(const Kernel& kernel) {
+  const std::string key = key_of(kernel);
+  if (state_->kernels.contains(key) || state_->started_builds.contains(key)) return;
+  // With both policies, a build whose thread the system refuses waits for its first use.
+  state_->started_builds[key] =
+      std::async(std::launch::async | std::launch::deferred, &KernelBuilder::build, &state_->builder, kernel);
 }
 
 void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments) {

@@ -77,11 +77,13 @@ class Device {
   /// Room for a kernel's partial results, valid until the next call.
   Buffer scratch(std::size_t bytes);
 
-  void write(const Buffer& buffer, std::span<const std::byte> bytes);
+  void write(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset = 0);
   void read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset = 0);
   void zero(const Buffer& buffer, std::size_t bytes);
   void copy(const Buffer& source, const Buffer& target, std::size_t bytes);
 
+  /// Starts to build the kernel on another thread. A failure shows when it is first used.
+  void build_ahead(const Kernel& kernel);
   /// Queues the kernel over `domain` voxels, building it first if need be.
   void launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments);
   /// How many work-groups that launch has.
@@ -95,7 +97,7 @@ class Device {
   int slices_to_march(int slices, int columns, int wasted) const;
   void finish();
 
-  /// The kernels built so far.
+  /// The kernels used so far.
   std::vector<KernelReport> kernels() const;
   /// The launches since the last call, slowest kernel first; empty unless the options ask for a profile.
   std::vector<KernelTime> take_profile();

@@ -34,20 +34,20 @@ Components measure_in_slabs(Device& device, const Field& field, int reach, int p
   if (thickness == slices) return measure(field);
   const auto slice = static_cast<std::ptrdiff_t>(field.grid.voxels() / slices);
   Components whole;
+  Field slab;
   for (int start = 0; start < slices; start += thickness) {
     const int stop = std::min(start + thickness, slices);
     const int first = std::max(start - reach, 0);
     const int end = std::min(stop + reach, slices);
-    Field slab{slab_grid(field.grid, first, end), {}};
+    slab.grid = slab_grid(field.grid, first, end);
     for (int axis = 0; axis < 3; ++axis) {
       const auto values = field.components[axis].begin();
       slab.components[axis].assign(values + first * slice, values + end * slice);
     }
     const Components part = measure(slab);
-    whole.resize(part.size());
+    while (whole.size() < part.size()) whole.push_back(room_on_large_pages(field.grid.voxels()));
     for (std::size_t component = 0; component < part.size(); ++component) {
       const auto values = part[component].begin();
-      whole[component].reserve(field.grid.voxels());
       whole[component].insert(whole[component].end(), values + (start - first) * slice,
                               values + (stop - first) * slice);
     }

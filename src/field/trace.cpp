@@ -93,9 +93,7 @@ void for_each_block(Device& device, const Size3& size, const std::function<void(
 }
 
 void upload_box(Device& device, const BoxView& source, const Buffer& dense, const Planes& target, int component) {
-  std::vector<float> values(source.box.voxels());
-  copy_box(source, {pixels_of(values), source.box.size});
-  device.write(dense, std::as_bytes(std::span(values)));
+  write_box(device, source, dense);
   unpack(device, dense, {source.box.size}, target, component);
 }
 

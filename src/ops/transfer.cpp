@@ -1,5 +1,7 @@
 #include "ops/transfer.h"
 
+#include <algorithm>
+
 namespace voxflow {
 namespace {
 
@@ -29,6 +31,19 @@ Planes upload_components(Device& device, const Grid& grid, std::span<const std::
   return planes;
 }
 
+/// Boxes pass through a small buffer, a few slices at a time, as fresh memory for a whole one costs more than the copy.
+Size3 staging_size(const Size3& size) {
+  constexpr std::size_t staged_voxels = 1 << 21;
+  const std::size_t slices = staged_voxels / voxel_count({size[0], size[1], 1});
+  return {size[0], size[1], static_cast<int>(std::clamp<std::size_t>(slices, 1, size[2]))};
+}
+
+Box slices_of(Box box, int first, int most) {
+  box.first[2] += first;
+  box.size[2] = std::min(most, box.size[2] - first);
+  return box;
+}
+
 }  // namespace
 
 void unpack(Device& device, const Buffer& dense, const Grid& grid, const Planes& target, int component, float padding) {
@@ -42,9 +57,34 @@ void pack(Device& device, const Planes& source, const Grid& grid, const Buffer& 
 }
 
 std::vector<float> read_dense(Device& device, const Buffer& dense, const Grid& grid, int component) {
-  std::vector<float> voxels(grid.voxels());
+  std::vector<float> voxels = zeros_on_large_pages(grid.voxels());
   device.read(dense, std::as_writable_bytes(std::span(voxels)), component * voxels.size() * sizeof(float));
   return voxels;
+}
+
+void write_box(Device& device, const BoxView& source, const Buffer& dense) {
+  const Size3 room = staging_size(source.box.size);
+  const std::size_t slice = voxel_count({room[0], room[1], 1});
+  std::vector<float> staged(voxel_count(room));
+  for (int z = 0; z < source.box.size[2]; z += room[2]) {
+    const Box part = slices_of(source.box, z, room[2]);
+    copy_box({source.pixels, source.size, part}, {pixels_of(staged), part.size});
+    device.write(dense, std::as_bytes(std::span(staged).first(part.voxels())), z * slice * sizeof(float));
+  }
+}
+
+void read_box(Device& device, const Buffer& dense, const Size3& size, int component, const Box& box,
+              const BoxView& target) {
+  const Size3 room = staging_size(size);
+  const std::size_t slice = voxel_count({size[0], size[1], 1});
+  std::vector<float> staged(voxel_count(room));
+  for (int z = 0; z < box.size[2]; z += room[2]) {
+    const Box part = slices_of(box, z, room[2]);
+    device.read(dense, std::as_writable_bytes(std::span(staged).first(part.size[2] * slice)),
+                (component * voxel_count(size) + part.first[2] * slice) * sizeof(float));
+    copy_box({pixels_of(staged), room, {{part.first[0], part.first[1], 0}, part.size}},
+             {target.pixels, target.size, slices_of(target.box, z, room[2])});
+  }
 }
 
 Planes upload(Device& device, const Volume& volume) {

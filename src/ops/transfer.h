@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/box.h"
 #include "core/volume.h"
 #include "device/device.h"
 
@@ -18,6 +19,13 @@ void pack(Device& device, const Planes& source, const Grid& grid, const Buffer& 
 
 /// One component of what pack() wrote.
 std::vector<float> read_dense(Device& device, const Buffer& dense, const Grid& grid, int component = 0);
+
+/// Writes part of a host volume to `dense`, as floats.
+void write_box(Device& device, const BoxView& source, const Buffer& dense);
+
+/// Reads the voxels `box` of one component of what pack() wrote for a volume of this size.
+void read_box(Device& device, const Buffer& dense, const Size3& size, int component, const Box& box,
+              const BoxView& target);
 
 // These three allocate what they need.
 Planes upload(Device& device, const Volume& volume);

@@ -15,10 +15,10 @@ struct BlockSource {
   const Volume* mask;
   Grid grid;
 
-  static Volume part_of(const Volume& source, const Grid& block, int margin) {
-    const Box box = box_covering(source.grid, block, margin);
-    Volume part{cropped(source.grid, box), std::vector<float>(box.voxels()), source.padding};
-    copy_box({pixels_of(source.voxels), source.grid.size, box}, {pixels_of(part.voxels), box.size});
+  Volume mask_around(const Grid& block) const {
+    const Box box = box_covering(mask->grid, block, 1);
+    Volume part{cropped(mask->grid, box), zeros_on_large_pages(box.voxels())};
+    copy_box({pixels_of(mask->voxels), mask->grid.size, box}, {pixels_of(part.voxels), box.size});
     return part;
   }
 
@@ -36,10 +36,11 @@ struct BlockSource {
 
   Planes raw(Device& device, const Box& box) const {
     const Grid block = cropped(grid, box);
-    const Volume part = part_of(volume, block, is_on_grid() ? 0 : 1);
-    const Buffer dense = device.allocate(part.voxels.size() * sizeof(float));
-    device.write(dense, std::as_bytes(std::span(part.voxels)));
-    const Volume mask_part = mask != nullptr ? part_of(*mask, block, 1) : Volume{};
+    const Box stored = box_covering(volume.grid, block, is_on_grid() ? 0 : 1);
+    const Buffer dense = device.allocate(stored.voxels() * sizeof(float));
+    write_box(device, {pixels_of(volume.voxels), volume.grid.size, stored}, dense);
+    const Volume part{cropped(volume.grid, stored), {}, volume.padding};
+    const Volume mask_part = mask != nullptr ? mask_around(block) : Volume{};
     Planes planes = device.allocate(box.size, 1);
     unpack_raw(device, dense, part, mask != nullptr ? &mask_part : nullptr, is_on_grid() ? canonical(part.grid) : block,
                planes);

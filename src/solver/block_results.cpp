@@ -66,9 +66,12 @@ Field export_in_blocks(const BlockJob& job, const Level& finest, const HostPlane
     map_field(job.device, part, alignment.linear * finest.units_to_world(), displacement_on(block, alignment), part);
     require_finite(job.device, part);
     const Box stored = box_covering(fixed, block, 0);
-    const auto components = download(job.device, part, cropped(fixed, stored));
-    for (int axis = 0; axis < 3; ++axis)
-      copy_box({pixels_of(components[axis]), stored.size}, {pixels_of(exported.components[axis]), fixed.size, stored});
+    const Buffer dense = job.device.allocate(3 * stored.voxels() * sizeof(float));
+    pack(job.device, part, cropped(fixed, stored), dense);
+    for (int axis = 0; axis < 3; ++axis) {
+      read_box(job.device, dense, stored.size, axis, whole(stored.size),
+               {pixels_of(exported.components[axis]), fixed.size, stored});
+    }
   }
   return exported;
 }

@@ -7,7 +7,7 @@ namespace voxflow {
 
 HostPlanes::HostPlanes(const Size3& size, int components)
     : size_(size), values_(std::make_shared<std::vector<std::vector<float>>>(components)) {
-  for (std::vector<float>& component : *values_) component.resize(voxel_count(size));
+  for (std::vector<float>& component : *values_) component = zeros_on_large_pages(voxel_count(size));
 }
 
 HostPlanes HostPlanes::crop(const Box& box) const {
@@ -33,12 +33,9 @@ Planes HostPlanes::load(Device& device, const Box& box, Format format) const {
 }
 
 void HostPlanes::store(Device& device, const Planes& source, const Box& covered, const Box& core, const Buffer& dense) {
-  const Grid as_stored{covered.size};
-  pack(device, source, as_stored, dense);
-  for (int c = 0; c < components(); ++c) {
-    copy_box({pixels_of(read_dense(device, dense, as_stored, c)), covered.size, relative_to(covered, core)},
-             {pixels_of((*this)[c]), size_, core});
-  }
+  pack(device, source, {covered.size}, dense);
+  for (int c = 0; c < components(); ++c)
+    read_box(device, dense, covered.size, c, relative_to(covered, core), {pixels_of((*this)[c]), size_, core});
 }
 
 void HostPlanes::store(Device& device, const Planes& source, const Box& covered, const Box& core) {

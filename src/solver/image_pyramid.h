@@ -18,7 +18,8 @@ struct UnusableVolume : DataError {
 
 // The steps of ImagePyramid::prepare(), which also serve volumes that come in blocks.
 
-/// From a volume's dense voxels to floats on `grid`, with NaN where one is missing or masked out. `mask` may be null.
+/// From a volume's dense voxels to floats on `grid`, with NaN where one is missing or masked out. `volume` gives only
+/// their grid and padding, and `mask` may be null.
 void unpack_raw(Device& device, const Buffer& dense, const Volume& volume, const Volume* mask, const Grid& grid,
                 const Planes& raw);
 

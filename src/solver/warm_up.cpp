@@ -24,6 +24,19 @@ Volume bumps(const Size3& size, const Vec3& shift) {
 
 }  // namespace
 
+std::vector<Kernel> usual_kernels(Format format) {
+  std::vector<Kernel> kernels;
+  for (const char* name : {"warp", "moments", "linearise", "compose", "detrend"})
+    kernels.push_back({name, {{"STATE", format}}});
+  for (const char* name : {"coefficients", "jacobian", "unfold", "map_field", "correlation"}) kernels.push_back({name});
+  kernels.push_back({"pack", {{"SOURCE", Format::Float}}});
+  for (const Format each : {format, Format::Float}) {
+    kernels.push_back({"reduce", {{"SOURCE", each}}});
+    kernels.push_back({"pyramid", {{"SOURCE", each}, {"TARGET", each}}});
+  }
+  return kernels;
+}
+
 void warm_up(Device& device, const Options& options, const Wanted& wanted) {
   const Volume tiny = bumps({6, 6, 6}, {});
   Options brief = options;
@@ -36,6 +49,11 @@ void warm_up(Device& device, const Options& options, const Wanted& wanted) {
 }
 
 void self_test(Device& device, Precision precision) {
+  // This is a device's first work, and NVIDIA's driver can overlap the assembly of one kernel with the next's
+  // compiling.
+  if (device.tuning().schedule == Schedule::Fused) {
+    for (const Kernel& kernel : usual_kernels(storage_for(precision, device.info()))) device.build_ahead(kernel);
+  }
   const Size3 size{19, 14, 11};
   const Vec3 shift{0.3, -0.25, 0.2};
   const Options brief{.lambda = 5,

@@ -4,6 +4,9 @@
 
 namespace voxflow {
 
+/// Most of the kernels that the default preset uses under `--kernels fused`.
+std::vector<Kernel> usual_kernels(Format format);
+
 /// Builds the kernels that these settings use, by registering a tiny pair.
 void warm_up(Device& device, const Options& options, const Wanted& wanted);
 

@@ -63,6 +63,28 @@ std::vector<double> nearest_values(const Image& image, const Voxel& voxel, const
   return values;
 }
 
+TEST(Transfer, MovesABoxThatNeedsSeveralStagings) {
+  Device& device = shared_device(configuration("rows"));
+  const Size3 size{610, 705, 13};
+  std::vector<float> numbered(voxel_count(size));
+  std::iota(numbered.begin(), numbered.end(), 1.0F);
+  const Box outer{{3, 2, 1}, {600, 700, 11}};
+  const Box inner{{5, 9, 2}, {590, 650, 9}};
+  const Buffer dense = device.allocate(outer.voxels() * sizeof(float));
+  write_box(device, {pixels_of(numbered), size, outer}, dense);
+
+  std::vector<float> found(numbered.size());
+  read_box(device, dense, outer.size, 0, relative_to(outer, inner), {pixels_of(found), size, inner});
+  std::vector<float> expected(numbered.size());
+  for (int z = 2; z < 11; ++z) {
+    for (int y = 9; y < 659; ++y) {
+      const int row = (z * size[1] + y) * size[0] + 5;
+      std::iota(&expected[row], &expected[row + 590], static_cast<float>(row + 1));
+    }
+  }
+  EXPECT_TRUE(found == expected);
+}
+
 TEST_P(FloatKernel, PackAndUnpackReorderAxes) {
   const auto [width, height, depth] = size;
   Image canonical_order = noise(2, -1, 1);

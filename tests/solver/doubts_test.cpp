@@ -57,6 +57,16 @@ TEST(Warnings, BlameAnAlignmentThatMadeThingsWorse) {
               Contains(AllOf(HasSubstr("less similar than the start"), HasSubstr("--preset motion"))));
 }
 
+TEST(UsualKernels, AreAllUsedByTheDefaultPreset) {
+  Device device(configuration("fused_half").options);
+  for (const Kernel& kernel : usual_kernels(Format::Half)) device.build_ahead(kernel);
+  warm_up(device, {.precision = Precision::Half}, {});
+  std::vector<std::string> used;
+  for (const KernelReport& kernel : device.kernels()) used.push_back(kernel.name + " " + kernel.variant);
+  for (const Kernel& kernel : usual_kernels(Format::Half))
+    EXPECT_THAT(used, Contains(std::string(kernel.name) + " " + kernel.variant()));
+}
+
 TEST(SelfTest, PassesOnlyOnADeviceThatComputesRightly) {
   Device& sound = shared_device(configuration("rows"));
   EXPECT_NO_THROW(self_test(sound, Precision::Float));
