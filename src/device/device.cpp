@@ -220,6 +220,10 @@ void Device::build_ahead(const Kernel& kernel) {
       std::async(std::launch::async | std::launch::deferred, &KernelBuilder::build, &state_->builder, kernel);
 }
 
+void Device::finish_builds() {
+  for (const auto& [key, build] : state_->started_builds) build.wait();
+}
+
 void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments) {
   launch_groups(kernel, state_->group_counts(kernel, shape(kernel), domain), arguments);
 }

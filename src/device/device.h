@@ -84,6 +84,8 @@ class Device {
 
   /// Starts to build the kernel on another thread. A failure shows when it is first used.
   void build_ahead(const Kernel& kernel);
+  /// Waits for those threads, so that none runs on while a host program exits.
+  void finish_builds();
   /// Queues the kernel over `domain` voxels, building it first if need be.
   void launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments);
   /// How many work-groups that launch has.

@@ -129,7 +129,7 @@ void require_room_for_job(Device& device, JobShape shape, const Options& options
   shape.has_missing_voxels = false;
   if (!plan_memory(device, shape, options, wanted).in_blocks) return;
   require_room_for_blocks(block_job_on(device, options),
-                          plan_levels(canonical(shape.fixed), canonical(shape.moving), options).back(),
+                          plan_levels(canonical(shape.fixed), canonical(shape.moving), options),
                           1 + shape.further_volumes.size() / 2, block_halo);
 }
 
@@ -137,7 +137,7 @@ Registration register_in_blocks(Device& device, const Pair& pair, const Options&
                                 const Observer& observer) {
   const BlockJob job = block_job_on(device, options);
   const std::vector<Level> levels = plan_levels(pair, options);
-  require_room_for_blocks(job, levels.back(), pair.further_channels.size() + 1, block_halo);
+  require_room_for_blocks(job, levels, pair.further_channels.size() + 1, block_halo);
   const Field* start = std::get_if<Field>(&pair.start);
 
   Registration result{};

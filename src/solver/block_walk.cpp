@@ -30,6 +30,15 @@ Level level_within(Level level, const Box& fixed, const Box& moving) {
   return level;
 }
 
+Level smallest_block(const Level& level, double halo, double window) {
+  Box core;
+  for (int axis = 0; axis < 3; ++axis) {
+    core.size[axis] = std::min(shortest_core, level.fixed.size[axis]);
+    core.first[axis] = (level.fixed.size[axis] - core.size[axis]) / 2;
+  }
+  return level_within(level, with_halo(core, level, halo, window), {});
+}
+
 Workspace block_workspace(const BlockJob& job, const Level& block, std::size_t channels) {
   return {block.fixed, block.moving, {block}, job.options, job.format, job.device.tuning(), channels > 1};
 }
@@ -115,16 +124,16 @@ void BlockWalk::visit(const std::function<void(const LoadedBlock&)>& work) const
   walk_from(*this, whole(level.fixed.size), work);
 }
 
-void require_room_for_blocks(const BlockJob& job, const Level& level, std::size_t channels, double halo) {
-  Box core;
-  for (int axis = 0; axis < 3; ++axis) {
-    core.size[axis] = std::min(shortest_core, level.fixed.size[axis]);
-    core.first[axis] = (level.fixed.size[axis] - core.size[axis]) / 2;
+void require_room_for_blocks(const BlockJob& job, const std::vector<Level>& levels, std::size_t channels, double halo) {
+  std::size_t bytes = 0;
+  std::size_t largest_buffer = 0;
+  for (const Level& level : levels) {
+    const Level block = smallest_block(level, halo, job.options.window);
+    const Workspace workspace = block_workspace(job, block, channels);
+    bytes = std::max(bytes, workspace.bytes() + image_bytes(job, block, channels - 1));
+    largest_buffer = std::max(largest_buffer, workspace.largest_buffer());
   }
-  const Level block = level_within(level, with_halo(core, level, halo, job.options.window), {});
-  const Workspace workspace = block_workspace(job, block, channels);
-  job.device.require_memory(workspace.bytes() + image_bytes(job, block, channels - 1) + job.budget.reserve,
-                            workspace.largest_buffer());
+  job.device.require_memory(bytes + job.budget.reserve, largest_buffer);
 }
 
 }  // namespace voxflow

@@ -27,7 +27,7 @@ struct BlockWalk {
   void visit(const std::function<void(const LoadedBlock&)>& work) const;
 };
 
-/// Throws a DeviceError unless the device holds the smallest block of a walk with this halo.
-void require_room_for_blocks(const BlockJob& job, const Level& level, std::size_t channels, double halo);
+/// Throws a DeviceError unless the device holds the smallest block of a walk with this halo, on each level.
+void require_room_for_blocks(const BlockJob& job, const std::vector<Level>& levels, std::size_t channels, double halo);
 
 }  // namespace voxflow

@@ -61,7 +61,7 @@ std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Opti
     const Grid grid = coarsened(fixed, target);
     levels.insert(levels.begin(),
                   {number, std::log2(growth), grid, coarsened(moving, target), spacing_in_units(fixed, grid, target)});
-    if (number > 0 && median_extent(fixed) < widest_detrended_level * target)
+    if (number > 0 && options.residual != Residual::Raw && median_extent(fixed) < widest_detrended_level * target)
       levels.front().trend = options.trend_sigma;
   }
   return levels;

@@ -26,6 +26,18 @@ OptionSpec number(std::string name, Number Options::*member, std::type_identity_
           }};
 }
 
+OptionSpec zero_or_number(std::string name, double Options::*member, double low, double high, std::string help) {
+  OptionSpec spec = number(std::move(name), member, low, high, std::move(help));
+  spec.allowed = "0, or " + spec.allowed;
+  spec.parse = [=](Options& options, std::string_view text) {
+    const std::optional<double> parsed = parse_within(text, 0.0, high);
+    if (!parsed || (*parsed > 0 && *parsed < low)) return false;
+    options.*member = *parsed;
+    return true;
+  };
+  return spec;
+}
+
 OptionSpec per_level(std::string name, PerLevel Options::*member, int low, int high, std::string help) {
   return {std::move(name), fmt::format("whole numbers from {} to {}, separated by commas", low, high), std::move(help),
           [=](Options& options, std::string_view text) {
@@ -90,8 +102,9 @@ const std::vector<OptionSpec>& option_table() {
              "the share of darkest and of brightest voxels that scaling to 0..1 clips"),
       number("image_sigma", &Options::image_sigma, 0, 50,
              "smooths both volumes first, against noise and aliasing; in their own voxels"),
-      number("trend_sigma", &Options::trend_sigma, 0, 20,
-             "coarse levels ignore shading that is wider than this, in voxels, such as a bias field; 0 keeps it"),
+      zero_or_number(
+          "trend_sigma", &Options::trend_sigma, 0.5, 20,
+          "coarse levels ignore shading that is wider than this, in voxels, such as a bias field; 0 keeps it"),
       number("window", &Options::window, 0.3, 50, "the Gaussian sigma of the local statistics, in voxels"),
       number("eps", &Options::eps, 0.001, 10, "local contrast below this share of the intensity range counts as noise"),
       number("lambda", &Options::lambda, 0.001, 10000,

@@ -11,7 +11,7 @@ namespace {
 
 /// A started frame that ends this far below the best so far may have been misled.
 constexpr double misleading_loss = 0.05;
-/// A frame under this share of the best so far is spoilt, and its field is no start for the next.
+/// A frame under this share of the last one's similarity is spoilt, and its field is no start for the next.
 constexpr double spoilt_share = 0.5;
 
 struct Attempt {
@@ -58,7 +58,8 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
   }
   best_similarity_ = std::max(best_similarity_, summary.similarity_after);
   for (const std::string& warning : kept.warnings) warn(warning);
-  const bool is_spoilt = summary.similarity_after < spoilt_share * best_similarity_;
+  const bool is_spoilt = summary.similarity_after < spoilt_share * last_similarity_;
+  last_similarity_ = summary.similarity_after;
   // A start is beyond the regulariser's reach, so the detail of a whole field would pile up from frame to frame.
   // It would also take the place of an alignment.
   if (!tracking_.independent && options_.align == Align::None && !is_spoilt)
@@ -103,6 +104,7 @@ void Tracker::turn_back() {
   start_.reset();
   previous_.reset();
   best_similarity_ = -1;
+  last_similarity_ = -1;
 }
 
 }  // namespace voxflow

@@ -33,6 +33,7 @@ class Tracker {
   Wanted wanted_;
   std::optional<Field> start_;
   double best_similarity_ = -1;
+  double last_similarity_ = -1;
   /// From frame to frame: the last frame, and the field that leads to it.
   std::optional<Volume> previous_;
   Field so_far_;

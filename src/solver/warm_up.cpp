@@ -65,6 +65,7 @@ void self_test(Device& device, Precision precision) {
                       .iterations = {{4}},
                       .precision = precision};
   const Field field = register_pair(device, {bumps(size, {}), bumps(size, shift)}, brief).field;
+  device.finish_builds();
   device.take_profile();
   double error = 0;
   for (std::size_t voxel = 0; voxel < field.grid.voxels(); ++voxel) {

@@ -5,6 +5,7 @@
 
 #include "field/coarsen.h"
 #include "field/jacobian.h"
+#include "solver/block_registration.h"
 #include "solver/memory_plan.h"
 #include "solver/presets.h"
 #include "solver/scenes.h"
@@ -90,6 +91,15 @@ TEST(Blocks, MeasureAgainstAMovingVolumeWithSmallerVoxels) {
                       {.warps = {{2}}});
   EXPECT_NEAR(split.summary.similarity_before, unsplit.summary.similarity_before, 0.01);
   EXPECT_NEAR(split.summary.similarity_after, unsplit.summary.similarity_after, 0.01);
+}
+
+TEST(Blocks, AreRefusedEarlyIfOnlyACoarseLevelDoesNotFit) {
+  DeviceOptions limited = configuration("rows").options;
+  limited.max_memory = 24 << 20;
+  Device device(limited);
+  const Grid cube = centered_grid({126, 126, 126});
+  EXPECT_NO_THROW(require_room_for_job(device, {cube, cube}, {.trend_sigma = 0, .precision = Precision::Half}, {}));
+  EXPECT_THROW(require_room_for_job(device, {cube, cube}, {.precision = Precision::Half}, {}), DeviceError);
 }
 
 TEST(Blocks, ContinueFromAField) {

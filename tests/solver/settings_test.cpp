@@ -106,6 +106,8 @@ TEST(Options, RangesIncludeTheirEndsAndErrorsStateThem) {
   };
   for (const char* end : {"0", "1"}) EXPECT_NO_THROW(set_option(options, "keep", end));
   EXPECT_EQ(complaint("keep", "1.001"), "keep is '1.001', but must be a number from 0 to 1");
+  for (const char* end : {"0", "0.5", "20"}) EXPECT_NO_THROW(set_option(options, "trend_sigma", end));
+  EXPECT_EQ(complaint("trend_sigma", "0.2"), "trend_sigma is '0.2', but must be 0, or a number from 0.5 to 20");
   EXPECT_EQ(complaint("guards", "1.5"), "guards is '1.5', but must be a whole number from 0 to 100");
   EXPECT_EQ(complaint("iterations", "8,0"),
             "iterations is '8,0', but must be whole numbers from 1 to 10000, separated by commas");

@@ -1,4 +1,5 @@
 // A bias field of 30% on the moving volume. Each test also shows that its scene misleads without trend_sigma.
+#include "solver/levels.h"
 #include "solver/presets.h"
 #include "solver/scenes.h"
 
@@ -25,6 +26,11 @@ TEST(Shading, DoesNotPullTheField) {
   };
   EXPECT_LT(noted("ignored", error({})), 0.4);
   EXPECT_GT(noted("kept", error({.trend_sigma = 0})), 1);
+}
+
+TEST(Shading, StaysInRawIntensities) {
+  EXPECT_GT(plan_levels(roomy, roomy, {}).front().trend, 0);
+  EXPECT_EQ(plan_levels(roomy, roomy, {.residual = Residual::Raw}).front().trend, 0);
 }
 
 TEST(Shading, DoesNotMisleadTheAlignmentOfTwoContrasts) {

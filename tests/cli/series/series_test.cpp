@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <random>
 
 #include "cli/support/command_fixture.h"
 #include "core/text.h"
@@ -93,6 +94,21 @@ TEST_F(Series, FollowsADriftThatSeparatePairsLose) {
   EXPECT_GT(error_of_frame(7, 7), 1);
   ASSERT_TRUE(succeeded(voxflow(arguments)));
   EXPECT_LT(error_of_frame(7, 7), 0.1);
+}
+
+TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
+  grid = centered_grid({40, 20, 20});
+  step = {0.75, 0, 0};
+  std::mt19937 random(1);
+  save_frames("in.mha", {.grid = grid, .frames = 10}, [&](int frame) {
+    Volume volume = drifted(frame);
+    for (float& voxel : volume.voxels) voxel += frame < 2 ? 0 : static_cast<float>(1.3 * std::ldexp(random(), -32));
+    return volume;
+  });
+  ASSERT_TRUE(succeeded(voxflow({"series", "in.mha", "-o", "out", "--max-levels", "1", "--warps", "6"})));
+  const Words similarity = column("similarity_after");
+  ASSERT_LT(std::stod(similarity[9]), std::stod(similarity[1]) / 2);
+  EXPECT_LT(error_of_frame(9, 9), 1);
 }
 
 TEST_F(Series, MarksASpoiltFrameAndRecovers) {
