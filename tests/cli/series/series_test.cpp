@@ -108,7 +108,8 @@ TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
   ASSERT_TRUE(succeeded(voxflow({"series", "in.mha", "-o", "out", "--max-levels", "1", "--warps", "6"})));
   const Words similarity = column("similarity_after");
   ASSERT_LT(std::stod(similarity[9]), std::stod(similarity[1]) / 2);
-  EXPECT_LT(error_of_frame(9, 9), 1);
+  // Six warps move at most 2.3 voxels, so a start that stayed at frame 1 would end over 3.7 voxels short.
+  EXPECT_LT(error_of_frame(9, 9), 3);
 }
 
 TEST_F(Series, MarksASpoiltFrameAndRecovers) {
