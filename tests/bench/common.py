@@ -44,7 +44,7 @@ def read_rows(cases: Path, group: str, further_columns: Sequence[str] = ()) -> l
         reader = csv.DictReader(table)
         if not set(columns) <= set(reader.fieldnames or ()):
             raise SystemExit(f"{cases}: the first line must name {', '.join(columns)}, separated by commas")
-        rows = [row for row in reader if row["set"] == group]
+        rows = [row for row in reader if (row["set"] or "").strip().lower() == group.lower()]
     if not rows:
         raise SystemExit(f"{cases}: there is no set '{group}'")
     return rows

@@ -35,7 +35,7 @@ def map_voxels(path: Path, dtype: type[np.generic], shape: tuple[int, ...]) -> N
 
 
 def shifts_in_slice(side: int, z: int) -> tuple[Floats, Floats, float]:
-    """Along x for each column, along y for each row, and along z. Zero at the faces, so that nothing leaves the view."""
+    """Along x for each column, along y for each row, and along z. Zero at the faces, so nothing leaves the view."""
     wave = np.sin(2 * np.pi * np.arange(side, dtype=np.float32) / (side - 1))
     in_plane: Floats = side / 128 * wave * np.cos(wave[z])
     return in_plane, -in_plane, float(side / 128 * wave[z])
