@@ -58,8 +58,8 @@ std::array<Box, 2> halves(const Box& box) {
 }
 
 Grid cropped(const Grid& grid, const Box& box) {
-  return {box.size, grid.spacing, grid.index_to_world()(Vec3(box.first[0], box.first[1], box.first[2])),
-          grid.direction};
+  return {box.size, grid.spacing, grid.index_to_world()(Vec3(box.first[0], box.first[1], box.first[2])), grid.direction,
+          grid.form_codes};
 }
 
 std::size_t copy_box(const BoxView& source, const BoxView& target) {

@@ -42,6 +42,20 @@ Mat3 inverse(const Mat3& m) {
   return (1 / determinant(m)) * Mat3::from_columns(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
 }
 
+// Newton's iteration, scaled by the determinant (Higham, 1986).
+Mat3 polar_factor(Mat3 m) {
+  for (int step = 0; step < 50; ++step) {
+    const double volume = std::abs(determinant(m));
+    if (!std::isnormal(volume)) return {};
+    m = (1 / std::cbrt(volume)) * m;
+    const Mat3 change = 0.5 * (m - transpose(inverse(m)));
+    m = m - change;
+    // The next change would be the square of this one.
+    if (dot(change[0], change[0]) + dot(change[1], change[1]) + dot(change[2], change[2]) < 1e-16) break;
+  }
+  return m;
+}
+
 Affine operator*(const Affine& outer, const Affine& inner) {
   return {outer.linear * inner.linear, outer(inner.offset)};
 }

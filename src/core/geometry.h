@@ -43,6 +43,8 @@ Mat3 operator-(const Mat3& a, const Mat3& b);
 Mat3 transpose(const Mat3& m);
 double determinant(const Mat3& m);
 Mat3 inverse(const Mat3& m);
+/// The rotation or reflection R of the polar decomposition m = R·S; the identity if `m` is singular.
+Mat3 polar_factor(Mat3 m);
 
 /// x ↦ linear·x + offset; the identity by default.
 struct Affine {

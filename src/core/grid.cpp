@@ -34,7 +34,7 @@ double Grid::finest_spacing() const {
 
 Grid canonical(const Grid& grid) {
   const std::array<int, 3> stored_axis = closest_axes(grid.direction);
-  Grid result;
+  Grid result = grid;
   Vec3 first_voxel;
   for (int axis = 0; axis < 3; ++axis) {
     const int stored = stored_axis[axis];

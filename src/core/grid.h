@@ -12,14 +12,26 @@ using Size3 = std::array<int, 3>;
 
 inline std::size_t voxel_count(const Size3& size) { return std::size_t{1} * size[0] * size[1] * size[2]; }
 
+/// NIfTI's names for the world that a grid lies in: 1 is the scanner's, 4 is MNI 152, and 0 leaves that form out.
+struct FormCodes {
+  short sform = 1;
+  short qform = 1;
+
+  bool operator==(const FormCodes&) const = default;
+};
+
 /// Where voxels lie in ITK's world: LPS millimetres.
 struct Grid {
   Size3 size{1, 1, 1};
   Vec3 spacing{1, 1, 1};
   Vec3 origin{};     ///< The centre of the first voxel.
   Mat3 direction{};  ///< Column i is the unit vector of index axis i.
+  FormCodes form_codes{};
 
-  bool operator==(const Grid&) const = default;
+  /// Whether the voxels lie at the same places, whatever the world is called.
+  bool operator==(const Grid& other) const {
+    return size == other.size && spacing == other.spacing && origin == other.origin && direction == other.direction;
+  }
 
   std::size_t voxels() const { return voxel_count(size); }
   Affine index_to_world() const { return {direction * Mat3::diagonal(spacing), origin}; }
