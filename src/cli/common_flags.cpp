@@ -25,6 +25,8 @@ std::optional<Vec3> parse_spacing(const std::string& text) {
 
 void print_warning(const std::string& warning) { fmt::print(stderr, "voxflow: warning: {}\n", warning); }
 
+void print_note(const std::string& note) { fmt::print(stderr, "voxflow: note: {}\n", note); }
+
 std::filesystem::path required_output(const Arguments& arguments) {
   if (!arguments.has("output")) throw UsageError("the output is missing; name it with -o");
   return arguments.text("output");

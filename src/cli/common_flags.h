@@ -8,6 +8,8 @@
 namespace voxflow {
 
 void print_warning(const std::string& warning);
+/// For what is worth knowing, but casts no doubt on the result.
+void print_note(const std::string& note);
 
 /// The value of -o; a UsageError without it.
 std::filesystem::path required_output(const Arguments& arguments);

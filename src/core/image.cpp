@@ -28,11 +28,11 @@ Image allocate_image(const ImageLayout& layout) {
 
 Image as_image(Volume volume) {
   const auto owner = std::make_shared<std::vector<float>>(std::move(volume.voxels));
-  return {{volume.grid}, {owner, pixels_of(*owner).data}};
+  return {{volume.grid}, {owner, pixels_of(*owner).data}, volume.padding};
 }
 
 Volume volume_of(const Image& image, int frame, int channel) {
-  Volume volume{image.grid, std::vector<float>(image.grid.voxels())};
+  Volume volume{image.grid, std::vector<float>(image.grid.voxels()), image.padding};
   convert_to_floats(image.volume(frame, channel), 1, 0, volume.voxels);
   return volume;
 }

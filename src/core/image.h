@@ -26,6 +26,8 @@ struct ImageLayout {
   std::size_t values() const { return grid.voxels() * frames * channels; }
   /// Whether it has the shape and type of a displacement field.
   bool holds_vectors() const;
+  /// Whether its values are neither vectors nor tensors.
+  bool holds_intensities() const { return !holds_vectors() && tensor_rows == TensorRows::none; }
   /// One scalar volume among voxels that start at `data`. A tensor's channels are xx, xy, xz, yy, yz and zz.
   Pixels volume_in(std::byte* data, int frame, int channel) const;
 };
@@ -33,7 +35,10 @@ struct ImageLayout {
 /// Voxels in their own type. Copies share them.
 struct Image : ImageLayout {
   std::shared_ptr<std::byte> data{};
+  std::optional<float> padding{};  ///< As in a Volume.
 
+  /// All values, in the order of storage.
+  Pixels pixels() const { return {data.get(), type}; }
   Pixels volume(int frame = 0, int channel = 0) const { return volume_in(data.get(), frame, channel); }
 };
 

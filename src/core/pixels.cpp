@@ -30,6 +30,26 @@ To narrowed_pixel(From value, std::size_t& misfits) {
 
 }  // namespace
 
+ValueRange value_range(const Pixels& pixels, std::size_t count) {
+  return visit_pixel_type(pixels.type, [=]<typename Pixel>(Pixel) {
+    ValueRange range;
+    for (std::size_t at = 0; at < count; ++at) {
+      const auto value = static_cast<double>(pixels.get<Pixel>(at));
+      if (value < range.least && value > -INFINITY) range.least = value;
+      if (value > range.greatest && value < INFINITY) range.greatest = value;
+    }
+    return range;
+  });
+}
+
+std::size_t count_equal(const Pixels& pixels, std::size_t count, double value) {
+  return visit_pixel_type(pixels.type, [=]<typename Pixel>(Pixel) {
+    std::size_t equal = 0;
+    for (std::size_t at = 0; at < count; ++at) equal += static_cast<double>(pixels.get<Pixel>(at)) == value;
+    return equal;
+  });
+}
+
 void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values) {
   visit_pixel_type(pixels.type, [=]<typename Pixel>(Pixel) {
     if (slope == 1 && intercept == 0) {

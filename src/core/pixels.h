@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <span>
 
@@ -34,6 +36,18 @@ struct Pixels {
 inline Pixels pixels_of(std::span<const float> values) {
   return {reinterpret_cast<std::byte*>(const_cast<float*>(values.data()))};
 }
+
+/// Of the finite values. Without any, `least` is the greater.
+struct ValueRange {
+  double least = INFINITY;
+  double greatest = -INFINITY;
+
+  double magnitude() const { return std::max({-least, greatest, 0.0}); }
+};
+
+ValueRange value_range(const Pixels& pixels, std::size_t count);
+
+std::size_t count_equal(const Pixels& pixels, std::size_t count, double value);
 
 /// Fills `values` with slope · pixel + intercept.
 void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/background.h"
+#include "core/float_range.h"
 #include "io/chain_file.h"
 #include "io/field_file.h"
 #include "io/file_fault.h"
@@ -57,6 +59,29 @@ Image as_integers(const Image& floats, PixelType type) {
   return fits ? image : type == PixelType::int32 ? floats : as_integers(floats, PixelType::int32);
 }
 
+/// As floats, unless those would spoil the values.
+Image scaled(const Image& stored, const ImageHeader& header) {
+  if (header.slope == 1 && header.intercept == 0) return stored;
+  const std::size_t count = stored.values();
+  const bool fits = !float_fault(stored.pixels(), count, header.slope, header.intercept, header.slope == 1);
+  ImageLayout layout = stored;
+  layout.type = fits ? PixelType::float32 : PixelType::float64;
+  Image image = allocate_image(layout);
+  if (fits) {
+    convert_to_floats(stored.pixels(), header.slope, header.intercept,
+                      {reinterpret_cast<float*>(image.data.get()), count});
+    return image;
+  }
+  copy_pixels(stored.pixels(), image.pixels(), count);
+  for (double& value : std::span(reinterpret_cast<double*>(image.data.get()), count))
+    value = header.slope * value + header.intercept;
+  return image;
+}
+
+void note_padding(const auto& image, const Warn& note) {
+  if (image.padding) note(padding_note(padded_voxels(image), *image.padding));
+}
+
 void require_one_scalar_volume(const ImageHeader& header) {
   if (header.channels > 1) {
     throw FileFault("has {} components in each voxel (colours, channels or vectors); one is needed", header.channels);
@@ -78,9 +103,9 @@ Volume read_volume(const std::filesystem::path& path, const ReadOptions& options
     const Warn warn_of_file = warn_about(path, warn);
     const ImageFile image = open_image(path, options.series_uid, warn_of_file);
     require_one_scalar_volume(image.header);
-    Volume volume{image.header.grid, channel_as_floats(image.header, image.load(), 0)};
+    Volume volume = volume_from(image.header, image.load(), options.refuses_rounding);
     volume.grid.spacing = choose_spacing(image.header, options.spacing, warn_of_file);
-    volume.padding = find_padding(volume.voxels, image.header.padding);
+    note_padding(volume, warn_about(path, options.note));
     return volume;
   });
 }
@@ -89,15 +114,11 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options, 
   return naming_file(path, [&] {
     const Warn warn_of_file = warn_about(path, warn);
     const auto [header, load] = open_spaced(path, options, warn_of_file);
-    Image stored{header, load().owner()};
-    if (header.whole_type) return as_integers(stored, *header.whole_type);
-    if (header.slope == 1 && header.intercept == 0) return stored;
-    ImageLayout layout = stored;
-    layout.type = PixelType::float32;
-    Image scaled = allocate_image(layout);
-    convert_to_floats({stored.data.get(), stored.type}, header.slope, header.intercept,
-                      {reinterpret_cast<float*>(scaled.data.get()), scaled.values()});
-    return scaled;
+    const Image stored{header, load().owner()};
+    Image image = header.whole_type ? as_integers(stored, *header.whole_type) : scaled(stored, header);
+    image.padding = find_padding(image, header.padding);
+    note_padding(image, warn_about(path, options.note));
+    return image;
   });
 }
 

@@ -12,6 +12,8 @@ namespace voxflow {
 struct ReadOptions {
   std::string series_uid{};       ///< Chooses among the series in a DICOM folder.
   std::optional<Vec3> spacing{};  ///< In millimetres, for TIFF and for files that state none.
+  Warn note{};                    ///< Is told how many voxels are CT padding.
+  bool refuses_rounding = false;  ///< Whether it is an error if a volume's floats cannot hold a file's integers.
 };
 
 // Each throws a DataError that names the file, and may run on several threads at once. Warnings name the file too,
@@ -20,7 +22,8 @@ struct ReadOptions {
 /// One scalar volume from a file, or from a folder of slices. A 2D image is one slice.
 Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
 
-/// All frames and channels, in their own type; as floats if the file scales its values.
+/// All frames and channels, in their own type; if the file scales its values, as floats or, where those would
+/// spoil them, as doubles.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
 
 /// From the header alone.
