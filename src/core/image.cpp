@@ -9,7 +9,13 @@ int stored_channel(TensorRows rows, int channel) {
 }
 
 bool ImageLayout::holds_vectors() const {
+  if (quantity == Quantity::scalars || is_tensor(quantity)) return false;
   return !is_integer(type) && frames == 1 && (channels == 3 || (channels == 2 && grid.size[2] == 1));
+}
+
+bool ImageLayout::holds_intensities() const {
+  if (quantity != Quantity::unstated) return quantity == Quantity::scalars;
+  return !holds_vectors() && tensor_rows == TensorRows::none;
 }
 
 Pixels ImageLayout::volume_in(std::byte* data, int frame, int channel) const {

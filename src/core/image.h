@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/pixels.h"
+#include "core/quantity.h"
 #include "core/volume.h"
 
 namespace voxflow {
@@ -22,12 +23,14 @@ struct ImageLayout {
   bool interleaved = true;  ///< A voxel's channels lie together; otherwise they are slower even than frames.
   double time_step = 1;     ///< Between frames; in seconds if the file names a unit.
   TensorRows tensor_rows = TensorRows::none;
+  Quantity quantity = Quantity::unstated;  ///< Of the channels, or of the frames if there is one channel.
+  Mat3 measurement_frame{};                ///< Takes stored components to the quantity's axes.
 
   std::size_t values() const { return grid.voxels() * frames * channels; }
   /// Whether it has the shape and type of a displacement field.
   bool holds_vectors() const;
   /// Whether its values are neither vectors nor tensors.
-  bool holds_intensities() const { return !holds_vectors() && tensor_rows == TensorRows::none; }
+  bool holds_intensities() const;
   /// One scalar volume among voxels that start at `data`. A tensor's channels are xx, xy, xz, yy, yz and zz.
   Pixels volume_in(std::byte* data, int frame, int channel) const;
 };
