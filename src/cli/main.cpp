@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "cli/commands.h"
+#include "cli/verdict_flags.h"
 #include "core/error.h"
 #include "core/version.h"
 #include "device/driver_cache.h"
@@ -13,7 +14,7 @@
 namespace voxflow {
 namespace {
 
-enum ExitCode { Done = 0, Other = 1, Usage = 2, Data = 3, DeviceFault = 4 };
+enum ExitCode { Done = 0, Other = 1, Usage = 2, Data = 3, DeviceFault = 4, PoorVerdict = 5 };
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
@@ -22,7 +23,7 @@ std::string overview(const std::vector<Command>& commands) {
   for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.purpose);
   return text +
          "\n'voxflow COMMAND --help' lists a command's options, and 'voxflow --version' gives the version.\n"
-         "Exit codes: 0 done, 2 usage, 3 input or output, 4 device, 1 anything else.\n";
+         "Exit codes: 0 done, 2 usage, 3 input or output, 4 device, 5 a verdict below --require, 1 anything else.\n";
 }
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
@@ -63,6 +64,8 @@ int main(int count, char** words) {
     return fail(Data, error.what());
   } catch (const DeviceError& error) {
     return fail(DeviceFault, error.what());
+  } catch (const UnmetRequirement& error) {
+    return fail(PoorVerdict, error.what());
   } catch (const std::bad_alloc&) {
     return fail(Other, "out of host memory");
   } catch (const std::exception& error) {

@@ -6,6 +6,7 @@
 #include "cli/large_volume_flags.h"
 #include "cli/progress_bar.h"
 #include "cli/solver_flags.h"
+#include "cli/verdict_flags.h"
 #include "core/text.h"
 #include "pipeline/job_plan.h"
 #include "report/tables.h"
@@ -86,18 +87,8 @@ PairJob job_from(const Arguments& arguments) {
   return job;
 }
 
-void run_register(const Arguments& arguments) {
-  const PairJob job = job_from(arguments);
-  if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
-  const bool is_quiet = arguments.has("quiet");
-  ProgressBar bar;
-  const RunReport report = run_pair(job, bar.observer(is_quiet));
-  bar.clear();
-
+void print_closing_line(const RunReport& report) {
   const Summary& summary = report.summary;
-  if (job.log_energy) fmt::print(stderr, "{}", energy_table(summary.energies));
-  if (job.device.profile) fmt::print(stderr, "{}", profile_table(report.profile, report.copy_bytes_per_second));
-  if (is_quiet) return;
   fmt::print(stderr,
              "Registered on the {} ({}){} in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded "
              "voxels\n",
@@ -105,6 +96,23 @@ void run_register(const Arguments& arguments) {
              summary.blocks > 1 ? fmt::format(", in {} blocks,", summary.blocks) : "", summary.seconds.total,
              summary.similarity_before, summary.similarity_after, summary.least_jacobian, summary.greatest_jacobian,
              summary.folded_voxels);
+}
+
+void run_register(const Arguments& arguments) {
+  const PairJob job = job_from(arguments);
+  const Grade required = required_grade(arguments);
+  if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
+  const bool is_quiet = arguments.has("quiet");
+  ProgressBar bar;
+  const RunReport report = run_pair(job, bar.observer(is_quiet));
+  bar.clear();
+
+  if (job.log_energy) fmt::print(stderr, "{}", energy_table(report.summary.energies));
+  if (job.device.profile) fmt::print(stderr, "{}", profile_table(report.profile, report.copy_bytes_per_second));
+  if (!is_quiet) print_closing_line(report);
+  const Verdict verdict = judge_run(report);
+  print_verdict(verdict, is_quiet);
+  enforce(required, verdict.grade);
 }
 
 FlagGroup everyday_flags() {
@@ -124,10 +132,11 @@ FlagGroup everyday_flags() {
        {"moving-mask", "FILE", "likewise"},
        {"weights", "W1,W2", "the weights of several FIXED MOVING pairs; equal by default"},
        {"jacobian", "FILE", "the Jacobian determinant of the field"},
-       {"json", "FILE", "the options, quality measures and times of the run"},
+       {"json", "FILE", "the verdict, options, quality measures and times of the run"},
+       require_flag(),
        {"log-energy", "", "lists the energy after each warp, on stderr and in --json"},
        {"profile", "", "lists each kernel's calls, time and bytes, likewise"},
-       {"quiet,q", "", "no progress bar and no closing line; warnings remain"}});
+       {"quiet,q", "", "no progress bar and no closing lines; warnings and a poor verdict remain"}});
   return group;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/version.h"
 #include "report/bench_report.h"
+#include "report/verdict.h"
 
 namespace voxflow {
 namespace {
@@ -18,6 +19,10 @@ Json object_of(const NamedValues& values) {
 Json description_of(const DeviceReport& device) {
   return {{"name", device.name},     {"type", device.kind},       {"platform", device.platform},
           {"driver", device.driver}, {"kernels", device.kernels}, {"tile", device.tile}};
+}
+
+Json description_of(const Verdict& verdict) {
+  return {{"grade", name_of(verdict.grade)}, {"reasons", verdict.reasons}};
 }
 
 Json rows_of(const Affine& map) {
@@ -50,6 +55,7 @@ std::string to_json(const RunReport& report) {
   Json json{
       {"format_version", 1},
       {"version", version()},
+      {"verdict", description_of(judge_run(report))},
       {"files", object_of(report.files)},
       {"device", description_of(report.device)},
       {"storage", summary.half_storage ? "half" : "float"},

@@ -31,9 +31,10 @@ Finding judge_similarity(const RunReport& report) {
     return {Grade::Failed, "The volumes are less alike than they were before."};
   if (after >= limits.doubtful) return {};
   const bool has_failed = !(after >= limits.failed);
-  return {has_failed ? Grade::Failed : Grade::Doubtful,
-          fmt::format("The volumes still differ{}: a good match reaches a similarity of {:g}, unless it is very noisy.",
-                      has_failed ? "" : " somewhat", limits.doubtful)};
+  return {
+      has_failed ? Grade::Failed : Grade::Doubtful,
+      fmt::format("The volumes still differ{}: a close match reaches a similarity of {:g}, unless it is very noisy.",
+                  has_failed ? "" : " somewhat", limits.doubtful)};
 }
 
 Finding judge_overlap(const Summary& summary) {
