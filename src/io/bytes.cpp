@@ -1,41 +1,28 @@
 #include "io/bytes.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
-#include "io/descriptor.h"
-#include "io/file_fault.h"
+#include "io/input_file.h"
 
 namespace voxflow {
 
-Bytes::Bytes(std::size_t size, int flags, int descriptor) : size_(size) {
+Bytes::Bytes(std::size_t size, int sharing) : size_(size) {
   if (size == 0) return;
-  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, descriptor, 0);
-  if (start == MAP_FAILED) {
-    if (errno == ENOMEM) throw std::bad_alloc();
-    throw_errno("cannot be read");
-  }
+  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
   data_ = {static_cast<std::byte*>(start), [size](std::byte* mapped) { munmap(mapped, size); }};
 }
 
-Bytes::Bytes(std::size_t size) : Bytes(size, MAP_PRIVATE | MAP_ANONYMOUS, -1) {
+Bytes::Bytes(std::size_t size) : Bytes(size, MAP_PRIVATE) {
   // Only a hint: large pages make the first touch several times cheaper.
   madvise(data(), size, MADV_HUGEPAGE);
 }
 
-Bytes Bytes::shared(std::size_t size) { return {size, MAP_SHARED | MAP_ANONYMOUS, -1}; }
+Bytes Bytes::shared(std::size_t size) { return {size, MAP_SHARED}; }
 
-Bytes Bytes::of_file(const std::filesystem::path& file) {
-  // Without O_NONBLOCK, opening a pipe would wait for its writer.
-  const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot be read");
-  struct stat status {};
-  if (fstat(descriptor.number(), &status) != 0) throw_errno("cannot be read");
-  if (!S_ISREG(status.st_mode)) throw FileFault("is not a regular file");
-  return {static_cast<std::size_t>(status.st_size), MAP_PRIVATE, descriptor.number()};
-}
+Bytes Bytes::of_file(const std::filesystem::path& file) { return InputFile(file).read(); }
 
 Bytes Bytes::part(std::size_t offset, std::size_t size) const {
   offset = std::min(offset, size_);

@@ -16,7 +16,7 @@ class Bytes {
   explicit Bytes(std::size_t size);
   /// All zero, and the same memory in processes that are forked later.
   static Bytes shared(std::size_t size);
-  /// The content of a regular file. Changes do not reach the file.
+  /// A copy of all of a regular file. `InputFile` reads parts.
   static Bytes of_file(const std::filesystem::path& file);
 
   std::byte* data() const { return data_.get(); }
@@ -28,7 +28,7 @@ class Bytes {
   Bytes part(std::size_t offset, std::size_t size = -1) const;
 
  private:
-  Bytes(std::size_t size, int flags, int descriptor);
+  Bytes(std::size_t size, int sharing);
 
   std::shared_ptr<std::byte> data_;
   std::size_t size_ = 0;

@@ -22,6 +22,8 @@ class Descriptor {
   int number() const { return number_; }
   /// False if the file ends first.
   bool read(std::span<std::byte> bytes) const;
+  /// Likewise from `offset`, on any thread.
+  bool read_at(std::size_t offset, std::span<std::byte> bytes, const char* failure) const;
   void write(ByteSpan bytes) const;
   /// Network file systems report a full disk only here.
   void close();

@@ -1,43 +1,61 @@
 #include "io/file_stamp.h"
 
 #include <fmt/core.h>
+#include <libdeflate.h>
 #include <sys/stat.h>
 
 #include <set>
 
 #include "io/formats.h"
-#include "io/metaimage.h"
-#include "io/nifti.h"
-#include "io/nrrd.h"
+#include "io/input_file.h"
 
 namespace voxflow {
 namespace {
 
-std::set<std::filesystem::path> files_read_with(const std::filesystem::path& input) {
+std::set<std::filesystem::path> stamped_files(const std::filesystem::path& input) {
   std::set<std::filesystem::path> files{input};
-  const std::string ending = extension_of(input);
   if (std::filesystem::is_directory(input)) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(input)) files.insert(entry.path());
-  } else if (!std::filesystem::is_regular_file(input)) {
-    return files;
-  } else if (ending.starts_with(".hdr") || ending.starts_with(".img")) {
-    files.insert(nifti_partner(input));
-  } else if (ending == ".mhd" || ending == ".mha") {
-    files.insert(metaimage_data_file(input));
-  } else if (ending == ".nhdr" || ending == ".nrrd") {
-    files.insert(nrrd_data_file(input));
+  } else {
+    for (const std::filesystem::path& file : files_of_input(input)) files.insert(file);
   }
   return files;
 }
 
-/// Files from one archive often share their size and time, but to rename or copy one over another changes this.
+std::optional<FileState> state_in(const struct stat& status) {
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  const auto since_epoch = [](const timespec& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  };
+  return FileState{status.st_ino, static_cast<std::size_t>(status.st_size), since_epoch(status.st_mtim),
+                   since_epoch(status.st_ctim)};
+}
+
 std::string status_change_of(const std::filesystem::path& file) {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
-  return fmt::format("{}.{}", status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  const std::optional<FileState> state = state_of(file);
+  if (!state) return "";
+  const std::int64_t nanoseconds = state->status_changed.count();
+  return fmt::format("{}.{}", nanoseconds / std::nano::den, nanoseconds % std::nano::den);
 }
 
 }  // namespace
+
+std::optional<FileState> state_of(const std::filesystem::path& file) {
+  struct stat status {};
+  return stat(file.c_str(), &status) == 0 ? state_in(status) : std::nullopt;
+}
+
+std::optional<FileState> state_of(const Descriptor& file) {
+  struct stat status {};
+  return fstat(file.number(), &status) == 0 ? state_in(status) : std::nullopt;
+}
+
+std::string content_stamp(const std::filesystem::path& file) {
+  const InputFile input(file);
+  std::uint32_t checksum = 0;
+  input.read_in_pieces([&](ByteSpan piece) { checksum = libdeflate_crc32(checksum, piece.data(), piece.size()); });
+  return fmt::format("{} {:08x}", input.size(), checksum);
+}
 
 std::string file_stamp(const std::filesystem::path& file) {
   std::error_code missing;
@@ -49,7 +67,7 @@ std::string file_stamp(const std::filesystem::path& file) {
 std::string input_stamp(const std::filesystem::path& input) {
   try {
     std::string stamp;
-    for (const std::filesystem::path& file : files_read_with(input))
+    for (const std::filesystem::path& file : stamped_files(input))
       stamp += fmt::format("{} {} {}\n", std::filesystem::weakly_canonical(file).string(), file_stamp(file),
                            status_change_of(file));
     return stamp;

@@ -5,6 +5,7 @@
 #include "io/dicom_file.h"
 #include "io/dicom_series.h"
 #include "io/file_fault.h"
+#include "io/input_file.h"
 #include "io/metaimage.h"
 #include "io/nifti.h"
 #include "io/nrrd.h"
@@ -67,11 +68,20 @@ ImageFile open_folder(const fs::path& folder, const std::string& series_uid, con
   throw FileFault("is a folder with neither DICOM files nor TIFF slices");
 }
 
-bool is_slice_in(const fs::path& folder, const fs::path& file) {
-  const std::vector<fs::path> members = visible_files<fs::recursive_directory_iterator>(folder);
-  return std::any_of(members.begin(), members.end(), [&](const fs::path& member) {
-    return is_same_file(member, file) && (is_tiff(member) || is_dicom(member));
-  });
+/// A file that cannot be opened is left to the reader.
+bool may_be_slice(const fs::path& file) {
+  try {
+    return is_tiff(file) || is_dicom(file);
+  } catch (const std::runtime_error&) {
+    return true;
+  }
+}
+
+std::vector<fs::path> slices_in(const fs::path& folder) {
+  std::vector<fs::path> files = dicom_files_at(folder);
+  if (files.empty()) return tiff_files_in(folder);
+  std::erase_if(files, std::not_fn(may_be_slice));
+  return files;
 }
 
 }  // namespace
@@ -83,7 +93,7 @@ std::string extension_of(const fs::path& path) {
 
 ImageFile open_image(const fs::path& path, const std::string& series_uid, const Warn& warn) {
   if (fs::is_directory(path)) return open_folder(path, series_uid, warn);
-  if (Bytes::of_file(path).size() == 0) throw FileFault("is empty");
+  if (InputFile(path).size() == 0) throw FileFault("is empty");
   switch (format_named(path)) {
     case Format::nifti:
     case Format::nifti_header:
@@ -111,7 +121,7 @@ ImageFile open_image(const fs::path& path, const std::string& series_uid, const 
 
 std::vector<fs::path> dicom_files_at(const fs::path& path) {
   if (!fs::is_directory(path)) {
-    const bool may_be_dicom = format_named(path) == Format::other && Bytes::of_file(path).size() > 0;
+    const bool may_be_dicom = format_named(path) == Format::other && InputFile(path).size() > 0;
     return may_be_dicom && is_dicom(path) ? std::vector{path} : std::vector<fs::path>();
   }
   std::vector<fs::path> files = visible_files<fs::directory_iterator>(path);
@@ -122,21 +132,25 @@ std::vector<fs::path> dicom_files_at(const fs::path& path) {
   return any_dicom(files) ? files : std::vector<fs::path>();
 }
 
-bool is_read_with(const fs::path& input, const fs::path& file) {
-  if (is_same_file(input, file)) return true;
-  if (fs::is_directory(input)) return is_slice_in(input, file);
-  if (!fs::is_regular_file(input)) return false;
+std::vector<fs::path> files_of_input(const fs::path& input) {
+  if (fs::is_directory(input)) return slices_in(input);
+  if (!fs::is_regular_file(input)) return {input};
   switch (format_named(input)) {
     case Format::nifti_header:
     case Format::nifti_data:
-      return is_same_file(nifti_partner(input), file);
+      return {input, nifti_partner(input)};
     case Format::metaimage:
-      return is_same_file(metaimage_data_file(input), file);
+      return {input, metaimage_data_file(input)};
     case Format::nrrd:
-      return is_same_file(nrrd_data_file(input), file);
+      return {input, nrrd_data_file(input)};
     default:
-      return false;
+      return {input};
   }
+}
+
+bool is_read_with(const fs::path& input, const fs::path& file) {
+  return is_same_file(input, file) ||
+         std::ranges::any_of(files_of_input(input), [&](const fs::path& part) { return is_same_file(part, file); });
 }
 
 }  // namespace voxflow

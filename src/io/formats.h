@@ -18,6 +18,9 @@ ImageFile open_image(const std::filesystem::path& path, const std::string& serie
 /// The files among which a DICOM file or folder has its images; none if `path` is in another format.
 std::vector<std::filesystem::path> dicom_files_at(const std::filesystem::path& path);
 
+/// A file with its header or data file, or the slices in a folder.
+std::vector<std::filesystem::path> files_of_input(const std::filesystem::path& input);
+
 /// Whether reading `input` reads `file`, under that name or another.
 bool is_read_with(const std::filesystem::path& input, const std::filesystem::path& file);
 

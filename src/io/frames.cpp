@@ -7,6 +7,7 @@
 #include "io/dicom_phases.h"
 #include "io/file_fault.h"
 #include "io/formats.h"
+#include "io/input_watch.h"
 #include "io/padding.h"
 #include "io/to_float.h"
 #include "io/voxel_block.h"
@@ -53,6 +54,7 @@ FrameSeries open_listed_frames(const std::vector<fs::path>& paths, const ReadOpt
   const Warn later = [](const std::string&) {};
   FrameSeries series;
   for (const fs::path& path : paths) {
+    const InputWatch watch({path});
     const PixelType type = naming_file(path, [&] {
       const ImageHeader header = open_image(path, options.series_uid, later).header;
       require_scalar_frames(header);
@@ -61,8 +63,8 @@ FrameSeries open_listed_frames(const std::vector<fs::path>& paths, const ReadOpt
       return value_type_of(header);
     });
     series.type = series.frames.empty() || type == series.type ? type : PixelType::float32;
-    series.frames.push_back(
-        {path.string(), read_grid(path, options, later), [=] { return read_volume(path, options, warn); }});
+    series.frames.push_back({path.string(), read_grid(path, options, later),
+                             [=] { return watch.guard([&] { return read_volume(path, options, warn); }); }});
   }
   return series;
 }

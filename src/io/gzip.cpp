@@ -30,16 +30,19 @@ std::vector<std::byte> gzip_member(ByteSpan plain) {
   return packed;
 }
 
+bool starts_as_gzip(const Bytes& bytes) { return bytes.text().starts_with("\x1f\x8b"); }
+
 }  // namespace
 
-bool is_gzip(const Bytes& bytes) { return bytes.text().starts_with("\x1f\x8b"); }
+bool is_gzip(const InputFile& file) { return starts_as_gzip(file.read(0, 2)); }
 
 // libdeflate cannot stop early, so this one is zlib's.
-Bytes inflate_start(const Bytes& packed, std::size_t size) {
+Bytes inflate_start(const InputFile& packed, std::size_t size) {
+  const Bytes start = packed.read(0, member_bytes);
   const Bytes plain(size);
   z_stream stream{};
-  stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
-  stream.avail_in = packed.part(0, member_bytes).size();
+  stream.next_in = reinterpret_cast<const Bytef*>(start.data());
+  stream.avail_in = start.size();
   stream.next_out = reinterpret_cast<Bytef*>(plain.data());
   stream.avail_out = size;
   constexpr int gzip_window = 16 + MAX_WBITS;
@@ -51,7 +54,7 @@ Bytes inflate_start(const Bytes& packed, std::size_t size) {
 
 Bytes inflate_all(const Bytes& packed, std::size_t expected) {
   const auto decompressor = owned(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  const auto decompress = is_gzip(packed) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
+  const auto decompress = starts_as_gzip(packed) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
   constexpr std::size_t room_for_padding = 1 << 20;
   const Bytes plain(expected + room_for_padding);
   std::size_t filled = 0;
@@ -67,18 +70,19 @@ Bytes inflate_all(const Bytes& packed, std::size_t expected) {
     if (result != LIBDEFLATE_SUCCESS) throw FileFault("its compressed data is truncated or damaged");
     filled += written;
     rest = rest.part(read);
-  } while (is_gzip(rest));
+  } while (starts_as_gzip(rest));
   return plain.part(0, filled);
 }
 
-void inflate_in_pieces(const Bytes& packed, const std::function<void(ByteSpan, std::size_t)>& take) {
+void inflate_in_pieces(const InputFile& packed, const std::function<void(ByteSpan)>& take) {
   z_stream stream{};
   constexpr int gzip_or_zlib_window = 32 + MAX_WBITS;
   if (inflateInit2(&stream, gzip_or_zlib_window) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
   std::vector<std::byte> piece(member_bytes);
-  for (std::size_t read = 0;;) {
-    const Bytes next = packed.part(read, member_bytes);
+  Bytes next;
+  for (std::size_t read = 0;; next = next.part(next.size() - stream.avail_in)) {
+    if (next.size() == 0) next = packed.read(read, member_bytes);
     stream.next_in = reinterpret_cast<const Bytef*>(next.data());
     stream.avail_in = next.size();
     stream.next_out = reinterpret_cast<Bytef*>(piece.data());
@@ -86,7 +90,7 @@ void inflate_in_pieces(const Bytes& packed, const std::function<void(ByteSpan, s
     const int result = inflate(&stream, Z_NO_FLUSH);
     if (result != Z_OK && result != Z_STREAM_END) throw FileFault("its compressed data is truncated or damaged");
     read += next.size() - stream.avail_in;
-    take(std::span(piece).first(piece.size() - stream.avail_out), read);
+    take(std::span(piece).first(piece.size() - stream.avail_out));
     if (result != Z_STREAM_END) continue;
     if (!is_gzip(packed.part(read))) return;
     inflateReset(&stream);

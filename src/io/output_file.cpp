@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
-#include "io/bytes.h"
 #include "io/file_fault.h"
 #include "io/formats.h"
+#include "io/input_file.h"
 
 namespace voxflow {
 namespace {
@@ -55,13 +57,28 @@ void send_to_stream(const fs::path& content, const fs::path& target) {
   Descriptor stream = is_own_descriptor(target) ? Descriptor(dup(std::stoi(target.filename())), "cannot be written")
                                                 : Descriptor::for_writing(target);
   std::fflush(stdout);
-  stream.write(Bytes::of_file(content).span());
+  InputFile(content).read_in_pieces([&](ByteSpan piece) { stream.write(piece); });
   stream.close();
+}
+
+/// Empty for other formats. ITK looks for the twin in the name's own letter case.
+fs::path nifti_twin(fs::path name) {
+  const std::string extension = extension_of(name);
+  if (extension == ".nii.gz") return name.replace_extension();
+  if (extension != ".nii") return {};
+  return name += name.extension() == ".NII" ? ".GZ" : ".gz";
+}
+
+[[noreturn]] void throw_twins(const fs::path& output, const fs::path& twin) {
+  throw DataError(output,
+                  fmt::format("would lie beside {}, and ITK reads the voxels of the uncompressed file for both; "
+                              "remove that file, or choose another name",
+                              twin.string()));
 }
 
 }  // namespace
 
-Outputs::Outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+Outputs::Outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) : inputs_(inputs) {
   for (const fs::path& name : outputs) {
     if (name.empty()) throw DataError("an output has an empty name");
     naming_file(name, [&] {
@@ -86,7 +103,26 @@ Outputs::Outputs(const std::vector<fs::path>& outputs, const std::vector<fs::pat
       }
     }
   }
+  refuse_twins();
 }
+
+// A link may be read under its own name or under its target's.
+void Outputs::refuse_twins() const {
+  std::map<fs::path, fs::path> names_by_place;
+  for (const Output& output : outputs_) {
+    if (output.is_stream) continue;
+    refuse_nifti_twin(output.name);
+    refuse_nifti_twin(output.target);
+    const fs::path own_place = fs::weakly_canonical(fs::absolute(output.name).parent_path()) / output.name.filename();
+    for (const fs::path& place : {own_place, output.target}) {
+      if (const auto twin = names_by_place.find(nifti_twin(place)); twin != names_by_place.end())
+        throw_twins(output.name, twin->second);
+      names_by_place.emplace(place, output.name);
+    }
+  }
+}
+
+void Outputs::release_inputs() { std::exchange(inputs_, {}).check(); }
 
 fs::path Outputs::stage(const fs::path& final) {
   const auto output =
@@ -100,6 +136,9 @@ fs::path Outputs::stage(const fs::path& final) {
 }
 
 void Outputs::commit() {
+  release_inputs();
+  // Another job may have written one in the meantime.
+  refuse_twins();
   std::vector<StagedFile*> files;
   std::vector<fs::path> names;
   // Streams go first: they can still fail, and then no file has been replaced.
@@ -116,6 +155,11 @@ void Outputs::commit() {
     naming_file(names[renamed], [] { throw_errno("cannot be put in place"); });
   }
   for (Output& output : outputs_) output.file.reset();
+}
+
+void refuse_nifti_twin(const fs::path& output) {
+  std::error_code unreachable;
+  if (const fs::path twin = nifti_twin(output); fs::is_regular_file(twin, unreachable)) throw_twins(output, twin);
 }
 
 bool is_null_device(const fs::path& path) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/descriptor.h"
+#include "io/input_watch.h"
 #include "io/staged_file.h"
 
 namespace voxflow {
@@ -16,13 +17,17 @@ namespace voxflow {
 /// Different outputs may be staged and written on different threads.
 class Outputs {
  public:
-  /// Throws a DataError for an output that cannot be written, is named twice, or is read with one of the inputs.
+  /// Throws a DataError for an output that cannot be written, is named twice, is read with one of the inputs, or has
+  /// a NIfTI twin. The inputs must stay as they are from now on.
   Outputs(const std::vector<std::filesystem::path>& outputs, const std::vector<std::filesystem::path>& inputs);
 
   /// An empty file to write in place of `final`, which must be one of the outputs.
   std::filesystem::path stage(const std::filesystem::path& final);
 
-  /// Publishes what was staged.
+  /// Throws a DataError if an input has changed. All are in memory by now, so later changes do no harm.
+  void release_inputs();
+
+  /// Releases the inputs, and publishes what was staged.
   void commit();
 
  private:
@@ -34,8 +39,15 @@ class Outputs {
     std::optional<Descriptor> stream_content;
   };
 
+  void refuse_twins() const;
+
   std::list<Output> outputs_;
+  InputWatch inputs_;
 };
+
+/// Throws a DataError if writing `output` would put a.nii beside a.nii.gz, for both of which ITK reads the voxels of
+/// a.nii.
+void refuse_nifti_twin(const std::filesystem::path& output);
 
 /// Whether what is written to `path` is thrown away.
 bool is_null_device(const std::filesystem::path& path);

@@ -5,11 +5,11 @@
 #include <bit>
 #include <cstring>
 
-#include "io/bytes.h"
 #include "io/conventions.h"
 #include "io/file_fault.h"
 #include "io/formats.h"
 #include "io/hdf5_transforms.h"
+#include "io/input_file.h"
 #include "io/itk_transforms.h"
 #include "io/text.h"
 #include "io/write.h"
@@ -127,13 +127,14 @@ bool is_itk_transform_file(const fs::path& path) {
 
 Chain read_transform_parts(const fs::path& path) {
   return naming_file(path, [&] {
-    const Bytes file = Bytes::of_file(path);
-    const std::string_view bytes = file.text();
-    if (bytes.starts_with("MATLAB")) throw FileFault("is a MATLAB 5 file, as SPM writes, not an ITK transform");
-    if (bytes.starts_with("\x89HDF")) return to_chain(read_hdf5_transforms(path));
+    const InputFile file(path);
+    const Bytes start = file.read(0, 8);
+    if (start.text().starts_with("MATLAB")) throw FileFault("is a MATLAB 5 file, as SPM writes, not an ITK transform");
+    if (start.text().starts_with("\x89HDF")) return to_chain(read_hdf5_transforms(path));
     if (is_itk_transform_file(path) && !is_transform_name(path)) throw FileFault("does not start with an HDF5 header");
-    const bool is_mat = file.part(1, 3).text() == std::string_view("\0\0\0", 3);
-    return to_chain(is_mat ? parse_mat(bytes) : parse_text(path, bytes));
+    const bool is_mat = start.part(1, 3).text() == std::string_view("\0\0\0", 3);
+    const Bytes content = file.read();
+    return to_chain(is_mat ? parse_mat(content.text()) : parse_text(path, content.text()));
   });
 }
 

@@ -1,8 +1,5 @@
 #include "io/voxel_block.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "io/file_fault.h"
@@ -28,12 +25,6 @@ void reverse_each_pixel(const Bytes& voxels, PixelType type) {
   });
 }
 
-/// Lets go of the pages that have been read. They come back from the file if they are needed again.
-void release_pages(const Bytes& mapped) {
-  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(mapped.data()) % sysconf(_SC_PAGESIZE);
-  madvise(mapped.data() - into_page, mapped.size() + into_page, MADV_DONTNEED);
-}
-
 /// The `load` of an image that is a voxel block.
 struct BlockLoad {
   VoxelBlock block;
@@ -55,7 +46,11 @@ struct BlockLoad {
   }
 
   Bytes operator()() const {
-    const Bytes plain = block.compressed ? inflate_all(block.stored, block.skip + needed) : block.stored;
+    if (!block.compressed) {
+      check_length(block.stored.size());
+      return in_native_order(block.stored.read(block.skip, needed));
+    }
+    const Bytes plain = inflate_all(block.stored.read(), block.skip + needed);
     check_length(plain.size());
     return in_native_order(plain.part(block.skip, needed));
   }
@@ -63,7 +58,7 @@ struct BlockLoad {
   void unpack_into(const Descriptor& file) const {
     constexpr std::size_t most_padding = 1 << 20;
     std::size_t length = 0;
-    inflate_in_pieces(block.stored, [&](ByteSpan piece, std::size_t read) {
+    inflate_in_pieces(block.stored, [&](ByteSpan piece) {
       length += piece.size();
       if (length > block.skip + needed + most_padding)
         throw FileFault("its compressed data is far longer than its header says");
@@ -72,7 +67,6 @@ struct BlockLoad {
       } catch (const std::system_error& error) {
         throw FileFault("its unpacked copy among the outputs {}", error.what());
       }
-      release_pages(block.stored.part(0, read));
     });
     check_length(length);
   }
@@ -107,12 +101,7 @@ Bytes FrameLoader::load(int frame) {
   }
   const VoxelBlock& block = source->block;
   const std::size_t offset = block.skip + frame * size;
-  if (!block.compressed) {
-    const Bytes copy(size);
-    std::ranges::copy(block.stored.part(offset, size).span(), copy.data());
-    release_pages(block.stored);
-    return source->in_native_order(copy);
-  }
+  if (!block.compressed) return source->in_native_order(block.stored.read(offset, size));
   if (!unpacked_) {
     auto scratch = std::make_unique<ScratchFile>(scratch_folder_);
     source->unpack_into(scratch->file());
@@ -121,12 +110,8 @@ Bytes FrameLoader::load(int frame) {
   return source->in_native_order(unpacked_->read(offset, size));
 }
 
-Bytes read_data_file(const std::filesystem::path& file) {
-  try {
-    return Bytes::of_file(file);
-  } catch (const std::runtime_error& error) {
-    throw FileFault("its data file {} {}", file.string(), error.what());
-  }
+InputFile open_data_file(const std::filesystem::path& file) {
+  return InputFile(file, fmt::format("its data file {} ", file.string()));
 }
 
 }  // namespace voxflow

@@ -4,13 +4,14 @@
 
 #include "core/error.h"
 #include "io/image.h"
+#include "io/input_file.h"
 #include "io/scratch_file.h"
 
 namespace voxflow {
 
 /// Voxels that lie in one run of bytes, as NIfTI, MetaImage and NRRD keep them.
 struct VoxelBlock {
-  Bytes stored;  ///< Part of `Bytes::of_file`, up to the end.
+  InputFile stored;  ///< Up to the end of the file.
   bool compressed = false;
   std::size_t skip = 0;  ///< What precedes the voxels, after decompression.
   std::endian byte_order = std::endian::little;
@@ -35,7 +36,8 @@ class FrameLoader {
   Bytes whole_;
 };
 
-/// The content of the file that a detached header names.
-Bytes read_data_file(const std::filesystem::path& file);
+/// The file that a detached header names.
+InputFile open_data_file(const std::filesystem::path& file);
+inline Bytes read_data_file(const std::filesystem::path& file) { return open_data_file(file).read(); }
 
 }  // namespace voxflow

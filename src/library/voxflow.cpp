@@ -6,6 +6,7 @@
 #include "core/version.h"
 #include "guest/inputs.h"
 #include "guest/jobs.h"
+#include "io/input_watch.h"
 #include "io/read.h"
 #include "io/write.h"
 
@@ -49,6 +50,11 @@ auto with_public_errors(Work work) {
   }
 }
 
+template <typename Read>
+auto read_unchanged(const std::string& path, Read read) {
+  return with_public_errors([&] { return handed_out(InputWatch({path}).guard(read)); });
+}
+
 template <typename Write>
 void write_whole(const std::string& path, Write write) {
   with_public_errors([&] {
@@ -90,11 +96,11 @@ v1::Volume v1::jacobian(const Field& field, const Context& context) {
 }
 
 v1::Volume v1::read_volume(const std::string& path, const Context& context) {
-  return with_public_errors([&] { return handed_out(voxflow::read_volume(path, {}, warn_in(context))); });
+  return read_unchanged(path, [&] { return voxflow::read_volume(path, {}, warn_in(context)); });
 }
 
 v1::Field v1::read_field(const std::string& path, const Context& context) {
-  return with_public_errors([&] { return handed_out(voxflow::read_field(path, warn_in(context))); });
+  return read_unchanged(path, [&] { return voxflow::read_field(path, warn_in(context)); });
 }
 
 void v1::write_volume(const std::string& path, const Volume& volume) {

@@ -8,6 +8,7 @@
 #include <future>
 
 #include "io/claimed_folder.h"
+#include "io/input_watch.h"
 #include "io/write.h"
 #include "pipeline/job_plan.h"
 #include "report/batch_results.h"
@@ -124,9 +125,11 @@ class BatchRun {
       warnings.push_back(warning);
       warn(row.name + ": " + warning);
     };
+    const InputWatch inputs(row.inputs());
     PairRun run(pair, {warn_of_row});
     run.read();
     const RowTruth truth(row, run.pair(), warn_of_row);
+    inputs.check();
     std::map<std::string, double> scores;
     pool.use(pair.options, run.wanted(), [&](Device& device) {
       run.solve(device);

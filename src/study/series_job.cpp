@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/file_fault.h"
+#include "io/input_watch.h"
 #include "solver/image_pyramid.h"
 #include "solver/option_table.h"
 #include "solver/warm_up.h"
@@ -78,6 +79,7 @@ Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_in
 
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
   const Warn warn = observer.warn ? observer.warn : [](const std::string&) {};
+  const InputWatch frame_files(job.inputs);
   const FrameSeries series = open_series(job, warn);
   const int count = static_cast<int>(series.frames.size());
   Device device(job.device);
@@ -87,6 +89,7 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   Volume volume = series.frames[job.reference].read();
   Pair reference{volume, {}};
   if (!job.mask.empty()) reference.fixed_mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
+  outputs.release_inputs();
 
   self_test(device, job.options.precision);
   Tracker tracker(device, std::move(reference), job.options, job.tracking, wanted_of_frames(job));
@@ -117,6 +120,7 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
     outputs.write_fields(device, frame, std::move(result));
     if (observer.progress) observer.progress(static_cast<double>(++done) / count);
   }
+  frame_files.check();
   outputs.commit(rows);
   return rows;
 }

@@ -12,6 +12,9 @@ class SeriesOutputs {
   /// Checks the outputs, and reads the labels and points.
   SeriesOutputs(const SeriesJob& job, const FrameSeries& series, const Warn& warn);
 
+  /// Once the mask has been read too.
+  void release_inputs() { outputs_.release_inputs(); }
+
   void write_corrected(Device& device, int frame, const Image& image, const Field& field);
   /// The labels and points. Returns the labels' volumes.
   std::vector<LabelVolume> write_carried(Device& device, int frame, const Registration& result, const Warn& warn);
