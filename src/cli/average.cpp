@@ -38,7 +38,7 @@ void run_average_command(const Arguments& arguments) {
                .votes = arguments.has("vote"),
                .reference = arguments.text("reference"),
                .type = pixel_type_option(arguments),
-               .reading = {.spacing = spacing_option(arguments)},
+               .reading = {.spacing = spacing_option(arguments), .note = print_note},
                .reference_reading = reading_option(arguments, "reference-uid"),
                .device = device_options(arguments)},
               print_warning);
@@ -50,15 +50,17 @@ Command average_command() {
   return {"average",
           "take the mean or sum of images or fields, or a vote among label maps",
           {"average INPUT [INPUT...] -o OUTPUT [options]",
-           "Writes the weighted mean of images, or of fields, voxel by voxel. NaN voxels are left out. The inputs\n"
-           "must have the same voxels, unless --reference names a grid to resample them to.",
+           "Writes the weighted mean of images, or of fields, voxel by voxel. NaN and CT padding are left out.\n"
+           "The inputs must have the same voxels, unless --reference names a grid to resample them to.",
            {{"Options",
              {{"output,o", "FILE", ".nii, .nii.gz, .mha or .nrrd"},
               {"weights", "W1,W2", "one for each input; 1 by default"},
               {"sum", "", "does not divide by the sum of the weights, which may then be negative"},
               {"vote", "", "takes the label with the most weight; a tie goes to the lowest id"},
               {"reference", "IMAGE", "the output's grid; inputs are interpolated linearly, and labels by the nearest"},
-              {"type", "TYPE", "the output's pixel type; the default is float32, or for --vote the first input's"},
+              {"type", "TYPE",
+               "the output's pixel type; the default is float32, float64 if the values need it, or for --vote the "
+               "first input's"},
               reference_uid_flag(),
               spacing_flag()}},
             device_flags()},

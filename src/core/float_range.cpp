@@ -9,8 +9,6 @@ namespace {
 
 using FloatLimits = std::numeric_limits<float>;
 
-/// Floats hold every whole number up to this.
-constexpr double last_exact_whole = 1 << FloatLimits::digits;
 /// Leaves room for differences, and for a spline's coefficients.
 constexpr double greatest_safe = FloatLimits::max() / 1024;
 /// An 8-bit image has as many.
@@ -34,14 +32,14 @@ bool needs_wide_arithmetic(const Pixels& pixels, std::size_t count) {
   return pixel_bytes(pixels.type) >= sizeof(float) && any_pixel(pixels, count, [](auto pixel) {
            const double size = std::abs(static_cast<double>(pixel));
            if (size > greatest_safe) return size < INFINITY;
-           return (size > last_exact_whole || (size < FloatLimits::min() && size > 0)) && rounds_in_float(pixel);
+           return (size > last_whole_float || (size < FloatLimits::min() && size > 0)) && rounds_in_float(pixel);
          });
 }
 
 std::optional<std::string> float_fault(const Pixels& pixels, std::size_t count, double slope, double intercept,
                                        bool refuses_rounding) {
   const bool is_narrow = pixel_bytes(pixels.type) < sizeof(float) || pixels.type == PixelType::float32;
-  if (is_narrow && slope == 1 && std::abs(intercept) < last_exact_whole / 2) return std::nullopt;
+  if (is_narrow && slope == 1 && std::abs(intercept) < last_whole_float / 2) return std::nullopt;
   const ValueRange stored = value_range(pixels, count);
   if (stored.least > stored.greatest) return std::nullopt;
   const auto [least, greatest] = std::minmax({slope * stored.least + intercept, slope * stored.greatest + intercept});
@@ -51,10 +49,10 @@ std::optional<std::string> float_fault(const Pixels& pixels, std::size_t count, 
   const auto is_rounded = [&] {
     return any_pixel(pixels, count, [&](long double pixel) { return rounds_in_float(slope * pixel + intercept); });
   };
-  const double step = std::max<double>(magnitude / last_exact_whole, FloatLimits::min());
+  const double step = std::max<double>(magnitude / last_whole_float, FloatLimits::min());
   if (least < greatest && greatest - least < fewest_levels * step && is_rounded())
     return values + ", which 32-bit floats can hardly tell apart; subtract their offset, or scale them up";
-  if (refuses_rounding && is_integer(pixels.type) && magnitude > last_exact_whole && is_rounded())
+  if (refuses_rounding && is_integer(pixels.type) && magnitude > last_whole_float && is_rounded())
     return values + ", and 32-bit floats would round the integers beyond 2^24; save it as floats if that does no harm";
   return std::nullopt;
 }

@@ -8,6 +8,10 @@
 
 namespace voxflow {
 
+/// Floats and doubles hold every whole number up to these.
+inline constexpr double last_whole_float = 0x1p24;
+inline constexpr double last_whole_double = 0x1p53;
+
 /// Whether interpolating in floats would overflow, flush a value to zero, or lose digits before the decimal point.
 bool needs_wide_arithmetic(const Pixels& pixels, std::size_t count);
 

@@ -21,6 +21,7 @@ To narrowed_pixel(From value, std::size_t& misfits) {
     const auto rounded = static_cast<To>(value);
     // A whole number may be an id, which rounding would merge with another.
     if constexpr (std::is_integral_v<From>) misfits += static_cast<long double>(rounded) != value;
+    misfits += rounded == 0 && value != 0;
     fits = std::isfinite(rounded) || !std::isfinite(value);
   }
   if (fits) return static_cast<To>(value);
@@ -57,6 +58,14 @@ void convert_to_floats(const Pixels& pixels, double slope, double intercept, std
     } else {
       for (std::size_t at = 0; at < values.size(); ++at) values[at] = slope * pixels.get<Pixel>(at) + intercept;
     }
+  });
+}
+
+std::size_t store_pixel(long double value, const Pixels& target, std::size_t index) {
+  return visit_pixel_type(target.type, [&]<typename To>(To) {
+    std::size_t misfits = 0;
+    target.set(index, narrowed_pixel<To>(value, misfits));
+    return misfits;
   });
 }
 

@@ -37,6 +37,10 @@ inline Pixels pixels_of(std::span<const float> values) {
   return {reinterpret_cast<std::byte*>(const_cast<float*>(values.data()))};
 }
 
+inline Pixels pixels_of_doubles(std::span<double> values) {
+  return {reinterpret_cast<std::byte*>(values.data()), PixelType::float64};
+}
+
 /// Of the finite values. Without any, `least` is the greater.
 struct ValueRange {
   double least = INFINITY;
@@ -53,7 +57,10 @@ std::size_t count_equal(const Pixels& pixels, std::size_t count, double value);
 void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values);
 
 /// Values are rounded and clamped to the target's type, where NaN may become 0. Returns how many did not fit, which
-/// includes integers that a float cannot hold exactly.
+/// includes integers that a float cannot hold exactly, and numbers so small that they become 0.
 std::size_t copy_pixels(const Pixels& source, const Pixels& target, std::size_t count);
+
+/// Likewise for one value.
+std::size_t store_pixel(long double value, const Pixels& target, std::size_t index);
 
 }  // namespace voxflow

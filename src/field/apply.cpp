@@ -6,7 +6,10 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "core/float_range.h"
+#include "field/sampled_volume.h"
 #include "field/trace.h"
+#include "field/wide_linear.h"
 #include "ops/intensity.h"
 #include "ops/interpolate.h"
 #include "ops/reduce.h"
@@ -16,29 +19,11 @@
 namespace voxflow {
 namespace {
 
-double least_finite(const Pixels& pixels, std::size_t count) {
-  return visit_pixel_type(pixels.type, [&]<typename Pixel>(Pixel) {
-    double least = INFINITY;
-    for (std::size_t at = 0; at < count; ++at) {
-      const auto value = static_cast<double>(pixels.get<Pixel>(at));
-      if (value < least && value > -INFINITY) least = value;
-    }
-    return std::isfinite(least) ? least : NAN;
-  });
-}
-
-double default_fill(const Pixels& volume, std::size_t count, Interpolation interpolation) {
-  if (interpolation == Interpolation::Label) return 0;
-  const double least = least_finite(volume, count);
-  // A label map without background must not get its lowest label there.
-  return interpolation == Interpolation::Nearest ? std::min(least, 0.0) : least;
-}
-
-Pixels pixel_of(double& value) { return {reinterpret_cast<std::byte*>(&value), PixelType::float64}; }
-
 void require_fill_of_type(double fill, PixelType type) {
+  if (is_integer(type) && std::abs(fill) >= last_whole_double)
+    throw UsageError(fmt::format("the fill value {} is too large to be exact; choose one below 2^53", fill));
   const Image stored = allocate_image({.grid = {}, .type = type});
-  if (copy_pixels(pixel_of(fill), stored.volume(), 1) > 0 || (is_integer(type) && fill != std::rint(fill)))
+  if (store_pixel(fill, stored.volume(), 0) > 0 || (is_integer(type) && fill != std::rint(fill)))
     throw UsageError(fmt::format("the fill value {} is no {}; choose another, or another type", fill, name_of(type)));
 }
 
@@ -54,10 +39,9 @@ class BlockSampler {
         trace_(device, chain, block),
         dense_result_(device.allocate(block.voxels() * sizeof(double))),
         result_(device.allocate(block.size, 1)),
-        part_(trace_.reach(input, degree_ > 0 ? spline_reach(degree_) : 1, 3 * sizeof(float))),
+        // A missing corner of a cell takes its value from up to three voxels away.
+        part_(trace_.reach(input, degree_ > 0 ? spline_reach(degree_) : 3, 3 * sizeof(float))),
         positions_(trace_.points(cropped(input, part_).world_to_index())) {}
-
-  const Box& part() const { return part_; }
 
   bool meets_input() {
     const auto [low, high] = range_of_vectors(device_, positions_);
@@ -68,23 +52,39 @@ class BlockSampler {
   }
 
   /// Returns how many values did not fit the target's type.
-  std::size_t sample(const BoxView& source, double fill, const BoxView& target) {
-    return copies_values(interpolation_) ? copy_picked(source, fill, target)
-                                         : copy_blended(source, static_cast<float>(fill), target);
+  std::size_t sample(const SampledVolume& source, const BoxView& target) {
+    if (copies_values(interpolation_)) return copy_picked(source, target);
+    if (!source.is_wide || degree_ > 0) return copy_blended(source, target);
+    return interpolate_wide(part_of(source), source.padding, download(device_, positions_, {target.box.size}),
+                            source.fill, target);
   }
 
  private:
-  std::size_t copy_picked(const BoxView& source, double fill, const BoxView& target) {
+  BoxView part_of(const SampledVolume& source) const { return {source.pixels, source.size, part_}; }
+
+  /// Rescaled, and with `missing` in place of padding.
+  std::vector<double> part_as_doubles(const SampledVolume& source, double missing) const {
+    std::vector<double> values(part_.voxels());
+    copy_box(part_of(source), {pixels_of_doubles(values), part_.size});
+    const auto [offset, exponent] = source.scale;
+    for (double& value : values) value = value == source.padding ? missing : std::ldexp(value - offset, -exponent);
+    return values;
+  }
+
+  std::size_t copy_picked(const SampledVolume& source, const BoxView& target) {
     const PixelType type = target.pixels.type;
     const auto bytes_of = [&](const Image& image) {
       return std::span(image.data.get(), image.values() * pixel_bytes(type));
     };
     const Image part = allocate_image({{part_.size}, type});
-    const std::size_t misfits = copy_box(source, {part.volume(), part_.size});
+    std::vector<double> unpadded = source.padding ? part_as_doubles(source, source.fill) : std::vector<double>();
+    const std::size_t misfits =
+        copy_box(source.padding ? BoxView{pixels_of_doubles(unpadded), part_.size} : part_of(source),
+                 {part.volume(), part_.size});
     const Buffer dense = device_.allocate(part.values() * std::max(pixel_bytes(type), sizeof(float)));
     device_.write(dense, bytes_of(part));
     const Image picked = allocate_image({{target.box.size}, type});
-    copy_pixels(pixel_of(fill), picked.volume(), 1);
+    store_pixel(source.fill, picked.volume(), 0);
     pick(device_, dense, part_.size, positions_, interpolation_ == Interpolation::Label, picked.volume(),
          dense_result_);
     device_.read(dense_result_, bytes_of(picked));
@@ -92,20 +92,51 @@ class BlockSampler {
     return misfits;
   }
 
-  std::size_t copy_blended(const BoxView& source, float fill, const BoxView& target) {
+  /// Leaves the part in `dense` too. Padding becomes NaN in both.
+  void upload_part(const SampledVolume& source, const Buffer& dense, const Planes& values) {
+    if (!source.is_wide && !source.padding) return upload_box(device_, part_of(source), dense, values);
+    std::vector<double> staged = part_as_doubles(source, NAN);
+    upload_box(device_, {pixels_of_doubles(staged), part_.size}, dense, values);
+  }
+
+  std::vector<float> nearest_values(const Buffer& dense) {
+    const std::array<float, 1> outside{NAN};
+    pick(device_, dense, part_.size, positions_, false, pixels_of(outside), dense_result_);
+    return read_dense(device_, dense_result_, {result_.size()});
+  }
+
+  /// Overwrites both planes.
+  std::vector<float> blended_values(const Planes& values, const Planes& spare, float outside) {
+    // For a spline, this only marks where the input has no voxel.
+    resample(device_, values, {0 * Mat3{}}, positions_, {}, degree_ > 0 ? NAN : outside, result_);
+    if (degree_ > 0) {
+      prefilter_spline(device_, degree_, values, spare);
+      sample_spline(device_, degree_, spare, positions_, outside, result_);
+    }
+    const Grid block{result_.size()};
+    pack(device_, result_, block, dense_result_);
+    return read_dense(device_, dense_result_, block);
+  }
+
+  std::size_t copy_blended(const SampledVolume& source, const BoxView& target) {
     const Planes values = device_.allocate(part_.size, 1);
     const Planes spare = device_.allocate(part_.size, 1);
-    upload_box(device_, source, spare.buffer, values);
-    // For a spline, this only marks where the input has no voxel or a missing one.
-    resample(device_, values, {0 * Mat3{}}, positions_, {}, degree_ > 0 ? NAN : fill, result_);
-    if (degree_ > 0) {
-      if (reduce(device_, values).not_finite > 0) fill_missing(device_, values, {1, 1, 1}, spare);
-      prefilter_spline(device_, degree_, values, spare);
-      sample_spline(device_, degree_, spare, positions_, fill, result_);
+    upload_part(source, spare.buffer, values);
+    const bool has_missing = reduce(device_, values).not_finite > 0;
+    if (const auto fill = static_cast<float>(source.fill); !has_missing && !source.is_wide && fill == source.fill)
+      return copy_box({pixels_of(blended_values(values, spare, fill)), target.box.size}, target);
+
+    // Only a sample whose nearest voxel is missing is so too; the others see the present voxels go on.
+    const std::vector<float> nearest = nearest_values(spare.buffer);
+    if (has_missing) fill_missing(device_, values, {1, 1, 1}, spare);
+    const std::vector<float> blended = blended_values(values, spare, NAN);
+    const auto [offset, exponent] = source.scale;
+    std::vector<double> result(blended.size(), source.fill);
+    for (std::size_t at = 0; at < result.size(); ++at) {
+      if (std::isfinite(nearest[at]) && std::isfinite(blended[at]))
+        result[at] = offset + std::ldexp(double{blended[at]}, exponent);
     }
-    const Grid block{target.box.size};
-    pack(device_, result_, block, dense_result_);
-    return copy_box({pixels_of(read_dense(device_, dense_result_, block)), block.size}, target);
+    return copy_box({pixels_of_doubles(result), target.box.size}, target);
   }
 
   Device& device_;
@@ -133,22 +164,15 @@ Applied apply_chain(Device& device, const Chain& chain, const Image& input, cons
   layout.type = options.type.value_or(input.type);
   if (options.fill) require_fill_of_type(*options.fill, layout.type);
   Applied applied{allocate_image(layout)};
-  const int volumes = input.frames * input.channels;
-  const auto volume = [](const Image& image, int number) {
-    return image.volume(number % image.frames, number / image.frames);
-  };
-  std::vector<double> fills(volumes);
-  for (int number = 0; number < volumes; ++number) {
-    fills[number] =
-        options.fill ? *options.fill : default_fill(volume(input, number), input.grid.voxels(), options.interpolation);
+  std::vector<std::pair<SampledVolume, Pixels>> volumes;
+  for (int channel = 0; channel < input.channels; ++channel) {
+    for (int frame = 0; frame < input.frames; ++frame)
+      volumes.emplace_back(sampled_volume(input, frame, channel, options), applied.image.volume(frame, channel));
   }
   for_each_block(device, grid.size, [&](const Box& box) {
     BlockSampler sampler(device, chain, input.grid, cropped(grid, box), options.interpolation);
     applied.meets_input = applied.meets_input || sampler.meets_input();
-    for (int number = 0; number < volumes; ++number) {
-      applied.clipped += sampler.sample({volume(input, number), input.grid.size, sampler.part()}, fills[number],
-                                        {volume(applied.image, number), grid.size, box});
-    }
+    for (const auto& [source, target] : volumes) applied.clipped += sampler.sample(source, {target, grid.size, box});
   });
   return applied;
 }

@@ -24,8 +24,8 @@ std::optional<Interpolation> parse_interpolation(std::string_view name);
 struct ApplyOptions {
   Interpolation interpolation = Interpolation::Linear;
   std::optional<PixelType> type{};  ///< By default the input's.
-  /// Where the input has no voxel, or a missing one. By default each volume's least value; at most 0 for Nearest,
-  /// and 0 for Label.
+  /// Where the input has no voxel, or the nearest is missing; Nearest copies NaN, and Label padding too. By default
+  /// each volume's background, and 0 for Label.
   std::optional<double> fill{};
 };
 

@@ -5,22 +5,22 @@
 
 namespace voxflow {
 
-// Both take their inputs one at a time, all on one grid. Missing voxels add nothing, and a mean of nothing is NaN.
+// Both take their inputs one at a time, all on one grid. Missing voxels add nothing.
 
 /// The weighted sum or mean of images of one shape, for each frame and channel.
+/// It adds in doubles on the host, where the images are.
 class ImageAverage {
  public:
-  ImageAverage(Device& device, const ImageLayout& layout, Total kind);
+  ImageAverage(const ImageLayout& layout, Total kind);
 
   void add(const Image& image, double weight);
-  /// As floats.
-  Image result() const;
+  /// As doubles, with `empty` for a mean of nothing. Throws a DataError if they overflow.
+  Image result(double empty) &&;
 
  private:
-  Device& device_;
-  ImageLayout layout_;
+  Image totals_;
+  std::vector<double> weights_;  ///< For a mean, in the order of the totals.
   Total kind_;
-  std::vector<Planes> totals_;
 };
 
 /// The weighted sum or mean of displacements.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/background.h"
+#include "core/float_range.h"
 #include "core/overlap.h"
 #include "core/same_grid.h"
 #include "field/apply.h"
@@ -56,19 +58,35 @@ Field average_of_fields(Device& device, const AverageJob& job, const Grid& grid,
   return average.result();
 }
 
-Image average_of_images(Device& device, const AverageJob& job, const ImageLayout& layout, const Warn& warn) {
-  ImageAverage average(device, layout, job.total);
+/// Beyond its own grid it is missing.
+Image on_average_grid(Device& device, Image image, const Grid& grid, PixelType type) {
+  if (grid_difference(image.grid, grid).empty()) return image;
+  const auto interpolation = same_voxels(image.grid, grid) ? Interpolation::Nearest : Interpolation::Linear;
+  return apply_chain(device, {}, image, grid, {interpolation, type, NAN}).image;
+}
+
+/// As doubles, and the narrower of the floating-point types that holds it.
+std::pair<Image, PixelType> average_of_images(Device& device, const AverageJob& job, const ImageLayout& layout,
+                                              const Warn& warn) {
+  ImageAverage average(layout, job.total);
+  PixelType type = PixelType::float32;
+  double empty = NAN;
   for (std::size_t at = 0; at < job.inputs.size(); ++at) {
-    Image image = read_image(job.inputs[at], job.reading, warn);
-    if (grid_difference(image.grid, layout.grid).empty()) {
-      image.grid = layout.grid;
-    } else {
-      const auto interpolation = same_voxels(image.grid, layout.grid) ? Interpolation::Nearest : Interpolation::Linear;
-      image = apply_chain(device, {}, image, layout.grid, {interpolation, PixelType::float32, NAN}).image;
-    }
-    average.add(image, job.weights[at]);
+    const Image image = read_image(job.inputs[at], job.reading, warn);
+    if (image.frames != layout.frames || image.channels != layout.channels)
+      throw DataError(job.inputs[at], "changed while it was read");
+    const bool is_wide = needs_wide_arithmetic(image.pixels(), image.values());
+    if (is_wide && is_integer(image.type) &&
+        value_range(image.pixels(), image.values()).magnitude() >= last_whole_double)
+      throw DataError(job.inputs[at], "has integers beyond 2^53, which would be rounded; for labels, use --vote");
+    if (is_wide) type = PixelType::float64;
+    if (image.padding) empty = background_of(image);
+    average.add(on_average_grid(device, image, layout.grid, is_wide ? PixelType::float64 : PixelType::float32),
+                job.weights[at]);
   }
-  return average.result();
+  const Image result = std::move(average).result(empty);
+  const bool overflows = value_range(result.pixels(), result.values()).magnitude() > std::numeric_limits<float>::max();
+  return {result, overflows ? PixelType::float64 : type};
 }
 
 Image vote_of_labels(Device& device, const AverageJob& job, const Grid& grid, const Warn& warn) {
@@ -87,15 +105,17 @@ Image with_label_type(const Image& labels, const std::vector<PixelType>& types, 
   throw DataError(output, fmt::format("--type {} cannot hold all the ids", name_of(types.back())));
 }
 
-Image with_pixel_type(const Image& image, PixelType type, const std::filesystem::path& output, const Warn& warn) {
+Image with_pixel_type(const Image& image, PixelType type, const AverageJob& job, const Warn& warn) {
   if (type == image.type) return image;
   ImageLayout layout = image;
   layout.type = type;
   Image converted = allocate_image(layout);
-  if (const std::size_t misfits =
-          copy_pixels({image.data.get(), image.type}, {converted.data.get(), type}, image.values()))
-    warn(fmt::format("{}: {} value(s) do not fit {}; they are clipped, and NaN becomes 0", output.string(), misfits,
+  const std::size_t misfits = copy_pixels(image.pixels(), converted.pixels(), image.values());
+  // The default type holds all but the tails of values that were floats themselves.
+  if (misfits > 0 && job.type) {
+    warn(fmt::format("{}: {} value(s) do not fit {}; they are clipped, and NaN becomes 0", job.output.string(), misfits,
                      name_of(type)));
+  }
   return converted;
 }
 
@@ -119,8 +139,8 @@ void run_average(const AverageJob& job, const Warn& warn) {
     if (job.type) throw UsageError("--type is for images; fields are written as float32");
     write_field(outputs, job.output, average_of_fields(device, job, layout.grid, warn));
   } else {
-    const Image average = average_of_images(device, job, layout, warn);
-    write_image(outputs, job.output, with_pixel_type(average, job.type.value_or(average.type), job.output, warn));
+    const auto [average, type] = average_of_images(device, job, layout, warn);
+    write_image(outputs, job.output, with_pixel_type(average, job.type.value_or(type), job, warn));
   }
   outputs.commit();
 }

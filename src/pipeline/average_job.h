@@ -12,7 +12,7 @@ struct AverageJob {
   Total total = Total::Mean;
   bool votes = false;
   std::filesystem::path reference{};  ///< Without it, all inputs must have the same voxels.
-  std::optional<PixelType> type{};    ///< By default float32, or for a vote the inputs'.
+  std::optional<PixelType> type{};    ///< By default floats that hold the result, or for a vote the inputs'.
   ReadOptions reading{};
   ReadOptions reference_reading{};
   DeviceOptions device{};

@@ -148,14 +148,14 @@ TEST(Apply, RoundsClipsAndFillsWithAir) {
     EXPECT_THROW(apply_chain(rows_device(), shift, ct, row, {.fill = fill}), UsageError);
 }
 
-TEST(Apply, AMissingVoxelSpoilsOnlyItsNeighbours) {
+TEST(Apply, AMissingVoxelSpoilsNoOther) {
   Volume flat{{.size = {30, 5, 5}}, std::vector<float>(750, 2.0F)};
   flat.voxels[375] = NAN;
   const Applied applied = apply_chain(rows_device(), {Affine{.offset = {0.3, 0.3, 0.3}}}, as_image(flat), flat.grid,
                                       {.interpolation = Interpolation::Quintic, .fill = -1});
   const std::vector<float> values = values_of<float>(applied.image);
-  EXPECT_EQ(std::ranges::count(values, -1.0F), 8);
-  EXPECT_EQ(std::ranges::count_if(values, [](float value) { return std::abs(value - 2) < 1e-5; }), 742);
+  EXPECT_EQ(std::ranges::count(values, -1.0F), 1);
+  EXPECT_EQ(std::ranges::count_if(values, [](float value) { return std::abs(value - 2) < 1e-5; }), 749);
 }
 
 TEST(Compose, PassesPointsThroughTheFirstTransformFirst) {
