@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/float_range.h"
 #include "io/file_fault.h"
 #include "io/padding.h"
 #include "io/placement.h"
@@ -41,6 +42,17 @@ Volume checked_volume(Volume volume, const std::string& name) {
   require_one_for_each_voxel(volume.voxels, volume.grid, name);
   if (!volume.padding) volume.padding = find_padding(volume.voxels, std::nullopt);
   return volume;
+}
+
+Volume checked_as_volume(const Image& image, const std::string& name) {
+  if (const std::optional<std::string> fault = float_fault(image.volume(), image.grid.voxels()))
+    throw DataError(name, *fault);
+  return checked_volume(volume_of(image), name);
+}
+
+Image with_padding(Image image) {
+  image.padding = find_padding(image, std::nullopt);
+  return image;
 }
 
 Field checked_field(Field field, const std::string& name) {

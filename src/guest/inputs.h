@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/volume.h"
+#include "core/image.h"
 
 namespace voxflow {
 
@@ -16,6 +16,12 @@ Grid checked_grid(const Grid& grid, const std::string& name);
 
 /// With a CT scanner's padding marked, unless that is done.
 Volume checked_volume(Volume volume, const std::string& name);
+
+/// Likewise. Refuses values that floats would spoil.
+Volume checked_as_volume(const Image& image, const std::string& name);
+
+/// With a CT scanner's padding marked.
+Image with_padding(Image image);
 
 Field checked_field(Field field, const std::string& name);
 

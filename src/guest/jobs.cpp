@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/background.h"
 #include "core/stopwatch.h"
 #include "field/jacobian.h"
 #include "pipeline/benchmark.h"
@@ -51,15 +52,17 @@ ReportedRegistration register_in_memory(const DeviceRequest& device, const Pair&
 }
 
 Image warp_in_memory(const DeviceRequest& device, const Image& image, Field field, const ApplyOptions& options,
-                     const Warn& warn) {
+                     const Warn& warn, const Warn& note) {
   const Grid grid = field.grid;
   Chain chain;
   chain.emplace_back(std::move(field));
   Applied applied;
   with_warm_device(device, {}, [&](Device& warm) { applied = apply_chain(warm, chain, image, grid, options); });
+  if (image.padding && note) note(padding_note(padded_voxels(image), *image.padding));
   if (!applied.meets_input) warn("the field points wholly outside the image, so the result holds only the fill value");
   if (applied.clipped > 0)
-    warn(fmt::format("{} values did not fit {} and were clipped", applied.clipped, name_of(applied.image.type)));
+    warn(fmt::format("{} values did not fit {} and were clipped or rounded", applied.clipped,
+                     name_of(applied.image.type)));
   return applied.image;
 }
 

@@ -21,9 +21,9 @@ struct ReportedRegistration {
 ReportedRegistration register_in_memory(const DeviceRequest& device, const Pair& pair, const NamedSettings& settings,
                                         const Wanted& wanted = {}, const std::function<void(double)>& progress = {});
 
-/// On the field's grid. `warn` is called after the device is free again.
+/// On the field's grid. `warn` and `note` are called after the device is free again.
 Image warp_in_memory(const DeviceRequest& device, const Image& image, Field field, const ApplyOptions& options,
-                     const Warn& warn);
+                     const Warn& warn, const Warn& note = {});
 
 Volume jacobian_in_memory(const DeviceRequest& device, const Field& field);
 

@@ -37,6 +37,11 @@ Warn warn_in(const v1::Context& context) {
   return [](const std::string& warning) { fmt::print(stderr, "voxflow: warning: {}\n", warning); };
 }
 
+Warn note_in(const v1::Context& context) {
+  if (context.note) return context.note;
+  return [](const std::string& note) { fmt::print(stderr, "voxflow: note: {}\n", note); };
+}
+
 template <typename Work>
 auto with_public_errors(Work work) {
   try {
@@ -87,7 +92,8 @@ v1::Volume v1::warp(const Volume& volume, const Field& field, const WarpOptions&
   return with_public_errors([&] {
     const ApplyOptions how{.interpolation = interpolation_named(options.interpolation), .fill = options.fill};
     const Image image = as_image(taken_in(volume, "volume"));
-    return handed_out(volume_of(warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context))));
+    return handed_out(
+        volume_of(warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context), note_in(context))));
   });
 }
 
@@ -96,7 +102,7 @@ v1::Volume v1::jacobian(const Field& field, const Context& context) {
 }
 
 v1::Volume v1::read_volume(const std::string& path, const Context& context) {
-  return read_unchanged(path, [&] { return voxflow::read_volume(path, {}, warn_in(context)); });
+  return read_unchanged(path, [&] { return voxflow::read_volume(path, {.refuses_rounding = true}, warn_in(context)); });
 }
 
 v1::Field v1::read_field(const std::string& path, const Context& context) {

@@ -46,7 +46,7 @@ struct Grid {
 struct Volume {
   Grid grid{};
   std::vector<float> voxels{};
-  /// What a CT scanner wrote where it measured nothing; missing too. If it is not stated, a common one is recognised.
+  /// What a CT scanner wrote where it measured nothing; missing too. If it is not stated, it is looked for in CT.
   std::optional<float> padding{};
 };
 
@@ -60,6 +60,8 @@ struct Context {
   std::string device = "auto";                     ///< As for --device.
   std::function<void(const std::string&)> warn{};  ///< If empty, warnings go to the standard error.
   std::optional<std::size_t> max_memory{};         ///< In bytes, as for --max-memory.
+  /// Is told how many voxels `warp` takes for CT padding. If empty, that goes to the standard error.
+  std::function<void(const std::string&)> note{};
 };
 
 struct RegisterOptions {
@@ -74,12 +76,12 @@ struct RegisterOptions {
 struct Registration {
   Field field{};
   std::optional<Field> inverse{};  ///< On the moving grid, if asked for.
-  std::string report{};            ///< The JSON of `voxflow register --json`.
+  std::string report{};            ///< The JSON of `voxflow register --json`. Check its "verdict".
 };
 
 struct WarpOptions {
   std::string interpolation = "linear";  ///< Or nearest, cubic, quintic or label.
-  std::optional<float> fill{};           ///< Outside the volume; by default its least value, or 0 for labels.
+  std::optional<float> fill{};           ///< Where it has no voxel or a missing one; by default 0, or air in CT.
 };
 
 std::string version();
@@ -91,7 +93,8 @@ Volume warp(const Volume& volume, const Field& field, const WarpOptions& options
 /// The determinant of I + ∇u, by central differences.
 Volume jacobian(const Field& field, const Context& context = {});
 
-// The same formats as the program's. A file appears whole or not at all.
+// The same formats as the program's. A file appears whole or not at all. Values that floats would spoil,
+// such as ids beyond 2^24, are refused.
 Volume read_volume(const std::string& path, const Context& context = {});
 Field read_field(const std::string& path, const Context& context = {});
 void write_volume(const std::string& path, const Volume& volume);

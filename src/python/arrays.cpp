@@ -38,9 +38,9 @@ Image view_of(const PlacedArray& array, bool interleaved) {
 
 }  // namespace
 
-Image image_in(const PlacedArray& array) { return view_of(array, true); }
+Image image_in(const PlacedArray& array) { return with_padding(view_of(array, true)); }
 
-Volume volume_in(const PlacedArray& array) { return checked_volume(volume_of(image_in(array)), std::get<0>(array)); }
+Volume volume_in(const PlacedArray& array) { return checked_as_volume(view_of(array, true), std::get<0>(array)); }
 
 Field field_in(const PlacedArray& array) {
   const Image image = view_of(array, false);

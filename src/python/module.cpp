@@ -72,11 +72,14 @@ nb::tuple warp_array(const PlacedArray& image, const PlacedArray& field, const s
   ApplyOptions options{.interpolation = interpolation_named(interpolation), .fill = fill};
   if (as_float) options.type = PixelType::float32;
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;
   const Image warped = without_gil([&] {
-    return warp_in_memory(request_for(device), image_in(image), field_in(field), options,
-                          [&](const std::string& warning) { warnings.push_back(warning); });
+    return warp_in_memory(
+        request_for(device), image_in(image), field_in(field), options,
+        [&](const std::string& warning) { warnings.push_back(warning); },
+        [&](const std::string& note) { notes.push_back(note); });
   });
-  return nb::make_tuple(to_numpy(warped), warnings);
+  return nb::make_tuple(to_numpy(warped), warnings, notes);
 }
 
 NumpyArray jacobian_array(const PlacedArray& field, const DeviceWords& device) {

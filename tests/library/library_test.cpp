@@ -72,12 +72,29 @@ TEST(Library, KeepsAFilesPaddingAndTakesItForMissing) {
     return volume;
   };
   const ScratchFolder folder;
-  v1::write_volume(folder / "ct.mha", padded_with(-2000));
+  v1::Volume ct = padded_with(-2000);
+  std::fill_n(ct.voxels.rbegin(), 1000, -1000);
+  v1::write_volume(folder / "ct.mha", ct);
   EXPECT_EQ(v1::read_volume(folder / "ct.mha").padding, -2000);
   v1::Volume declared = padded_with(-5);
   declared.padding = -5;
   EXPECT_EQ(v1::register_pair(declared, shifted_by({})).field.components,
             v1::register_pair(padded_with(NAN), shifted_by({})).field.components);
+}
+
+TEST(Library, WarpsPaddingIntoAirAndSaysSo) {
+  const v1::Grid row{.size = {6, 1, 1}};
+  const v1::Field field{row, {std::vector(6, -1.25F), std::vector(6, 0.0F), std::vector(6, 0.0F)}};
+  std::string said;
+  const v1::Volume warped = v1::warp({row, {-3024, 40, 40, 40, -1000, -1000}}, field, {},
+                                     {.note = [&](const std::string& note) { said = note; }});
+  EXPECT_EQ(warped.voxels, (std::vector<float>{-1000, -1000, 40, 40, 40, -740}));
+  EXPECT_EQ(said, "1 voxels are CT padding (-3024) and count as missing");
+}
+
+TEST(Library, ReportsTheVerdict) {
+  EXPECT_THAT(v1::register_pair(shifted_by({}), shifted_by(shift)).report,
+              testing::ContainsRegex(R"("grade": *"good")"));
 }
 
 TEST(Library, ThrowsItsOwnErrors) {

@@ -3,7 +3,7 @@
 from ._calls import VoxflowWarning
 from ._core import DataError, DeviceError, UsageError
 from ._core import version as __version__
-from ._registration import Registration, jacobian, register, warp
+from ._registration import Registration, Verdict, jacobian, register, warp
 from ._scikit_image import optical_flow_tvl1
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "DeviceError",
     "Registration",
     "UsageError",
+    "Verdict",
     "VoxflowWarning",
     "__version__",
     "jacobian",

@@ -1,6 +1,7 @@
 """What surrounds each call of the compiled module: its turn, its errors and its warnings."""
 
 import atexit
+import logging
 import os
 import re
 import threading
@@ -54,3 +55,9 @@ def warn_caller(messages: Iterable[str]) -> None:
     """To be called by a public function."""
     for message in messages:
         warnings.warn(_with_keywords(message), VoxflowWarning, stacklevel=3)
+
+
+def log_notes(messages: Iterable[str]) -> None:
+    """For what is worth knowing, but casts no doubt on the result."""
+    for message in messages:
+        logging.getLogger("voxflow").info(message)

@@ -7,20 +7,28 @@ import json
 import keyword
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._calls import turn, warn_caller
-from ._spaces import Placed, Space, Spacing, spaces_of
+from ._calls import log_notes, turn, warn_caller
+from ._shapes import array_to_warp
+from ._spaces import Placed, Space, Spacing, in_own_type, spaces_of
 
 if TYPE_CHECKING:
     import SimpleITK as sitk
 
 Image = TypeVar("Image", NDArray[Any], "sitk.Image")
 Option = bool | float | str | Sequence[int] | None
+
+
+class Verdict(TypedDict):
+    """Whether a registration can be trusted, judged by its similarity, overlap, folds and warnings."""
+
+    grade: Literal["good", "doubtful", "failed"]
+    reasons: list[str]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -37,6 +45,12 @@ class Registration(Generic[Image]):
     moving_spacing: Spacing
     moving_shape: tuple[int, ...] | None = None
     """For arrays."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The grade that `voxflow register` prints, with its reasons."""
+        verdict: Verdict = self.report["verdict"]
+        return verdict
 
 
 def _option_text(value: object) -> str:
@@ -78,16 +92,6 @@ def _unpacked(field: Any, spacing: Spacing, moving_spacing: Spacing = None) -> t
     if spacing is not None:
         raise _core.UsageError("spacing is for a plain field; a Registration has its own")
     return field.field, [field.spacing, field.moving_spacing if moving_spacing is None else moving_spacing]
-
-
-def _require_moving_shape(image: Any, field: Any, moving_spacing: Spacing) -> None:
-    """An array cannot say where it lies, so another shape is most likely another order of axes."""
-    shape = field.moving_shape if isinstance(field, Registration) and moving_spacing is None else None
-    if shape is not None and np.shape(image)[: len(shape)] != shape:
-        raise _core.DataError(
-            f"image: its shape is {np.shape(image)}, but that of moving was {shape}; channels must come last, "
-            "and an image on another grid needs moving_spacing"
-        )
 
 
 def register(
@@ -175,6 +179,7 @@ def warp(
     interpolation: Literal["nearest", "linear", "cubic", "quintic", "label"] = "linear",
     fill: float | None = None,
     as_float: bool = False,
+    channel_axis: int | None = None,
     spacing: Spacing = None,
     moving_spacing: Spacing = None,
     device: str | int = "auto",
@@ -183,27 +188,34 @@ def warp(
     """Samples `image` at x + u(x), for each voxel x of the field's grid.
 
     Args:
-        image: In the moving image's space. An array may have a last axis of channels.
+        image: In the moving image's space. An array may have an axis of channels.
         field: What `register` returned, or a field in the same layout.
         interpolation: `label` takes the value with the most weight among a point's neighbours.
-        fill: The value outside the image; by default its least, or 0 for labels.
+        fill: The value outside the image and where it is missing; by default its background: 0, or air in CT.
         as_float: Gives 32-bit floats. Otherwise values are rounded and clipped to the image's own type.
+        channel_axis: An array's axis of channels, here and in the result; by default the last, if its shape shows that.
         spacing, moving_spacing: For arrays, the voxel sizes of the field and, if it differs, of the image.
     """
     vectors, spacings = _unpacked(field, spacing, moving_spacing)
     here, there = spaces_of(vectors, "field", spacings, is_field=True)
-    source, target = there.image(image, "image"), here.field(vectors, "field")
-    _require_moving_shape(image, field, moving_spacing)
+    target = here.field(vectors, "field")
+    if not there.has_geometry:
+        moving_shape = field.moving_shape if isinstance(field, Registration) else None
+        image = array_to_warp(image, np.shape(vectors)[1:], moving_shape, moving_spacing is not None, channel_axis)
+    elif channel_axis is not None:
+        raise _core.UsageError("channel_axis is for arrays; a SimpleITK image knows its channels")
+    source = there.image(image, "image")
     outside = None if fill is None else float(fill)
     with turn():
-        values, messages = _core.warp(
+        values, messages, notes = _core.warp(
             source, target, interpolation, outside, bool(as_float), _device(device, max_memory)
         )
     warn_caller(messages)
-    # The compiled module had a stand-in for such types as bool and float16.
+    log_notes(notes)
     if isinstance(image, np.ndarray) and not as_float and not np.ma.is_masked(image):
-        values = values.astype(image.dtype, copy=False)
-    warped: Image = here.to_image(values, target, like=image)
+        values = in_own_type(values, image.dtype, outside)
+    result: Any = here.to_image(values, target, like=image)
+    warped: Image = result if channel_axis is None else np.moveaxis(result, -1, channel_axis)
     return warped
 
 

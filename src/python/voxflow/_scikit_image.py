@@ -1,12 +1,13 @@
 """scikit-image's optical_flow_tvl1, on voxflow's solver."""
 
+import json
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._calls import turn
+from ._calls import turn, warn_caller
 from ._spaces import real_array, spaces_of
 
 _LEAST_LAMBDA = 0.001
@@ -14,15 +15,33 @@ _LEAST_LAMBDA = 0.001
 _GREATEST_LAMBDA = 100
 
 
-def _as_scikit_image_sees(image: ArrayLike, name: str) -> NDArray[np.float32]:
+def _as_scikit_image_sees(image: ArrayLike, name: str) -> NDArray[np.float64]:
     """It divides integers by their type's greatest value, and takes floats as they are."""
     values, dtype = real_array(image, name), np.asarray(image).dtype
-    return np.asarray(values / np.iinfo(dtype).max if dtype.kind in "iu" else values, dtype=np.float32)
+    return np.asarray(values / np.iinfo(dtype).max if dtype.kind in "iu" else values, dtype=np.float64)
 
 
-def _finite_range(image: NDArray[np.float32]) -> tuple[float, float]:
+def _finite_range(image: NDArray[np.float64]) -> tuple[float, float]:
     finite = np.isfinite(image)
     return float(image.min(where=finite, initial=np.inf)), float(image.max(where=finite, initial=-np.inf))
+
+
+def _survives_cut(image: NDArray[np.float64], low: float, high: float) -> bool:
+    """Whether low..high leaves half of the contrast among the bulk of its values."""
+    bulk = np.percentile(image[np.isfinite(image)], (10, 90))
+    return bool(np.ptp(bulk.clip(low, high)) >= np.ptp(bulk) / 2)
+
+
+def _on_one_scale(
+    reference: NDArray[np.float64], moving: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
+    """With any warning. The solver scales each image's own range to 0..1, so both are cut to the range they share."""
+    lows, highs = zip(_finite_range(reference), _finite_range(moving), strict=True)
+    low, high = max(lows), min(highs)
+    if low < high and _survives_cut(reference, low, high) and _survives_cut(moving, low, high):
+        return reference.clip(low, high), moving.clip(low, high), []
+    ranges = " and ".join(f"{least:g} to {greatest:g}" for least, greatest in zip(lows, highs, strict=True))
+    return reference, moving, [f"the images' value ranges differ ({ranges}); the second is scaled to the first"]
 
 
 def optical_flow_tvl1(
@@ -59,11 +78,21 @@ def optical_flow_tvl1(
     if reference.shape != moving.shape:
         raise ValueError(f"the images must have the same shape, but have {reference.shape} and {moving.shape}")
 
-    # The solver scales each image's own range to 0..1. Cut to the range that they share, both get the same scale.
-    lows, highs = zip(_finite_range(reference), _finite_range(moving), strict=True)
-    low, high = max(lows), min(highs)
-    if low < high:
-        reference, moving = reference.clip(low, high), moving.clip(low, high)
+    if not attachment > 0:
+        raise _core.UsageError(f"attachment is {attachment}, but must be positive")
+    space = spaces_of(reference, "reference_image", [None])[0]
+    blank = [least == greatest for least, greatest in map(_finite_range, (reference, moving))]
+    if any(blank):
+        warn_caller([] if all(blank) else ["one of the images is blank, so the flow is zero"])
+        return np.zeros((reference.ndim, *reference.shape), dtype)
+
+    reference, moving, doubts = _on_one_scale(reference, moving)
+    low, high = _finite_range(reference)
+    if attachment * (high - low) < _LEAST_LAMBDA:
+        doubts.append(
+            f"the values span only {high - low:g} on scikit-image's scale, where integers are divided by their type's "
+            "greatest, so the flow hardly follows them; scale the images to 0..1, or raise attachment"
+        )
     settings = {
         "preset": "classic",
         "clip_percent": 0,
@@ -74,9 +103,10 @@ def optical_flow_tvl1(
         "field_sigma": 0.5 if prefilter else 0,
     }
     texts = {name: str(value) for name, value in settings.items()}
-    space = spaces_of(reference, "reference_image", [None])[0]
     target, source = space.volume(reference, "reference_image"), space.volume(moving, "moving_image")
-    # Its warnings are left out: they suggest presets, which this call does not take.
     with turn():
-        flow = _core.register(target, source, None, None, [], None, False, texts, ("auto", None))[0]
+        flow, _, report = _core.register(target, source, None, None, [], None, False, texts, ("auto", None))
+    for warning in json.loads(report)["warnings"]:
+        doubts.append(warning + " (only voxflow.register takes a preset)" * ("--preset" in warning))
+    warn_caller(doubts)
     return np.asarray(space.to_field(flow, target), dtype=dtype)

@@ -36,10 +36,29 @@ def real_array(image: object, name: str) -> NDArray[Any]:
     values = np.asarray(image)
     if values.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, but is of type {type(image).__name__} with {values.dtype}")
-    if isinstance(image, np.ma.MaskedArray) and image.mask.any():
-        return np.where(image.mask, np.nan, values)
     stand_ins = {"?": np.uint8, "e": np.float32, "g": np.float64}
-    return values.astype(stand_ins.get(values.dtype.char, values.dtype.newbyteorder("=")), copy=False)
+    known_type = stand_ins.get(values.dtype.char, values.dtype.newbyteorder("="))
+    try:
+        with np.errstate(over="raise", under="raise"):
+            values = values.astype(known_type, copy=False)
+    except FloatingPointError:
+        raise DataError(f"{name}: it has values beyond the range of 64-bit floats") from None
+    if not (isinstance(image, np.ma.MaskedArray) and image.mask.any()):
+        return values
+    if values.dtype.kind in "iu" and np.any(abs(values[~image.mask].astype(np.float64)) >= 2**53):
+        raise DataError(f"{name}: a masked array becomes floats, which would round its integers; use its filled()")
+    return np.where(image.mask, np.nan, values)
+
+
+def in_own_type(values: NDArray[Any], dtype: np.dtype[Any], fill: float | None) -> NDArray[Any]:
+    """Back from the stand-in that the compiled module had for such types as bool and float16."""
+    is_half = dtype.char == "e"
+    most = float(np.finfo(np.float16).max)
+    if fill is not None and (fill not in (0, 1) if dtype.kind == "b" else is_half and most < abs(fill) < np.inf):
+        raise UsageError(f"the fill value {fill:g} is no {dtype.name}; choose another, or as_float=True")
+    # A spline may overshoot.
+    held = np.where(np.isinf(values), values, values.clip(-most, most)) if is_half else values
+    return held.astype(dtype, copy=False)
 
 
 def _placed(name: str, spacing: Sequence[float], origin: Sequence[float], direction: Any, values: Any) -> Placed:
