@@ -55,7 +55,9 @@ Field average_of_fields(Device& device, const AverageJob& job, const Grid& grid,
   FieldAverage average(device, grid, job.total);
   for (std::size_t at = 0; at < job.inputs.size(); ++at)
     average.add(as_field_on(device, read_chain({job.inputs[at]}, warn), grid), job.weights[at]);
-  return average.result();
+  Field total = average.result();
+  naming_file(job.output, [&] { require_finite(total); });
+  return total;
 }
 
 /// Beyond its own grid it is missing.
