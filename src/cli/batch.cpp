@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "cli/device_flags.h"
 #include "cli/large_volume_flags.h"
 #include "cli/point_flags.h"
 #include "cli/solver_flags.h"
+#include "cli/verdict_flags.h"
 #include "core/text.h"
 #include "study/batch_plan.h"
 
@@ -53,6 +56,7 @@ BatchJob batch_job_from(const Arguments& arguments) {
 
 void run_batch_command(const Arguments& arguments) {
   const BatchJob job = batch_job_from(arguments);
+  const Grade required = required_grade(arguments);
   if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
   const bool is_quiet = arguments.has("quiet");
   const Stopwatch since_start;
@@ -62,13 +66,17 @@ void run_batch_command(const Arguments& arguments) {
     fmt::print(stderr, "[{}/{}] {}: {}\n", ended, due, name,
                is_done ? name_of(record.grade) : "error: " + record.messages[0]);
   };
-  const BatchTally tally = run_batch(job, {print_warning, print_row});
-  const std::string outcome =
-      fmt::format("{} registered, {} done before, {} with errors, in {:.1f} s; see {}", tally.registered, tally.skipped,
-                  tally.errors, since_start.seconds(), (job.folder / batch_index_name).string());
+  const BatchTally tally = run_batch(job, {print_warning, print_row, print_note});
+  const std::string outcome = fmt::format(
+      "{} registered, {} done before, {} with errors, in {:.1f} s: {} doubtful, {} likely failed; wrote {} and {}",
+      tally.registered, tally.skipped, tally.errors, since_start.seconds(),
+      std::ranges::count(tally.grades, Grade::Doubtful), std::ranges::count(tally.grades, Grade::Failed),
+      (job.folder / batch_table_name).string(), (job.folder / batch_index_name).string());
   if (tally.device_errors > 0) throw DeviceError(outcome);
   if (tally.errors > 0) throw DataError(outcome);
-  if (!is_quiet) fmt::print(stderr, "{}\n", outcome);
+  const Grade worst = tally.grades.empty() ? Grade::Good : std::ranges::max(tally.grades);
+  if (!is_quiet || worst != Grade::Good) fmt::print(stderr, "{}\n", outcome);
+  enforce(required, worst);
 }
 
 FlagGroup batch_flags() {
@@ -81,7 +89,8 @@ FlagGroup batch_flags() {
                       {"jobs", "N", "rows in host memory at once; by default 4 for each GPU, or else 2"},
                       coordinates_flag(),
                       spacing_flag(),
-                      {"quiet,q", "", "only warnings, errors and rows that likely failed"}});
+                      require_flag(),
+                      {"quiet,q", "", "only warnings, errors and poor verdicts"}});
   return group;
 }
 

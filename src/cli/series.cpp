@@ -9,6 +9,7 @@
 #include "cli/point_flags.h"
 #include "cli/progress_bar.h"
 #include "cli/solver_flags.h"
+#include "cli/verdict_flags.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
 #include "study/series_plan.h"
@@ -22,42 +23,48 @@ std::optional<std::string> parse_series_format(const std::string& name) {
 
 SeriesJob series_job_from(const Arguments& arguments) {
   if (arguments.has("coordinates") && !arguments.has("points")) throw UsageError("--coordinates needs --points");
-  return {.inputs = positional_files(arguments, 1, SIZE_MAX, "a 4D file, a DICOM folder, or several volumes"),
-          .folder = required_output(arguments),
-          .reading = {arguments.text("uid"), spacing_option(arguments)},
-          .reference = arguments.whole_number("reference", 0, 1'000'000).value_or(0),
-          .tracking = {arguments.has("frame-to-frame"), arguments.has("independent")},
-          .time_step = arguments.parsed("time-step", "a positive number of seconds",
-                                        [](const std::string& text) { return parse_within(text, 1e-9, 1e12); }),
-          .mask = arguments.text("mask"),
-          .labels = arguments.text("labels"),
-          .points = arguments.text("points"),
-          .coordinates = coordinates_option(arguments),
-          .config = arguments.text("config"),
-          .format = arguments.parsed("format", "one of nii, nii.gz, mha, nrrd", parse_series_format).value_or("nii"),
-          .writes_fields = !arguments.has("no-fields"),
-          .writes_inverses = arguments.has("inverse"),
-          .correction =
-              {arguments.parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
-                   .value_or(Interpolation::Linear),
-               arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type),
-               arguments.parsed("fill", "a number", parse_number<double>)},
-          .large = large_volume_options(arguments),
-          .options = solver_options(arguments),
-          .device = device_options(arguments)};
+  return {
+      .inputs = positional_files(arguments, 1, SIZE_MAX, "a 4D file, a DICOM folder, or several volumes"),
+      .folder = required_output(arguments),
+      .reading = {arguments.text("uid"), spacing_option(arguments), print_note, arguments.text("type") != "float32"},
+      .reference = arguments.whole_number("reference", 0, 1'000'000).value_or(0),
+      .tracking = {arguments.has("frame-to-frame"), arguments.has("independent")},
+      .time_step = arguments.parsed("time-step", "a positive number of seconds",
+                                    [](const std::string& text) { return parse_within(text, 1e-9, 1e12); }),
+      .mask = arguments.text("mask"),
+      .labels = arguments.text("labels"),
+      .points = arguments.text("points"),
+      .coordinates = coordinates_option(arguments),
+      .config = arguments.text("config"),
+      .format = arguments.parsed("format", "one of nii, nii.gz, mha, nrrd", parse_series_format).value_or("nii"),
+      .writes_fields = !arguments.has("no-fields"),
+      .writes_inverses = arguments.has("inverse"),
+      .correction = {arguments
+                         .parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
+                         .value_or(Interpolation::Linear),
+                     arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")),
+                                      parse_pixel_type),
+                     arguments.parsed("fill", "a number", parse_number<double>)},
+      .large = large_volume_options(arguments),
+      .options = solver_options(arguments),
+      .device = device_options(arguments)};
 }
 
 void run_series_command(const Arguments& arguments) {
   const Stopwatch watch;
   const SeriesJob job = series_job_from(arguments);
+  const Grade required = required_grade(arguments);
   if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
   ProgressBar bar;
   const std::vector<FrameRow> rows = run_series(job, bar.observer(arguments.has("quiet")));
   bar.clear();
-  if (arguments.has("quiet")) return;
-  fmt::print(stderr, "Registered {} frames in {:.2f} s: {} doubtful, {} likely failed; see {}\n", rows.size(),
-             watch.seconds(), std::ranges::count(rows, Grade::Doubtful, &FrameRow::grade),
-             std::ranges::count(rows, Grade::Failed, &FrameRow::grade), (job.folder / "frames.csv").string());
+  const Grade worst = std::ranges::max(rows, {}, &FrameRow::grade).grade;
+  if (!arguments.has("quiet") || worst != Grade::Good) {
+    fmt::print(stderr, "Registered {} frames in {:.2f} s: {} doubtful, {} likely failed; see {}\n", rows.size(),
+               watch.seconds(), std::ranges::count(rows, Grade::Doubtful, &FrameRow::grade),
+               std::ranges::count(rows, Grade::Failed, &FrameRow::grade), (job.folder / "frames.csv").string());
+  }
+  enforce(required, worst);
 }
 
 FlagGroup everyday_series_flags() {
@@ -71,7 +78,8 @@ FlagGroup everyday_series_flags() {
        {"points", "FILE", "points on the reference frame; likewise"},
        coordinates_flag(),
        {"mask", "FILE", "only where this is not zero counts; on any grid"},
-       {"quiet,q", "", "no progress bar and no closing line; warnings remain"}}};
+       require_flag(),
+       {"quiet,q", "", "no progress bar and no closing line; warnings and poor verdicts remain"}}};
   for (const Flag& flag : preset_flags()) group.flags.push_back(flag);
   return group;
 }
@@ -96,7 +104,7 @@ Command series_command() {
           {"inverse", "", "adds the fields that lead from each frame to the reference"},
           {"interpolation", "KIND", "of the corrected series: linear (the default), nearest, cubic or quintic"},
           {"type", "TYPE", "its pixel type, such as int16 or float32; the default is the input's"},
-          {"fill", "VALUE", "where a frame has no voxel; the default is its least value"}}},
+          {"fill", "VALUE", "where a frame has no voxel; the default is its background: 0, or air in CT"}}},
         large_volume_flags(),
         solver_flags(),
         device_flags()},

@@ -4,29 +4,37 @@
 #include <sys/file.h>
 
 #include "io/file_fault.h"
+#include "io/file_stamp.h"
+#include "io/staged_file.h"
 
 namespace voxflow {
 namespace {
+
+constexpr const char* lock_file_name = ".lock";
 
 Descriptor folder_lock_file(const std::filesystem::path& folder) {
   return naming_file(folder, [&] {
     std::filesystem::create_directories(folder);
     // NFS locks only files that are open for writing.
-    return Descriptor(open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666), "cannot be written");
+    return Descriptor(open((folder / lock_file_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666), "cannot be written");
   });
 }
 
 }  // namespace
 
-ClaimedFolder::ClaimedFolder(const std::filesystem::path& folder) : lock_(folder_lock_file(folder)) {
+ClaimedFolder::ClaimedFolder(const std::filesystem::path& folder)
+    : lock_(folder_lock_file(folder)), is_exclusive_(flock(lock_.number(), LOCK_EX) == 0) {
   // Some cluster file systems have no locks. Outputs still appear whole there, but an unfinished one may be in use.
-  if (flock(lock_.number(), LOCK_EX) != 0) return;
+  if (!is_exclusive_) return;
   naming_file(folder, [&] {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-      const std::string name = entry.path().filename();
-      if (name.starts_with(".voxflow-") && name.ends_with(".part")) std::filesystem::remove(entry.path());
+      if (StagedFile::is_staged_name(entry.path().filename().string())) std::filesystem::remove(entry.path());
     }
   });
+}
+
+bool ClaimedFolder::was_ever_claimed(const std::filesystem::path& folder) {
+  return state_of(folder / lock_file_name).has_value();
 }
 
 }  // namespace voxflow

@@ -11,8 +11,14 @@ class ClaimedFolder {
   /// Throws a DataError.
   explicit ClaimedFolder(const std::filesystem::path& folder);
 
+  static bool was_ever_claimed(const std::filesystem::path& folder);
+
+  /// False on a file system without locks.
+  bool is_exclusive() const { return is_exclusive_; }
+
  private:
   Descriptor lock_;
+  bool is_exclusive_;
 };
 
 }  // namespace voxflow

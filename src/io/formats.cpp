@@ -33,11 +33,6 @@ Format format_named(const fs::path& path) {
 
 bool is_tiff(const fs::path& path) { return format_named(path) == Format::tiff; }
 
-bool is_same_file(const fs::path& a, const fs::path& b) {
-  std::error_code missing;
-  return fs::equivalent(a, b, missing);
-}
-
 /// Hidden files are left out: macOS puts a "._" twin beside each file on a foreign disk. Broken links stay in.
 template <typename Iterator>
 std::vector<fs::path> visible_files(const fs::path& folder) {
@@ -148,9 +143,12 @@ std::vector<fs::path> files_of_input(const fs::path& input) {
   }
 }
 
-bool is_read_with(const fs::path& input, const fs::path& file) {
-  return is_same_file(input, file) ||
-         std::ranges::any_of(files_of_input(input), [&](const fs::path& part) { return is_same_file(part, file); });
+std::vector<fs::path> known_files_of_input(const fs::path& input) {
+  try {
+    return files_of_input(input);
+  } catch (const std::runtime_error&) {
+    return {input};  // Reading it will say why.
+  }
 }
 
 }  // namespace voxflow

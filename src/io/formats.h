@@ -20,8 +20,7 @@ std::vector<std::filesystem::path> dicom_files_at(const std::filesystem::path& p
 
 /// A file with its header or data file, or the slices in a folder.
 std::vector<std::filesystem::path> files_of_input(const std::filesystem::path& input);
-
-/// Whether reading `input` reads `file`, under that name or another.
-bool is_read_with(const std::filesystem::path& input, const std::filesystem::path& file);
+/// Likewise, but just `input` if it cannot be read.
+std::vector<std::filesystem::path> known_files_of_input(const std::filesystem::path& input);
 
 }  // namespace voxflow

@@ -25,13 +25,14 @@ FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const Ima
   });
 }
 
-void FrameWriter::write(int frame, const Pixels& voxels) {
-  naming_file(path_, [&] {
+std::size_t FrameWriter::write(int frame, const Pixels& voxels) {
+  return naming_file(path_, [&] {
     const Bytes converted(frame_bytes());
-    copy_pixels(voxels, {converted.data(), layout_.type}, layout_.grid.voxels());
+    const std::size_t misfits = copy_pixels(voxels, {converted.data(), layout_.type}, layout_.grid.voxels());
     const Descriptor& target = uncompressed_ ? uncompressed_->file() : file_.value();
     seek_to(target, (uncompressed_ ? 0 : header_.size()) + frame * frame_bytes());
     target.write(converted.span());
+    return misfits;
   });
 }
 

@@ -14,8 +14,8 @@ class FrameWriter {
   /// Stages `path` in `outputs`.
   FrameWriter(Outputs& outputs, std::filesystem::path path, const ImageLayout& layout);
 
-  /// `voxels` fill the layout's grid, and are converted to its type.
-  void write(int frame, const Pixels& voxels);
+  /// `voxels` fill the layout's grid, and are converted to its type. Returns how many did not fit it.
+  std::size_t write(int frame, const Pixels& voxels);
   /// After the last frame, and before the outputs are committed.
   void finish();
 

@@ -8,7 +8,6 @@
 #include "io/file_fault.h"
 #include "io/formats.h"
 #include "io/input_watch.h"
-#include "io/padding.h"
 #include "io/to_float.h"
 #include "io/voxel_block.h"
 
@@ -26,14 +25,10 @@ void require_scalar_frames(const ImageHeader& header) {
 }
 
 /// `header` describes the one frame that `load` gives.
-FrameSource frame_source(const fs::path& path, std::string name, const ImageHeader& header,
+FrameSource frame_source(const fs::path& path, std::string name, const ImageHeader& header, const ReadOptions& options,
                          std::function<Bytes()> load) {
-  return {std::move(name), header.grid, [path, header, load = std::move(load)] {
-            return naming_file(path, [&] {
-              Volume volume{header.grid, channel_as_floats(header, load(), 0)};
-              volume.padding = find_padding(volume.voxels, header.padding);
-              return volume;
-            });
+  return {std::move(name), header.grid, [path, header, options, load = std::move(load)] {
+            return naming_file(path, [&] { return volume_from(header, load(), options.refuses_rounding); });
           }};
 }
 
@@ -79,13 +74,14 @@ FrameSeries open_dicom_frames(const fs::path& path, const std::vector<fs::path>&
         warn("does not state its pixel spacing; 1 mm is assumed (see --spacing)");
       image.header.grid.spacing = options.spacing.value_or(image.header.grid.spacing);
     }
-    series.frames.push_back(frame_source(path, path.string() + ": " + name, image.header, std::move(image.load)));
+    series.frames.push_back(
+        frame_source(path, path.string() + ": " + name, image.header, options, std::move(image.load)));
   }
   return series;
 }
 
 FrameSeries open_frames_of_file(const fs::path& path, const ImageFile& image, const Grid& grid,
-                                const fs::path& scratch_folder) {
+                                const ReadOptions& options, const fs::path& scratch_folder) {
   ImageHeader header = image.header;
   FrameSeries series{.type = value_type_of(header)};
   if (header.time_step > 0 && std::isfinite(header.time_step)) series.time_step = header.time_step;
@@ -93,7 +89,8 @@ FrameSeries open_frames_of_file(const fs::path& path, const ImageFile& image, co
   header.frames = 1;
   const auto loader = std::make_shared<FrameLoader>(image, scratch_folder);
   for (int frame = 0; frame < image.header.frames; ++frame)
-    series.frames.push_back(frame_source(path, path.string(), header, [loader, frame] { return loader->load(frame); }));
+    series.frames.push_back(
+        frame_source(path, path.string(), header, options, [loader, frame] { return loader->load(frame); }));
   return series;
 }
 
@@ -116,7 +113,7 @@ FrameSeries open_frames(const std::vector<fs::path>& paths, const ReadOptions& o
       });
       *is_open = true;
       require_scalar_frames(image.header);
-      series = open_frames_of_file(path, image, grid, scratch_folder);
+      series = open_frames_of_file(path, image, grid, options, scratch_folder);
     } else {
       series = open_dicom_frames(path, dicom, options, warn_of_file);
     }

@@ -10,14 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> watched_files(const fs::path& input) {
-  try {
-    return files_of_input(input);
-  } catch (const std::runtime_error&) {
-    return {input};  // Reading it will say why.
-  }
-}
-
 [[noreturn]] void throw_changed(const fs::path& input, const fs::path& file) {
   throw DataError(input, fmt::format("{}changed while it was read", file == input ? "" : file.string() + " "));
 }
@@ -28,7 +20,7 @@ InputWatch::InputWatch(const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) {
     States& states = inputs_[input];
     states.emplace(input, state_of(input));
-    for (const fs::path& file : watched_files(input)) states.emplace(file, state_of(file));
+    for (const fs::path& file : known_files_of_input(input)) states.emplace(file, state_of(file));
   }
 }
 
@@ -38,7 +30,7 @@ void InputWatch::check() const {
       if (state_of(file) != state) throw_changed(input, file);
     }
     if (std::error_code unreachable; !fs::is_directory(input, unreachable)) continue;
-    for (const fs::path& file : watched_files(input)) {
+    for (const fs::path& file : known_files_of_input(input)) {
       if (!states.contains(file)) throw_changed(input, file);
     }
   }

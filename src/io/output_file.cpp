@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "io/file_fault.h"
@@ -95,14 +96,8 @@ Outputs::Outputs(const std::vector<fs::path>& outputs, const std::vector<fs::pat
       output.target = target;
       output.is_stream = is_stream;
     });
-    std::error_code unreachable;
-    if (!fs::is_regular_file(name, unreachable)) continue;
-    for (const fs::path& input : inputs) {
-      if (naming_file(input, [&] { return is_read_with(input, name); })) {
-        throw DataError(name, fmt::format("would overwrite the input {}", input.string()));
-      }
-    }
   }
+  refuse_overwriting_inputs(outputs, inputs);
   refuse_twins();
 }
 
@@ -155,6 +150,23 @@ void Outputs::commit() {
     naming_file(names[renamed], [] { throw_errno("cannot be put in place"); });
   }
   for (Output& output : outputs_) output.file.reset();
+}
+
+void refuse_overwriting_inputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  std::multimap<std::uint64_t, fs::path> existing_by_inode;
+  for (const fs::path& output : outputs) {
+    if (const std::optional<FileState> state = state_of(output)) existing_by_inode.emplace(state->inode, output);
+  }
+  if (existing_by_inode.empty()) return;
+  for (const fs::path& input : inputs) {
+    for (const fs::path& file : naming_file(input, [&] { return files_of_input(input); })) {
+      const auto [first, last] = existing_by_inode.equal_range(state_of(file).value_or(FileState()).inode);
+      for (const auto& [inode, output] : std::ranges::subrange(first, last)) {
+        if (std::error_code gone; fs::equivalent(file, output, gone))
+          throw DataError(output, fmt::format("would overwrite the input {}", input.string()));
+      }
+    }
+  }
 }
 
 void refuse_nifti_twin(const fs::path& output) {

@@ -45,6 +45,10 @@ class Outputs {
   InputWatch inputs_;
 };
 
+/// Throws a DataError if reading one of `inputs` reads one of `outputs`, under that name or another.
+void refuse_overwriting_inputs(const std::vector<std::filesystem::path>& outputs,
+                               const std::vector<std::filesystem::path>& inputs);
+
 /// Throws a DataError if writing `output` would put a.nii beside a.nii.gz, for both of which ITK reads the voxels of
 /// a.nii.
 void refuse_nifti_twin(const std::filesystem::path& output);

@@ -92,6 +92,13 @@ StagedFile::~StagedFile() {
   entry.splice(entry.end(), staged_paths, entry_);
 }
 
+bool StagedFile::is_staged_name(std::string_view name) {
+  constexpr std::string_view start = ".voxflow-";
+  constexpr std::size_t digits_end = start.size() + 16;
+  return name.starts_with(start) && name.find_first_not_of("0123456789abcdef", start.size()) == digits_end &&
+         name.substr(digits_end) == ".part";
+}
+
 std::size_t StagedFile::publish(const std::vector<StagedFile*>& files) {
   const HandlerLock lock;
   std::size_t renamed = 0;

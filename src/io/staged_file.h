@@ -16,6 +16,8 @@ class StagedFile {
 
   const std::filesystem::path& path() const { return *entry_; }
 
+  static bool is_staged_name(std::string_view name);
+
   /// Renames each to its target; a signal is handled before the first or after the last. Returns how many were
   /// renamed, and leaves errno set if that is not all.
   static std::size_t publish(const std::vector<StagedFile*>& files);

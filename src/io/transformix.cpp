@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/error.h"
+#include "io/file_fault.h"
+#include "io/file_stamp.h"
 #include "io/formats.h"
+#include "io/input_file.h"
 #include "io/write.h"
 
 namespace voxflow {
@@ -36,6 +38,20 @@ constexpr std::string_view transformix_template = R"((Transform "DeformationFiel
 (ResultImagePixelType "float")
 )";
 
+/// The field is written first, so one that is newer than its parameters has been changed.
+bool is_field_of_own_parameters(const std::filesystem::path& field, const std::filesystem::path& parameters) {
+  const std::optional<FileState> state = state_of(parameters);
+  if (!state || state_of(field).value_or(FileState()).written > state->written) return false;
+  const std::size_t name_at = transformix_template.find("{}");
+  const std::string_view after_name = transformix_template.substr(name_at + 2);
+  const std::string sequel =
+      fmt::format("/{}{}", field.filename().string(), after_name.substr(0, after_name.find("\n\n")));
+  constexpr std::size_t longest_start = 8192;
+  const Bytes start = naming_file(parameters, [&] { return InputFile(parameters).read(0, longest_start); });
+  return start.text().starts_with(transformix_template.substr(0, name_at)) &&
+         start.text().find(sequel) != std::string_view::npos;
+}
+
 }  // namespace
 
 std::filesystem::path transformix_field_name(const std::filesystem::path& parameters) {
@@ -51,8 +67,18 @@ std::filesystem::path transformix_field_name(const std::filesystem::path& parame
   return field;
 }
 
-void write_transformix(Outputs& outputs, const std::filesystem::path& parameters, const Field& field) {
+void write_transformix(Outputs& outputs, const std::filesystem::path& parameters, const Field& field,
+                       const Warn& warn) {
   const std::filesystem::path field_name = transformix_field_name(parameters);
+  if (state_of(field_name)) {
+    if (!is_field_of_own_parameters(field_name, parameters)) {
+      throw DataError(field_name, fmt::format("would be replaced, but it is not the untouched field that voxflow wrote "
+                                              "with {}; move or remove it, or choose another name with -o",
+                                              parameters.string()));
+    }
+    if (warn)
+      warn(fmt::format("{}: the field of the earlier {} is replaced", field_name.string(), parameters.string()));
+  }
   const Grid& grid = field.grid;
   const auto spaced = [](const Vec3& vector) { return fmt::to_string(fmt::join(vector.values, " ")); };
   write_field(outputs, field_name, field);

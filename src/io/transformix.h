@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/error.h"
 #include "core/volume.h"
 #include "io/output_file.h"
 
@@ -8,7 +9,8 @@ namespace voxflow {
 /// The field file that goes with a parameter file. Throws a DataError if transformix could not be told its name.
 std::filesystem::path transformix_field_name(const std::filesystem::path& parameters);
 
-/// Writes both files.
-void write_transformix(Outputs& outputs, const std::filesystem::path& parameters, const Field& field);
+/// Writes both files. An earlier field is replaced, with a warning, only if voxflow wrote it for these parameters.
+void write_transformix(Outputs& outputs, const std::filesystem::path& parameters, const Field& field,
+                       const Warn& warn = {});
 
 }  // namespace voxflow

@@ -1,13 +1,19 @@
 #include "study/batch_folder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 
 #include "core/version.h"
-#include "io/bytes.h"
+#include "io/claimed_folder.h"
 #include "io/file_fault.h"
 #include "io/file_stamp.h"
 #include "io/write.h"
 #include "solver/option_table.h"
+#include "study/batch_job.h"
+#include "study/unlisted_outputs.h"
 
 namespace voxflow {
 namespace {
@@ -16,7 +22,7 @@ constexpr const char* success_record = "done.json";
 constexpr const char* error_record = "error.json";
 
 // The device is left out, so that shards on unlike nodes accept each other's rows.
-std::string row_signature(const ManifestRow& row, const std::vector<std::string>& outputs) {
+std::string row_facts(const ManifestRow& row) {
   const PairJob& pair = row.pair;
   const Vec3 spacing = pair.fixed_reading.spacing.value_or(Vec3());
   std::string facts = fmt::format("{}\n{}\n{}\n{} {} {}\n", version(), pair.fixed_reading.series_uid,
@@ -25,19 +31,56 @@ std::string row_signature(const ManifestRow& row, const std::vector<std::string>
   if (pair.large.field_spacing) facts += fmt::format("field_spacing={}\n", *pair.large.field_spacing);
   for (const std::filesystem::path& input : row.inputs()) facts += input.empty() ? "none\n" : input_stamp(input);
   for (const auto& [name, value] : option_values(pair.options)) facts += fmt::format("{}={}\n", name, to_text(value));
-  for (const std::string& output : outputs) facts += output + '\n';
-  return fmt::format("{:016x}", std::hash<std::string>{}(facts));
+  return facts;
+}
+
+/// Every file that a row may write, in the order in which a signature counts them.
+FileNames all_row_files() {
+  FileNames files;
+  for (const RowOutput& output : usual_row_outputs) files.emplace_back(output.file);
+  for (const RowOutput& output : optional_row_outputs) files.emplace_back(output.file);
+  return files;
 }
 
 }  // namespace
 
-RowFolder::RowFolder(std::filesystem::path folder, const ManifestRow& row, std::vector<std::string> outputs)
-    : folder_(std::move(folder)), outputs_(std::move(outputs)), signature_(row_signature(row, outputs_)) {}
+RowFolder::RowFolder(std::filesystem::path folder, const ManifestRow& row, FileNames outputs, IsInput is_input)
+    : folder_(std::move(folder)),
+      outputs_(std::move(outputs)),
+      is_input_(std::move(is_input)),
+      facts_(row_facts(row)),
+      was_claimed_(ClaimedFolder::was_ever_claimed(folder_)) {}
+
+OwnFiles RowFolder::own_files() const {
+  return {folder_, [this] {
+            if (const std::optional<RowRecord> record = load(success_record))
+              return recorded_row_outputs(folder_, *record);
+            const bool was_killed = was_claimed_ && !state_of(folder_ / error_record);
+            return was_killed ? reported_row_outputs(folder_ / row_report.file) : FileNames();
+          }};
+}
+
+std::string RowFolder::signature_with(const RowRecord& record) const {
+  const bool is_done = record.status == RowRecord::Status::Done;
+  std::string facts = facts_;
+  for (const std::string& file : is_done ? all_row_files() : outputs_) {
+    if (!is_done || record.outputs.contains(file)) facts += file + '\n';
+  }
+  return fmt::format("{:016x}", std::hash<std::string>{}(facts));
+}
+
+bool RowFolder::is_intact(const RowRecord& record, const std::string& output) const {
+  return record.signature == signature_with(record) && record.outputs.contains(output) &&
+         record.outputs.at(output) == file_stamp(folder_ / output);
+}
 
 std::optional<RowRecord> RowFolder::load(const char* name) const {
   const std::filesystem::path file = folder_ / name;
-  if (file_stamp(file).empty()) return std::nullopt;
-  return naming_file(file, [&] { return parse_row_record(Bytes::of_file(file).text()); });
+  if (!state_of(file)) return std::nullopt;
+  // Unlike an input, a record may be replaced or removed by another shard at any time.
+  std::ostringstream text;
+  text << std::ifstream(file, std::ios::binary).rdbuf();
+  return naming_file(file, [&] { return parse_row_record(text.view()); });
 }
 
 void RowFolder::store(const char* name, const RowRecord& record) const {
@@ -47,32 +90,64 @@ void RowFolder::store(const char* name, const RowRecord& record) const {
 }
 
 RowRecord RowFolder::recall() const {
-  const auto is_intact = [&](const auto& output) { return file_stamp(folder_ / output.first) == output.second; };
-  for (const char* name : {success_record, error_record}) {
-    const std::optional<RowRecord> record = load(name);
-    if (record && record->signature == signature_ && std::ranges::all_of(record->outputs, is_intact)) return *record;
+  if (const std::optional<RowRecord> done = load(success_record);
+      done && std::ranges::all_of(outputs_, [&](const std::string& output) { return is_intact(*done, output); })) {
+    RowRecord record = *done;
+    std::erase_if(record.outputs, [&](const auto& output) { return !is_intact(*done, output.first); });
+    return record;
   }
-  return {};
+  const std::optional<RowRecord> error = load(error_record);
+  return error && error->signature == signature_with(*error) ? *error : RowRecord();
 }
 
-RowRecord RowFolder::record_success(RowRecord record) const {
-  record.status = RowRecord::Status::Done;
-  record.signature = signature_;
-  for (const std::string& name : outputs_) record.outputs[name] = file_stamp(folder_ / name);
-  // What an earlier run wrote, and this one did not, belongs to another field.
-  const RowRecord earlier = load(success_record).value_or(RowRecord());
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    const std::string name = entry.path().filename();
-    const bool is_stale = !record.outputs.contains(name) && earlier.outputs.contains(name) &&
-                          earlier.outputs.at(name) == file_stamp(entry.path());
-    if (is_stale || name == error_record) std::filesystem::remove(entry.path());
+void RowFolder::require_room() const {
+  const OwnFiles own = own_files();
+  // Where a batch has written before, what is no record is a damaged one.
+  if (state_of(folder_ / success_record) && !load(success_record) && !own.has_list())
+    throw_not_replaceable(folder_ / success_record, false);
+  own.replaceable(outputs_);
+  for (const std::string& output : outputs_) refuse_nifti_twin(folder_ / output);
+}
+
+// They belong to another field.
+void RowFolder::remove_stale_outputs(const RowRecord& earlier, const RowRecord& record, const Warn& warn) const {
+  FileNames others = all_row_files();
+  std::erase_if(others, [&](const std::string& name) { return record.outputs.contains(name); });
+  const FileNames own = own_files().unchanged(others);
+  for (const std::string& name : others) {
+    const std::filesystem::path file = folder_ / name;
+    const bool is_own = std::ranges::count(own, name) > 0;
+    if (is_own && !is_input_(file)) {
+      naming_file(file, [&] { return std::filesystem::remove(file); });
+      warn(fmt::format("removed {}, which belonged to the earlier field", file.string()));
+    } else if (is_own || (earlier.outputs.contains(name) && state_of(file))) {
+      warn(fmt::format("{} belongs to the earlier field; it stays, as it {}", file.string(),
+                       is_own ? "is an input of this batch" : "has been changed"));
+    }
   }
+}
+
+RowRecord RowFolder::publish(const std::function<RowRecord()>& write, const Warn& warn) const {
+  const RowRecord earlier = load(success_record).value_or(RowRecord());
+  RowRecord record;
+  const FileNames replaced = own_files().replace(outputs_, [&] { record = write(); });
+  if (!replaced.empty())
+    warn(fmt::format("replaced the earlier {} in {}", fmt::join(replaced, ", "), folder_.string()));
+  record.status = RowRecord::Status::Done;
+  for (const std::string& name : all_row_files()) {
+    if (std::ranges::count(outputs_, name) > 0 || is_intact(earlier, name))
+      record.outputs[name] = file_stamp(folder_ / name);
+  }
+  record.signature = signature_with(record);
+  remove_stale_outputs(earlier, record, warn);
+  if (load(error_record)) std::filesystem::remove(folder_ / error_record);
   store(success_record, record);
   return record;
 }
 
 void RowFolder::record_error(RowRecord record) const {
-  record.signature = signature_;
+  if (state_of(folder_ / error_record) && !load(error_record)) return;
+  record.signature = signature_with(record);
   store(error_record, record);
 }
 

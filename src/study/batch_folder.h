@@ -2,30 +2,43 @@
 
 #include "report/batch_record.h"
 #include "study/manifest.h"
+#include "study/own_files.h"
 
 namespace voxflow {
 
 /// The folder of one row of a batch, which remembers what was done in it.
 class RowFolder {
  public:
-  /// `outputs` are the names of the files that the row writes. Looks at the row's inputs as they are now.
-  RowFolder(std::filesystem::path folder, const ManifestRow& row, std::vector<std::string> outputs);
+  using IsInput = std::function<bool(const std::filesystem::path&)>;
 
-  /// Pending unless a record holds for these inputs and options, and its outputs are as they were written.
+  /// `outputs` are the names of the files that the row writes. Looks at the row's inputs as they are now.
+  RowFolder(std::filesystem::path folder, const ManifestRow& row, FileNames outputs, IsInput is_input);
+
+  /// Pending unless a record holds for these inputs and options, and has the outputs as they were written.
   RowRecord recall() const;
 
-  /// Follows the outputs, so that a killed run leaves no record of what it did not finish.
-  RowRecord record_success(RowRecord record) const;
+  /// Throws a DataError if an output would replace a file that is not voxflow's.
+  void require_room() const;
+
+  /// Runs `write`, which publishes the outputs, and then records its result; so a killed run leaves no record of what
+  /// it did not finish. Warns of each file that it replaces or removes.
+  RowRecord publish(const std::function<RowRecord()>& write, const Warn& warn) const;
   /// Leaves an earlier result, which counts again if its inputs come back.
   void record_error(RowRecord record) const;
 
  private:
+  OwnFiles own_files() const;
   std::optional<RowRecord> load(const char* name) const;
   void store(const char* name, const RowRecord& record) const;
+  std::string signature_with(const RowRecord& record) const;
+  bool is_intact(const RowRecord& record, const std::string& output) const;
+  void remove_stale_outputs(const RowRecord& earlier, const RowRecord& record, const Warn& warn) const;
 
   std::filesystem::path folder_;
-  std::vector<std::string> outputs_;
-  std::string signature_;
+  FileNames outputs_;
+  IsInput is_input_;
+  std::string facts_;  ///< The inputs and options.
+  bool was_claimed_;   ///< By any batch before this one.
 };
 
 }  // namespace voxflow

@@ -43,8 +43,10 @@ class BatchRun {
       : job_(job), observer_(observer), rows_(job, observer.warn) {}
 
   BatchTally run() {
+    // Before the claim, which leaves its lock in the folder.
+    rows_.require_room_for_results();
     const std::vector<std::size_t> due = rows_.due();
-    tally_.skipped = rows_.in_shard() - due.size();
+    tally_.skipped = rows_.shard().size() - due.size();
     // This also checks the folder, and keeps a killed run from leaving results that no longer hold.
     write_results();
     if (due.empty()) return tally_;
@@ -99,12 +101,13 @@ class BatchRun {
   }
 
   RowRecord run_row_in_folder(const ManifestRow& row, DevicePool& pool) {
-    const ClaimedFolder claim(job_.folder / row.name);
     const RowFolder folder = rows_.folder_of(row);
+    const ClaimedFolder claim(job_.folder / row.name);
     // Another process may have done it in the meantime.
     if (RowRecord record = folder.recall(); record.status == RowRecord::Status::Done) return record;
     try {
-      return folder.record_success(register_row(row, pool));
+      folder.require_room();
+      return register_row(row, folder, pool);
     } catch (const NoDeviceLeft&) {
       throw;
     } catch (const std::exception& error) {
@@ -113,8 +116,12 @@ class BatchRun {
     }
   }
 
-  RowRecord register_row(const ManifestRow& row, DevicePool& pool) {
-    const PairJob& pair = row.pair;
+  RowRecord register_row(const ManifestRow& row, const RowFolder& folder, DevicePool& pool) {
+    PairJob pair = row.pair;
+    pair.fixed_reading.note = pair.moving_reading.note = [&](const std::string& note) {
+      const std::scoped_lock lock(mutex_);
+      if (observer_.note) observer_.note(row.name + ": " + note);
+    };
     std::size_t host_bytes = 0;
     if (pair.large.max_host_memory)
       pool.use(pair.options, wanted_by(pair),
@@ -137,15 +144,16 @@ class BatchRun {
     });
     // The two volumes are read side by side, so their warnings come in any order.
     std::ranges::sort(warnings);
-    return record_of_run(run.write(), scores, warnings);
+    return folder.publish([&] { return record_of_run(run.write(), scores, warnings); },
+                          [&](const std::string& news) { warn(row.name + ": " + news); });
   }
 
   /// Shards take turns, so the last one to end sees the rows of all.
-  void write_results() const {
+  void write_results() {
     const ClaimedFolder claim(job_.folder);
     const std::filesystem::path table = job_.folder / batch_table_name;
     const std::filesystem::path index = job_.folder / batch_index_name;
-    Outputs outputs({table, index}, {job_.manifest});
+    Outputs outputs({table, index}, {});
     BatchResults results{rows_.manifest().repeated, {}};
     for (const ManifestRow& row : rows_.manifest().rows) {
       const auto own = ended_.find(results.rows.size());
@@ -153,7 +161,22 @@ class BatchRun {
     }
     write_text(outputs, table, results_csv(results));
     write_text(outputs, index, results_index(results));
-    outputs.commit();
+    if (claim.is_exclusive() || job_.shard.count == 1) {
+      rows_.own_results().replace(batch_result_names(), [&] { outputs.commit(); });
+    } else {
+      // Without locks, a checksum could be noted after another shard has replaced the file.
+      rows_.own_results().reserve(batch_result_names());
+      outputs.commit();
+    }
+    tally_grades(results);
+  }
+
+  void tally_grades(const BatchResults& results) {
+    tally_.grades.clear();
+    for (const std::size_t number : rows_.shard()) {
+      const RowRecord& record = results.rows[number].record;
+      if (record.status == RowRecord::Status::Done) tally_.grades.push_back(record.grade);
+    }
   }
 
   const BatchJob& job_;

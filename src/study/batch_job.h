@@ -12,6 +12,8 @@ struct RowOutput {
   std::filesystem::path PairJob::*path;
 };
 
+inline constexpr RowOutput row_report{"json", "run.json", &PairJob::json};
+inline constexpr std::array<RowOutput, 2> usual_row_outputs{{{"output", "field.nii", &PairJob::field}, row_report}};
 inline constexpr std::array<RowOutput, 5> optional_row_outputs{{{"warped", "warped.nii", &PairJob::warped},
                                                                 {"inverse", "inverse.nii", &PairJob::inverse},
                                                                 {"jacobian", "jacobian.nii", &PairJob::jacobian},
@@ -36,11 +38,12 @@ struct BatchJob {
   std::vector<std::string> command{};  ///< For the reports.
 };
 
-/// Both are called on one thread at a time.
+/// All are called on one thread at a time.
 struct BatchObserver {
   Warn warn;
   /// A row has ended, as number `ended` of the `due` ones that were not done before.
   std::function<void(const std::string& name, const RowRecord& record, std::size_t ended, std::size_t due)> row_ended;
+  Warn note{};  ///< Is told how many voxels of a volume are CT padding.
 };
 
 /// Of the shard's rows.
@@ -49,6 +52,7 @@ struct BatchTally {
   std::size_t skipped = 0;
   std::size_t errors = 0;
   std::size_t device_errors = 0;  ///< Among `errors`.
+  std::vector<Grade> grades{};    ///< Of the rows that were registered or skipped.
 };
 
 /// As the job says, or else enough to keep these devices busy.

@@ -12,6 +12,7 @@ namespace voxflow {
 
 std::string dry_run(const BatchJob& job, const Warn& warn) {
   const BatchRows rows(job, warn);
+  rows.require_room_for_results();
   const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job.device.selector);
   DeviceOptions first = job.device;
   first.selector = std::to_string(devices[0].number);
@@ -24,6 +25,7 @@ std::string dry_run(const BatchJob& job, const Warn& warn) {
     const Warn warn_of_row = [&](const std::string& warning) { warn(row.name + ": " + warning); };
     try {
       if (!row.fault.empty()) throw DataError(row.fault);
+      rows.folder_of(row).require_room();
       const MemoryPlan own = plan_job(device, row.pair, warn_of_row);
       most = {std::max(most.whole_device_bytes, own.whole_device_bytes), most.in_blocks || own.in_blocks,
               std::max(most.device_bytes, own.device_bytes), std::max(most.host_bytes, own.host_bytes)};
@@ -35,7 +37,7 @@ std::string dry_run(const BatchJob& job, const Warn& warn) {
   if (errors > 0) throw DataError(fmt::format("{} of the {} rows to do cannot run", errors, due.size()));
   most.host_bytes = std::min(most.host_bytes * std::min(rows_at_once(job, devices), due.size()),
                              job.large.max_host_memory.value_or(SIZE_MAX));
-  return fmt::format("rows to do: {}\nrows done before: {}\n", due.size(), rows.in_shard() - due.size()) +
+  return fmt::format("rows to do: {}\nrows done before: {}\n", due.size(), rows.shard().size() - due.size()) +
          plan_text(devices[0], most);
 }
 

@@ -1,9 +1,12 @@
 #include "study/batch_rows.h"
 
-#include <set>
+#include "io/formats.h"
+#include "study/unlisted_outputs.h"
 
 namespace voxflow {
 namespace {
+
+constexpr const char* overwrites_input = "would overwrite an input of this batch; choose another folder with -o";
 
 std::filesystem::path place_on_disk(const std::filesystem::path& path) {
   std::error_code unreachable;
@@ -15,7 +18,7 @@ std::filesystem::path place_on_disk(const std::filesystem::path& path) {
 RowRecord erring_row(const std::string& message) { return {.status = RowRecord::Status::Error, .messages = {message}}; }
 
 BatchRows::BatchRows(const BatchJob& job, const Warn& warn)
-    : folder_(job.folder), manifest_(read_manifest(job.manifest, job.defaults, warn)) {
+    : folder_(job.folder), manifest_file_(job.manifest), manifest_(read_manifest(job.manifest, job.defaults, warn)) {
   outputs_.insert(outputs_.end(), job.further_outputs.begin(), job.further_outputs.end());
   for (ManifestRow& row : manifest_.rows) {
     row.pair.large = job.large;
@@ -28,19 +31,21 @@ BatchRows::BatchRows(const BatchJob& job, const Warn& warn)
     shard_.push_back(row);
 }
 
+bool BatchRows::is_input(const std::filesystem::path& file) const { return inputs_.contains(place_on_disk(file)); }
+
 // PairRun knows only its own row's inputs.
 void BatchRows::protect_inputs() {
-  std::set<std::filesystem::path> inputs;
+  inputs_.insert(place_on_disk(manifest_file_));
   for (const ManifestRow& row : manifest_.rows) {
     for (const std::filesystem::path& input : row.inputs()) {
-      if (!input.empty()) inputs.insert(place_on_disk(input));
+      if (input.empty() || !inputs_.insert(place_on_disk(input)).second || !state_of(input)) continue;
+      for (const std::filesystem::path& file : known_files_of_input(input)) inputs_.insert(place_on_disk(file));
     }
   }
   for (ManifestRow& row : manifest_.rows) {
     for (const RowOutput& output : outputs_) {
       const std::filesystem::path& file = row.pair.*output.path;
-      if (row.fault.empty() && inputs.contains(place_on_disk(file)))
-        row.fault = file.string() + ": would overwrite an input of this batch; choose another folder with -o";
+      if (row.fault.empty() && is_input(file)) row.fault = file.string() + ": " + overwrites_input;
     }
   }
 }
@@ -55,7 +60,7 @@ RowFolder BatchRows::folder_of(const ManifestRow& row) const {
   std::vector<std::string> files;
   files.reserve(outputs_.size());
   for (const RowOutput& output : outputs_) files.emplace_back(output.file);
-  return {folder_ / row.name, row, files};
+  return {folder_ / row.name, row, files, [this](const std::filesystem::path& file) { return is_input(file); }};
 }
 
 RowRecord BatchRows::recall(const ManifestRow& row) const {
@@ -65,6 +70,17 @@ RowRecord BatchRows::recall(const ManifestRow& row) const {
   } catch (const DataError& error) {
     return erring_row(error.what());
   }
+}
+
+OwnFiles BatchRows::own_results() const {
+  return {folder_, [this] { return unlisted_batch_results(folder_); }};
+}
+
+void BatchRows::require_room_for_results() const {
+  for (const std::string& name : batch_result_names()) {
+    if (is_input(folder_ / name)) throw DataError(folder_ / name, overwrites_input);
+  }
+  own_results().replaceable(batch_result_names());
 }
 
 }  // namespace voxflow

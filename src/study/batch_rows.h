@@ -1,9 +1,13 @@
 #pragma once
 
+#include <set>
+
 #include "study/batch_folder.h"
 #include "study/batch_job.h"
 
 namespace voxflow {
+
+inline FileNames batch_result_names() { return {std::string(batch_table_name), std::string(batch_index_name)}; }
 
 RowRecord erring_row(const std::string& message);
 
@@ -13,20 +17,28 @@ class BatchRows {
   BatchRows(const BatchJob& job, const Warn& warn);
 
   const Manifest& manifest() const { return manifest_; }
-  std::size_t in_shard() const { return shard_.size(); }
-  /// The numbers of the shard's rows that are not done.
+  /// The numbers of the shard's rows.
+  const std::vector<std::size_t>& shard() const { return shard_; }
+  /// Those that are not done.
   std::vector<std::size_t> due() const;
 
   RowFolder folder_of(const ManifestRow& row) const;
   RowRecord recall(const ManifestRow& row) const;
 
+  /// Throws a DataError if the results would replace the manifest, or a file that is not voxflow's.
+  void require_room_for_results() const;
+  OwnFiles own_results() const;
+
  private:
+  bool is_input(const std::filesystem::path& file) const;
   void protect_inputs();
 
   std::filesystem::path folder_;
+  std::filesystem::path manifest_file_;
   Manifest manifest_;
   std::vector<std::size_t> shard_;
-  std::vector<RowOutput> outputs_{{"output", "field.nii", &PairJob::field}, {"json", "run.json", &PairJob::json}};
+  std::vector<RowOutput> outputs_{usual_row_outputs.begin(), usual_row_outputs.end()};
+  std::set<std::filesystem::path> inputs_;  ///< Of all rows, where their links lead.
 };
 
 }  // namespace voxflow

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/background.h"
 #include "io/file_fault.h"
 #include "io/input_watch.h"
 #include "solver/image_pyramid.h"
@@ -69,10 +70,16 @@ Registration naming_frame(const SeriesJob& job, const FrameSeries& series, int f
 }  // namespace
 
 FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
-  FrameSeries series = open_frames(job.inputs, job.reading, job.folder, warn);
-  if (job.reference < std::ssize(series.frames)) return series;
-  throw UsageError(
-      fmt::format("--reference is {}, but the frames are 0 to {}", job.reference, series.frames.size() - 1));
+  // One note, on the reference, stands for all frames.
+  ReadOptions reading = job.reading;
+  reading.note = {};
+  FrameSeries series = open_frames(job.inputs, reading, job.folder, warn);
+  if (job.reference >= std::ssize(series.frames)) {
+    throw UsageError(
+        fmt::format("--reference is {}, but the frames are 0 to {}", job.reference, series.frames.size() - 1));
+  }
+  SeriesFiles(job, series).require_room();
+  return series;
 }
 
 Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_inverses || !job.labels.empty()}; }
@@ -87,6 +94,10 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   const SeriesFolder folder(job.folder);
   SeriesOutputs outputs(job, series, warn);
   Volume volume = series.frames[job.reference].read();
+  if (volume.padding && job.reading.note) {
+    job.reading.note(fmt::format("{}, frame {}: {}", series.frames[job.reference].name, job.reference,
+                                 padding_note(padded_voxels(volume), *volume.padding)));
+  }
   Pair reference{volume, {}};
   if (!job.mask.empty()) reference.fixed_mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
   outputs.release_inputs();
@@ -121,7 +132,7 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
     if (observer.progress) observer.progress(static_cast<double>(++done) / count);
   }
   frame_files.check();
-  outputs.commit(rows);
+  outputs.commit(rows, warn);
   return rows;
 }
 

@@ -33,7 +33,7 @@ struct SeriesJob {
   DeviceOptions device{};
 };
 
-/// Reads the headers, and checks that there is such a reference frame.
+/// Reads the headers, and checks that there is such a reference frame and that no file is in the way.
 FrameSeries open_series(const SeriesJob& job, const Warn& warn);
 
 Wanted wanted_of_frames(const SeriesJob& job);

@@ -2,6 +2,7 @@
 
 #include "io/frame_writer.h"
 #include "io/frames.h"
+#include "study/series_files.h"
 #include "study/series_job.h"
 
 namespace voxflow {
@@ -19,22 +20,19 @@ class SeriesOutputs {
   /// The labels and points. Returns the labels' volumes.
   std::vector<LabelVolume> write_carried(Device& device, int frame, const Registration& result, const Warn& warn);
   void write_fields(Device& device, int frame, Registration result);
-  void commit(const std::vector<FrameRow>& rows);
+  void commit(const std::vector<FrameRow>& rows, const Warn& warn);
 
  private:
-  std::filesystem::path image_path(const char* name, std::optional<int> frame = {}) const;
-  std::filesystem::path points_path(int frame) const;
-  std::vector<std::filesystem::path> output_paths() const;
-  std::vector<std::filesystem::path> input_paths() const;
-  void warn_of_leftovers(const Warn& warn) const;
   ImageLayout layout_of(PixelType type) const;
   std::vector<LabelVolume> write_labels(Device& device, int frame, const Image& labels, const Field& inverse);
 
   const SeriesJob& job_;
   const FrameSeries& series_;
   std::optional<double> time_step_;
+  SeriesFiles files_;
   Outputs outputs_;
   FrameWriter corrected_;
+  std::size_t clipped_ = 0;  ///< Values that did not fit the type of `corrected_`.
   std::optional<Image> labels_;
   std::optional<FrameWriter> carried_labels_;  ///< Unless the frames are files of their own, on any grids.
   std::optional<PointList> points_;

@@ -174,7 +174,7 @@ TEST_F(Series, WarnsOfEveryFileThatAnEarlierRunLeft) {
   const Words pair{"series", "fixed.nii", "moving.nii", "-o", "out/", "-q"};
   EXPECT_EQ(voxflow(pair + Words{"moving.nii", "--inverse"}).err, "");
   EXPECT_THAT(voxflow(pair).err, HasSubstr("4 file(s) of an earlier series, such as out/field_0002.nii"));
-  EXPECT_THAT(voxflow(pair + Words{"--format", "nii.gz"}).err, HasSubstr("7 file(s)"));
+  EXPECT_THAT(voxflow(pair + Words{"--format", "mha"}).err, HasSubstr("7 file(s)"));
   EXPECT_TRUE(exists(folder / "out/field_0002.nii"));
 }
 
@@ -203,6 +203,7 @@ TEST_F(Series, NeedsNoMoreMemoryForMoreFrames) {
   const auto peak_kib = [&](const std::string& format, int frames) {
     save_frames("in." + format, {.grid = grid, .type = PixelType::float64, .frames = frames},
                 [&](int) { return frame; });
+    std::filesystem::remove_all(folder / format);
     const Outcome outcome = voxflow({"series", "in." + format, "-o", format, "--format", format, "--reference", "2",
                                      "--warps", "0", "--no-fields", "-q"},
                                     {"MALLOC_MMAP_THRESHOLD_=65536", no_quarantine, "time", "--format=%M"});
