@@ -1,4 +1,4 @@
-// The candidate with the greatest weight at each voxel; of several, the least. The voxels lie densely, in one slice.
+// The candidate with the greatest weight at each voxel; -1 if several have it. The voxels lie densely, in one slice.
 #include "sites.cl"
 
 // `ballots` holds all voxels of one voter after those of the other.
@@ -10,6 +10,7 @@ KERNEL vote(Layout layout, int voters, const global int* restrict weights, const
       const int voxel = site.at[1] * layout.size[0] + x;
       int winner = -1;
       int most = 0;
+      bool is_tied = false;
       for (int voter = 0; voter < voters; ++voter) {
         const int candidate = ballots[voter * voxels + voxel];
         if (candidate == winner) continue;
@@ -17,12 +18,15 @@ KERNEL vote(Layout layout, int voters, const global int* restrict weights, const
         int votes = 0;
         for (int other = voter; other < voters; ++other)
           votes += ballots[other * voxels + voxel] == candidate ? weights[other] : 0;
-        if (voter == 0 || votes > most || (votes == most && candidate < winner)) {
+        if (voter == 0 || votes > most) {
           winner = candidate;
           most = votes;
+          is_tied = false;
+        } else if (votes == most) {
+          is_tied = true;
         }
       }
-      winners[voxel] = winner;
+      winners[voxel] = is_tied ? -1 : winner;
     }
   }
 }

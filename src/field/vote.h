@@ -1,6 +1,7 @@
 #pragma once
 
 #include "field/label_map.h"
+#include "field/ties.h"
 
 namespace voxflow {
 
@@ -9,7 +10,7 @@ class LabelVote {
  public:
   void add(const LabelMap& labels, double weight);
 
-  /// As int64. The background votes as any label does, and a tie goes to the lowest id.
+  /// As int64. The background votes as any label does, and labels that tie share those voxels equally.
   Image result(Device& device) const;
 
  private:
@@ -17,6 +18,10 @@ class LabelVote {
     std::int64_t id;
     std::size_t end;
   };
+
+  /// For each voter in turn, `block` places in `ids_`, from the voxel `start` on.
+  void fill_ballots(std::vector<std::int32_t>& ballots, std::size_t start, std::size_t block) const;
+  Tally tally(Device& device) const;
 
   Grid grid_;
   std::vector<std::int64_t> ids_;  ///< In rising order.

@@ -10,7 +10,7 @@ enum class Total { Sum, Mean };
 /// Missing voxels add nothing, and a mean of nothing is NaN.
 void add_weighted(Device& device, const Planes& source, int component, double weight, Total kind, const Planes& totals);
 
-/// The candidate with the greatest weight at each voxel, and of several the least. `ballots` holds each voter's
+/// The candidate with the greatest weight at each voxel, or -1 if several have it. `ballots` holds each voter's
 /// candidates in turn, none negative, for `rows` rows of `width` voxels.
 std::vector<std::int32_t> vote(Device& device, std::span<const std::int32_t> ballots,
                                const std::vector<std::int32_t>& weights, int width, int rows);

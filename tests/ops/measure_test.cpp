@@ -97,7 +97,7 @@ TEST_P(FloatKernel, WeightedTotalsLeaveOutWhatIsMissing) {
   }
 }
 
-TEST_P(FloatKernel, VoteElectsTheHeaviestAndThenTheLeast) {
+TEST_P(FloatKernel, VoteElectsTheHeaviestOrMarksATie) {
   const std::vector<std::int32_t> weights{0, 2, 1, 1, 2};
   const Image drawn = noise(5, 0, 3.9);
   const std::vector<std::int32_t> ballots(drawn.values.begin(), drawn.values.end());
@@ -106,7 +106,8 @@ TEST_P(FloatKernel, VoteElectsTheHeaviestAndThenTheLeast) {
     std::array<int, 4> votes{};
     for (std::size_t voter = 0; voter < weights.size(); ++voter)
       votes.at(ballots[voter * expected.size() + voxel]) += weights[voter];
-    expected[voxel] = std::ranges::max_element(votes) - votes.begin();
+    const auto most = std::ranges::max_element(votes);
+    expected[voxel] = std::ranges::count(votes, *most) > 1 ? -1 : most - votes.begin();
   }
   EXPECT_EQ(vote(device, ballots, weights, size[0], size[1] * size[2]), expected);
 }

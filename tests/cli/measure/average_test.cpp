@@ -72,11 +72,12 @@ TEST_F(Average, AVoteKeepsLargeIdsAndBreaksTiesInAnyOrder) {
   save_constant("b.nii", {grid, PixelType::int64}, huge_id);
   save_constant("c.nii", {grid, PixelType::uint64}, huge_id - 1);
   EXPECT_THAT(ids_of(average({"--vote", "a.nii", "b.nii", "c.nii", "b.nii"})), testing::Each(huge_id));
-  EXPECT_THAT(ids_of(average({"--vote", "b.nii", "c.nii"})), testing::Each(huge_id - 1));
-  EXPECT_THAT(ids_of(average({"--vote", "c.nii", "b.nii"})), testing::Each(huge_id - 1));
+  const std::vector<std::int64_t> halves = ids_of(average({"--vote", "b.nii", "c.nii"}));
+  for (const std::int64_t id : {huge_id, huge_id - 1}) EXPECT_EQ(std::ranges::count(halves, id), grid.voxels() / 2);
+  EXPECT_EQ(ids_of(average({"--vote", "c.nii", "b.nii"})), halves);
   const Image tie = average({"--vote", "a.nii", "b.nii", "b.nii", "--weights", "0.3,0.1,0.2"});
-  EXPECT_THAT(ids_of(tie), testing::Each(9));
-  EXPECT_EQ(tie.type, PixelType::uint8);
+  EXPECT_EQ(std::ranges::count(ids_of(tie), 9), grid.voxels() / 2);
+  EXPECT_EQ(average({"--vote", "a.nii", "a.nii", "b.nii"}).type, PixelType::uint8);
   EXPECT_TRUE(refuses({"average", "--vote", "b.nii", "-o", "new.nii", "--type", "float64"}, 3, {"cannot hold"}));
 }
 
