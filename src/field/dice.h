@@ -9,9 +9,20 @@ struct LabelDice {
   double dice = 0;
 };
 
-/// For each id but 0 that both maps list, in rising order. They lie on one grid: `warped` comes from warp_labels(), so
-/// a label that the field has moved out of view scores 0, and one that was never drawn is left out.
-std::vector<LabelDice> dice_by_label(const LabelMap& fixed, const LabelMap& warped);
+/// The ids of two maps, without the background and in rising order.
+struct LabelIds {
+  LabelIds(const LabelMap& first, const LabelMap& second);
+
+  std::vector<std::int64_t> in_both;
+  std::vector<std::int64_t> in_one;
+  std::vector<std::int64_t> in_either;
+};
+
+/// For a message; a long list is cut short.
+std::string listed_ids(std::span<const std::int64_t> ids);
+
+/// For each of `ids`, between two maps on one grid. A label that either map lacks scores 0.
+std::vector<LabelDice> dice_by_label(const LabelMap& fixed, const LabelMap& warped, std::span<const std::int64_t> ids);
 
 /// NaN if there is no label.
 double mean_dice(const std::vector<LabelDice>& labels);

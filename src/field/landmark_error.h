@@ -7,7 +7,7 @@
 
 namespace voxflow {
 
-/// The distances between pairs of points. For a registration, `moved` holds the fixed landmarks after the field.
+/// The distances between pairs of placed points. For a registration, `moved` holds the fixed landmarks after the field.
 inline Moments landmark_error(std::span<const Vec3> moved, std::span<const Vec3> goals) {
   Moments distances;
   for (std::size_t pair = 0; pair < std::min(moved.size(), goals.size()); ++pair)

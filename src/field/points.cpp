@@ -140,6 +140,7 @@ struct PointDoubts {
 void pass_forwards(const Field& field, std::vector<Vec3>& points, PointDoubts& doubts) {
   const FieldAsMap map(field);
   for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!is_placed(points[i])) continue;
     if (!map.covers(points[i])) doubts.beyond.insert(i);
     points[i] = map(points[i]);
     if (!std::isfinite(norm(points[i]))) throw DataError(fmt::format("the field has no value at point {}", i + 1));
@@ -153,6 +154,7 @@ void pass_backwards(const Field& field, std::vector<Vec3>& points, PointDoubts& 
   // After a large turn, points beyond the grid land among those within. This map keeps them apart.
   const FieldAsMap continued(field, rough.linear);
   for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!is_placed(points[i])) continue;
     const Vec3 start = inverse(rough)(points[i]);
     const std::optional<Vec3> source = map.source_of(points[i], continued.source_of(points[i], start).value_or(start));
     if (!source) {

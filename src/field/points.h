@@ -3,10 +3,12 @@
 
 #include "core/chain.h"
 #include "core/error.h"
+#include "core/landmarks.h"
 
 namespace voxflow {
 
 // Each warns once of all points beyond a field's grid, and throws a DataError about the first that cannot be moved.
+// Unplaced points stay unplaced.
 
 /// Where the chain takes these points of the fixed image.
 std::vector<Vec3> points_to_moving(const Chain& chain, std::vector<Vec3> points, const Warn& warn);

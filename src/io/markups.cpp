@@ -24,7 +24,7 @@ Markups markups_document(std::string_view text) {
   });
 }
 
-bool is_placed(const Markups& point) { return point.value("positionStatus", "defined") == "defined"; }
+bool has_position(const Markups& point) { return point.value("positionStatus", "defined") == "defined"; }
 
 bool is_numbers(const Markups& list, std::size_t count) {
   return list.is_array() && list.size() == count &&
@@ -49,7 +49,14 @@ void require_movable(const Markups& markup) {
   if (unit != "mm") throw FileFault("its coordinateUnits are {}, but must be mm", shown_cell(unit));
 }
 
-ParsedPoints points_in_markups(const Markups& document, const Warn& warn) {
+Vec3 position_of(const Markups& point, std::size_t number) {
+  if (!has_position(point)) return unplaced_point;
+  const Markups position = point.value("position", Markups());
+  if (!is_numbers(position, 3)) throw FileFault("the position of point {} is not three numbers", number);
+  return {position[0], position[1], position[2]};
+}
+
+ParsedPoints points_in_markups(const Markups& document) {
   if (!document.contains("markups") || !document["markups"].is_array())
     throw FileFault("has no list of 'markups', as 3D Slicer's .mrk.json files do");
   ParsedPoints parsed{
@@ -63,24 +70,20 @@ ParsedPoints points_in_markups(const Markups& document, const Warn& warn) {
     parsed.stated = markup_coordinates(markup);
     for (const Markups& point : markup["controlPoints"]) {
       ++number;
-      if (!is_placed(point)) continue;
-      const Markups position = point.value("position", Markups());
-      if (!is_numbers(position, 3)) throw FileFault("the position of point {} is not three numbers", number);
-      parsed.list.points.emplace_back(position[0], position[1], position[2]);
+      parsed.list.points.push_back(position_of(point, number));
       parsed.list.rows.push_back({point.value("label", ""), "", "", "", point.value("description", "")});
     }
   }
-  if (const std::size_t unplaced = number - parsed.list.points.size(); unplaced > 0)
-    warn(fmt::format("{} of its {} points were never placed, and do not count", unplaced, number));
   return parsed;
 }
 
 Markups new_markups(const PointList& list) {
-  const PointCaptions captions(list);
+  const SlicerColumns columns(list);
   Markups points = Markups::array();
   for (std::size_t point = 0; point < list.points.size(); ++point) {
-    points.push_back({{"label", captions.label ? point_cell(list, point, captions.label) : std::to_string(point + 1)},
-                      {"description", point_cell(list, point, captions.description)}});
+    points.push_back({{"label", columns.label ? point_cell(list, point, columns.label) : std::to_string(point + 1)},
+                      {"description", point_cell(list, point, columns.description)}});
+    if (!is_placed(list.points[point])) points.back()["positionStatus"] = "undefined";
   }
   const Markups markup{
       {"type", "Fiducial"}, {"coordinateSystem", "LPS"}, {"coordinateUnits", "mm"}, {"controlPoints", points}};
@@ -108,9 +111,9 @@ void forget_measurements(Markups& markup) {
 
 }  // namespace
 
-ParsedPoints parse_markups(std::string_view text, const Warn& warn) {
+ParsedPoints parse_markups(std::string_view text) {
   try {
-    ParsedPoints parsed = points_in_markups(markups_document(text), warn);
+    ParsedPoints parsed = points_in_markups(markups_document(text));
     parsed.list.markups = text;
     return parsed;
   } catch (const Markups::exception& error) {
@@ -129,10 +132,15 @@ std::string markups_text(const PointList& list) {
     forget_measurements(markup);
     for (Markups& point : markup["controlPoints"]) {
       if (is_mirrored) mirror_orientation(point);
-      if (is_placed(point)) point["position"] = to_six_places(list.points.at(next++));
+      const Vec3& position = list.points.at(next++);
+      if (is_placed(position)) point["position"] = to_six_places(position);
     }
   }
-  return document.dump(2, ' ', false, Markups::error_handler_t::replace) + "\n";
+  try {
+    return document.dump(2) + "\n";
+  } catch (const Markups::type_error&) {
+    throw FileFault("a label or description is not UTF-8 text; save the list as 'CSV UTF-8'");
+  }
 }
 
 }  // namespace voxflow

@@ -17,7 +17,7 @@ std::optional<Choice> point_choice(const std::array<std::string_view, count>& na
 }
 
 ParsedPoints parse_any_points(std::string_view text, const Warn& warn) {
-  if (trimmed(text).starts_with('{')) return parse_markups(text, warn);
+  if (trimmed(text).starts_with('{')) return parse_markups(text);
   std::optional<ParsedPoints> elastix = parse_elastix_points(text);
   return elastix ? std::move(*elastix) : parse_point_table(text, warn);
 }
@@ -52,11 +52,11 @@ bool format_holds(PointFormat format, Coordinates coordinates) {
 
 bool loses_columns(const PointList& list, PointFormat format) {
   if (format == list.format || (format != PointFormat::Elastix && !is_slicer_format(format))) return false;
-  const PointCaptions captions(list);
+  const SlicerColumns columns(list);
   for (const Cells& row : list.rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const bool is_caption = is_slicer_format(format) && (column == captions.label || column == captions.description);
-      if (!row[column].empty() && !is_caption && std::ranges::count(list.axes, column) == 0) return true;
+      const bool has_place = is_slicer_format(format) && columns.has(column);
+      if (!row[column].empty() && !has_place && std::ranges::count(list.axes, column) == 0) return true;
     }
   }
   return false;
@@ -67,6 +67,26 @@ std::string point_list_text(const PointList& list, PointFormat format) {
   if (format == PointFormat::Fcsv) return fcsv_text(list);
   if (format == PointFormat::Markups) return markups_text(list);
   return point_table_text(list, format == PointFormat::Csv ? ',' : format == PointFormat::Tsv ? '\t' : ' ');
+}
+
+/// Tables have no way to mark some texts, such as a carriage return. Reading the result finds them all.
+void require_same_labels(const PointList& list, std::string_view text) {
+  const PointList again = parse_point_table(with_plain_line_ends(text), [](const std::string&) {}).list;
+  const std::optional<std::size_t> before = SlicerColumns(list).label;
+  const std::optional<std::size_t> after = SlicerColumns(again).label;
+  for (std::size_t point = 0; point < list.points.size(); ++point) {
+    const std::string label = point_cell(list, point, before);
+    if (point >= again.points.size() || label != point_cell(again, point, after))
+      throw FileFault("point {}, labelled {}, would not be read back as it is", point + 1, shown_cell(label));
+  }
+}
+
+std::string faithful_text(const PointList& list, PointFormat format) {
+  if (format == PointFormat::Elastix && list.has_unplaced())
+    throw FileFault("some points were never placed, and without them the others would pair up wrongly");
+  std::string text = point_list_text(list, format);
+  if (format != PointFormat::Elastix && format != PointFormat::Markups) require_same_labels(list, text);
+  return text;
 }
 
 }  // namespace
@@ -83,7 +103,9 @@ PointList read_point_list(const std::filesystem::path& path, const PointReading&
   auto [list, stated] = naming_file(path, [&] {
     return parse_any_points(read_text_lines(path), [&](const std::string& text) { warn(path.string() + ": " + text); });
   });
-  if (list.points.empty()) throw DataError(path, "has no points");
+  if (std::ranges::none_of(list.points, is_placed))
+    throw DataError(path, list.points.empty() ? "has no points" : "has no points that were placed");
+  list.file = path;
   if (stated && reading.coordinates && stated != reading.coordinates) {
     throw UsageError(fmt::format("{}: states that its coordinates are {}, but --coordinates is {}", path.string(),
                                  name_of(*stated), name_of(*reading.coordinates)));
@@ -95,6 +117,7 @@ PointList read_point_list(const std::filesystem::path& path, const PointReading&
   list.coordinates = *stated;
   const Affine to_lps = coordinates_to_lps(path, list.coordinates, reading.grid, reading.grid_flag);
   for (Vec3& point : list.points) {
+    if (!is_placed(point)) continue;
     point = to_lps(point);
     if (!(norm(point) < 1e12))
       throw DataError(path, fmt::format("point {} is absurdly far away", &point - list.points.data() + 1));
@@ -113,12 +136,16 @@ Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path
         fmt::format("{}: the {} format cannot hold {} coordinates", path.string(), format_name, name_of(coordinates)));
   }
   const Affine from_lps = inverse(coordinates_to_lps(path, coordinates, writing.grid, writing.grid_flag));
-  if (loses_columns(list, format))
-    warn(fmt::format("{}: the {} format has no place for some columns; a .csv keeps them", path.string(), format_name));
   PointList written = list;
   rename_axes(written, coordinates);
   for (Vec3& point : written.points) point = from_lps(point);
-  write_text(outputs, path, point_list_text(written, format));
+  try {
+    write_text(outputs, path, faithful_text(written, format));
+  } catch (const FileFault& fault) {
+    throw DataError(list.file, fmt::format("cannot be written as {}: {}", format_name, fault.what()));
+  }
+  if (loses_columns(list, format))
+    warn(fmt::format("{}: the {} format has no place for some columns; a .csv keeps them", path.string(), format_name));
   return coordinates;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "core/error.h"
 #include "core/grid.h"
+#include "core/landmarks.h"
 #include "io/output_file.h"
 #include "io/table.h"
 
@@ -32,7 +34,7 @@ std::optional<PointFormat> parse_point_format(std::string_view name);
 
 /// Points, and all else that their file held. To move them, replace `points` by as many others.
 struct PointList {
-  std::vector<Vec3> points;                    ///< In LPS millimetres, whatever the file has.
+  std::vector<Vec3> points;                    ///< In LPS millimetres, whatever the file has. Some may be unplaced.
   Coordinates coordinates = Coordinates::Lps;  ///< Of the file.
   PointFormat format = PointFormat::Text;
 
@@ -40,6 +42,9 @@ struct PointList {
   std::vector<Cells> rows{};                 ///< One for each point, or none.
   std::array<std::size_t, 3> axes{0, 1, 2};  ///< The columns with the coordinates.
   std::string markups{};                     ///< The text of a .mrk.json file.
+  std::filesystem::path file{};
+
+  bool has_unplaced() const { return !std::ranges::all_of(points, is_placed); }
 };
 
 struct PointReading {
@@ -60,7 +65,8 @@ struct PointWriting {
 /// Knows the format from the content. Of transformix's output it takes the output points.
 PointList read_point_list(const std::filesystem::path& path, const PointReading& reading, const Warn& warn);
 
-/// Stages `path` in `outputs`, and returns the coordinates that it wrote. Warns of columns that the format cannot hold.
+/// Stages `path` in `outputs`, and returns the coordinates that it wrote. Warns of columns that the format cannot hold,
+/// and refuses one that would change a label or lose the place of an unplaced point.
 Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path, const PointList& list,
                              const PointWriting& writing, const Warn& warn);
 

@@ -1,7 +1,7 @@
+// Reads point lists from CSV, plain text and .fcsv.
+
 #include <algorithm>
-#include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "core/csv.h"
 #include "io/file_fault.h"
@@ -11,33 +11,8 @@
 namespace voxflow {
 namespace {
 
-using AxisColumns = std::array<std::size_t, 3>;
-
-constexpr std::array<std::string_view, 4> axis_namings{"xyz", "lps", "ras", "ijk"};
-constexpr std::string_view fcsv_columns_key = "columns = ";
-
-/// The letter of a column such as "X", "x_mm" or "x (mm)"; 0 for any other.
-char axis_letter(const std::string& name) {
-  std::string key = column_key(name);
-  std::erase_if(key, [](char letter) { return std::string_view("_()[]/").find(letter) != std::string_view::npos; });
-  return key.size() == 1 || (key.size() == 3 && key.ends_with("mm")) ? key[0] : '\0';
-}
-
-std::string axis_letters(const Cells& header) {
-  std::string letters;
-  for (const std::string& name : header) letters += axis_letter(name);
-  return letters;
-}
-
-std::vector<std::string_view> namings_in(const Cells& header) {
-  const std::string letters = axis_letters(header);
-  std::vector<std::string_view> found;
-  for (const std::string_view naming : axis_namings) {
-    if (std::ranges::all_of(naming, [&](char axis) { return letters.find(axis) != std::string::npos; }))
-      found.push_back(naming);
-  }
-  return found;
-}
+/// What pandas writes above its index and three columns without names.
+const Cells pandas_indexed_header{"", "0", "1", "2"};
 
 std::vector<std::size_t> number_columns(const Cells& cells) {
   std::vector<std::size_t> columns;
@@ -47,39 +22,71 @@ std::vector<std::size_t> number_columns(const Cells& cells) {
   return columns;
 }
 
-AxisColumns named_axes(const Cells& header) {
-  const std::vector<std::string_view> namings = namings_in(header);
-  if (namings.size() > 1)
-    throw FileFault("has both the columns {} and {}; rename those that are not to be used", namings[0], namings[1]);
-  const std::string letters = axis_letters(header);
-  AxisColumns axes{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const char letter = namings[0][axis];
-    axes[axis] = letters.find(letter);
-    if (letters.rfind(letter) != axes[axis]) throw FileFault("has two columns named {}; rename one", letter);
+/// As in "#1.5 2 3".
+bool is_point_commented_out(const Cells& cells) {
+  return cells[0].starts_with('#') && cell_number(cells[0].substr(1)) && number_columns(cells).size() == 2;
+}
+
+/// A spreadsheet's errors, such as #N/A, stand in place of numbers.
+bool comment_may_be_point(const Cells& cells) {
+  const auto is_value = [](const std::string& cell) { return cell_number(cell) || cell.starts_with('#'); };
+  return std::count_if(cells.begin() + 1, cells.end(), is_value) >= 2 && !is_point_commented_out(cells);
+}
+
+/// For a title above a header: it has numbers and no text under the axes, or three numbers side by side.
+bool title_may_be_point(const TableRow& title, const AxisColumns& axes) {
+  const auto numbers = std::ranges::count_if(axes, [&](std::size_t axis) { return !!cell_number(title[axis]); });
+  const auto gaps = std::ranges::count_if(axes, [&](std::size_t axis) { return title[axis].empty(); });
+  int in_a_row = 0;
+  for (const std::string& cell : title.cells) {
+    for (const std::string_view word : split(cell, ",;\t ")) {
+      in_a_row = to_number(word) ? in_a_row + 1 : 0;
+      if (in_a_row == 3) return true;
+    }
   }
-  return axes;
+  return numbers == 2 && gaps == 1;
+}
+
+/// Without a header, nothing tells a title from a damaged point, or from names that give the axes another order.
+void require_no_point_in_titles(const Table& table, const AxisColumns& axes) {
+  for (const TableRow& title : table.titles) {
+    const bool is_excel_hint = title.line == 1 && title[0].starts_with("sep=");
+    if (is_excel_hint || (!table.header.empty() && !title_may_be_point(title, axes))) continue;
+    throw FileFault("line {}, which starts with {}, {}; correct it, or start it with # and a space if it is a title",
+                    title.line, shown_cell(title[0]),
+                    table.header.empty() ? "is neither a point nor a header with x, y and z"
+                                         : "may be a point, but stands above the header");
+  }
 }
 
 AxisColumns unnamed_axes(const Table& table) {
-  const Cells& first = table.rows[0].cells;
-  for (const TableRow& title : table.titles) {
-    // Passing over it could lose a point, or another order of the axes.
-    if (title.cells.size() == first.size() || 2 * number_columns(title.cells).size() > title.cells.size()) {
-      throw FileFault(
-          "line {}, which starts with {}, is neither a point nor a header with x, y and z; "
-          "correct it, or start it with # if it is a title",
-          title.line, shown_cell(title[0]));
-    }
+  const TableRow& first = table.rows[0];
+  const std::vector<std::size_t> columns = number_columns(first.cells);
+  if (first[columns[0]] == "0" && first[columns[1]] == "1" && first[columns[2]] == "2") {
+    throw FileFault(
+        "line {}: 0, 1, 2 may be a point, or the header that pandas writes; change it to 0.0, 1.0, 2.0 or to x, y, z",
+        first.line);
   }
-  for (const TableRow& row : table.rows) {
-    if (const std::size_t count = number_columns(row.cells).size(); count > 3) {
-      throw FileFault("line {} has {} numbers, from {} on; add a header that names three columns x, y and z", row.line,
-                      count, shown_cell(row[0]));
-    }
-  }
-  const std::vector<std::size_t> columns = number_columns(first);
   return {columns[0], columns[1], columns[2]};
+}
+
+AxisColumns axes_of(const Table& table) {
+  if (table.header == pandas_indexed_header) return {1, 2, 3};
+  return table.header.empty() ? unnamed_axes(table) : named_axes(table.header);
+}
+
+void require_three_numbers(const TableRow& row) {
+  if (const std::size_t count = number_columns(row.cells).size(); count > 3) {
+    throw FileFault("line {} has {} numbers, from {} on; add a header that names three columns x, y and z", row.line,
+                    count, shown_cell(row[0]));
+  }
+}
+
+/// Among the rows, "#1 2 3" is a comment only if a coordinate comes first. Else it is a damaged point named #1.
+void drop_points_commented_out(Table& table, const AxisColumns& axes) {
+  if (std::ranges::count(axes, 0) == 0) return;
+  for (std::vector<TableRow>* rows : {&table.titles, &table.rows})
+    std::erase_if(*rows, [](const TableRow& row) { return row.has_hash && is_point_commented_out(row.cells); });
 }
 
 /// From a line such as "# CoordinateSystem = LPS", as .fcsv files have.
@@ -95,112 +102,100 @@ std::optional<Coordinates> commented_coordinates(std::string_view text) {
   return std::nullopt;
 }
 
-bool ends_in_total(const std::vector<Vec3>& points) {
-  if (points.size() < 3) return false;
-  return norm(std::accumulate(points.begin(), points.end() - 1, Vec3()) - points.back()) < 1e-4 * norm(points.back());
+/// Takes the mark of an .fcsv file off the header, and makes room for the cells that Slicer does not name.
+PointFormat settle_format(Table& table) {
+  Cells& header = table.header;
+  if (header.empty() || !header[0].starts_with(fcsv_columns_key))
+    return table.separator == ' ' ? PointFormat::Text : table.separator == '\t' ? PointFormat::Tsv : PointFormat::Csv;
+  header[0].erase(0, fcsv_columns_key.size());
+  const bool is_slicers = header.size() == fcsv_named_columns.size();
+  for (const std::string& name : fcsv_unnamed_columns) header.push_back(is_slicers ? name : "");
+  return PointFormat::Fcsv;
 }
 
-std::string coordinate_text(double value) { return fmt::format("{:.6f}", std::abs(value) <= 5e-7 ? 0 : value); }
-
-Cells row_with_point(const PointList& list, std::size_t point, Cells cells, const AxisColumns& axes) {
-  cells.resize(std::max(cells.size(), std::ranges::max(axes) + 1));
-  for (int axis = 0; axis < 3; ++axis) cells[axes[axis]] = coordinate_text(list.points[point][axis]);
-  return cells;
+/// Whether the cell is one of `placed` rather than of `unplaced`.
+bool says_placed(const TableRow& row, const Cells& header, std::size_t column, const Cells& placed,
+                 const Cells& unplaced) {
+  const std::optional<double> number = cell_number(row[column]);
+  const std::string word = number ? fmt::format("{:g}", *number) : lower_case(row[column]);
+  if (std::ranges::count(placed, word) > 0) return true;
+  if (std::ranges::count(unplaced, word) > 0) return false;
+  throw FileFault("line {}: column {} is {}, but must be {} for a point that was placed, or else {}", row.line,
+                  shown_cell(header[column]), shown_cell(row[column]), placed[0], unplaced[0]);
 }
 
-std::optional<std::size_t> column_among(const Cells& header, std::initializer_list<std::string_view> keys) {
-  for (const std::string_view key : keys) {
-    const auto found = std::ranges::find(header, key, column_key);
-    if (found != header.end()) return found - header.begin();
+bool is_row_placed(const TableRow& row, const Cells& header, const SlicerColumns& columns) {
+  if (columns.defined && !says_placed(row, header, *columns.defined, {"1", "true"}, {"0", "false"})) return false;
+  // Slicer 4 wrote no status.
+  return !columns.status || says_placed(row, header, *columns.status, {"2", "defined", ""},
+                                        {"0", "1", "3", "undefined", "preview", "missing"});
+}
+
+/// The coordinates of a point that was never placed may be anything.
+std::vector<Vec3> points_in_rows(const Table& table, const PointList& list) {
+  const SlicerColumns columns(list);
+  Table placed{table.separator, {}, table.header, {}};
+  std::vector<std::size_t> places;
+  for (const TableRow& row : table.rows) {
+    table.check_width(row);
+    if (table.header.empty()) require_three_numbers(row);
+    if (!is_row_placed(row, table.header, columns)) continue;
+    placed.rows.push_back({row.line, row.cells});
+    places.push_back(&row - table.rows.data());
   }
-  return std::nullopt;
+  const std::vector<double> numbers = placed.numbers({list.axes.begin(), list.axes.end()});
+  std::vector<Vec3> points(table.rows.size(), unplaced_point);
+  for (std::size_t i = 0; i < places.size(); ++i)
+    points[places[i]] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+  return points;
+}
+
+/// The last corner of a square may be such a sum too, so the numbers alone decide nothing.
+void doubt_total(const std::vector<Vec3>& points, const TableRow& last, const Warn& warn) {
+  const Vec3 sum = std::accumulate(points.begin(), points.end() - 1, Vec3());
+  if (points.size() < 3 || !(norm(sum - points.back()) < 1e-4 * norm(sum))) return;
+  const std::string doubt = fmt::format("line {} is the sum of the points above it", last.line);
+  for (const std::string& cell : last.cells) {
+    if (lower_case(cell).find("total") != std::string::npos || lower_case(cell) == "sum")
+      throw FileFault("{}, and is named {}; remove it, or rename it if it is a point", doubt, shown_cell(cell));
+  }
+  warn(doubt + "; it counts as a point, so remove it if it is a total");
+}
+
+Cells texts_as_meant(Cells texts, std::size_t width, PointFormat format) {
+  texts.resize(std::min(texts.size(), width));
+  while (!texts.empty() && texts.back().empty()) texts.pop_back();
+  if (format != PointFormat::Fcsv) std::ranges::transform(texts, texts.begin(), without_formula_guard);
+  return texts;
 }
 
 }  // namespace
 
 ParsedPoints parse_point_table(std::string_view text, const Warn& warn) {
-  Table table = parse_table(text, {[](const Cells& cells) { return !namings_in(cells).empty(); },
-                                   [](const Cells& cells) { return number_columns(cells).size() >= 3; },
-                                   "a header with x, y and z, or rows of three numbers"});
+  Table table = parse_table(
+      text, {[](const Cells& cells) { return !axis_namings_in(cells).empty() || cells == pandas_indexed_header; },
+             [](const Cells& cells) { return number_columns(cells).size() >= 3; },
+             "a header with x, y and z, or rows of three numbers", comment_may_be_point});
   ParsedPoints parsed{{}, commented_coordinates(text)};
   PointList& list = parsed.list;
-  list.format = table.separator == ' '    ? PointFormat::Text
-                : table.separator == '\t' ? PointFormat::Tsv
-                                          : PointFormat::Csv;
-  if (!table.header.empty() && table.header[0].starts_with(fcsv_columns_key)) {
-    list.format = PointFormat::Fcsv;
-    table.header[0].erase(0, fcsv_columns_key.size());
-    // Slicer 5 writes two more cells than it names.
-    table.header.resize(table.header.size() + 2);
-  }
-  list.axes = table.header.empty() ? unnamed_axes(table) : named_axes(table.header);
-  if (!table.header.empty() && !parsed.stated) parsed.stated = parse_coordinates(namings_in(table.header)[0]);
-  const std::vector<double> numbers = table.numbers({list.axes.begin(), list.axes.end()});
-  for (std::size_t i = 0; i < numbers.size(); i += 3)
-    list.points.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
-  if (ends_in_total(list.points))
-    warn(fmt::format("line {} is the sum of the points above it; remove it if it is a total", table.rows.back().line));
+  list.format = settle_format(table);
+  list.axes = axes_of(table);
+  drop_points_commented_out(table, list.axes);
+  require_no_point_in_titles(table, list.axes);
+  const std::vector<std::string_view> namings = axis_namings_in(table.header);
+  if (!namings.empty() && !parsed.stated) parsed.stated = parse_coordinates(namings[0]);
+  list.header = texts_as_meant(table.header, table.header.size(), list.format);
+  list.points = points_in_rows(table, list);
+  if (!list.points.empty()) doubt_total(list.points, table.rows.back(), warn);
   std::size_t width = 0;
-  for (TableRow& row : table.rows) width = std::max(width, list.rows.emplace_back(std::move(row.cells)).size());
-  list.header = table.header;
-  while (list.header.size() > width && list.header.back().empty()) list.header.pop_back();
+  for (const TableRow& row : table.rows) {
+    list.rows.push_back(texts_as_meant(row.texts, std::max(row.cells.size(), table.header.size()), list.format));
+    width = std::max(width, list.rows.back().size());
+  }
+  // The columns that an .fcsv file does not name stay only if they are filled.
+  if (list.format == PointFormat::Fcsv)
+    list.header.resize(std::max(width, table.header.size() - fcsv_unnamed_columns.size()));
   return parsed;
-}
-
-std::string point_table_text(const PointList& list, char separator) {
-  std::string text = list.header.empty() ? "" : csv_line(list.header, separator);
-  for (std::size_t point = 0; point < list.points.size(); ++point) {
-    Cells cells = list.rows.empty() ? Cells{} : list.rows[point];
-    cells.resize(std::max(cells.size(), list.header.size()));
-    text += csv_line(row_with_point(list, point, cells, list.axes), separator);
-  }
-  return text;
-}
-
-std::string fcsv_text(const PointList& list) {
-  const bool is_own = list.format == PointFormat::Fcsv;
-  Cells header{"id", "x", "y", "z", "ow", "ox", "oy", "oz", "vis", "sel", "lock", "label", "desc", "associatedNodeID"};
-  if (is_own) header = list.header;
-  while (header.back().empty()) header.pop_back();
-  std::string text =
-      fmt::format("# Markups fiducial file version = 4.11\n# CoordinateSystem = {}\n# {}{}",
-                  list.coordinates == Coordinates::Ras ? "RAS" : "LPS", fcsv_columns_key, csv_line(header));
-  const PointCaptions captions(list);
-  for (std::size_t point = 0; point < list.points.size(); ++point) {
-    Cells cells = is_own ? list.rows[point]
-                         : Cells{std::to_string(point + 1),
-                                 "",
-                                 "",
-                                 "",
-                                 "0",
-                                 "0",
-                                 "0",
-                                 "1",
-                                 "1",
-                                 "1",
-                                 "0",
-                                 point_cell(list, point, captions.label),
-                                 point_cell(list, point, captions.description)};
-    cells.resize(std::max(cells.size(), header.size()));
-    text += csv_line(row_with_point(list, point, cells, is_own ? list.axes : AxisColumns{1, 2, 3}));
-  }
-  return text;
-}
-
-void rename_axes(PointList& list, Coordinates coordinates) {
-  if (std::exchange(list.coordinates, coordinates) == coordinates || list.header.empty()) return;
-  const bool names_directions =
-      std::string_view("lr").find(axis_letter(list.header[list.axes[0]])) != std::string_view::npos;
-  const std::string_view letters = names_directions && !counts_voxels(coordinates) ? name_of(coordinates) : "xyz";
-  for (int axis = 0; axis < 3; ++axis) list.header[list.axes[axis]] = letters.substr(axis, 1);
-}
-
-PointCaptions::PointCaptions(const PointList& list)
-    : label(column_among(list.header, {"label", "name"})),
-      description(column_among(list.header, {"description", "desc"})) {}
-
-std::string point_cell(const PointList& list, std::size_t point, std::optional<std::size_t> column) {
-  return column && point < list.rows.size() && *column < list.rows[point].size() ? list.rows[point][*column] : "";
 }
 
 }  // namespace voxflow

@@ -1,14 +1,10 @@
 #include "io/table.h"
 
-#include <csv.h>
-
 #include <algorithm>
-#include <limits>
-#include <memory>
-#include <utility>
+#include <cctype>
 
-#include "io/bytes.h"
 #include "io/file_fault.h"
+#include "io/input_file.h"
 #include "io/text.h"
 
 namespace voxflow {
@@ -16,84 +12,91 @@ namespace {
 
 constexpr int most_title_lines = 100;
 
-/// What libcsv has made of a text so far.
-struct SplitRows {
-  char separator;
-  std::vector<TableRow> rows{};
-  TableRow open{};
-  bool is_between_rows = true;
-  bool has_stray_quote = false;
-};
-
-void take_cell(void* text, std::size_t size, void* target) {
-  SplitRows& split = *static_cast<SplitRows*>(target);
-  if (text == nullptr && split.separator == ' ') return;
-  split.open.cells.emplace_back(trimmed({static_cast<const char*>(text), size}));
+/// "#2" is a name.
+bool is_comment(const TableRow& row) {
+  return row.has_hash && std::isdigit(static_cast<unsigned char>(row[0][1])) == 0;
 }
 
-void take_row(int /*terminator*/, void* target) {
-  SplitRows& split = *static_cast<SplitRows*>(target);
-  Cells& cells = split.open.cells;
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  if (!cells.empty()) split.rows.push_back(std::move(split.open));
-  split.open = {};
-  split.is_between_rows = true;
-}
-
-SplitRows split_rows(std::string_view text, char separator, int most_lines) {
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> cleanup(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  csv_set_blk_size(&parser, 1 << 16);
-  SplitRows split{separator};
-  int number = 0;
-  while (!text.empty() && number < most_lines) {
-    std::string line(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    line += '\n';
-    ++number;
-    if (separator == ' ') std::ranges::replace(line, '\t', ' ');
-    // A lone quote is harmless within a line, but across lines it would swallow rows.
-    csv_set_opts(&parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | (split.is_between_rows ? 0 : CSV_STRICT));
-    if (std::exchange(split.is_between_rows, false)) split.open.line = number;
-    if (csv_parse(&parser, line.data(), line.size(), take_cell, take_row, &split) != line.size()) break;
+/// The row as a header. NumPy and 3D Slicer write theirs as a comment, but a lone # may also head a column of numbers.
+Cells column_names(const TableRow& row, char separator, std::size_t cells_below) {
+  Cells names = row.cells;
+  if (names[0] == "#") {
+    const bool is_mark = separator == ' ' ? row.has_hash : separator == '\t' && cells_below < row.texts.size();
+    if (is_mark && names.size() > 1) names.erase(names.begin());
+  } else if (names[0].starts_with('#')) {
+    names[0] = std::string(trimmed(std::string_view(names[0]).substr(1)));
   }
-  split.has_stray_quote = !split.is_between_rows;
-  return split;
-}
-
-bool starts_with_hash(const TableRow& row) { return row[0].starts_with('#'); }
-
-/// NumPy and 3D Slicer write their header as a comment.
-Cells uncommented(Cells cells) {
-  if (!cells[0].starts_with('#')) return cells;
-  cells[0] = std::string(trimmed(std::string_view(cells[0]).substr(1)));
-  if (cells[0].empty() && cells.size() > 1) cells.erase(cells.begin());
-  return cells;
+  return names;
 }
 
 struct FoundStart {
   char separator;
-  int line;
-  bool is_header;
+  TableRow row;
+  Cells header{};
 };
 
-std::optional<FoundStart> find_start(std::string_view text, char separator, const TableStart& start) {
-  const std::vector<TableRow> rows = split_rows(text, separator, most_title_lines).rows;
+std::optional<FoundStart> find_header(const std::vector<TableRow>& rows, char separator, const TableStart& start) {
   for (auto row = rows.begin(); row != rows.end(); ++row) {
-    const Cells names = uncommented(row->cells);
-    if (start.is_header(names)) {
-      // A title may mention the columns too, among other words.
-      const auto next = std::find_if_not(row + 1, rows.end(), starts_with_hash);
-      const bool fits = separator != ' ' || next == rows.end() || next->cells.size() >= names.size() ||
-                        (!starts_with_hash(*row) && next->cells.size() > 2);
-      if (fits) return FoundStart{separator, row->line, true};
-    } else if (start.is_first_row && !starts_with_hash(*row) && start.is_first_row(row->cells)) {
-      return FoundStart{separator, row->line, false};
-    }
+    const auto next = std::find_if_not(row + 1, rows.end(), is_comment);
+    const Cells names = column_names(*row, separator, next == rows.end() ? 0 : next->texts.size());
+    if (!start.is_header(names)) continue;
+    if (separator != ' ' || next == rows.end()) return FoundStart{separator, *row, names};
+    // A title may mention the columns too, among other words.
+    const bool fits = next->cells.size() >= names.size() || (!row->has_hash && next->cells.size() > 2);
+    if (fits && !start.is_header(next->cells)) return FoundStart{separator, *row, names};
   }
   return std::nullopt;
+}
+
+std::optional<FoundStart> find_first_row(const std::vector<TableRow>& rows, char separator, const TableStart& start) {
+  for (const TableRow& row : rows) {
+    if (start.is_first_row && !is_comment(row) && start.is_first_row(row.cells)) return FoundStart{separator, row};
+  }
+  return std::nullopt;
+}
+
+FoundStart find_start(std::string_view text, const TableStart& start) {
+  std::optional<FoundStart> header;
+  std::optional<FoundStart> first_row;
+  const auto keep_earlier = [](std::optional<FoundStart>& kept, const std::optional<FoundStart>& found) {
+    if (found && (!kept || found->row.line < kept->row.line)) kept = found;
+  };
+  for (const char separator : {'\t', ';', ',', ' '}) {
+    const std::vector<TableRow> rows = split_rows(text, separator, Blanks::Dropped, most_title_lines).rows;
+    keep_earlier(header, find_header(rows, separator, start));
+    keep_earlier(first_row, find_first_row(rows, separator, start));
+  }
+  // A title may hold numbers, and a comment among the rows may name the columns.
+  if (header && (!first_row || !header->row.has_hash || header->row.line <= first_row->row.line)) return *header;
+  if (first_row) return *first_row;
+  const std::string_view top = trimmed(text);
+  if (top.empty()) throw FileFault("is empty");
+  throw FileFault("starts with {}, and lacks {}", shown_cell(top.substr(0, top.find('\n'))), start.expected);
+}
+
+/// For a comment where a row could stand.
+void require_clear_comment(const TableRow& row, const Table& table, const TableStart& start) {
+  if (std::ranges::any_of(row.texts, [](const std::string& text) { return text.find('\n') != std::string::npos; }))
+    throw FileFault("line {} is a comment, but opens a quote that goes on in the next line; close it", row.line);
+  if (row[0] == "#" || row[0].starts_with("# ")) return;
+  const std::size_t width = row.cells.size();
+  if (start.may_be_row ? start.may_be_row(row.cells) : width > 2 && width <= table.header.size()) {
+    throw FileFault(
+        "line {}, which starts with {}, may be a row or a comment; put a name in quotes, or a space after the #",
+        row.line, shown_cell(row[0]));
+  }
+}
+
+/// Blanks are padding in a row whose numbers have them too. In any other they are part of the text.
+void restore_blanks(std::vector<TableRow>& rows, std::string_view text, char separator) {
+  const auto is_padded = [](const std::string& cell) {
+    return trimmed(cell) != cell && cell_number(std::string(trimmed(cell)));
+  };
+  for (TableRow& whole : split_rows(text, separator, Blanks::Kept).rows) {
+    const auto row = std::ranges::lower_bound(rows, whole.line, {}, &TableRow::line);
+    if (row != rows.end() && row->cells == whole.cells && std::ranges::none_of(whole.texts, is_padded))
+      row->texts = std::move(whole.texts);
+  }
 }
 
 /// Where a number stands, for a message.
@@ -136,11 +139,6 @@ struct Notation {
 
 }  // namespace
 
-const std::string& TableRow::operator[](std::size_t column) const {
-  static const std::string nothing;
-  return column < cells.size() ? cells[column] : nothing;
-}
-
 void Table::check_width(const TableRow& row) const {
   if (header.empty() || row.cells.size() <= header.size()) return;
   throw FileFault(
@@ -169,28 +167,19 @@ std::vector<double> Table::numbers(const std::vector<std::size_t>& columns) cons
 }
 
 Table parse_table(std::string_view text, const TableStart& start) {
-  std::optional<FoundStart> first;
-  for (const char separator : {'\t', ';', ',', ' '}) {
-    const std::optional<FoundStart> found = find_start(text, separator, start);
-    if (found && (!first || found->line < first->line)) first = found;
-  }
-  if (!first) {
-    const std::string_view top = trimmed(text);
-    if (top.empty()) throw FileFault("is empty");
-    throw FileFault("starts with {}, and lacks {}", shown_cell(top.substr(0, top.find('\n'))), start.expected);
-  }
-  SplitRows split = split_rows(text, first->separator, std::numeric_limits<int>::max());
-  if (split.has_stray_quote) throw FileFault("line {} opens a quote that is not closed", split.open.line);
-  Table table;
-  table.separator = first->separator;
+  const FoundStart first = find_start(text, start);
+  SplitRows split = split_rows(text, first.separator);
+  if (split.open_quote) throw FileFault("line {} opens a quote that is not closed", *split.open_quote);
+  if (first.separator != ' ') restore_blanks(split.rows, text, first.separator);
+  Table table{first.separator, {}, first.header, {}};
+  const bool has_header = !table.header.empty();
   for (TableRow& row : split.rows) {
-    if (row.line == first->line && first->is_header) {
-      table.header = uncommented(row.cells);
-    } else if (row.line < first->line) {
-      if (!starts_with_hash(row)) table.titles.push_back(std::move(row));
-    } else if (!starts_with_hash(row) || (table.separator != ' ' && !table.header.empty() && row.cells.size() > 2)) {
-      // Under a header, "#1" may be the name in a full row.
-      table.rows.push_back(std::move(row));
+    if (has_header && row.line <= first.row.line) {
+      if (row.line < first.row.line && !is_comment(row)) table.titles.push_back(std::move(row));
+    } else if (!is_comment(row) || (has_header && table.separator != ' ' && row.cells.size() > 2)) {
+      (row.line < first.row.line ? table.titles : table.rows).push_back(std::move(row));
+    } else {
+      require_clear_comment(row, table, start);
     }
   }
   return table;
@@ -198,17 +187,12 @@ Table parse_table(std::string_view text, const TableStart& start) {
 
 std::string read_text_lines(const std::filesystem::path& file) {
   constexpr std::size_t most_bytes = 256 << 20;
-  const Bytes bytes = Bytes::of_file(file);
-  if (bytes.size() > most_bytes) throw FileFault("is larger than 256 MiB, the limit for a list");
+  const InputFile input(file);
+  if (input.size() > most_bytes) throw FileFault("is larger than 256 MiB, the limit for a list");
+  const Bytes bytes = input.read();
   const std::string_view raw = without_byte_order_mark(bytes.text());
   if (raw.find('\0') != std::string_view::npos) throw FileFault("is not UTF-8 text; save it as 'CSV UTF-8'");
-  std::string text;
-  char previous = 0;
-  for (const char letter : raw) {
-    if (letter != '\n' || previous != '\r') text += letter == '\r' ? '\n' : letter;
-    previous = letter;
-  }
-  return text;
+  return with_plain_line_ends(raw);
 }
 
 std::optional<double> cell_number(std::string cell) {

@@ -7,22 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "io/table_rows.h"
+
 namespace voxflow {
-
-using Cells = std::vector<std::string>;
-
-struct TableRow {
-  int line = 0;  ///< Where it starts in the file, from 1.
-  Cells cells;   ///< Without the blanks around them, and without empty ones at the end.
-
-  /// Empty past the last cell.
-  const std::string& operator[](std::size_t column) const;
-};
 
 /// Its functions throw a FileFault that names the line.
 struct Table {
   char separator = ',';
-  std::vector<TableRow> titles;  ///< What stands above the header, but for comments.
+  std::vector<TableRow> titles;  ///< What stands above the header or the first row, but for comments.
   Cells header;                  ///< Empty if there is none.
   std::vector<TableRow> rows;    ///< Without empty rows and comments.
 
@@ -37,6 +29,9 @@ struct TableStart {
   std::function<bool(const Cells&)> is_header;
   std::function<bool(const Cells&)> is_first_row;  ///< Of a table without a header; may be empty.
   std::string expected;                            ///< For the message, such as "a header with name and age".
+  /// Whether a line such as "#apex 1 2 3" may be a row as well as a comment, and so is refused. If this is empty, that
+  /// holds for three or more cells, up to as many as the header has.
+  std::function<bool(const Cells&)> may_be_row{};
 };
 
 /// Cells may be quoted, and separated by commas, semicolons, tabs or spaces. Throws a FileFault.

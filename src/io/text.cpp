@@ -54,4 +54,14 @@ std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
+std::string with_plain_line_ends(std::string_view raw) {
+  std::string text;
+  char previous = 0;
+  for (const char letter : raw) {
+    if (letter != '\n' || previous != '\r') text += letter == '\r' ? '\n' : letter;
+    previous = letter;
+  }
+  return text;
+}
+
 }  // namespace voxflow

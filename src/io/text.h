@@ -25,4 +25,7 @@ std::optional<std::vector<double>> to_numbers(std::string_view text, std::string
 /// Editors on Windows start UTF-8 with one.
 std::string_view without_byte_order_mark(std::string_view text);
 
+/// With \n for each \r\n and \r.
+std::string with_plain_line_ends(std::string_view raw);
+
 }  // namespace voxflow

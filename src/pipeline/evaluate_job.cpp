@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <utility>
 
+#include "core/background.h"
 #include "core/overlap.h"
 #include "core/same_grid.h"
 #include "field/dice.h"
@@ -13,6 +15,7 @@
 #include "field/quality.h"
 #include "io/chain_file.h"
 #include "io/file_fault.h"
+#include "io/landmark_pairs.h"
 #include "io/write.h"
 #include "solver/field_similarity.h"
 #include "solver/image_pyramid.h"
@@ -22,10 +25,9 @@ namespace {
 
 Value counted(std::size_t count) { return static_cast<std::int64_t>(count); }
 
-Moments moments_of(const std::vector<double>& values) {
-  Moments moments;
-  for (const double value : values) moments.add(value);
-  return moments;
+/// NaN if any is: a mean over the rest would reward a segmentation for missing a structure.
+double mean_distance(const std::vector<double>& distances) {
+  return std::accumulate(distances.begin(), distances.end(), 0.0) / distances.size();
 }
 
 /// Takes the measures that a job has the files for.
@@ -82,68 +84,60 @@ class Evaluator {
                                 describe_extent(grid), describe_extent(first_field()->grid)));
   }
 
-  std::vector<Vec3> read_landmarks(std::filesystem::path FilePair::*side, const ReadOptions& reading,
-                                   const char* flag) {
+  PointList read_landmarks(std::filesystem::path FilePair::*side, const ReadOptions& reading, const char* flag) {
     const std::filesystem::path& image = job_.images.*side;
     const auto grid = image.empty() ? std::nullopt : std::optional(read_grid(image, reading, warn_));
-    return read_point_list(job_.points.*side, {job_.coordinates, grid, flag}, warn_).points;
+    return read_point_list(job_.points.*side, {job_.coordinates, grid, flag}, warn_);
   }
 
   void measure_landmarks() {
-    fixed_points_ = read_landmarks(&FilePair::fixed, job_.fixed_reading, "--fixed");
-    const std::vector<Vec3> goals = read_landmarks(&FilePair::moving, job_.moving_reading, "--moving");
-    if (goals.size() != fixed_points_.size()) {
-      throw DataError(job_.points.moving, fmt::format("has {} point(s), but {} has {}; they pair up in their order",
-                                                      goals.size(), job_.points.fixed.string(), fixed_points_.size()));
-    }
+    const PointList fixed = read_landmarks(&FilePair::fixed, job_.fixed_reading, "--fixed");
+    const LandmarkPairs pairs =
+        pair_landmarks(fixed, read_landmarks(&FilePair::moving, job_.moving_reading, "--moving"), warn_);
+    std::ranges::copy_if(pairs.fixed, std::back_inserter(fixed_points_), is_placed);
     const Warn warn_of_points = [&](const std::string& warning) { warn_(job_.points.fixed.string() + ": " + warning); };
     const auto moved =
-        naming_file(job_.points.fixed, [&] { return points_to_moving(chain_, fixed_points_, warn_of_points); });
-    const Moments before = landmark_error(fixed_points_, goals);
-    const Moments after = landmark_error(moved, goals);
-    add({{"landmarks", counted(goals.size())},
+        naming_file(job_.points.fixed, [&] { return points_to_moving(chain_, pairs.fixed, warn_of_points); });
+    const Moments before = landmark_error(pairs.fixed, pairs.moving);
+    const Moments after = landmark_error(moved, pairs.moving);
+    add({{"landmarks", counted(before.count())},
          {"landmark_error_mm", after.mean(), before.mean()},
          {"landmark_error_sd_mm", after.deviation(), before.deviation()},
          {"landmark_error_max_mm", after.greatest(), before.greatest()}});
   }
 
-  std::vector<std::int64_t> shared_ids(const LabelMap& fixed, const LabelMap& moving) const {
-    std::vector<std::int64_t> both;
-    std::vector<std::int64_t> one;
-    std::set_intersection(fixed.ids.begin() + 1, fixed.ids.end(), moving.ids.begin() + 1, moving.ids.end(),
-                          std::back_inserter(both));
-    std::set_symmetric_difference(fixed.ids.begin() + 1, fixed.ids.end(), moving.ids.begin() + 1, moving.ids.end(),
-                                  std::back_inserter(one));
+  /// A segmentation answers for every label. Two people, whom a transform joins, need not have the same structures.
+  std::vector<std::int64_t> scored_ids(const LabelMap& fixed, const LabelMap& moving) const {
+    const LabelIds ids(fixed, moving);
+    const std::vector<std::int64_t>& scored = chain_.empty() ? ids.in_either : ids.in_both;
     const std::string names = job_.labels.fixed.string() + " and " + job_.labels.moving.string();
-    if (both.empty()) throw DataError(names + " have no label in common");
-    constexpr std::size_t most_listed = 20;
-    if (!one.empty()) {
-      warn_(fmt::format("{} label(s) are in only one of {}, and are left out: {}{}", one.size(), names,
-                        fmt::join(std::span(one).first(std::min(one.size(), most_listed)), ", "),
-                        one.size() > most_listed ? ", ..." : ""));
+    if (scored.empty()) throw DataError(names + (ids.in_one.empty() ? " have no label" : " have no label in common"));
+    if (!ids.in_one.empty()) {
+      warn_(fmt::format("{} label(s) are in only one of {}, and {}: {}", ids.in_one.size(), names,
+                        chain_.empty() ? "have a Dice of 0" : "are left out", listed_ids(ids.in_one)));
     }
-    return both;
+    return scored;
   }
 
   void measure_labels() {
     const LabelMap& fixed = fixed_labels_.emplace(read_labels(job_.labels.fixed, job_.fixed_reading, warn_));
     const LabelMap moving = read_labels(job_.labels.moving, job_.moving_reading, warn_);
     require_within_field(job_.labels.fixed, fixed.grid);
-    const std::vector<std::int64_t> ids = shared_ids(fixed, moving);
+    const std::vector<std::int64_t> ids = scored_ids(fixed, moving);
     const auto compare = [&](const Chain& chain) {
       const LabelMap warped = warp_labels(device_, chain, moving, fixed.grid);
-      return std::pair{dice_by_label(fixed, warped), hausdorff_95(device_, fixed, warped, ids)};
+      return std::pair{dice_by_label(fixed, warped, ids), hausdorff_95(device_, fixed, warped, ids)};
     };
     const auto [dice_before, distance_before] = compare({});
     const auto [dice, distance] = chain_.empty() ? std::pair{dice_before, distance_before} : compare(chain_);
-    const Moments distances = moments_of(distance);
-    if (distances.count() < ids.size()) {
-      warn_(fmt::format(
-          "{}: {} label(s) reach no voxel of the fixed labels' grid; their Dice is 0, and they have no hd95_mm",
-          job_.labels.moving.string(), ids.size() - distances.count()));
+    if (const auto lost = std::ranges::count_if(distance, [](double value) { return std::isnan(value); }); lost > 0) {
+      warn_(
+          fmt::format("{}: {} label(s) lack a partner on the fixed labels' grid; their Dice is 0, and neither they nor "
+                      "the mean have an hd95_mm",
+                      job_.labels.moving.string(), lost));
     }
     add({{"dice", mean_dice(dice), mean_dice(dice_before)},
-         {"hd95_mm", distances.mean(), moments_of(distance_before).mean()}});
+         {"hd95_mm", mean_distance(distance), mean_distance(distance_before)}});
     for (std::size_t at = 0; at < ids.size(); ++at) {
       add({{"dice", dice[at].dice, dice_before[at].dice, ids[at]},
            {"hd95_mm", distance[at], distance_before[at], ids[at]}});
@@ -159,6 +153,8 @@ class Evaluator {
       const Summary summary =
           assess_field(device_, fixed, moving, as_field_on(device_, chain_, fixed.grid), job_.options);
       add({{"similarity", summary.similarity_after, summary.similarity_before}, {"overlap", summary.overlap}});
+      add({{"fixed_padding_voxels", counted(padded_voxels(fixed))},
+           {"moving_padding_voxels", counted(padded_voxels(moving))}});
     } catch (const UnusableVolume& error) {
       throw DataError(error.role == Role::Fixed ? fixed_file : moving_file, error.what());
     } catch (const NoOverlap&) {

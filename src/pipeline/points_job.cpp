@@ -31,7 +31,7 @@ PointsOutcome move_point_file(const PointsJob& job, const Warn& warn) {
   }
   const Coordinates written = write_point_list(outputs, job.output, list, writing, warn);
   outputs.commit();
-  return {list.points.size(), written};
+  return {static_cast<std::size_t>(std::ranges::count_if(list.points, is_placed)), written};
 }
 
 }  // namespace voxflow

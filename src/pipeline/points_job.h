@@ -21,7 +21,7 @@ struct PointsJob {
 };
 
 struct PointsOutcome {
-  std::size_t count = 0;
+  std::size_t count = 0;                       ///< Of the points that were placed.
   Coordinates coordinates = Coordinates::Lps;  ///< Of the output.
 };
 

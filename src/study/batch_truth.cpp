@@ -17,30 +17,34 @@ RowTruth::RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn) {
     labels_ = {read_labels(files.fixed_labels), read_labels(files.moving_labels)};
   }
   if (files.fixed_points.empty()) return;
-  fixed_points_ = read_point_list(files.fixed_points, {files.coordinates, pair.fixed.grid}, warn).points;
-  moving_points_ = read_point_list(files.moving_points, {files.coordinates, pair.moving.grid}, warn).points;
-  if (fixed_points_.size() != moving_points_.size()) {
-    throw DataError(files.moving_points, fmt::format("has {} points, but {} has {}", moving_points_.size(),
-                                                     files.fixed_points.string(), fixed_points_.size()));
-  }
+  const PointList fixed = read_point_list(files.fixed_points, {files.coordinates, pair.fixed.grid}, warn);
+  points_ =
+      pair_landmarks(fixed, read_point_list(files.moving_points, {files.coordinates, pair.moving.grid}, warn), warn);
+}
+
+std::optional<std::string> RowTruth::note() const {
+  if (!labels_) return std::nullopt;
+  const LabelIds ids((*labels_)[0], (*labels_)[1]);
+  if (ids.in_one.empty()) return std::nullopt;
+  return fmt::format("Dice leaves out the labels that only one map has: {}.", listed_ids(ids.in_one));
 }
 
 std::map<std::string, double> RowTruth::score(Device& device, const Field& field, const Warn& warn) const {
   std::map<std::string, double> scores;
-  if (!fixed_points_.empty()) {
-    scores["landmark_error_mm_before"] = landmark_error(fixed_points_, moving_points_).mean();
+  if (!points_.fixed.empty()) {
+    scores["landmark_error_mm_before"] = landmark_error(points_.fixed, points_.moving).mean();
     scores["landmark_error_mm_after"] =
-        landmark_error(points_to_moving(field, fixed_points_, warn), moving_points_).mean();
+        landmark_error(points_to_moving(field, points_.fixed, warn), points_.moving).mean();
   }
   if (!labels_) return scores;
   const auto& [fixed, moving] = *labels_;
-  const std::vector<LabelDice> before = dice_by_label(fixed, warp_labels(device, {}, moving, fixed.grid));
-  if (before.empty()) {
+  const std::vector<std::int64_t> ids = LabelIds(fixed, moving).in_both;
+  if (ids.empty()) {
     warn("the two label maps have no label in common, so there is no Dice");
     return scores;
   }
-  scores["dice_before"] = mean_dice(before);
-  scores["dice_after"] = mean_dice(dice_by_label(fixed, warp_labels(device, {field}, moving, fixed.grid)));
+  scores["dice_before"] = mean_dice(dice_by_label(fixed, warp_labels(device, {}, moving, fixed.grid), ids));
+  scores["dice_after"] = mean_dice(dice_by_label(fixed, warp_labels(device, {field}, moving, fixed.grid), ids));
   return scores;
 }
 

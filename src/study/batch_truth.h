@@ -3,6 +3,7 @@
 #include <map>
 
 #include "field/label_map.h"
+#include "io/landmark_pairs.h"
 #include "study/manifest.h"
 
 namespace voxflow {
@@ -16,10 +17,12 @@ class RowTruth {
   /// The mean landmark error and Dice, before and after the field, by the names of their columns in the results.
   std::map<std::string, double> score(Device& device, const Field& field, const Warn& warn) const;
 
+  /// Lists the labels that Dice leaves out. That is no warning, as it says nothing against the registration.
+  std::optional<std::string> note() const;
+
  private:
   std::optional<std::array<LabelMap, 2>> labels_;
-  std::vector<Vec3> fixed_points_;
-  std::vector<Vec3> moving_points_;
+  LandmarkPairs points_;
 };
 
 }  // namespace voxflow

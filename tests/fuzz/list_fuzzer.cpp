@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "io/descriptor.h"
+#include "io/file_fault.h"
 #include "io/point_formats.h"
 
 namespace voxflow {
@@ -31,10 +32,18 @@ void write_all(PointList list) {
   rename_axes(list, Coordinates::Lps);
   for (const char separator : {',', '\t', ' '}) point_table_text(list, separator);
   fcsv_text(list);
-  for (const std::string& text : {elastix_points_text(list), markups_text(list)}) {
+  std::vector<std::string> texts;
+  if (!list.has_unplaced()) texts.push_back(elastix_points_text(list));
+  try {
+    texts.push_back(markups_text(list));
+  } catch (const FileFault&) {
+    // A label is not UTF-8.
+  }
+  for (const std::string& text : texts) {
     const std::optional<PointList> again = points_in(text);
     if (!again || again->points.size() != list.points.size()) std::abort();
     for (std::size_t i = 0; i < list.points.size(); ++i) {
+      if (is_placed(again->points[i]) != is_placed(list.points[i])) std::abort();
       if (norm(again->points[i] - list.points[i]) > 1e-3) std::abort();
     }
   }

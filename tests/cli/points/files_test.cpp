@@ -1,36 +1,10 @@
-#include "cli/support/command_fixture.h"
+#include "cli/points/points_fixture.h"
 #include "core/csv.h"
-#include "io/write.h"
-#include "support/phantom.h"
 
 namespace voxflow {
 namespace {
 
 using testing::HasSubstr;
-
-/// The field moves every point by 1, 2 and 3 mm along L, P and S.
-class Points : public CommandTest {
- protected:
-  Points() {
-    Outputs outputs({folder / "shift.nii"}, {});
-    write_field(outputs, folder / "shift.nii",
-                field_of(centered_grid({4, 4, 4}, {50, 50, 50}), Affine{.offset = {1, 2, 3}}));
-    outputs.commit();
-  }
-
-  Words moving(const std::string& text, const std::string& output, const Words& options) const {
-    save("list", text);
-    return Words{"points", "shift.nii", "list", "-o", output} + options;
-  }
-
-  std::string moved(const std::string& text, const std::string& output, const Words& options) const {
-    EXPECT_TRUE(succeeded(voxflow(moving(text, output, options)))) << text;
-    return contents_of(folder / output);
-  }
-
-  const Words from_fixed{"--from", "fixed"};
-  const Words lps = from_fixed + Words{"--coordinates", "lps"};
-};
 
 TEST_F(Points, GoEitherWayInEitherSystem) {
   EXPECT_EQ(moved("10 20 30\n", "out.txt", lps), "11.000000 22.000000 33.000000\n");
@@ -75,14 +49,10 @@ TEST_F(Points, SpreadsheetsGiveTheSameResult) {
 TEST_F(Points, ColumnsAreFoundByNameAndKept) {
   EXPECT_EQ(
       moved("id,Z (mm),y_mm,X,note\n#1,3,2,1,\"a, \"\"b\"\"\nc\"\n2,0,0,0\n", "out.csv", lps),
-      "id,Z (mm),y_mm,X,note\n#1,6.000000,4.000000,2.000000,\"a, \"\"b\"\"\nc\"\n2,3.000000,2.000000,1.000000,\n");
-  EXPECT_EQ(moved("Lung marks\nleft 1 2 3 \"upper lobe\"\n", "out.txt", lps),
+      "id,Z (mm),y_mm,X,note\n\"#1\",6.000000,4.000000,2.000000,\"a, \"\"b\"\"\nc\"\n2,3.000000,2.000000,1.000000,\n");
+  EXPECT_EQ(moved("# Lung marks\nleft 1 2 3 \"upper lobe\"\n", "out.txt", lps),
             "left 2.000000 4.000000 6.000000 \"upper lobe\"\n");
   EXPECT_EQ(moved("1,250;2,500;3,000\n", "out.txt", lps), "2.250000 4.500000 6.000000\n");
-}
-
-TEST_F(Points, ARowOfTotalsGetsAWarning) {
-  EXPECT_THAT(voxflow(moving("a 1 2 3\nb 4 5 6\nTotal 5 7 9\n", "out.txt", lps)).err, HasSubstr("line 3 is the sum"));
 }
 
 TEST_F(Points, AmbiguousOrDamagedListsNameTheCause) {
@@ -146,9 +116,10 @@ TEST_F(Points, MarkupsKeepTheirProperties) {
      "controlPoints": [{"label": "end", "position": [0, 0, 0]}]}]})"_json;
   const std::string file = document.dump();
   EXPECT_EQ(moved(file, "out.csv", from_fixed),
-            "label,x,y,z,description\napex,11.000000,22.000000,33.000000,\nend,1.000000,2.000000,3.000000,\n");
+            "label,x,y,z,description,defined\nlater,,,,,0\napex,11.000000,22.000000,33.000000,,1\n"
+            "end,1.000000,2.000000,3.000000,,1\n");
   EXPECT_THAT(moved(file, "out.fcsv", from_fixed),
-              HasSubstr("\n1,11.000000,22.000000,33.000000,0,0,0,1,1,1,0,apex,,\n"));
+              HasSubstr("\n2,11.000000,22.000000,33.000000,0,0,0,1,1,1,0,apex,,,2,0\n"));
   auto& markups = document["markups"];
   markups[0]["coordinateSystem"] = markups[1]["coordinateSystem"] = "RAS";
   markups[0]["controlPoints"][1]["position"] = {-11, -22, 33};

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/geometry.h"
+
+namespace voxflow {
+
+/// Stands for a landmark that was never placed, so that those after it keep their places in the list.
+inline constexpr Vec3 unplaced_point{NAN, NAN, NAN};
+
+inline bool is_placed(const Vec3& point) { return !std::isnan(point[0]); }
+
+}  // namespace voxflow
