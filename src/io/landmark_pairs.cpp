@@ -3,6 +3,21 @@
 #include <fmt/core.h>
 
 namespace voxflow {
+namespace {
+
+/// Lists that are equally long with their empty rows and without them could pair up either way.
+void require_one_pairing(const PointList& fixed, const PointList& moving) {
+  if (fixed.empty_rows.size() != moving.empty_rows.size()) return;
+  const auto [one, other] =
+      std::ranges::mismatch(fixed.empty_rows, moving.empty_rows, {}, &EmptyRow::points_above, &EmptyRow::points_above);
+  if (one == fixed.empty_rows.end()) return;
+  throw DataError(fixed.file,
+                  fmt::format("line {} is empty, as is line {} of {}, and they may be missing points; remove "
+                              "both, or add a column 'defined' with 0 for such points and 1 for the rest",
+                              one->line, other->line, moving.file.string()));
+}
+
+}  // namespace
 
 LandmarkPairs pair_landmarks(const PointList& fixed, const PointList& moving, const Warn& warn) {
   const std::size_t count = fixed.points.size();
@@ -10,6 +25,7 @@ LandmarkPairs pair_landmarks(const PointList& fixed, const PointList& moving, co
     throw DataError(moving.file, fmt::format("has {} point(s), but {} has {}; they pair up in their order",
                                              moving.points.size(), fixed.file.string(), count));
   }
+  require_one_pairing(fixed, moving);
   LandmarkPairs pairs{fixed.points, moving.points};
   std::vector<std::size_t> left_out;
   for (std::size_t pair = 0; pair < count; ++pair) {

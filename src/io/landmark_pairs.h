@@ -11,7 +11,7 @@ struct LandmarkPairs {
 };
 
 /// Pairs the points by their places in the lists. Warns of pairs with an unplaced point, and throws a DataError if the
-/// lists differ in length or no pair is whole.
+/// lists differ in length, could pair up in another way, or have no whole pair.
 LandmarkPairs pair_landmarks(const PointList& fixed, const PointList& moving, const Warn& warn);
 
 }  // namespace voxflow

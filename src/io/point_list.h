@@ -32,6 +32,12 @@ inline constexpr std::array<std::string_view, 6> point_format_names{"csv",     "
 
 std::optional<PointFormat> parse_point_format(std::string_view name);
 
+/// A row of empty cells. Spreadsheets leave them between rows, but pandas writes one for a missing point.
+struct EmptyRow {
+  int line = 0;
+  std::size_t points_above = 0;
+};
+
 /// Points, and all else that their file held. To move them, replace `points` by as many others.
 struct PointList {
   std::vector<Vec3> points;                    ///< In LPS millimetres, whatever the file has. Some may be unplaced.
@@ -42,6 +48,7 @@ struct PointList {
   std::vector<Cells> rows{};                 ///< One for each point, or none.
   std::array<std::size_t, 3> axes{0, 1, 2};  ///< The columns with the coordinates.
   std::string markups{};                     ///< The text of a .mrk.json file.
+  std::vector<EmptyRow> empty_rows{};
   std::filesystem::path file{};
 
   bool has_unplaced() const { return !std::ranges::all_of(points, is_placed); }

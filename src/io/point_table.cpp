@@ -187,6 +187,10 @@ ParsedPoints parse_point_table(std::string_view text, const Warn& warn) {
   list.header = texts_as_meant(table.header, table.header.size(), list.format);
   list.points = points_in_rows(table, list);
   if (!list.points.empty()) doubt_total(list.points, table.rows.back(), warn);
+  for (const int line : table.empty_lines) {
+    const auto below = std::ranges::lower_bound(table.rows, line, {}, &TableRow::line);
+    list.empty_rows.push_back({line, static_cast<std::size_t>(below - table.rows.begin())});
+  }
   std::size_t width = 0;
   for (const TableRow& row : table.rows) {
     list.rows.push_back(texts_as_meant(row.texts, std::max(row.cells.size(), table.header.size()), list.format));

@@ -182,6 +182,8 @@ Table parse_table(std::string_view text, const TableStart& start) {
       require_clear_comment(row, table, start);
     }
   }
+  std::ranges::copy_if(split.empty_lines, std::back_inserter(table.empty_lines),
+                       [&](int line) { return !has_header || line > first.row.line; });
   return table;
 }
 

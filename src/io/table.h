@@ -14,9 +14,10 @@ namespace voxflow {
 /// Its functions throw a FileFault that names the line.
 struct Table {
   char separator = ',';
-  std::vector<TableRow> titles;  ///< What stands above the header or the first row, but for comments.
-  Cells header;                  ///< Empty if there is none.
-  std::vector<TableRow> rows;    ///< Without empty rows and comments.
+  std::vector<TableRow> titles;    ///< What stands above the header or the first row, but for comments.
+  Cells header;                    ///< Empty if there is none.
+  std::vector<TableRow> rows;      ///< Without empty rows and comments.
+  std::vector<int> empty_lines{};  ///< Below the header, those such as ",,".
 
   /// Refuses a row with more cells than the header.
   void check_width(const TableRow& row) const;

@@ -15,6 +15,7 @@ namespace {
 struct RowsSoFar {
   char separator;
   std::vector<TableRow> rows{};
+  std::vector<int> empty_lines{};
   TableRow open{};
   bool is_between_rows = true;
 };
@@ -33,6 +34,7 @@ void take_row(int /*terminator*/, void* target) {
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   // A spreadsheet may put a whole comment in quotes.
   if (cells.size() == 1 && cells[0].starts_with('#')) split.open.has_hash = true;
+  if (cells.empty() && split.open.texts.size() > 2) split.empty_lines.push_back(split.open.line);
   if (!cells.empty()) split.rows.push_back(std::move(split.open));
   split.open = {};
   split.is_between_rows = true;
@@ -68,7 +70,8 @@ SplitRows split_rows(std::string_view text, char separator, Blanks blanks, int m
     }
     if (csv_parse(&parser, line.data(), line.size(), take_cell, take_row, &split) != line.size()) break;
   }
-  return {std::move(split.rows), split.is_between_rows ? std::nullopt : std::optional(split.open.line)};
+  return {std::move(split.rows), split.is_between_rows ? std::nullopt : std::optional(split.open.line),
+          std::move(split.empty_lines)};
 }
 
 }  // namespace voxflow

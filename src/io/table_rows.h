@@ -23,6 +23,7 @@ struct TableRow {
 struct SplitRows {
   std::vector<TableRow> rows;       ///< Without empty ones.
   std::optional<int> open_quote{};  ///< The line of a quote that is not closed. The rows end there.
+  std::vector<int> empty_lines{};   ///< Those with three or more cells, all of them empty.
 };
 
 /// What becomes of the blanks around a cell that is not quoted.

@@ -68,6 +68,13 @@ TEST_F(UnplacedPoints, DoNotCountInABatch) {
   EXPECT_EQ(results.rows.at(0)[column], "0.000000");
 }
 
+TEST_F(UnplacedPoints, EmptyRowsCannotShiftThePairing) {
+  const std::string second_empty = "x,y,z\n1,2,3\n,,\n7,8,9\n";
+  expect_two_pairs(comparing(second_empty, second_empty), 0);
+  expect_two_pairs(comparing(second_empty, "1 2 3\n7 8 9\n"), 0);
+  EXPECT_TRUE(refuses(comparing(second_empty, "x,y,z\n1,2,3\n4,5,6\n,,\n"), 3, {"a: line 3", "line 4 of b"}));
+}
+
 TEST_F(UnplacedPoints, Refusals) {
   EXPECT_TRUE(refuses(comparing(lists_without(1)[0], "1 2 3\n4 5 6\n7 7 7\n"), 3, {"3 point(s)", "a has 4"}));
   const std::string header = "x,y,z,defined\n";
