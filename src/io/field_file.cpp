@@ -25,7 +25,8 @@ Convention choose_convention(const fs::path& path, const VectorMeaning& meaning,
     throw FileFault("holds {}; {}", meaning.finding, conversion_advice(path, meaning.candidates));
   }
   const ConventionTraits& stated = traits_of(meaning.candidates.front());
-  if (given && is_stated && (traits_of(*given).space != stated.space || traits_of(*given).stored != stated.stored)) {
+  if (given && meaning.candidates.size() == 1 &&
+      (traits_of(*given).space != stated.space || traits_of(*given).stored != stated.stored)) {
     warn(fmt::format("is read as {}, although its header says {}", traits_of(*given).name, stated.name));
   }
   return given.value_or(meaning.candidates.front());
@@ -34,7 +35,8 @@ Convention choose_convention(const fs::path& path, const VectorMeaning& meaning,
 /// What the shape adds to the header's own word.
 VectorMeaning meaning_with_shape(const ImageHeader& header) {
   using enum Convention;
-  if (header.channels > 1 || header.candidates.empty() || header.candidates.front() == fsl_relative) {
+  if (header.channels > 1 || header.candidates.empty() ||
+      traits_of(header.candidates.front()).space == VectorSpace::fsl) {
     return {header.candidates, header.foreign_vectors};
   }
   if (header.frames == 3) {

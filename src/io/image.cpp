@@ -30,6 +30,11 @@ int checked_extent(double extent) {
   return static_cast<int>(extent);
 }
 
+Quantity itk_vector_quantity(const ImageLayout& layout) {
+  const bool fits_space = layout.channels == 3 || (layout.channels == 2 && layout.grid.size[2] == 1);
+  return fits_space && !is_integer(layout.type) ? Quantity::vector_lps : Quantity::scalars;
+}
+
 void require_finite(const Field& field) {
   for (const std::vector<float>& component : field.components) {
     if (!std::ranges::all_of(component, [](float value) { return std::isfinite(value); })) {

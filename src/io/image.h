@@ -27,6 +27,7 @@ struct ImageHeader : ImageLayout {
   std::vector<Convention> candidates{Convention::itk};  ///< As in a VectorMeaning.
   std::string foreign_vectors;                          ///< Its `finding`.
   bool is_oriented = true;                              ///< False for a NIfTI file with neither an sform nor a qform.
+  std::string remark;                                   ///< NIfTI's description, MetaImage's comment or NRRD's content.
   std::optional<Vec3> pixdim;                           ///< Of a NIfTI file, as stored.
 
   void set_vectors(const VectorMeaning& meaning) {
@@ -46,6 +47,9 @@ struct ImageFile {
 
 /// A number of voxels along an axis, of frames or of channels. Refuses one past the limits.
 int checked_extent(double extent);
+
+/// ITK calls any channels a vector. They are one only if they are floats, and as many as space has dimensions.
+Quantity itk_vector_quantity(const ImageLayout& layout);
 
 void require_finite(const Field& field);
 

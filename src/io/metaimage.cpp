@@ -3,11 +3,13 @@
 #include <metaImage.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <map>
 #include <sstream>
 
 #include "io/file_fault.h"
+#include "io/header_keys.h"
 #include "io/placement.h"
 #include "io/text.h"
 #include "io/voxel_block.h"
@@ -17,14 +19,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Enough of the file's start to hold its header, which is seldom long.
+Bytes header_bytes(const InputFile& file) {
+  constexpr std::size_t usual_header = 64 << 10;
+  constexpr std::size_t longest_header = 16 << 20;
+  const Bytes start = file.read(0, usual_header);
+  const std::size_t last_line = start.text().find("\nElementDataFile");
+  const bool is_whole =
+      last_line != std::string_view::npos && start.text().find('\n', last_line + 1) != std::string_view::npos;
+  return is_whole ? start : file.read(0, longest_header);
+}
+
 /// ITK's MetaIO, kept from the lines that make it hang, overrun a buffer, or read "2,5" as 2.
 class MetaHeader : public MetaImage {
  public:
-  explicit MetaHeader(const Bytes& file) {
-    constexpr std::size_t longest_header = 16 << 20;
+  explicit MetaHeader(const InputFile& file) : bytes_(header_bytes(file)) {
     MetaImage::M_SetupReadFields();
     for (MET_FieldRecordType* field : m_Fields) field->required = false;  // MetaIO would complain on stderr.
-    std::stringbuf lines(safe_lines(file.part(0, longest_header).text()));
+    std::stringbuf lines(safe_lines(bytes_.text()));
     std::ifstream stream;
     stream.std::ios::rdbuf(&lines);
     m_ReadStream = &stream;
@@ -36,6 +48,8 @@ class MetaHeader : public MetaImage {
   std::size_t length() const { return length_; }
   /// MetaIO would cut letters that are not ASCII off its end.
   const std::string& data_name() const { return data_name_; }
+  /// The lines that MetaIO does not know.
+  const KeyValues& other_keys() const { return other_keys_; }
   bool states(const char* key) { return MET_GetFieldRecord(key, &m_Fields)->defined; }
   /// As written; MetaIO's own accessors hide the words that it does not know.
   std::string_view text(const char* key) {
@@ -51,6 +65,7 @@ class MetaHeader : public MetaImage {
       length_ += line.size() + 1;
       const std::size_t equals = line.find_first_of("=:");
       const auto* field = MET_GetFieldRecord(std::string(trimmed(line.substr(0, equals))).c_str(), &m_Fields);
+      if (field == nullptr) other_keys_.add_line(line);
       if (equals == std::string_view::npos || field == nullptr) continue;
       const std::string_view value = safe_value(*field, trimmed(line.substr(equals + 1)));
       if (!value.empty()) lines += fmt::format("{} = {}\n", field->name, value);
@@ -79,8 +94,10 @@ class MetaHeader : public MetaImage {
     return value;
   }
 
+  Bytes bytes_;
   std::size_t length_ = 0;
   std::string data_name_;
+  KeyValues other_keys_;
   int rank_ = 0;
 };
 
@@ -128,8 +145,12 @@ ImageHeader describe(MetaHeader& meta) {
   if (!meta.states("ElementSpacing") && !meta.states("ElementSize")) header.spacing_source = SpacingSource::none;
   header.type = pixel_type(meta.text("ElementType"));
   header.frames = extent(3);
-  if (header.frames > 1) header.time_step = meta.ElementSpacing(3);
+  if (header.frames > 1)
+    header.time_step = header.spacing_source == SpacingSource::none ? 0 : std::abs(meta.ElementSpacing(3));
   header.channels = checked_extent(meta.ElementNumberOfChannels());
+  if (header.channels > 1 && is_integer(header.type)) header.quantity = Quantity::scalars;
+  if (meta.states("Comment")) header.remark = meta.text("Comment");
+  read_header_keys(meta.other_keys(), header);
   if (unit != 1) header.foreign_vectors = "vectors on a grid that is not in millimetres";
   return header;
 }
@@ -137,12 +158,12 @@ ImageHeader describe(MetaHeader& meta) {
 }  // namespace
 
 ImageFile open_metaimage(const fs::path& path, const Warn& warn) {
-  const Bytes file = Bytes::of_file(path);
+  const InputFile file(path);
   MetaHeader meta(file);
   const ImageHeader header = describe(meta);
   if (!meta.BinaryData()) throw FileFault("holds its voxels as text, which is not supported; save it as binary");
   const fs::path data = data_file(path, meta);
-  const Bytes stored = data == path ? file : read_data_file(data);
+  const InputFile stored = data == path ? file : open_data_file(data);
   std::size_t start = data == path ? meta.length() : 0;
   if (meta.HeaderSize() > 0) start = meta.HeaderSize();
   // A HeaderSize of -1 puts the voxels at the end of the file.
@@ -156,6 +177,6 @@ ImageFile open_metaimage(const fs::path& path, const Warn& warn) {
                           warn);
 }
 
-fs::path metaimage_data_file(const fs::path& path) { return data_file(path, MetaHeader(Bytes::of_file(path))); }
+fs::path metaimage_data_file(const fs::path& path) { return data_file(path, MetaHeader(InputFile(path))); }
 
 }  // namespace voxflow

@@ -65,6 +65,7 @@ nifti_1_header narrowed(const nifti_2_header& wide, bool swapped) {
   copy(header.intent_code, wide.intent_code);
   copy(header.intent_p1, wide.intent_p1);
   std::copy_n(wide.intent_name, sizeof header.intent_name, header.intent_name);
+  std::copy_n(wide.descrip, sizeof header.descrip, header.descrip);
   std::copy_n(wide.magic, sizeof header.magic, header.magic);
   return header;
 }
@@ -81,6 +82,7 @@ void set_pixel_type(ImageHeader& header, int datatype) {
   } else if ((datatype == DT_RGB24 || datatype == DT_RGBA32) && header.channels == 1) {
     header.type = PixelType::uint8;
     header.channels = datatype == DT_RGB24 ? 3 : 4;
+    header.quantity = Quantity::scalars;
   } else if (datatype == DT_COMPLEX64 || datatype == DT_COMPLEX128 || datatype == DT_COMPLEX256) {
     throw FileFault("holds complex numbers; save their magnitude");
   } else {
@@ -113,15 +115,18 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
   if (header.frames > 1) header.time_step = seconds * image->dt;
   header.is_oriented = image->sform_code > 0 || image->qform_code > 0;
   header.pixdim = Vec3(unsigned_spacing.pixdim[1], unsigned_spacing.pixdim[2], unsigned_spacing.pixdim[3]);
-  if (image->intent_code == NIFTI_INTENT_SYMMATRIX && header.channels == 6) header.tensor_rows = TensorRows::lower;
-  header.set_vectors(meaning_of({image->intent_code, image->intent_name, image->intent_p1}));
-  if (header.foreign_vectors.empty() && millimetres_per_unit(*image) != 1) {
-    header.foreign_vectors = "vectors on a grid that is not in millimetres";
-  }
-  // The standard: a slope of zero means no scaling at all. ITK has turned nibabel's NaN into zero.
-  if (image->scl_slope != 0) {
+  header.remark = image->descrip;
+  // The standard: colours are never scaled, and a slope of zero means no scaling. ITK has turned NaN into zero.
+  const bool is_colour = stored.datatype == DT_RGB24 || stored.datatype == DT_RGBA32;
+  if (image->scl_slope != 0 && !is_colour) {
     header.slope = image->scl_slope;
     header.intercept = image->scl_inter;
+  }
+  const NiftiIntent intent{image->intent_code, image->intent_name, image->intent_p1};
+  header.set_vectors(meaning_of(intent));
+  if (!is_colour) read_quantity(intent, header);
+  if (header.foreign_vectors.empty() && millimetres_per_unit(*image) != 1) {
+    header.foreign_vectors = "vectors on a grid that is not in millimetres";
   }
   return header;
 }
@@ -129,8 +134,9 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
 }  // namespace
 
 ImageFile open_nifti(const std::filesystem::path& path, const Warn& warn) {
-  const Bytes file = Bytes::of_file(path);
-  const Bytes start = is_gzip(file) ? inflate_start(file, sizeof(nifti_2_header)) : file;
+  const InputFile file(path);
+  const Bytes start =
+      is_gzip(file) ? inflate_start(file, sizeof(nifti_2_header)) : file.read(0, sizeof(nifti_2_header));
   auto header_size = stored_at<std::uint32_t>(start);
   const bool swapped = header_size > sizeof(nifti_2_header);
   if (swapped) nifti_swap_4bytes(1, &header_size);
@@ -151,7 +157,7 @@ ImageFile open_nifti(const std::filesystem::path& path, const Warn& warn) {
   const std::size_t least_offset = is_pair ? 0 : header_size + extension_flag_bytes;
   constexpr auto other_order = std::endian::native == std::endian::little ? std::endian::big : std::endian::little;
   return open_voxel_block(header,
-                          {.stored = is_pair ? read_data_file(nifti_partner(path)) : file,
+                          {.stored = is_pair ? open_data_file(nifti_partner(path)) : file,
                            .compressed = is_pair ? lower_case(path.extension().string()) == ".gz" : is_gzip(file),
                            .skip = std::max(static_cast<std::size_t>(offset), least_offset),
                            .byte_order = swapped ? other_order : std::endian::native},

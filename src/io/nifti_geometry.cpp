@@ -30,16 +30,17 @@ double largest_distance(const Affine& a, const Affine& b, const Size3& size) {
   return largest;
 }
 
-void compare_forms(const Grid& grid, const Affine& sform, const Affine& qform, const Warn& warn) {
+/// Returns whether the two agree.
+bool compare_forms(const Grid& grid, const Affine& sform, const Affine& qform, const Warn& warn) {
   // Three floats hold a rotation near 180 degrees only to about this many radians.
   constexpr double quaternion_precision = 1e-3;
   const double diagonal = 2 * norm(grid.center() - grid.origin);
   const double distance = largest_distance(sform, qform, grid.size);
   const double shift = norm(sform.offset - qform.offset);
   const double negligible = 0.01 * grid.finest_spacing();
-  if (shift > negligible || distance > negligible + quaternion_precision * diagonal) {
-    warn(fmt::format("the sform and the qform disagree by up to {:.3g} mm; the sform is used", distance));
-  }
+  const bool differ = shift > negligible || distance > negligible + quaternion_precision * diagonal;
+  if (differ) warn(fmt::format("the sform and the qform disagree by up to {:.3g} mm; the sform is used", distance));
+  return !differ;
 }
 
 /// Returns whether the two agree.
@@ -69,8 +70,11 @@ void place_nifti(ImageHeader& header, const nifti_image& image, const nifti_1_he
   if (image.sform_code > 0 && sform.linear != 0 * Mat3{}) {
     header.grid = place_grid(size, sform);
     const bool pixdim_agrees = reconcile_pixdim(header.grid, pixdim);
-    if (image.qform_code > 0) return compare_forms(header.grid, sform, qform, warn);
-    if (!pixdim_agrees) warn("pixdim disagrees with the sform's spacing; the sform is used");
+    header.grid.form_codes = {stored.sform_code, std::max<short>(stored.qform_code, 0)};
+    // An output's qform is its sform, and so cannot name the world of a qform that differs.
+    if (image.qform_code > 0 && !compare_forms(header.grid, sform, qform, warn))
+      header.grid.form_codes.qform = stored.sform_code;
+    if (image.qform_code <= 0 && !pixdim_agrees) warn("pixdim disagrees with the sform's spacing; the sform is used");
     return;
   }
   for (int axis = 0; axis < 3; ++axis) {
@@ -86,6 +90,7 @@ void place_nifti(ImageHeader& header, const nifti_image& image, const nifti_1_he
     }
     if (image.sform_code > 0) warn("the sform is all zeros; the qform is used");
     header.grid = place_grid(size, qform);
+    header.grid.form_codes = {0, stored.qform_code};
     reconcile_pixdim(header.grid, pixdim);
   } else {
     warn("has neither an sform nor a qform; as in ITK, its axes are taken as LPS and its origin as zero");

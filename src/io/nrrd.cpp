@@ -1,16 +1,18 @@
 #include "io/nrrd.h"
 
-#include <NrrdIO.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <map>
 #include <mutex>
 
+#include "io/axis_swap.h"
 #include "io/file_fault.h"
+#include "io/header_keys.h"
+#include "io/nrrd_axes.h"
 #include "io/placement.h"
 #include "io/text.h"
+#include "io/time_units.h"
 #include "io/voxel_block.h"
 
 namespace voxflow {
@@ -27,7 +29,7 @@ struct Parsed {
   long data_start = 0;
 
   Parsed(const fs::path& path, Part part) {
-    if (!Bytes::of_file(path).text().starts_with("NRRD")) throw FileFault("does not start with a NRRD header");
+    if (InputFile(path).read(0, 4).text() != "NRRD") throw FileFault("does not start with a NRRD header");
     state->skipData = state->keepNrrdDataFileOpen = part == Part::header;
     static std::mutex error_stack;
     const std::lock_guard lock(error_stack);
@@ -70,12 +72,19 @@ double unit_length(const char* unit) {
   return millimetres;
 }
 
-/// From the file's space and units to LPS millimetres.
-Mat3 space_to_lps(const Nrrd& nrrd) {
+/// From the axes of the file's space to LPS.
+Mat3 space_axes(const Nrrd& nrrd) {
   const bool ras = nrrd.space == nrrdSpaceRightAnteriorSuperior || nrrd.space == nrrdSpaceRightAnteriorSuperiorTime;
   const bool las = nrrd.space == nrrdSpaceLeftAnteriorSuperior || nrrd.space == nrrdSpaceLeftAnteriorSuperiorTime;
-  return Mat3::diagonal({(ras ? -1 : 1) * unit_length(nrrd.spaceUnits[0]),
-                         (ras || las ? -1 : 1) * unit_length(nrrd.spaceUnits[1]), unit_length(nrrd.spaceUnits[2])});
+  return Mat3::diagonal({ras ? -1.0 : 1.0, ras || las ? -1.0 : 1.0, 1});
+}
+
+/// Likewise with its units, to millimetres.
+Mat3 space_to_lps(const Nrrd& nrrd) {
+  // The third dimension of a single slice's space may be time.
+  const bool third_is_time = nrrd.spaceDim == 3 && nrrd.spaceUnits[2] != nullptr && seconds_per(nrrd.spaceUnits[2]) > 0;
+  return space_axes(nrrd) * Mat3::diagonal({unit_length(nrrd.spaceUnits[0]), unit_length(nrrd.spaceUnits[1]),
+                                            third_is_time ? 1 : unit_length(nrrd.spaceUnits[2])});
 }
 
 /// NrrdIO marks what a file leaves out with NaN.
@@ -87,7 +96,12 @@ Vec3 space_vector(const Nrrd& nrrd, const double* values) {
   return vector;
 }
 
+bool is_time(const NrrdAxisInfo& axis) {
+  return axis.kind == nrrdKindTime || (axis.units != nullptr && seconds_per(axis.units) > 0);
+}
+
 bool is_spatial(const Nrrd& nrrd, const NrrdAxisInfo& axis) {
+  if (is_time(axis)) return false;
   if (nrrd.spaceDim > 0 && !std::isnan(axis.spaceDirection[0])) return true;
   const bool directions_given = std::any_of(nrrd.axis, nrrd.axis + nrrd.dim,
                                             [](const NrrdAxisInfo& any) { return !std::isnan(any.spaceDirection[0]); });
@@ -101,8 +115,7 @@ Affine plain_placement(std::span<const NrrdAxisInfo> axes) {
   for (int index = 0; index < std::ssize(axes); ++index) {
     const NrrdAxisInfo& axis = axes[index];
     const bool cells = axis.center != nrrdCenterNode;
-    const double spacing =
-        std::isnan(axis.spacing) ? (axis.max - axis.min) / (axis.size - (cells ? 0 : 1)) : axis.spacing;
+    const double spacing = nrrd_spacing(axis);
     const double unit = unit_length(axis.units);
     if (std::isfinite(spacing)) map.linear[index][index] = unit * spacing;
     if (!std::isnan(axis.min)) map.offset[index] = unit * axis.min + (cells ? map.linear[index][index] / 2 : 0);
@@ -122,24 +135,31 @@ Grid grid_of(const Nrrd& nrrd, std::span<const NrrdAxisInfo> axes) {
                     Affine{space_to_lps(nrrd), {}} * Affine{transpose(steps), space_vector(nrrd, nrrd.spaceOrigin)});
 }
 
+/// From the components of vectors and tensors to the file's space.
+Mat3 measurement_frame(const Nrrd& nrrd) {
+  Mat3 columns;
+  for (unsigned axis = 0; axis < std::min(nrrd.spaceDim, 3U) && !std::isnan(nrrd.measurementFrame[0][0]); ++axis)
+    columns[axis] = space_vector(nrrd, nrrd.measurementFrame[axis]);
+  return transpose(columns);
+}
+
 /// Whether the components are in LPS millimetres both by the format's rules and for ITK, which takes them as stored.
 bool has_lps_components(const Nrrd& nrrd) {
-  const Mat3 to_lps = space_to_lps(nrrd);
-  for (unsigned axis = 0; axis < std::min(nrrd.spaceDim, 3U); ++axis) {
-    const Vec3 unit = Mat3{}.rows[axis];
-    const Vec3 stored =
-        std::isnan(nrrd.measurementFrame[0][0]) ? unit : space_vector(nrrd, nrrd.measurementFrame[axis]);
-    if (norm(to_lps * stored - unit) > 1e-6) return false;
-  }
-  return nrrd.spaceDim > 0;
+  const Mat3 error = space_to_lps(nrrd) * measurement_frame(nrrd) - Mat3{};
+  return nrrd.spaceDim > 0 && std::ranges::all_of(error.rows, [](const Vec3& row) { return norm(row) <= 1e-6; });
+}
+
+KeyValues keys_of(const Nrrd& nrrd) {
+  KeyValues keys;
+  for (std::size_t at = 0; at < nrrdKeyValueSize(&nrrd); ++at) keys.add(nrrd.kvp[2 * at], nrrd.kvp[2 * at + 1]);
+  return keys;
 }
 
 VectorMeaning nrrd_vector_meaning(const Nrrd& nrrd) {
   using enum Convention;
-  const std::unique_ptr<char, decltype(&free)> type(nrrdKeyValueGet(&nrrd, "displacement field type"), free);
   if (!has_lps_components(nrrd))
     return {{itk, ras}, "vectors in a space or measurement frame other than LPS millimetres"};
-  if (type && trimmed(type.get()) != "resampling") {
+  if (keys_of(nrrd).text("displacement field type", "resampling") != "resampling") {
     return {{itk},
             "a modeling transform of 3D Slicer, which takes moving points to fixed ones and needs `voxflow invert` "
             "afterwards"};
@@ -151,34 +171,53 @@ VectorMeaning nrrd_vector_meaning(const Nrrd& nrrd) {
   return {};
 }
 
-/// Channels may come before the spatial axes, and frames or channels after them.
-ImageHeader describe(const Nrrd& nrrd) {
+struct NrrdLayout {
   ImageHeader header;
+  std::vector<AxisSwap> swaps;
+};
+
+void set_channels(ImageHeader& header, const Nrrd& nrrd, const NrrdAxisInfo& axis) {
+  header.channels = checked_extent(axis.size);
+  header.quantity = nrrd_quantity(axis.kind, header);
+  if (is_directed(header.quantity)) header.measurement_frame = space_axes(nrrd) * measurement_frame(nrrd);
+  if (axis.kind == nrrdKind3DSymMatrix) header.tensor_rows = TensorRows::upper;
+}
+
+/// Time or channels may come before the spatial axes, and frames or channels after them.
+NrrdLayout describe(const Nrrd& nrrd) {
+  NrrdLayout layout;
+  ImageHeader& header = layout.header;
   header.type = pixel_type(nrrd.type);
   header.set_vectors(nrrd_vector_meaning(nrrd));
-  std::span<const NrrdAxisInfo> axes(nrrd.axis, nrrd.dim);
-  if (!is_spatial(nrrd, axes.front())) {
-    header.channels = checked_extent(axes.front().size);
-    if (axes.front().kind == nrrdKind3DSymMatrix && has_lps_components(nrrd)) header.tensor_rows = TensorRows::upper;
-    axes = axes.subspan(1);
-  }
-  std::size_t spatial_rank = 0;
-  while (spatial_rank < std::min<std::size_t>(axes.size(), 3) && is_spatial(nrrd, axes[spatial_rank])) ++spatial_rank;
-  if (spatial_rank < 2) throw FileFault("does not have two or three spatial axes in a row");
-  header.grid = grid_of(nrrd, axes.first(spatial_rank));
-  if (std::isnan(axes[0].spaceDirection[0]) && std::isnan(axes[0].spacing) && std::isnan(axes[0].max)) {
+  if (nrrd.content != nullptr) header.remark = nrrd.content;
+  const std::span<const NrrdAxisInfo> all(nrrd.axis, nrrd.dim);
+  const int first = is_spatial(nrrd, all.front()) ? 0 : 1;
+  int end = first;
+  while (end < std::min<int>(nrrd.dim, first + 3) && is_spatial(nrrd, all[end])) ++end;
+  if (end - first < 2) throw FileFault("does not have two or three spatial axes in a row");
+  header.grid = grid_of(nrrd, all.subspan(first, end - first));
+  if (std::isnan(all[first].spaceDirection[0]) && std::isnan(all[first].spacing) && std::isnan(all[first].max)) {
     header.spacing_source = SpacingSource::none;
   }
-  for (const NrrdAxisInfo& axis : axes.subspan(spatial_rank)) {
-    if ((axis.kind == nrrdKindVector || axis.kind == nrrdKind3Vector) && header.channels == 1) {
-      header.channels = checked_extent(axis.size);
-      header.interleaved = false;
+  const KeyValues keys = keys_of(nrrd);
+  for (int index = 0; index < std::ssize(all); ++index) {
+    const NrrdAxisInfo& axis = all[index];
+    if ((index >= first && index < end) || axis.size == 1) continue;
+    if (header.channels == 1 && (index == 0 ? !is_time(axis) : is_component_kind(axis.kind))) {
+      set_channels(header, nrrd, axis);
+      header.interleaved = index == 0;
     } else {
+      if (index == 0) layout.swaps.push_back({1, axis.size, header.grid.voxels()});
+      if (!header.interleaved) {
+        layout.swaps.push_back(
+            {header.grid.voxels() * header.frames, static_cast<std::size_t>(header.channels), axis.size});
+      }
       header.frames = checked_extent(1.0 * header.frames * axis.size);
-      if (std::isfinite(axis.spacing)) header.time_step = axis.spacing;
+      header.time_step = nrrd_time_step(nrrd, index, keys);
     }
   }
-  return header;
+  read_header_keys(keys, header);
+  return layout;
 }
 
 ImageFile open_text_encoded(const fs::path& path, const fs::path& data, const ImageHeader& header) {
@@ -196,12 +235,8 @@ ImageFile open_text_encoded(const fs::path& path, const fs::path& data, const Im
           }};
 }
 
-}  // namespace
-
-ImageFile open_nrrd(const fs::path& path, const Warn& warn) {
-  const Parsed parsed(path, Part::header);
+ImageFile open_as_stored(const fs::path& path, const Parsed& parsed, const ImageHeader& header, const Warn& warn) {
   const NrrdIoState& state = *parsed.state;
-  const ImageHeader header = describe(*parsed.nrrd);
   const fs::path data = data_file(path, state);
   if (state.encoding == nrrdEncodingAscii || state.encoding == nrrdEncodingHex) {
     return open_text_encoded(path, data, header);
@@ -212,11 +247,19 @@ ImageFile open_nrrd(const fs::path& path, const Warn& warn) {
   }
   if (compressed && state.byteSkip < 0) throw FileFault("has \"byte skip: -1\" with gzip, which is not supported");
   return open_voxel_block(header,
-                          {.stored = read_data_file(data).part(parsed.data_start),
+                          {.stored = open_data_file(data).part(parsed.data_start),
                            .compressed = compressed,
                            .skip = compressed ? static_cast<std::size_t>(state.byteSkip) : 0,
                            .byte_order = state.endian == airEndianBig ? std::endian::big : std::endian::little},
                           warn);
+}
+
+}  // namespace
+
+ImageFile open_nrrd(const fs::path& path, const Warn& warn) {
+  const Parsed parsed(path, Part::header);
+  const auto [header, swaps] = describe(*parsed.nrrd);
+  return with_swapped_axes(open_as_stored(path, parsed, header, warn), swaps);
 }
 
 fs::path nrrd_data_file(const fs::path& path) { return data_file(path, *Parsed(path, Part::header).state); }

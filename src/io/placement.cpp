@@ -16,12 +16,6 @@ constexpr double max_cosine_between_axes = 1e-3;
 constexpr double min_spacing = 1e-9;
 constexpr double max_length = 1e12;
 
-Mat3 nearest_orthonormal(Mat3 axes) {
-  // Newton's iteration for the polar factor, which squares the error in each step.
-  for (int step = 0; step < 3; ++step) axes = axes - 0.5 * (axes - transpose(inverse(axes)));
-  return axes;
-}
-
 }  // namespace
 
 double millimetres_per(std::string_view unit) {
@@ -30,7 +24,8 @@ double millimetres_per(std::string_view unit) {
       {"μm", 1e-3},         {"\xb5m", 1e-3},     {"\\u00b5m", 1e-3},  {"micron", 1e-3},  {"micrometer", 1e-3},
       {"micrometre", 1e-3}, {"mm", 1},           {"millimeter", 1},   {"millimetre", 1}, {"cm", 10},
       {"centimeter", 10},   {"centimetre", 10},  {"m", 1e3},          {"meter", 1e3},    {"metre", 1e3},
-      {"inch", 25.4},       {"inche", 25.4}};
+      {"pm", 1e-9},         {"\u00c5", 1e-7},    {"\u212b", 1e-7},    {"\xc5", 1e-7},    {"angstrom", 1e-7},
+      {"dm", 100},          {"in", 25.4},        {"inch", 25.4},      {"inche", 25.4}};
   std::string name = lower_case(trimmed(unit));
   if (name.size() > 3 && name.ends_with('s')) name.pop_back();
   const auto found = units.find(name);
@@ -61,7 +56,7 @@ Grid place_grid(const Size3& size, const Affine& index_to_world) {
         "a rectangular grid",
         std::asin(std::min(cosine, 1.0)) * 180 / std::numbers::pi);
   }
-  grid.direction = transpose(nearest_orthonormal(axes));
+  grid.direction = transpose(polar_factor(axes));
   return grid;
 }
 

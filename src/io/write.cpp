@@ -6,6 +6,7 @@
 #include "io/file_fault.h"
 #include "io/formats.h"
 #include "io/gzip.h"
+#include "io/held_alignment.h"
 
 namespace voxflow {
 namespace {
@@ -52,13 +53,13 @@ std::vector<ByteSpan> nifti_voxels(const ImageLayout& layout, const VolumeAt& vo
 }
 
 void write_in_format(const Descriptor& file, const std::string& extension, const ImageLayout& layout,
-                     const VolumeAt& volume_at, const NiftiIntent& intent) {
+                     const VolumeAt& volume_at, const NiftiIntent& intent, std::string_view remark) {
   if (extension == ".mha" || extension == ".nrrd") {
-    file.write(bytes_of(extension == ".mha" ? metaimage_header(layout) : nrrd_header(layout)));
+    file.write(bytes_of(extension == ".mha" ? metaimage_header(layout, remark) : nrrd_header(layout, remark)));
     for (int frame = 0; frame < layout.frames; ++frame) write_interleaved(file, layout, volume_at, frame);
     return;
   }
-  const std::string header = nifti_header(layout, intent);
+  const std::string header = nifti_header(layout, intent, remark);
   std::vector<Image> copies;
   std::vector<ByteSpan> parts = nifti_voxels(layout, volume_at, copies);
   parts.insert(parts.begin(), bytes_of(header));
@@ -77,20 +78,22 @@ void write_staged(Outputs& outputs, const fs::path& path, Write write) {
 }
 
 void write_voxels(Outputs& outputs, const fs::path& path, const ImageLayout& layout, const VolumeAt& volume_at,
-                  const NiftiIntent& intent = {}) {
+                  const NiftiIntent& intent, std::string_view remark = {}) {
   check_image_name(path);
   if (is_null_device(path)) return;
-  write_staged(outputs, path,
-               [&](const Descriptor& file) { write_in_format(file, extension_of(path), layout, volume_at, intent); });
+  write_staged(outputs, path, [&](const Descriptor& file) {
+    write_in_format(file, extension_of(path), layout, volume_at, intent, remark);
+  });
 }
 
 void write_floats(Outputs& outputs, const fs::path& path, const Grid& grid,
-                  std::span<const std::vector<float>> channels) {
+                  std::span<const std::vector<float>> channels, Quantity quantity, std::string_view remark) {
   for (const std::vector<float>& channel : channels) {
     if (channel.size() != grid.voxels()) throw std::logic_error(path.string() + ": the voxels do not fill the grid");
   }
-  write_voxels(outputs, path, {.grid = grid, .channels = static_cast<int>(channels.size())},
-               [&](int, int channel) { return pixels_of(channels[channel]); });
+  write_voxels(
+      outputs, path, {.grid = grid, .channels = static_cast<int>(channels.size()), .quantity = quantity},
+      [&](int, int channel) { return pixels_of(channels[channel]); }, {}, remark);
 }
 
 }  // namespace
@@ -102,11 +105,15 @@ void check_image_name(const fs::path& path) {
 }
 
 void write_volume(Outputs& outputs, const fs::path& path, const Volume& volume) {
-  write_floats(outputs, path, volume.grid, {&volume.voxels, 1});
+  write_floats(outputs, path, volume.grid, {&volume.voxels, 1}, Quantity::unstated, {});
 }
 
 void write_field(Outputs& outputs, const fs::path& path, const Field& field) {
-  write_floats(outputs, path, field.grid, field.components);
+  write_floats(outputs, path, field.grid, field.components, Quantity::vector_lps, {});
+}
+
+void write_aligned_field(Outputs& outputs, const fs::path& path, const Field& field, const Affine& alignment) {
+  write_floats(outputs, path, field.grid, field.components, Quantity::vector_lps, alignment_remark(field, alignment));
 }
 
 void write_image(Outputs& outputs, const fs::path& path, const Image& image, const NiftiIntent& intent) {

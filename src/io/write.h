@@ -18,6 +18,9 @@ void check_image_name(const std::filesystem::path& path);
 void write_volume(Outputs& outputs, const std::filesystem::path& path, const Volume& volume);
 /// In ITK's convention.
 void write_field(Outputs& outputs, const std::filesystem::path& path, const Field& field);
+/// Likewise, with a record of the alignment that it holds, so that no chain applies that again.
+void write_aligned_field(Outputs& outputs, const std::filesystem::path& path, const Field& field,
+                         const Affine& alignment);
 /// In its own type.
 void write_image(Outputs& outputs, const std::filesystem::path& path, const Image& image,
                  const NiftiIntent& intent = {});

@@ -9,7 +9,7 @@ namespace voxflow {
 
 /// What a NIfTI header says that its values mean. The other formats have no place for it.
 struct NiftiIntent {
-  std::optional<int> code{};  ///< By default none for one channel, and a vector (1007) for several.
+  std::optional<int> code{};  ///< Without it, the whole intent follows from the layout.
   std::string name{};
   float parameter = 0;
 };
@@ -17,13 +17,16 @@ struct NiftiIntent {
 /// Whether NIfTI keeps these channels together, as RGB or RGBA.
 bool is_nifti_colour(const ImageLayout& layout);
 
-// The bytes that precede the voxels, as ITK writes them. Several channels are a vector or a tensor in each voxel.
+/// What a header must say of the layout's values. Plain channels need a word only if they would pass for vectors.
+Quantity written_quantity(const ImageLayout& layout);
+
+// The bytes that precede the voxels, as ITK writes them. `remark` is one line of at most 79 characters.
 
 /// The channels follow one after the other, unless they are colours.
-std::string nifti_header(const ImageLayout& layout, const NiftiIntent& intent);
+std::string nifti_header(const ImageLayout& layout, NiftiIntent intent, std::string_view remark = {});
 /// The channels are interleaved.
-std::string metaimage_header(const ImageLayout& layout);
+std::string metaimage_header(const ImageLayout& layout, std::string_view remark = {});
 /// The channels are interleaved.
-std::string nrrd_header(const ImageLayout& layout);
+std::string nrrd_header(const ImageLayout& layout, std::string_view remark = {});
 
 }  // namespace voxflow

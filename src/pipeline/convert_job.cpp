@@ -84,6 +84,7 @@ Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::o
                     fmt::format("is not on the grid of {}: {}; `voxflow compose --reference` resamples a field",
                                 job.fixed.string(), difference));
   }
+  if (fixed) field.grid.form_codes = fixed->form_codes;
   return std::move(field);
 }
 

@@ -17,6 +17,7 @@ from skimage.transform import warp
 
 # Of the largest difference, as a share of the warped image's range. Both sides interpolate linearly.
 TOLERANCE = 1e-4
+FSL_WARP_INTENT = 2006
 PAIR = "--fixed fixed.nii --moving moving.nii"
 
 # What was done, and the two images that should agree, in z, y, x order.
@@ -145,7 +146,7 @@ def fslpy() -> Comparisons:
     fixed, moving = FslImage("fixed.nii"), FslImage("moving.nii")
     for kind in ("relative", "absolute"):
         name = converted(f"field.nii.gz --to fsl-{kind} --moving moving.nii")
-        field = fnirt.readFnirt(name, moving, fixed, defType=kind)
+        field = fnirt.readFnirt(name, moving, fixed, defType=kind, intent=FSL_WARP_INTENT)
         yield f"reads our {kind} warp", nonlinear.applyDeformation(moving, field).T, load("warped.nii")
         vectors = 2 * np.sin(np.moveaxis(np.indices(fixed.shape), 0, -1)[..., ::-1] / 7)
         world = nonlinear.DeformationField(

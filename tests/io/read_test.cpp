@@ -460,6 +460,7 @@ TEST_F(Read, APlanarFieldHasNoMotionAlongZ) {
 /// Hounsfield units from air to bone, after a block of `border`.
 std::vector<float> ct_with(float border, std::size_t count = 500) {
   std::vector<float> voxels = ramp(2500, -1024.0F);
+  std::fill_n(voxels.end() - 500, 500, -1000);
   voxels.insert(voxels.begin(), count, border);
   return voxels;
 }

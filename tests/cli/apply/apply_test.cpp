@@ -1,52 +1,11 @@
 #include <cmath>
 
-#include "cli/support/command_fixture.h"
-#include "io/read.h"
-#include "io/transform_file.h"
-#include "io/write.h"
-#include "support/phantom.h"
+#include "cli/apply/chain_fixture.h"
 
 namespace voxflow {
 namespace {
 
 using testing::HasSubstr;
-
-class Chains : public CommandTest {
- protected:
-  Chains() {
-    put("shift.nii", field_of(grid, Affine{.offset = {2, 0, 0}}));
-    put("turn.mat", turn);
-  }
-
-  void put(const std::string& name, const Field& field) const {
-    publish(name, [&](Outputs& to) { write_field(to, folder / name, field); });
-  }
-  void put(const std::string& name, const Affine& map) const {
-    publish(name, [&](Outputs& to) { write_transform(to, folder / name, map); });
-  }
-  void put(const std::string& name, const Image& image) const {
-    publish(name, [&](Outputs& to) { write_image(to, folder / name, image); });
-  }
-  Image load(const std::string& name) const { return read_image(folder / name, {}, {}); }
-
-  Image numbered(const ImageLayout& layout) const {
-    Image image = allocate_image(layout);
-    std::vector<float> numbers(image.values());
-    for (std::size_t at = 0; at < numbers.size(); ++at) numbers[at] = 1 + at % 101;
-    copy_pixels(pixels_of(numbers), {image.data.get(), image.type}, numbers.size());
-    return image;
-  }
-
-  const Grid grid = centered_grid({20, 18, 16});
-  const Affine turn{Mat3::rotation({0, 0, 0.3}), {1, -2, 0.5}};
-
- private:
-  void publish(const std::string& name, const std::function<void(Outputs&)>& write) const {
-    Outputs outputs({folder / name}, {});
-    write(outputs);
-    outputs.commit();
-  }
-};
 
 TEST_F(Chains, ApplyGivesWhatRegisterWarps) {
   ASSERT_TRUE(succeeded(voxflow(registration({"--warped", "warped.nii"}))));
@@ -62,7 +21,7 @@ TEST_F(Chains, ApplyKeepsTypeFramesChannelsAndTimeStep) {
        {std::tuple{"a.nii", "b.mha", ImageLayout{grid, PixelType::int16, 3, 2, false, 2.5}},
         {"a.mha", "b.nrrd", {grid, PixelType::uint32, 2, 3, true, 0.75}},
         {"a.nrrd", "b.nii.gz", {grid, PixelType::float64, 2, 2, true, 3}},
-        {"rgb.nii", "b.nii", {grid, PixelType::uint8, 1, 3, true}}}) {
+        {"rgb.nii", "c.nii", {grid, PixelType::uint8, 1, 3, true}}}) {
     SCOPED_TRACE(to);
     const Image input = numbered(layout);
     put(from, input);
@@ -126,8 +85,9 @@ TEST_F(Chains, ApplySaysWhatBecomesOfNaN) {
 }
 
 TEST_F(Chains, ApplyWarnsOfVectorsThatLoseTheirConvention) {
-  ASSERT_TRUE(succeeded(voxflow({"convert", "shift.nii", "--to", "slicer", "-o", "ras.nii"})));
-  EXPECT_THAT(voxflow({"apply", "shift.nii", "ras.nii", "-o", "out.nii"}).err, HasSubstr("ras.nii: its vectors"));
+  std::string bytes = contents_of(folder / "shift.nii");
+  save("spm.nii", bytes.replace(328, 7, "Mapping"));
+  EXPECT_THAT(voxflow({"apply", "shift.nii", "spm.nii", "-o", "out.nii"}).err, HasSubstr("spm.nii: its vectors"));
   EXPECT_EQ(voxflow({"apply", "shift.nii", "shift.nii", "-o", "out.nii"}).err, "");
 }
 

@@ -51,6 +51,8 @@ TEST_F(WorkedExample, EachNiftiHoldsItsOwnNumbers) {
   EXPECT_EQ(in_nifti("niftyreg-deformation"), Vec3(2, 10, 9));
   EXPECT_EQ(nifti_shape(), Shape({5, 10, 8, 6, 1, 3, 1007}));
   EXPECT_EQ(in_nifti("fsl-absolute"), Vec3(10, 10, 9));
+  // FSL would take its own intent, 2006, as relative.
+  EXPECT_EQ(nifti_shape(), Shape({4, 10, 8, 6, 3, 1, 0}));
   EXPECT_EQ(in_nifti("fsl-relative"), Vec3(5, 4, 3));
   EXPECT_EQ(nifti_shape(), Shape({4, 10, 8, 6, 3, 1, 2006}));
   EXPECT_EQ(in_nifti("voxels-xyzc"), Vec3(1, 2, 2.5));

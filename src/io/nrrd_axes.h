@@ -1,0 +1,23 @@
+#pragma once
+// What the axes of a NRRD file mean that are not in space.
+
+#include <NrrdIO.h>  // It has no include guard, so take it from here.
+
+#include "io/image.h"
+#include "io/key_values.h"
+
+namespace voxflow {
+
+/// Between the samples of an axis. NrrdIO marks what a file leaves out with NaN, and so does this.
+double nrrd_spacing(const NrrdAxisInfo& axis);
+
+/// Between the frames along an axis, in seconds if its unit is one of time; 0 if the file does not say.
+double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys);
+
+/// Whether this kind of axis holds the parts of one value, such as a colour, a vector or a tensor.
+bool is_component_kind(int kind);
+
+/// What the layout's channels are if their axis is of this kind.
+Quantity nrrd_quantity(int kind, const ImageLayout& layout);
+
+}  // namespace voxflow
