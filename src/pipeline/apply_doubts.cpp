@@ -34,10 +34,13 @@ bool has_missing_values(const Image& image) {
   });
 }
 
-bool states_itk_vectors(const ApplyJob& job) {
+/// Whether it may be a field that is neither in ITK's convention nor in one that the output can state.
+bool loses_convention(const ApplyJob& job, const Image& input) {
+  if (!is_directed(input.quantity) || !input.holds_vectors() || input.measurement_frame != Mat3{}) return false;
   const ImageHeader header = naming_file(
       job.input, [&] { return open_image(job.input, job.reading.series_uid, [](const std::string&) {}).header; });
-  return header.foreign_vectors.empty() && header.candidates == std::vector{Convention::itk};
+  return !header.foreign_vectors.empty() &&
+         (input.quantity == Quantity::vector_lps || input.quantity == Quantity::vector_ras);
 }
 
 }  // namespace
@@ -47,8 +50,12 @@ void doubt_apply_input(const ApplyJob& job, const Image& input, const Warn& warn
   if (job.doubts_interpolation && looks_like_labels(input))
     doubt("looks like a label map, which linear interpolation damages; see --interpolation label");
   if (!job.options.fill && !copies_values(job.options.interpolation) && has_missing_values(input))
-    doubt("has NaN or infinite voxels, which become its least value; --fill nan keeps them missing");
-  if (input.holds_vectors() && !states_itk_vectors(job))
+    doubt("has NaN or infinite voxels, which become its background; --fill nan keeps them missing");
+  if (job.quantity) return;
+  if (input.quantity == Quantity::unstated &&
+      (input.holds_vectors() || (input.channels == 6 && !is_integer(input.type))))
+    doubt("does not say that its channels are vectors or tensors, so they are not turned; see --quantity");
+  if (loses_convention(job, input))
     doubt("its vectors are not marked as ITK's, but the output's are; if it is a field, use 'voxflow convert' first");
 }
 

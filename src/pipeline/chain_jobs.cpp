@@ -8,7 +8,9 @@
 #include "core/overlap.h"
 #include "field/compose.h"
 #include "field/invert.h"
+#include "field/reorient.h"
 #include "io/chain_file.h"
+#include "io/formats.h"
 #include "io/transform_file.h"
 #include "io/write.h"
 #include "pipeline/apply_doubts.h"
@@ -98,17 +100,46 @@ Field inverse_of_chain(const ChainJob& job, Chain chain, const Warn& warn) {
   return std::move(inversion.field);
 }
 
+Image read_apply_input(const ApplyJob& job, const Warn& warn) {
+  Image input = read_image(job.input, job.reading, warn);
+  if (job.quantity && job.quantity != input.quantity) {
+    input.quantity = *job.quantity;
+    input.measurement_frame = {};
+    if (!is_tensor(input.quantity) || input.quantity == Quantity::tensor_mrtrix) input.tensor_rows = TensorRows::none;
+  }
+  if (is_directed(input.quantity) && !can_reorient(input)) {
+    throw DataError(job.input, fmt::format("has {} frame(s) of {} channel(s), which cannot be turned as {}; "
+                                           "--quantity scalars moves them as they are",
+                                           input.frames, input.channels, name_of(input.quantity)));
+  }
+  return input;
+}
+
+/// ITK and its users take the channels of MetaImage and NRRD as LPS, whatever the header says.
+Quantity output_quantity(const Image& input, const std::filesystem::path& output) {
+  if (input.channels == 1 || extension_of(output).starts_with(".nii")) return input.quantity;
+  return is_tensor(input.quantity) ? Quantity::tensor_lps : Quantity::vector_lps;
+}
+
+Applied apply_to_input(const ApplyJob& job, const Chain& chain, Image input, const Grid& grid) {
+  Device device(job.chain.device);
+  if (is_directed(input.quantity))
+    return apply_and_reorient(device, chain, input, grid, job.options, output_quantity(input, job.chain.output));
+  // What was not turned must not pass for vectors afterwards.
+  input.quantity = Quantity::scalars;
+  return apply_chain(device, chain, input, grid, job.options);
+}
+
 }  // namespace
 
 void run_apply(const ApplyJob& job, const Warn& warn) {
   Outputs outputs = chain_output(job.chain, job.input);
   const Chain chain = read_chain(job.chain.transforms, warn);
   const Grid grid = output_grid(job.chain, chain, warn);
-  const Image input = read_image(job.input, job.reading, warn);
+  const Image input = read_apply_input(job, warn);
   check_coverage(chain, grid, warn);
   doubt_apply_input(job, input, warn);
-  Device device(job.chain.device);
-  const Applied applied = apply_chain(device, chain, input, grid, job.options);
+  const Applied applied = apply_to_input(job, chain, input, grid);
   if (!applied.meets_input) {
     throw DataError(
         job.input,
@@ -116,7 +147,7 @@ void run_apply(const ApplyJob& job, const Warn& warn) {
                     describe_extent(input.grid)));
   }
   // A spline overshoots the input's own range as a matter of course.
-  if (applied.clipped > 0 && applied.image.type != input.type)
+  if (applied.clipped > 0 && (applied.image.type != input.type || is_directed(input.quantity)))
     warn(fmt::format("{}: has values that do not fit {}; they are clipped or rounded", job.input.string(),
                      name_of(applied.image.type)));
   write_image(outputs, job.chain.output, applied.image);

@@ -21,7 +21,8 @@ struct ApplyJob {
   std::filesystem::path input;
   ReadOptions reading{};
   ApplyOptions options{};
-  bool doubts_interpolation = false;  ///< Warns if the input looks like a label map.
+  std::optional<Quantity> quantity{};  ///< By default what the input's header says.
+  bool doubts_interpolation = false;   ///< Warns if the input looks like a label map.
 };
 
 void run_apply(const ApplyJob& job, const Warn& warn);
