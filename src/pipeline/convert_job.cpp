@@ -108,7 +108,7 @@ void run_conversion(const ConvertJob& job, const Warn& warn) {
     }
   } else if (Field field = as_field_on_fixed(job, std::move(transform), grids.fixed);
              job.to == Convention::transformix) {
-    write_transformix(outputs, job.output, field);
+    write_transformix(outputs, job.output, field, warn);
   } else {
     write_field_as(outputs, job.output, std::move(field), job.to, grids.moving);
   }
