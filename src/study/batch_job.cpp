@@ -144,8 +144,12 @@ class BatchRun {
     });
     // The two volumes are read side by side, so their warnings come in any order.
     std::ranges::sort(warnings);
-    return folder.publish([&] { return record_of_run(run.write(), scores, warnings); },
-                          [&](const std::string& news) { warn(row.name + ": " + news); });
+    const auto write = [&] {
+      RowRecord record = record_of_run(run.write(), scores, warnings);
+      if (const std::optional<std::string> note = truth.note()) record.messages.push_back(*note);
+      return record;
+    };
+    return folder.publish(write, [&](const std::string& news) { warn(row.name + ": " + news); });
   }
 
   /// Shards take turns, so the last one to end sees the rows of all.

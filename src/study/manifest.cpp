@@ -61,6 +61,19 @@ class ManifestReader {
 
   const Cells& repeated() const { return repeated_; }
 
+  /// Sorting a sheet can put a row there, where it would pass for a title.
+  void refuse_rows_above_header() const {
+    for (const TableRow& title : table_.titles) {
+      for (const char* key : {"fixed", "moving"}) {
+        std::error_code no_file;
+        if (cell(title, key).empty() || !exists(file_.parent_path() / cell(title, key), no_file)) continue;
+        throw DataError(file_, fmt::format("line {} names a volume, but stands above the header; move it below, or "
+                                           "start it with # and a space",
+                                           title.line));
+      }
+    }
+  }
+
   ManifestRow read(const TableRow& cells) {
     ManifestRow row{cell(cells, "name")};
     for (const std::string& key : repeated_) row.repeated.push_back(cell(cells, key));
@@ -151,8 +164,9 @@ Manifest read_manifest(const std::filesystem::path& file, const RowDefaults& def
   const Table table = naming_file(file, [&] {
     return parse_table(read_text_lines(file), {is_manifest_header, {}, "a header with name, fixed and moving"});
   });
-  if (table.rows.empty()) throw DataError(file, "has no rows under its header");
   ManifestReader reader(file, table, defaults);
+  reader.refuse_rows_above_header();
+  if (table.rows.empty()) throw DataError(file, "has no rows under its header");
   Manifest manifest{reader.repeated(), {}};
   for (const std::string& key : manifest.repeated) {
     if (!is_option_key(key))

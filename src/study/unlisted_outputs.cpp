@@ -75,7 +75,8 @@ bool page_shows(const std::string& page, const Table& table) {
 }
 
 bool is_table_of_page(const std::string& text, const std::string& page) {
-  if (!text.starts_with("name,status,verdict,similarity_before,")) return false;
+  const bool has_comment = text.find("\n# ") != std::string::npos;
+  if (has_comment || !text.starts_with("name,status,verdict,similarity_before,")) return false;
   const auto is_header = [](const Cells& cells) {
     return cells.size() > message_column && cells[message_column] == "message";
   };

@@ -19,7 +19,7 @@ TEST_F(ItkTransform, ReproducesTheWarpedImageFromTheField) {
   far_away.grid.origin = moving.origin + Vec3(40, -25, 60);
   save("moving.nii", far_away);
 
-  for (const std::string field : {"field.nii", "field.nii.gz", "field.mha", "field.nrrd"}) {
+  for (const std::string field : {"field.nii", "packed.nii.gz", "field.mha", "field.nrrd"}) {
     SCOPED_TRACE(field);
     ASSERT_TRUE(succeeded(voxflow({"register", "fixed.nii", "moving.nii", "--align", "center", "-o", field, "--warped",
                                    "warped.nii", "--fill", std::to_string(fill)})));

@@ -120,6 +120,8 @@ TEST_F(Batch, RefusesWhatConcernsAllRows) {
   EXPECT_TRUE(refuses(batch(), 3, {"study.csv", "name, fixed and moving"}));
   save("study.csv", "name,fixed,moving,Fixed\na,b,c,d\n");
   EXPECT_TRUE(refuses(batch(), 3, {"two columns named 'fixed'"}));
+  save("study.csv", "a,fixed.nii,moving.nii\nname,fixed,moving\nz,fixed.nii,moving.nii\n");
+  EXPECT_TRUE(refuses(batch(), 3, {"study.csv", "line 1 names a volume"}));
 }
 
 TEST_F(Batch, KeepsTheInputsOfOtherRows) {
@@ -228,7 +230,7 @@ TEST_F(Batch, ScoresRowsAndShowsTheWorstFirst) {
   EXPECT_NEAR(std::stod(results("landmark_error_mm_after")[1]), 4, 0.1);
   EXPECT_THAT(results("dice_before"), ElementsAre("0.750000", "", ""));
   EXPECT_GT(std::stod(results("dice_after")[0]), 0.9);
-  EXPECT_THAT(results("message")[2], HasSubstr("has 2 points"));
+  EXPECT_THAT(results("message")[2], HasSubstr("has 2 point(s)"));
   EXPECT_THAT(contents_of(folder / "out/index.html"), testing::ContainsRegex("<th>uneven<.*<th>wrong<.*<th>right<"));
 }
 

@@ -145,9 +145,10 @@ TEST_F(BatchFiles, EditsInAFolderOfTheFirstReleaseAreKept) {
   make_first_release_folder();
   const std::string table = text_of("out/results.csv");
   const std::size_t header_end = table.find('\n');
-  for (const std::string& edited : {table + "q,done,good\n", std::string(table).insert(header_end, ",notes"),
-                                    std::string(table).insert(table.size() - 1, "looks wrong"),
-                                    std::string(table).insert(table.find('.', header_end), "7")}) {
+  for (const std::string& edited :
+       {table + "q,done,good\n", table + "# seen\n", std::string(table).insert(header_end, ",notes"),
+        std::string(table).insert(table.size() - 1, "looks wrong"),
+        std::string(table).insert(table.find('.', header_end), "7")}) {
     save("out/results.csv", edited);
     EXPECT_TRUE(refuses(quick(), 3, {"results.csv"})) << edited;
   }

@@ -201,9 +201,9 @@ TEST_F(Series, NeedsNoMoreMemoryForMoreFrames) {
   const char* given = std::getenv("ASAN_OPTIONS");
   const std::string no_quarantine = std::string("ASAN_OPTIONS=quarantine_size_mb=0:") + (given != nullptr ? given : "");
   const auto peak_kib = [&](const std::string& format, int frames) {
+    for (const std::string& earlier : {format, std::string("in.nii")}) std::filesystem::remove_all(folder / earlier);
     save_frames("in." + format, {.grid = grid, .type = PixelType::float64, .frames = frames},
                 [&](int) { return frame; });
-    std::filesystem::remove_all(folder / format);
     const Outcome outcome = voxflow({"series", "in." + format, "-o", format, "--format", format, "--reference", "2",
                                      "--warps", "0", "--no-fields", "-q"},
                                     {"MALLOC_MMAP_THRESHOLD_=65536", no_quarantine, "time", "--format=%M"});
