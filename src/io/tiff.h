@@ -6,18 +6,30 @@
 
 namespace voxflow {
 
-/// Each page is a slice.
+/// Pages are slices, unless the description says otherwise.
 ImageFile open_tiff(const std::filesystem::path& path, const Warn& warn);
 
-/// One file of a folder of slices, whose description may speak of the whole stack.
-struct TiffSlice {
-  ImageFile image;
+// Its steps, which a folder of files shares.
+
+/// What is known of a file before its pixels are read.
+struct TiffFile {
+  std::filesystem::path path;
+  PageLayout page;  ///< Of its first page.
+  PageOffsets pages;
   TiffDescription description;
+  /// Whether the pixels of further pages follow those of its only one, as ImageJ leaves them past 4 GB.
+  bool omits_page_headers = false;
+  /// The page of each plane that is read from it. Planes are counted along the stack's `order.across`.
+  std::map<int, int> planes{};
 };
 
-TiffSlice open_tiff_slice(const std::filesystem::path& path);
+/// Gives it the planes that its description lists for it, if any.
+TiffFile survey_tiff(const std::filesystem::path& path, const Warn& warn);
 
-/// Sets the spacing of a header whose size is set. What the description lacks is filled in, and marked as such.
-void set_tiff_spacing(ImageHeader& header, const TiffDescription& description);
+/// The files' planes make up the described stack. Refuses a page that is missing, or unlike the first file's.
+ImageFile open_tiff_planes(const std::vector<TiffFile>& files, TiffDescription description, const Warn& warn);
+
+/// Makes `count` pages, which are each as described, the slices of a stack.
+void stack_as_slices(TiffDescription& description, std::size_t count);
 
 }  // namespace voxflow

@@ -1,53 +1,82 @@
 #include "io/tiff_description.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <nlohmann/json.hpp>
+#include <regex>
 
+#include "io/file_fault.h"
 #include "io/image.h"
 #include "io/key_values.h"
 #include "io/placement.h"
 #include "io/text.h"
+#include "io/tiff_ome.h"
+#include "io/time_units.h"
 
 namespace voxflow {
 namespace {
 
-int count(const KeyValues& entries, std::string_view key) { return checked_extent(entries.number(key).value_or(1)); }
-
-/// Empty unless both are there.
-std::string_view between(std::string_view text, std::string_view opening, std::string_view closing) {
-  const std::size_t found = text.find(opening);
-  if (found == std::string_view::npos) return {};
-  text.remove_prefix(found + opening.size());
-  const std::size_t end = text.find(closing);
-  return end == std::string_view::npos ? std::string_view() : text.substr(0, end);
+/// ImageJ writes µ as \u00B5, as JSON does.
+std::string imagej_unit(const KeyValues& entries, std::string_view key, std::string_view otherwise) {
+  const std::string_view text = entries.text(key, otherwise);
+  const auto unescaped = nlohmann::json::parse(fmt::format("\"{}\"", text), nullptr, false);
+  return unescaped.is_string() ? unescaped.get<std::string>() : std::string(text);
 }
 
-int product(int slices, int channels, int frames) { return checked_extent(1.0 * slices * channels * frames); }
-
-void set_spacing(TiffDescription& result, int axis, std::optional<double> length, std::string_view unit) {
-  const double millimetres = millimetres_per(unit);
-  if (millimetres == 0) result.calibrated = false;
-  if (length && *length != 0) result.spacing[axis] = std::abs(*length) * (millimetres == 0 ? 1 : millimetres);
+TiffAxes imagej_axes(const KeyValues& entries, const TiffContext& context) {
+  const auto count = [&](std::string_view key) { return checked_extent(entries.number(key).value_or(1)); };
+  const int frames = count("frames");
+  int slices = count("slices");
+  int channels = count("channels");
+  // Bio-Formats counts the colours of an RGB page as channels.
+  if (channels == context.page.samples && std::ssize(context.pages) == std::int64_t{slices} * frames) channels = 1;
+  const double planes = 1.0 * count("channels") * frames;
+  if (const int images = count("images"); images > planes * slices) {
+    if (planes > 1 && (slices > 1 || std::fmod(images, planes) != 0)) {
+      throw FileFault("its ImageJ description counts {} images, but {} slices, {} frames and {} channels", images,
+                      slices, frames, channels);
+    }
+    slices = static_cast<int>(images / planes);
+  }
+  // tifffile stores a volume so, unless it is given the axes.
+  if (channels > 4 && slices == 1) {
+    context.warn(fmt::format(
+        "has {} channels and one slice. If they are slices, say so in ImageJ under Image > Properties", channels));
+  }
+  std::string order = lower_case(entries.text("order", "default"));
+  if (order == "default") order = "czt";
+  if (order.starts_with("xy")) order.erase(0, 2);
+  if (!std::ranges::is_permutation(order, std::string_view("czt")))
+    throw FileFault("its ImageJ description has the unknown order \"{:.80}\"", order);
+  TiffAxes axes(3);
+  axes[2 - order.find('c')] = {'C', channels};
+  axes[2 - order.find('z')] = {'Z', slices};
+  axes[2 - order.find('t')] = {'T', frames};
+  return axes;
 }
 
-TiffDescription parse_imagej(std::string_view text, const std::array<double, 2>& resolution) {
+TiffDescription parse_imagej(std::string_view text, const TiffContext& context) {
   KeyValues entries;
   for (const std::string_view line : split(text, "\r\n")) entries.add_line(line);
-  TiffDescription result;
-  result.may_omit_page_headers = result.calibrated = true;
-  result.channels = count(entries, "channels");
-  result.frames = count(entries, "frames");
-  result.pages = std::max(count(entries, "images"), product(count(entries, "slices"), result.channels, result.frames));
+  TiffDescription result{.order = {imagej_axes(entries, context), axes_of(context.page)}};
+  result.may_omit_page_headers = result.calibrated = result.palette_is_for_display = true;
   const std::string_view unit = entries.text("unit", "");
-  const auto pixel = [&](int axis) {
-    return resolution[axis] > 0 ? std::optional(1 / resolution[axis]) : std::nullopt;
-  };
-  set_spacing(result, 0, pixel(0), unit);
-  set_spacing(result, 1, pixel(1), entries.text("yunit", unit));
+  for (int axis = 0; axis < 2; ++axis) {
+    const double pixels = context.resolution[axis];
+    result.set_spacing(axis, pixels > 0 ? 1 / pixels : 0, imagej_unit(entries, axis == 0 ? "unit" : "yunit", unit));
+  }
   // ImageJ leaves out a stack's spacing when it is one unit.
   const std::optional<double> depth = entries.number("spacing");
-  set_spacing(result, 2, depth || result.pages == 1 ? depth : 1, entries.text("zunit", unit));
+  result.set_spacing(2, depth || page_count(result.order.across) == 1 ? depth : 1, imagej_unit(entries, "zunit", unit));
+  if (result.order.extent('T') > 1) {
+    if (const double interval = entries.number("finterval").value_or(0); interval > 0) {
+      result.set_time_step(interval, imagej_unit(entries, "tunit", "s"), context.warn);
+    } else if (const double rate = entries.number("fps").value_or(0); rate > 0) {
+      result.time_step = 1 / rate;
+    }
+  }
   // A straight-line calibration, which is also how ImageJ stores signed 16-bit values.
   if (entries.number("cf") == 0) {
     result.intercept = entries.number("c0").value_or(0);
@@ -56,47 +85,113 @@ TiffDescription parse_imagej(std::string_view text, const std::array<double, 2>&
   return result;
 }
 
-TiffDescription parse_ome(std::string_view attributes) {
-  KeyValues entries;
-  const std::vector<std::string_view> pieces = split(attributes, "\"'");
-  for (std::size_t at = 0; at + 1 < pieces.size(); ++at) {
-    if (pieces[at].ends_with('=')) entries.add(pieces[at].substr(0, pieces[at].size() - 1), pieces[at + 1]);
+/// tifffile's letter for an axis of unknown meaning.
+constexpr char unnamed_axis = 'Q';
+
+/// In our letters, and without those of length 1.
+TiffAxes tifffile_axes(const std::vector<double>& shape, std::string_view names) {
+  std::string letters = lower_case(names);
+  // Pages that were written one by one get an axis in the shape, but no letter.
+  if (letters.empty() || letters.size() + 1 == shape.size()) letters.insert(0, shape.size() - letters.size(), 'q');
+  if (letters.size() != shape.size())
+    throw FileFault("its axes \"{:.80}\" do not fit its shape ({})", names, fmt::join(shape, ", "));
+  TiffAxes axes;
+  for (std::size_t at = 0; at < shape.size(); ++at) {
+    if (shape[at] == 1) continue;
+    const std::size_t known = std::string_view("xyztcsqi").find(letters[at]);
+    if (known == std::string_view::npos)
+      throw FileFault("has the axes \"{:.80}\"; only X, Y, Z, T, C and S are supported", names);
+    const char name = "XYZTCCQQ"[known];
+    if (name != 'C' && name != unnamed_axis && extent_of(axes, name) > 1)
+      throw FileFault("its axes \"{:.80}\" name {} twice", names, name);
+    axes.push_back({name, checked_extent(shape[at])});
   }
-  TiffDescription result;
-  result.calibrated = true;
-  result.channels = count(entries, "SizeC");
-  result.frames = count(entries, "SizeT");
-  result.pages = product(count(entries, "SizeZ"), result.channels, result.frames);
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::string key = std::string("PhysicalSize") + "XYZ"[axis];
-    set_spacing(result, axis, entries.number(key), entries.text(key + "Unit", "um"));
-  }
-  return result;
+  return axes;
 }
 
-/// An array's last two axes are a page, and whatever precedes the last three is counted as frames.
-TiffDescription parse_tifffile(std::string_view json) {
-  TiffDescription result;
-  result.may_omit_page_headers = json.find("\"truncated\": true") != std::string_view::npos;
-  std::vector<std::string_view> extents = split(between(json, "\"shape\": [", "]"), ",");
-  while (!extents.empty() && extents.back() == "1") extents.pop_back();
-  int pages = 1;
-  for (std::size_t axis = 0; axis + 2 < extents.size(); ++axis) {
-    const int extent = checked_extent(to_number(extents[axis]).value_or(1));
-    if (extent > 1) result.frames = std::exchange(pages, product(pages, extent, 1));
+/// Moves the last axes, which fill a page, to `within`. False if none do.
+bool split_off_page(TiffOrder& order, const PageLayout& page) {
+  const double on_page = 1.0 * page.width * page.height * page.samples;
+  double values = 1;
+  for (; values < on_page && !order.across.empty(); order.across.pop_back()) {
+    values *= order.across.back().extent;
+    order.within.insert(order.within.begin(), order.across.back());
   }
-  if (pages > 1) result.pages = pages;
-  return result;
+  return values == on_page;
+}
+
+/// From the fastest outwards, axes without a name are slices, and then frames. False if any other is left.
+bool name_other_axes(TiffOrder& order) {
+  bool outside_slices = extent_of(order.within, 'Z') > 1;
+  for (auto axis = order.across.rbegin(); axis != order.across.rend(); ++axis) {
+    if (axis->name == unnamed_axis) {
+      const char name = outside_slices ? 'T' : 'Z';
+      if (order.extent(name) > 1) return false;
+      axis->name = name;
+    }
+    outside_slices = outside_slices || axis->name == 'Z';
+  }
+  return extent_of(order.within, unnamed_axis) == 1;
+}
+
+TiffOrder tifffile_order(const std::vector<double>& shape, std::string_view names, const PageLayout& page) {
+  const TiffAxes axes = tifffile_axes(shape, names);
+  TiffOrder order{.across = axes};
+  const bool fits = split_off_page(order, page);
+  if (std::ranges::all_of(axes, [](const TiffAxis& axis) { return axis.name == unnamed_axis; })) {
+    order.within = axes_of(page);
+    // Programs that crop or scale the pages keep the description.
+    if (!fits) order.across.assign(axes.begin(), axes.end() - std::min(axes.size(), order.within.size()));
+  } else if (!fits) {
+    throw FileFault("its shape ({}) does not fit its pages of {} x {} pixels", fmt::join(shape, ", "), page.width,
+                    page.height);
+  }
+  if (!name_other_axes(order)) {
+    throw FileFault(
+        "has the shape ({}), and does not say which axes are slices, frames and channels; name them when you save it, "
+        "as in metadata={{'axes': 'TZCYX'}}",
+        fmt::join(shape, ", "));
+  }
+  return order;
+}
+
+TiffDescription parse_tifffile(std::string_view text, const PageLayout& page) {
+  // Python writes these numbers, which JSON lacks.
+  static const std::regex not_finite("NaN|-?Infinity");
+  const auto json = nlohmann::json::parse(std::regex_replace(std::string(text), not_finite, "null"), nullptr, false);
+  if (json.is_discarded() && text.starts_with(R"({"shape":)")) throw FileFault("its tifffile description is damaged");
+  if (!json.contains("shape")) return {.order = {.within = axes_of(page)}};
+  try {
+    return {.order = tifffile_order(json.at("shape").get<std::vector<double>>(), json.value("axes", ""), page),
+            .may_omit_page_headers = json.value("truncated", false)};
+  } catch (const nlohmann::json::exception& error) {
+    throw FileFault("its tifffile description is damaged: {}", error.what());
+  }
 }
 
 }  // namespace
 
-TiffDescription parse_tiff_description(std::string_view text, const std::array<double, 2>& resolution) {
-  if (text.starts_with("ImageJ=") || text.starts_with("SCIFIO=")) return parse_imagej(text, resolution);
-  if (text.find("<OME") != std::string_view::npos) {
-    if (const std::string_view pixels = between(text, "<Pixels ", ">"); !pixels.empty()) return parse_ome(pixels);
+void TiffDescription::set_spacing(int axis, std::optional<double> length, std::string_view unit) {
+  const double millimetres = millimetres_per(unit);
+  if (millimetres == 0) calibrated = false;
+  if (length && *length != 0) spacing[axis] = std::abs(*length) * (millimetres == 0 ? 1 : millimetres);
+}
+
+void TiffDescription::set_time_step(double step, std::string_view unit, const Warn& warn) {
+  time_step = step * seconds_per(unit);
+  if (time_step == 0) warn(fmt::format("its time step is left out, as \"{:.80}\" is no known unit of time", unit));
+}
+
+TiffDescription parse_tiff_description(std::string_view text, const TiffContext& context) {
+  if (text.starts_with("ImageJ=") || text.starts_with("SCIFIO=")) return parse_imagej(text, context);
+  if (text.starts_with('{')) return parse_tifffile(text, context.page);
+  if (is_ome_xml(text)) return parse_ome(text, context);
+  // As tifffile wrote it before it used JSON.
+  if (const std::string_view start = "shape=("; text.starts_with(start)) {
+    if (const auto shape = to_numbers(text.substr(start.size()), ",)"))
+      return {.order = tifffile_order(*shape, "", context.page)};
   }
-  return parse_tifffile(text);
+  return {.order = {.within = axes_of(context.page)}};
 }
 
 }  // namespace voxflow

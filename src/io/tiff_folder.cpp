@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
+#include <utility>
 
-#include "core/parallel.h"
 #include "io/file_fault.h"
 #include "io/text.h"
 #include "io/tiff.h"
@@ -36,8 +35,13 @@ std::size_t start_of_counter(const std::string& a, const std::string& b) {
   return common.find_last_not_of(digits) + 1;
 }
 
-std::vector<fs::path> in_numeric_order(const std::vector<fs::path>& paths) {
-  if (paths.size() == 1) return paths;
+struct NumberedFiles {
+  std::vector<fs::path> paths;
+  double step = 1;
+};
+
+NumberedFiles in_numeric_order(const std::vector<fs::path>& paths) {
+  if (paths.size() == 1) return {paths};
   const std::size_t start = start_of_counter(paths[0].stem(), paths[1].stem());
   const NumberedName first(paths[0].stem(), start);
   std::map<double, fs::path> by_number;
@@ -61,37 +65,106 @@ std::vector<fs::path> in_numeric_order(const std::vector<fs::path>& paths) {
     }
     ordered.push_back(path);
   }
-  return ordered;
+  return {ordered, step};
 }
 
-bool is_alike(const ImageHeader& a, const ImageHeader& b) {
-  return a.grid.size == b.grid.size && a.type == b.type && a.channels == b.channels && a.slope == b.slope &&
-         a.intercept == b.intercept;
+void require_like_first(const TiffFile& file, const TiffFile& first) {
+  const TiffDescription& own = file.description;
+  const TiffDescription& model = first.description;
+  const auto differs = [&](const char* what) {
+    return FileFault("{} differs from {} in {}", file.path.filename().string(), first.path.filename().string(), what);
+  };
+  if (file.page != first.page || own.order.within != model.order.within || own.slope != model.slope ||
+      own.intercept != model.intercept) {
+    throw differs("size, pixel type, colours or orientation");
+  }
+  if (model.is_part_of_set && !(own.is_part_of_set && own.order.across == model.order.across))
+    throw differs("the OME set that it belongs to");
+  for (int axis = 0; axis < 2; ++axis) {
+    if (own.spacing[axis] && model.spacing[axis] && std::abs(*own.spacing[axis] / *model.spacing[axis] - 1) > 1e-3)
+      throw differs("pixel spacing");
+  }
+}
+
+std::vector<TiffFile> survey_alike(const std::vector<fs::path>& paths) {
+  std::vector<TiffFile> files;
+  for (const fs::path& path : paths) {
+    files.push_back(naming_member(path, [&] { return survey_tiff(path, [](const std::string&) {}); }));
+    require_like_first(files.back(), files.front());
+  }
+  return files;
+}
+
+/// How many slices apart the planes lie, if they are evenly spaced ones of a single channel and frame.
+std::optional<int> slice_step(const std::vector<int>& planes, const TiffAxes& axes) {
+  const auto slices = std::ranges::find(axes, 'Z', &TiffAxis::name);
+  const int stride = page_count({slices + 1, axes.end()});
+  const int step = planes.size() > 1 ? (planes[1] - planes[0]) / stride : 1;
+  const std::int64_t last = planes[0] / stride % slices->extent + step * (std::ssize(planes) - 1);
+  const auto uneven = std::ranges::adjacent_find(planes, [&](int a, int b) { return b - a != step * stride; });
+  return last < slices->extent && uneven == planes.end() ? std::optional(step) : std::nullopt;
+}
+
+/// All of it, or slices that were picked from it.
+ImageFile open_ome_set(std::vector<TiffFile> files, TiffDescription description, const Warn& warn) {
+  std::map<int, const TiffFile*> holders;
+  for (const TiffFile& file : files) {
+    for (const auto& [plane, page] : file.planes) {
+      if (const auto [other, is_new] = holders.emplace(plane, &file); !is_new) {
+        throw FileFault("holds several OME images, as {} and {} show; put each in a folder of its own",
+                        other->second->path.filename().string(), file.path.filename().string());
+      }
+    }
+  }
+  const int expected = page_count(description.order.across);
+  if (std::ssize(holders) == expected) return open_tiff_planes(files, description, warn);
+  std::vector<int> planes;
+  planes.reserve(holders.size());
+  for (const auto& [plane, file] : holders) planes.push_back(plane);
+  const std::optional<int> step = slice_step(planes, description.order.across);
+  if (!step) throw FileFault("files are missing: it holds {} of the {} planes of an OME set", planes.size(), expected);
+  if (std::ssize(planes) * *step < description.order.extent('Z'))
+    warn(fmt::format("holds only {} of the {} slices of its OME set", planes.size(), description.order.extent('Z')));
+  for (TiffFile& file : files) {
+    for (const auto& [plane, page] : std::exchange(file.planes, {}))
+      file.planes.emplace(std::ranges::lower_bound(planes, plane) - planes.begin(), page);
+  }
+  stack_as_slices(description, planes.size());
+  if (std::optional<double>& depth = description.spacing[2]) *depth *= *step;
+  return open_tiff_planes(files, description, warn);
+}
+
+/// The first file's description may speak of the stack that was split into them.
+ImageFile open_numbered_slices(const NumberedFiles& numbered, const Warn& warn) {
+  std::vector<TiffFile> files = survey_alike(numbered.paths);
+  TiffDescription description = files[0].description;
+  const int described = page_count(description.order.across);
+  if (described == extent_of(description.order.across, 'Z')) {
+    stack_as_slices(description, files.size());
+    // Names that skip numbers may count every second slice, or micrometres.
+    if (numbered.step != 1 && described != std::ssize(files)) description.calibrated = false;
+  } else if (described != std::ssize(files)) {
+    throw FileFault("{} describes {} images in several frames or channels, and there are {} files",
+                    files[0].path.filename().string(), described, files.size());
+  }
+  for (int plane = 0; TiffFile & file : files) {
+    if (file.pages.size() > 1 || file.omits_page_headers) {
+      throw FileFault("{}: has several pages, so it is not one slice; name the file itself to read it",
+                      file.path.filename().string());
+    }
+    file.planes = {{plane++, 0}};
+  }
+  if (std::ranges::any_of(description.pages, [](const auto& entry) { return entry.first != entry.second; }))
+    throw FileFault("{} lists the pages of a stack in an order of its own", files[0].path.filename().string());
+  return open_tiff_planes(files, description, warn);
 }
 
 }  // namespace
 
-ImageFile open_tiff_slices(const std::vector<fs::path>& paths) {
-  const std::vector<fs::path> ordered = in_numeric_order(paths);
-  std::vector<TiffSlice> slices;
-  for (const fs::path& path : ordered) {
-    slices.push_back(naming_member(path, [&] { return open_tiff_slice(path); }));
-    if (!is_alike(slices.back().image.header, slices.front().image.header)) {
-      throw FileFault("{} differs from {} in size or pixel type", path.filename().string(),
-                      ordered[0].filename().string());
-    }
-  }
-  ImageHeader header = slices.front().image.header;
-  header.grid.size[2] = checked_extent(std::ssize(slices));
-  set_tiff_spacing(header, slices.front().description);
-  return {header, [ordered, slices, size = header.bytes()] {
-            Bytes voxels(size);
-            parallel_for(slices.size(), [&](std::size_t z) {
-              const Bytes slice = naming_member(ordered[z], slices[z].image.load);
-              std::memcpy(voxels.data() + z * slice.size(), slice.data(), slice.size());
-            });
-            return voxels;
-          }};
+ImageFile open_tiff_slices(const std::vector<fs::path>& paths, const Warn& warn) {
+  const TiffFile first = naming_member(paths[0], [&] { return survey_tiff(paths[0], warn); });
+  if (first.description.is_part_of_set) return open_ome_set(survey_alike(paths), first.description, warn);
+  return open_numbered_slices(in_numeric_order(paths), warn);
 }
 
 }  // namespace voxflow

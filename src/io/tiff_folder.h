@@ -2,11 +2,14 @@
 
 #include <vector>
 
+#include "core/error.h"
 #include "io/image.h"
 
 namespace voxflow {
 
-/// Single-page files whose names differ in one number, which gives their order. A missing number is refused.
-ImageFile open_tiff_slices(const std::vector<std::filesystem::path>& paths);
+/// A set of OME files, or single-page files whose names differ in one number, which gives their order. A missing file
+/// is refused.
+ImageFile open_tiff_slices(
+    const std::vector<std::filesystem::path>& paths, const Warn& warn = [](const std::string&) {});
 
 }  // namespace voxflow

@@ -40,7 +40,13 @@ void parse_all(std::string_view input) {
     if (metaimage_data_file(path) == path) load(open_metaimage(path, ignore));
   });
   unless_refused([&] { read_transform(path); });
-  unless_refused([&] { parse_tiff_description(input, {2, 0}); });
+  unless_refused([&] {
+    parse_tiff_description(input, {.page = {.width = 4, .height = 3},
+                                   .resolution = {2, 0},
+                                   .pages = {{0, 8}, {1, 80}},
+                                   .read_metadata = [&](const std::string&) { return std::string(input); },
+                                   .warn = ignore});
+  });
 }
 
 }  // namespace

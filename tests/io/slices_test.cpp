@@ -507,9 +507,9 @@ TEST_F(Tiff, ImageJSignedValuesAndOmittedSpacing) {
 
 TEST_F(Tiff, OmeSpacing) {
   const std::string xml =
-      R"(<OME><Pixels SizeZ="2" SizeC="1" PhysicalSizeX="500" PhysicalSizeY="250" PhysicalSizeZ="2" PhysicalSizeZUnit="mm"></OME>)";
+      R"(<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="2" SizeC="1" PhysicalSizeX="500" PhysicalSizeY="250" PhysicalSizeZ="2" PhysicalSizeZUnit="mm"/></Image></OME>)";
   EXPECT_EQ(read(save_pages("a.ome.tif", 2, {xml})).grid.spacing, Vec3(0.5, 0.25, 2));
-  EXPECT_THAT(refusal(save_pages("a.ome.tif", 4, {replaced(xml, "C=\"1", "C=\"2")})), HasSubstr("2 channels"));
+  EXPECT_THAT(refusal(save_pages("a.ome.tif", 4, {replaced(xml, "C=\"1", "C=\"2")})), HasSubstr("2 components"));
 }
 
 TEST_F(Tiff, WithoutSpacingItWarnsOrTakesTheGivenOne) {
@@ -545,7 +545,8 @@ TEST_F(Tiff, PagesAfterTheFirstMayLackHeaders) {
 }
 
 TEST_F(Tiff, ChannelsAndTimesDoNotBecomeSlices) {
-  EXPECT_THAT(refusal(save_pages("a.tif", 4, {"ImageJ=1\nimages=4\nchannels=2\nslices=2\n"})), HasSubstr("2 channels"));
+  EXPECT_THAT(refusal(save_pages("a.tif", 4, {"ImageJ=1\nimages=4\nchannels=2\nslices=2\n"})),
+              HasSubstr("2 components"));
   EXPECT_THAT(refusal(save_pages("a.tif", 4, {"ImageJ=1\nimages=4\nframes=2\nslices=2\n"})), HasSubstr("series of 2"));
   EXPECT_THAT(refusal(save_pages("a.tif", 6, {R"({"shape": [2, 3, 3, 4]})"})), HasSubstr("series of 2"));
   EXPECT_EQ(read(save_pages("a.tif", 6, {R"({"shape": [1, 6, 3, 4, 1]})"})).voxels, stack(6));
