@@ -3,7 +3,6 @@
 #include <gdcmImage.h>
 #include <gdcmReader.h>
 #include <gdcmSequenceOfFragments.h>
-#include <gdcmSequenceOfItems.h>
 #include <gdcmUIDs.h>
 
 #include <algorithm>
@@ -13,7 +12,9 @@
 #include <fstream>
 
 #include "io/child_process.h"
+#include "io/dicom_elements.h"
 #include "io/file_fault.h"
+#include "io/input_file.h"
 #include "io/text.h"
 
 // GDCM's ImageReader ends the process on values that it does not expect, so attributes are read one by one here.
@@ -22,6 +23,10 @@ namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
+using dicom::binary;
+using dicom::items;
+using dicom::raw;
+using dicom::text;
 using gdcm::DataSet;
 
 constexpr std::size_t preamble = 128;
@@ -36,12 +41,12 @@ enum Attribute : std::uint32_t {
   modality = 0x0008'0060,
   series_description = 0x0008'103e,
   slice_thickness = 0x0018'0050,
-  echo_numbers = 0x0018'0086,
   trigger_time = 0x0018'1060,
   frame_time = 0x0018'1063,
   imager_pixel_spacing = 0x0018'1164,
   frame_acquisition_date_time = 0x0018'9074,
   cardiac_synchronization_group = 0x0018'9118,
+  siemens_mosaic_slices = 0x0019'100a,
   series_instance_uid = 0x0020'000e,
   series_number = 0x0020'0011,
   instance_number = 0x0020'0013,
@@ -68,29 +73,14 @@ enum Attribute : std::uint32_t {
   rescale_slope = 0x0028'1053,
   pixel_measures_group = 0x0028'9110,
   value_transformation_group = 0x0028'9145,
+  uih_grid_slices = 0x0065'1050,
+  uih_grid_frames = 0x0065'1051,
   grid_frame_offsets = 0x3004'000c,
   dose_grid_scaling = 0x3004'000e,
   shared_groups = 0x5200'9229,
   per_frame_groups = 0x5200'9230,
   pixel_data = 0x7fe0'0010,
 };
-
-std::string_view raw(const DataSet& data, Attribute attribute) {
-  const gdcm::Tag tag(attribute);
-  const gdcm::ByteValue* value = data.FindDataElement(tag) ? data.GetDataElement(tag).GetByteValue() : nullptr;
-  return value == nullptr ? std::string_view() : std::string_view(value->GetPointer(), value->GetLength());
-}
-
-std::string text(const DataSet& data, Attribute attribute) { return std::string(trimmed(raw(data, attribute))); }
-
-template <typename Number>
-std::optional<Number> binary(const DataSet& data, Attribute attribute) {
-  const std::string_view bytes = raw(data, attribute);
-  Number value = 0;
-  if (bytes.size() != sizeof value) return std::nullopt;
-  std::memcpy(&value, bytes.data(), sizeof value);
-  return value;
-}
 
 std::optional<std::uint16_t> word(const DataSet& data, Attribute attribute) {
   return binary<std::uint16_t>(data, attribute);
@@ -109,16 +99,6 @@ std::vector<double> numbers(const DataSet& data, Attribute attribute, std::size_
 double number_or(const DataSet& data, Attribute attribute, double otherwise) {
   const std::vector<double> values = numbers(data, attribute, 1);
   return values.empty() ? otherwise : values[0];
-}
-
-std::vector<DataSet> items(const DataSet& data, Attribute attribute) {
-  std::vector<DataSet> found;
-  const gdcm::Tag tag(attribute);
-  if (!data.FindDataElement(tag)) return found;
-  if (const auto sequence = data.GetDataElement(tag).GetValueAsSQ()) {
-    for (const gdcm::Item& item : sequence->Items) found.push_back(item.GetNestedDataSet());
-  }
-  return found;
 }
 
 /// Of a date and a time such as 20240131 and 235959.5, either of which may be empty.
@@ -166,7 +146,8 @@ void update_frame(DicomFrame& frame, const DataSet& data) {
   if (frame.slope == 0) throw FileFault("its rescale slope or dose scaling is zero");
 }
 
-void update_frame_from_groups(DicomFrame& frame, const DataSet& groups) {
+void update_frame_from_groups(DicomFrame& frame, const DataSet& groups, const DicomKindReader& kinds) {
+  kinds.update(frame.kind, groups);
   for (const Attribute group : {plane_position_group, plane_orientation_group, pixel_measures_group,
                                 value_transformation_group, frame_content_group, cardiac_synchronization_group}) {
     for (const DataSet& item : items(groups, group)) update_frame(frame, item);
@@ -174,9 +155,11 @@ void update_frame_from_groups(DicomFrame& frame, const DataSet& groups) {
 }
 
 std::vector<DicomFrame> frames_of(const DataSet& data, int count) {
+  const DicomKindReader kinds(data);
   DicomFrame common;
   update_frame(common, data);
-  for (const DataSet& groups : items(data, shared_groups)) update_frame_from_groups(common, groups);
+  kinds.update(common.kind, data);
+  for (const DataSet& groups : items(data, shared_groups)) update_frame_from_groups(common, groups, kinds);
   const std::vector<DataSet> per_frame = items(data, per_frame_groups);
   const std::vector<double> offsets = count > 1 ? numbers(data, grid_frame_offsets, count) : std::vector<double>();
   const double frame_seconds = to_number(text(data, frame_time)).value_or(0) / 1000;
@@ -187,7 +170,7 @@ std::vector<DicomFrame> frames_of(const DataSet& data, int count) {
     frame.time.trigger += index * frame_seconds;
     // The frames of a cine loop share their position.
     if (index > 0 && frame_seconds == 0) frame.position.reset();
-    if (index < std::ssize(per_frame)) update_frame_from_groups(frame, per_frame[index]);
+    if (index < std::ssize(per_frame)) update_frame_from_groups(frame, per_frame[index], kinds);
     if (!offsets.empty() && common.position) {
       // The offsets of a dose grid start either at zero or at its z coordinate.
       frame.position = *common.position + (offsets[index] - offsets[0]) * cross(common.along_row, common.along_column);
@@ -198,6 +181,50 @@ std::vector<DicomFrame> frames_of(const DataSet& data, int count) {
 
 int frame_count(const DataSet& data) { return checked_extent(std::max(number_or(data, number_of_frames, 1), 1.0)); }
 
+/// Whether its image is several slices side by side, whoever made it.
+bool is_mosaic(const DataSet& data) {
+  const std::string type = lower_case(text(data, image_type));
+  for (const std::string_view value : split(type, "\\")) {
+    if (value.find("mosaic") != std::string_view::npos || value == "vframe" || value == "grid") return true;
+  }
+  return to_number(text(data, uih_grid_slices)) > 1 ||
+         (dicom::is_from(data, siemens_mosaic_slices, "SIEMENS MR HEADER") && word(data, siemens_mosaic_slices) > 1);
+}
+
+/// UIH fills the rows of a grid that is as near to square as can be, and gives each slice's position.
+void split_mosaic(DicomFile& file, const DataSet& data) {
+  const std::vector<DataSet> slices = items(data, uih_grid_frames);
+  if (slices.size() < 2 && !is_mosaic(data)) return;
+  file.tiles = {0, 0};
+  const int count = static_cast<int>(slices.size());
+  if (count == 0 || file.stored_frames > 1 || to_number(text(data, uih_grid_slices)).value_or(count) != count) return;
+  const int across = static_cast<int>(std::ceil(std::sqrt(count)));
+  const int down = (count + across - 1) / across;
+  if (file.columns % across != 0 || file.rows % down != 0) return;
+  file.tiles = {across, down};
+  file.columns /= across;
+  file.rows /= down;
+  file.frames.resize(count, DicomFrame(file.frames[0]));
+  for (int index = 0; index < count; ++index) {
+    file.frames[index].number = index;
+    file.frames[index].position.reset();
+    update_frame(file.frames[index], slices[index]);
+  }
+}
+
+/// The tiles of a mosaic, one after another.
+Bytes tiles_in_turn(const Bytes& mosaic, const DicomFile& file, PixelType type) {
+  Bytes slices(mosaic.size());
+  const std::size_t length = pixel_bytes(type) * file.columns;
+  const std::size_t across = file.tiles[0];
+  for (std::size_t piece = 0; piece < mosaic.size() / length; ++piece) {
+    const std::size_t row = piece / across;
+    const std::size_t tile = row / file.rows * across + piece % across;
+    std::memcpy(slices.data() + (tile * file.rows + row % file.rows) * length, mosaic.data() + piece * length, length);
+  }
+  return slices;
+}
+
 /// GDCM aborts when it reads only part of such a file.
 bool is_deflated(const fs::path& path) {
   constexpr std::string_view syntax_element(
@@ -205,7 +232,7 @@ bool is_deflated(const fs::path& path) {
       "1.2.840.10008.1.2.1.99",
       30);
   constexpr std::size_t longest_meta_group = 1024;
-  return Bytes::of_file(path).part(0, longest_meta_group).text().find(syntax_element) != std::string_view::npos;
+  return InputFile(path).read(0, longest_meta_group).text().find(syntax_element) != std::string_view::npos;
 }
 
 enum class Reach { header, pixels };
@@ -269,7 +296,7 @@ void copy_fields(DicomFile& file, Copy copy) {
     copy(list.data(), std::span(list).size_bytes());
   };
   copy_values(file.columns, file.rows, file.colour, file.small_type, file.padding, file.series_number,
-              file.instance_number, file.echo_number, file.stored_frames);
+              file.instance_number, file.tiles, file.stored_frames);
   for (std::string* words : {&file.series_uid, &file.description, &file.modality, &file.image_type}) copy_list(*words);
   copy_list(file.frames);
 }
@@ -277,7 +304,7 @@ void copy_fields(DicomFile& file, Copy copy) {
 }  // namespace
 
 bool is_dicom(const fs::path& path) {
-  const Bytes file = Bytes::of_file(path);
+  const Bytes file = InputFile(path).read(0, preamble + 4);
   if (file.part(preamble).text().starts_with("DICM")) return true;
   // Old files have no preamble, and start with one of the first elements of group 2 or 8.
   const std::string_view start = file.part(0, 4).text();
@@ -318,13 +345,13 @@ std::string pack_dicom_header(const fs::path& path) {
       .colour = word(data, samples_per_pixel) > 1 || text(data, photometric_interpretation) == "PALETTE COLOR",
       .series_number = to_number(text(data, series_number)),
       .instance_number = to_number(text(data, instance_number)).value_or(0),
-      .echo_number = to_number(text(data, echo_numbers)).value_or(0),
       .stored_frames = frame_count(data),
       .small_type = word(data, bits_allocated) == 8 || word(data, bits_allocated) == 16
                         ? std::optional(pixel_type(data))
                         : std::nullopt,
       .frames = frames_of(data, frame_count(data)),
       .padding = padding_of(data)};
+  split_mosaic(file, data);
   std::string packed;
   copy_fields(file, [&](void* field, std::size_t size) { packed.append(static_cast<const char*>(field), size); });
   return packed;
@@ -349,7 +376,9 @@ DicomPixels read_dicom_pixels(const DicomFile& file) {
   }
   const DataSet& data = reader.GetFile().GetDataSet();
   const PixelType type = pixel_type(data);
-  const std::size_t size = pixel_bytes(type) * file.stored_frames * file.rows * file.columns;
+  const int width = file.columns * file.tiles[0];
+  const int height = file.rows * file.tiles[1];
+  const std::size_t size = pixel_bytes(type) * file.stored_frames * width * height;
   const gdcm::DataElement& element = data.GetDataElement(pixel_tag);
   if (element.GetSequenceOfFragments() == nullptr && raw(data, pixel_data).size() < size) {
     throw FileFault("is truncated: its header calls for {} bytes of pixels, and there are {}", size,
@@ -364,8 +393,8 @@ DicomPixels read_dicom_pixels(const DicomFile& file) {
   }
   gdcm::Image image;
   image.SetNumberOfDimensions(file.stored_frames > 1 ? 3 : 2);
-  image.SetDimension(0, file.columns);
-  image.SetDimension(1, file.rows);
+  image.SetDimension(0, width);
+  image.SetDimension(1, height);
   if (file.stored_frames > 1) image.SetDimension(2, file.stored_frames);
   image.SetPixelFormat(gdcm::PixelFormat(1, allocated, stored, stored - 1, word(data, pixel_representation) == 1));
   image.SetPhotometricInterpretation(gdcm::PhotometricInterpretation::MONOCHROME2);
@@ -376,7 +405,7 @@ DicomPixels read_dicom_pixels(const DicomFile& file) {
     throw FileFault("its compressed pixels are damaged, or of a kind that GDCM cannot decode");
   }
   if (type == PixelType::int16 && stored < allocated) extend_signs(values, stored);
-  return {type, values};
+  return {type, file.tiles[0] > 1 ? tiles_in_turn(values, file, type) : values};
 }
 
 }  // namespace voxflow

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/dicom_kind.h"
 #include "io/image.h"
 
 namespace voxflow {
@@ -21,6 +22,7 @@ struct DicomTime {
 struct DicomFrame {
   int number = 0;  ///< Within its file.
   DicomTime time;
+  DicomKind kind;
   std::optional<Vec3> position;  ///< Of its first pixel.
   Vec3 along_row{1, 0, 0};
   Vec3 along_column{0, 1, 0};
@@ -40,12 +42,13 @@ struct DicomFile {
   std::string description;
   std::string modality;
   std::string image_type;
-  int columns = 0;
+  int columns = 0;  ///< Of one slice.
   int rows = 0;
+  /// How many slices its image has side by side, and above one another. 0 for a mosaic that does not say.
+  std::array<int, 2> tiles{1, 1};
   bool colour = false;
   std::optional<double> series_number;
   double instance_number = 0;
-  double echo_number = 0;
   int stored_frames = 1;
   std::optional<PixelType> small_type;           ///< Of pixels with 8 or 16 bits, which floats hold exactly.
   std::vector<DicomFrame> frames;                ///< Those in use.
@@ -66,7 +69,7 @@ std::optional<DicomFile> unpack_dicom_header(const std::filesystem::path& path, 
 
 struct DicomPixels {
   PixelType type;
-  Bytes values;  ///< All frames, as stored.
+  Bytes values;  ///< All frames or tiles in turn, in their stored type.
 };
 
 /// For a child process too.

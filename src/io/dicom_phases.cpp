@@ -5,6 +5,7 @@
 #include <regex>
 #include <set>
 
+#include "io/dicom_stack.h"
 #include "io/file_fault.h"
 #include "io/text.h"
 
@@ -24,18 +25,24 @@ struct TimedSlice {
 /// All slices at one position, in order of time.
 using SliceHistory = std::vector<TimedSlice>;
 
+void require_one_kind(const TimedSlice& a, const TimedSlice& b) {
+  const char* kinds = a.frame->kind.difference(b.frame->kind);
+  // Some scanners start a new stack for each temporal position.
+  if (kinds == nullptr && a.file->series_uid == b.file->series_uid && a.frame->kind.stack != b.frame->kind.stack &&
+      a.frame->time.phase == b.frame->time.phase) {
+    kinds = "stacks";
+  }
+  if (kinds != nullptr) throw mixed_kinds(*a.file, *b.file, kinds);
+}
+
 void sort_by_time(SliceHistory& history) {
   std::ranges::sort(history, {}, &TimedSlice::order);
   for (std::size_t at = 1; at < history.size(); ++at) {
-    const DicomFile& earlier = *history[at - 1].file;
-    const DicomFile& later = *history[at].file;
-    const auto fault = [&](const char* cause) {
-      return FileFault("{} and {} lie at one position, {}", earlier.path.filename().string(),
-                       later.path.filename().string(), cause);
-    };
-    if (earlier.echo_number != later.echo_number || earlier.image_type != later.image_type)
-      throw fault("but are different echoes or kinds of image; put each kind in a folder of its own");
-    if (history[at - 1].order() == history[at].order()) throw fault("and nothing says which came first");
+    require_one_kind(history[at - 1], history[at]);
+    if (history[at - 1].order() == history[at].order()) {
+      throw FileFault("{} and {} lie at one position, and nothing says which came first",
+                      history[at - 1].file->path.filename().string(), history[at].file->path.filename().string());
+    }
   }
 }
 
@@ -120,9 +127,21 @@ bool sort_as_phases(std::vector<const DicomSeries*>& all) {
   return false;
 }
 
-FileFault unclear_phases(const DicomArchive& archive, const char* cause) {
+FileFault unclear_phases(const DicomArchive& archive, std::string_view cause) {
   return FileFault("holds {} DICOM series that {}; choose one with --uid, or list a folder for each phase:{}",
                    archive.size(), cause, dicom_listing(archive));
+}
+
+/// Along the normal, so that series on one grid give the same slice.
+const DicomFrame& lowest_frame(const DicomSeries& series) {
+  const DicomFrame* lowest = series.front().frames.data();
+  const Vec3 normal = cross(lowest->along_row, lowest->along_column);
+  for (const DicomFile& file : series) {
+    for (const DicomFrame& frame : file.frames) {
+      if (dot(frame.position.value_or(Vec3()) - lowest->position.value_or(Vec3()), normal) < 0) lowest = &frame;
+    }
+  }
+  return *lowest;
 }
 
 DicomPhases phases_across(const DicomArchive& archive, std::vector<const DicomSeries*> all, const Warn& warn) {
@@ -135,6 +154,8 @@ DicomPhases phases_across(const DicomArchive& archive, std::vector<const DicomSe
     const Grid& model = result.phases.empty() ? grid : result.phases[0].image.header.grid;
     if (grid.size != model.size || norm(grid.origin - model.origin) > 0.5 * model.finest_spacing())
       throw unclear_phases(archive, "lie on different grids");
+    if (const char* kinds = lowest_frame(*series).kind.difference(lowest_frame(*all.front()).kind))
+      throw unclear_phases(archive, fmt::format("are different {}, not times", kinds));
     result.phases.push_back({first.description.empty() ? first.series_uid : first.description, image});
   }
   return result;

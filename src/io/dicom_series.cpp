@@ -141,8 +141,9 @@ void tidy_dicom_series(DicomSeries& series) {
 ImageFile open_dicom_stack(const DicomSeries& series, bool names_files, const Warn& warn) {
   for (const DicomFile& file : series) {
     if (file.colour) throw FileFault("holds colour images; one value in each voxel is needed");
-    if (file.image_type.find("MOSAIC") != std::string::npos) {
-      throw FileFault("holds Siemens mosaics, which are not supported; convert them with dcm2niix");
+    if (file.tiles[0] == 0) {
+      throw FileFault(
+          "holds mosaics (slices tiled in one image) in a layout that is not supported; convert them with dcm2niix");
     }
   }
   const DicomStack stack = stack_slices(series, warn);

@@ -31,6 +31,9 @@ void require_alike(const DicomFile& first, const DicomFile& file, const DicomFra
                      file.path.filename().string());
   };
   if (file.columns != first.columns || file.rows != first.rows) throw differ("size");
+  if (file.series_uid == first.series_uid) {
+    if (const char* what = frame.kind.difference_within_volume(model.kind)) throw mixed_kinds(first, file, what);
+  }
   if (norm(frame.along_row - model.along_row) + norm(frame.along_column - model.along_column) > 1e-3) {
     throw differ("orientation");
   }
@@ -87,6 +90,16 @@ Vec3 even_step(const std::vector<Slice>& slices, const Vec3& normal, double pixe
 }
 
 }  // namespace
+
+FileFault mixed_kinds(const DicomFile& a, const DicomFile& b, const char* kinds) {
+  if (a.path == b.path) {
+    return FileFault("{} holds different {}, which are neither slices of one volume nor times; split it with dcm2niix",
+                     a.path.filename().string(), kinds);
+  }
+  return FileFault(
+      "{} and {} are different {}, not slices of one volume or times; put each kind in a folder of its own",
+      a.path.filename().string(), b.path.filename().string(), kinds);
+}
 
 DicomStack stack_slices(const std::vector<DicomFile>& files, const Warn& warn) {
   const DicomFile& first = files.front();

@@ -324,6 +324,54 @@ TEST_F(Dicom, EnhancedFilesDescribeFramesInGroups) {
   expect_no_silent_truncation(path, path);
 }
 
+TEST_F(Dicom, AVolumeIsOfOneEcho) { EXPECT_THAT(refusal_with(0x0018'0081, "DS", "12"), HasSubstr("different echoes")); }
+
+class Mosaics : public Dicom {
+ protected:
+  static constexpr std::uint32_t grid_frames = 0x0065'1051;
+
+  /// The five slices, from the top down, in a grid of 3 by 2 as UIH stores them.
+  static Elements mosaic() {
+    Elements file = ct_slice(0);
+    file[0x0008'0008] = {"CS", R"(ORIGINAL\PRIMARY\M\VFRAME)"};
+    file[0x0028'0010].second = word(2 * rows);
+    file[0x0028'0011].second = word(3 * columns);
+    file[0x0065'0010] = {"LO", "Image Private Header"};
+    file[0x0065'1050] = {"DS", std::to_string(depth)};
+    file[grid_frames].first = "SQ";
+    std::vector<std::int16_t> pixels(std::size_t{6} * area);
+    for (int tile = 0; tile < depth; ++tile) {
+      const int z = depth - 1 - tile;
+      file[grid_frames].second += item(encoded({{position, ct_slice(z).at(position)}}));
+      for (int at = 0; at < area; ++at)
+        pixels[(tile / 3 * rows + at / columns) * 3 * columns + tile % 3 * columns + at % columns] = z * area + at;
+    }
+    file[pixel_data].second = bytes_of(pixels);
+    return file;
+  }
+};
+
+TEST_F(Mosaics, OfUihAreCutIntoSlices) {
+  const Volume volume = read(save("grid.dcm", dicom_file(mosaic())));
+  expect_same_grid(volume.grid, grid);
+  EXPECT_EQ(volume.voxels, voxels);
+}
+
+TEST_F(Mosaics, ThatDoNotGiveTheirLayoutAreRefused) {
+  const auto refusal_of = [&](const Elements& file) { return refusal(save("grid.dcm", dicom_file(file))); };
+  Elements file = mosaic();
+  file[0x0065'1050].second = "6";
+  EXPECT_THAT(refusal_of(file), HasSubstr("mosaics"));
+  file.erase(grid_frames);
+  EXPECT_THAT(refusal_of(file), HasSubstr("mosaics"));
+  file.erase(0x0065'1050);
+  EXPECT_THAT(refusal_of(file), HasSubstr("mosaics"));
+  file.erase(0x0008'0008);
+  file[0x0019'0010] = {"LO", "SIEMENS MR HEADER"};
+  file[0x0019'100a] = {"US", word(depth)};
+  EXPECT_THAT(refusal_of(file), HasSubstr("mosaics"));
+}
+
 class Phases : public Dicom {
  protected:
   static constexpr int phases = 3;
@@ -434,6 +482,97 @@ TEST_F(Phases, ThatAreUnclearAreRefused) {
   save_phases(set_trigger);
   fs::remove(folder / "83");
   EXPECT_THAT(refusal_of_phases(), HasSubstr("slices are missing"));
+}
+
+TEST_F(Phases, OfClassicFilesMustBeOfOneKind) {
+  const auto number = [](int phase) { return std::to_string(10 * phase); };
+  const auto real = [](int phase) { return bytes_of<double>({500.0 * phase}); };
+  const auto expect_refused = [&](const char* kinds, const std::function<Elements(int)>& stated) {
+    for (const bool series_each : {false, true}) {
+      save_phases([&](Elements& slice, int z, int phase) {
+        set_trigger(slice, z, phase);
+        if (series_each) set_series(slice, phase);
+        slice.merge(stated(phase));
+      });
+      EXPECT_THAT(refusal_of_phases(), HasSubstr(kinds)) << series_each;
+    }
+  };
+  expect_refused("echoes", [&](int phase) { return Elements{{0x0018'0081, {"DS", number(phase)}}}; });
+  expect_refused("inversion times", [&](int phase) { return Elements{{0x0018'0082, {"DS", number(phase)}}}; });
+  expect_refused("flip angles", [&](int phase) { return Elements{{0x0018'1314, {"DS", number(phase)}}}; });
+  expect_refused("b-values", [&](int phase) { return Elements{{0x0018'9087, {"FD", real(phase)}}}; });
+  expect_refused("b-values", [&](int phase) {
+    return Elements{{0x0019'0010, {"LO", "SIEMENS MR HEADER"}}, {0x0019'100c, {"IS", number(phase)}}};
+  });
+  expect_refused("real or imaginary", [](int phase) {
+    return Elements{{0x0043'0010, {"LO", "GEMS_PARM_01"}}, {0x0043'102f, {"SS", word(phase)}}};
+  });
+  expect_refused("magnitude and phase", [](int phase) {
+    return Elements{{0x0008'0008, {"CS", phase == 0 ? R"(ORIGINAL\PRIMARY\M)" : R"(ORIGINAL\PRIMARY\P)"}}};
+  });
+}
+
+TEST_F(Phases, MaySpellAValueDifferentlyAndHaveOtherPrivateTags) {
+  save_phases([](Elements& slice, int z, int phase) {
+    set_trigger(slice, z, phase);
+    slice[0x0018'0081] = {"DS", std::array{"2.5", "2.50", "2.5000001"}[phase]};
+    slice[0x0019'0010] = {"LO", "ANOTHER MAKER"};
+    slice[0x0019'100c] = {"IS", std::to_string(phase)};
+  });
+  expect_phases(0.06);
+}
+
+class EnhancedPhases : public Phases {
+ protected:
+  static constexpr std::uint32_t frame_content = 0x0020'9111;
+
+  static Elements group(std::uint32_t sequence, const Elements& content) {
+    return {{sequence, {"SQ", item(encoded(content))}}};
+  }
+
+  /// One file, whose frames are in order and have those functional groups.
+  void save_frames(const std::function<Elements(int phase)>& groups_of, Elements file = {}) {
+    file.merge(ct_slice(0));
+    file[frame_count] = {"IS", std::to_string(phases * depth)};
+    file[pixel_data].second = bytes_of(ramp<std::int16_t>(phases * grid.voxels()));
+    std::string frames;
+    for (int frame = 0; frame < phases * depth; ++frame) {
+      Elements groups = groups_of(frame / depth);
+      groups.merge(group(0x0020'9113, {{position, ct_slice(frame % depth).at(position)}}));
+      frames += item(encoded(groups));
+    }
+    file[0x5200'9230] = {"SQ", frames};
+    save("all.dcm", dicom_file(file));
+  }
+};
+
+TEST_F(EnhancedPhases, MustBeOfOneKind) {
+  const auto refusal_with_numbers = [&](std::uint32_t sequence, std::uint32_t tag) {
+    save_frames([&](int phase) { return group(sequence, {{tag, {"FD", bytes_of<double>({10 + 2.46 * phase})}}}); });
+    return refusal_of_phases();
+  };
+  EXPECT_THAT(refusal_with_numbers(0x0018'9114, 0x0018'9082), HasSubstr("all.dcm holds different echoes"));
+  EXPECT_THAT(refusal_with_numbers(0x0018'9115, 0x0018'9079), HasSubstr("inversion times"));
+  EXPECT_THAT(refusal_with_numbers(0x0018'9117, 0x0018'9087), HasSubstr("b-values"));
+  save_frames([](int phase) {
+    return group(0x0018'9226, {{0x0008'9208, {"CS", std::array{"MAGNITUDE", "PHASE", "REAL"}[phase]}}});
+  });
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("magnitude, phase"));
+  save_frames([](int phase) { return group(frame_content, {{0x0020'9056, {"SH", std::to_string(phase)}}}); });
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("stacks"));
+}
+
+TEST_F(EnhancedPhases, MustLieAlongADimensionOfTime) {
+  const auto save_along = [&](int element) {
+    const auto indexed = [](int phase) {
+      return group(frame_content, {{0x0020'9157, {"UL", bytes_of<std::int32_t>({phase + 1})}}});
+    };
+    save_frames(indexed, group(0x0020'9222, {{0x0020'9165, {"AT", word(0x0020) + word(element)}}}));
+  };
+  save_along(0x9128);  // TemporalPositionIndex
+  expect_phases({});
+  save_along(0x9158);  // FrameComments
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("not time"));
 }
 
 class Tiff : public FileTest {
