@@ -204,7 +204,7 @@ void split_mosaic(DicomFile& file, const DataSet& data) {
   file.tiles = {across, down};
   file.columns /= across;
   file.rows /= down;
-  file.frames.resize(count, DicomFrame(file.frames[0]));
+  file.frames.resize(count, file.frames[0]);
   for (int index = 0; index < count; ++index) {
     file.frames[index].number = index;
     file.frames[index].position.reset();

@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 /// A set of OME files may keep its XML in one of them, or in a file of its own.
 std::string read_ome_metadata(const fs::path& path) {
   try {
-    if (lower_case(path.extension().string()).starts_with(".tif")) return TiffPages(path).description();
+    if (lower_case(path.extension().string()).starts_with(".tif"))
+      return stack_description_among(TiffPages(path).descriptions());
     return std::string(InputFile(path).read().text());
   } catch (const std::runtime_error& error) {
     throw FileFault("its metadata file {} {}", path.filename().string(), error.what());
@@ -96,7 +97,7 @@ TiffFile survey_tiff(const fs::path& path, const Warn& warn) {
   context.read_metadata = [&](const std::string& name) {
     return read_ome_metadata(path.parent_path() / fs::path(name).filename());
   };
-  const std::string text = pages.description();
+  const std::string text = stack_description_among(pages.descriptions());
   const bool is_raw = pages.is_raw();
   context.pages = pages.list();
   TiffFile file{path, context.page, context.pages, parse_tiff_description(text, context)};

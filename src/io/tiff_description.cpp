@@ -18,6 +18,13 @@
 namespace voxflow {
 namespace {
 
+bool is_from_imagej(std::string_view text) { return text.starts_with("ImageJ=") || text.starts_with("SCIFIO="); }
+bool is_from_tifffile(std::string_view text) {
+  return text.starts_with('{') && text.find(R"("shape")") != std::string_view::npos;
+}
+/// As tifffile began its description before it used JSON.
+constexpr std::string_view old_shape_start = "shape=(";
+
 /// ImageJ writes µ as \u00B5, as JSON does.
 std::string imagej_unit(const KeyValues& entries, std::string_view key, std::string_view otherwise) {
   const std::string_view text = entries.text(key, otherwise);
@@ -160,7 +167,7 @@ TiffDescription parse_tifffile(std::string_view text, const PageLayout& page) {
   static const std::regex not_finite("NaN|-?Infinity");
   const auto json = nlohmann::json::parse(std::regex_replace(std::string(text), not_finite, "null"), nullptr, false);
   if (json.is_discarded() && text.starts_with(R"({"shape":)")) throw FileFault("its tifffile description is damaged");
-  if (!json.contains("shape")) return {.order = {.within = axes_of(page)}};
+  if (!json.contains("shape") || !json.at("shape").is_array()) return {.order = {.within = axes_of(page)}};
   try {
     return {.order = tifffile_order(json.at("shape").get<std::vector<double>>(), json.value("axes", ""), page),
             .may_omit_page_headers = json.value("truncated", false)};
@@ -182,13 +189,19 @@ void TiffDescription::set_time_step(double step, std::string_view unit, const Wa
   if (time_step == 0) warn(fmt::format("its time step is left out, as \"{:.80}\" is no known unit of time", unit));
 }
 
+std::string stack_description_among(const std::vector<std::string>& texts) {
+  const auto found = std::ranges::find_if(texts, [](const std::string& text) {
+    return is_from_imagej(text) || is_from_tifffile(text) || is_ome_xml(text) || text.starts_with(old_shape_start);
+  });
+  return found == texts.end() ? "" : *found;
+}
+
 TiffDescription parse_tiff_description(std::string_view text, const TiffContext& context) {
-  if (text.starts_with("ImageJ=") || text.starts_with("SCIFIO=")) return parse_imagej(text, context);
-  if (text.starts_with('{')) return parse_tifffile(text, context.page);
+  if (is_from_imagej(text)) return parse_imagej(text, context);
+  if (is_from_tifffile(text)) return parse_tifffile(text, context.page);
   if (is_ome_xml(text)) return parse_ome(text, context);
-  // As tifffile wrote it before it used JSON.
-  if (const std::string_view start = "shape=("; text.starts_with(start)) {
-    if (const auto shape = to_numbers(text.substr(start.size()), ",)"))
+  if (text.starts_with(old_shape_start)) {
+    if (const auto shape = to_numbers(text.substr(old_shape_start.size()), ",)"))
       return {.order = tifffile_order(*shape, "", context.page)};
   }
   return {.order = {.within = axes_of(context.page)}};

@@ -40,6 +40,9 @@ struct TiffContext {
   Warn warn{};
 };
 
+/// The first that ImageJ, OME or tifffile wrote; empty if there is none.
+std::string stack_description_among(const std::vector<std::string>& texts);
+
 /// Refuses one that leaves the meaning of the pages open.
 TiffDescription parse_tiff_description(std::string_view text, const TiffContext& context);
 

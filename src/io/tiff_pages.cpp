@@ -80,9 +80,21 @@ PageLayout TiffPages::layout() const {
   return page;
 }
 
-std::string TiffPages::description() const {
-  const char* const text = field<const char*>(TIFFTAG_IMAGEDESCRIPTION);
-  return text == nullptr ? "" : text;
+std::vector<std::string> TiffPages::descriptions() const {
+  const std::size_t word = word_bytes();
+  const std::size_t entry_size = 4 + 2 * word;
+  const auto [entries, count] = directory();
+  const Bytes all = entries.read(0, count * entry_size);
+  std::vector<std::string> texts;
+  for (std::size_t start = 0; start < all.size() && texts.size() < 2; start += entry_size) {
+    if (number_in(all.part(start, 2)) != TIFFTAG_IMAGEDESCRIPTION) continue;
+    const std::uint64_t length = number_in(all.part(start + 4, word));
+    const Bytes value = all.part(start + 4 + word, word);
+    const Bytes text = length > word ? file_.read(number_in(value), length) : value.part(0, length);
+    if (text.size() < length) throw FileFault("is truncated within its description");
+    texts.emplace_back(text.text().substr(0, text.text().find('\0')));
+  }
+  return texts;
 }
 
 std::array<double, 2> TiffPages::resolution() const {
@@ -124,15 +136,25 @@ void TiffPages::require(bool succeeded) const {
 
 /// libtiff takes a link that was cut off for the end of the stack.
 void TiffPages::require_link_to_next_page(int page) const {
-  const bool big_tiff = TIFFIsBigTIFF(tiff_.get()) != 0;
-  const InputFile directory = file_.part(TIFFCurrentDirOffset(tiff_.get()));
-  std::string count(directory.read(0, big_tiff ? 8 : 2).text());
-  if (byte_order() == std::endian::little) std::reverse(count.begin(), count.end());
-  std::size_t entries = 0;
-  for (const unsigned char digit : count) entries = entries << 8 | digit;
-  if (directory.size() < count.size() + (big_tiff ? 20 * entries + 8 : 12 * entries + 4)) {
+  const auto [entries, count] = directory();
+  if (entries.size() < count * (4 + 2 * word_bytes()) + word_bytes())
     throw FileFault("is truncated after page {}", page + 1);
-  }
+}
+
+std::size_t TiffPages::word_bytes() const { return TIFFIsBigTIFF(tiff_.get()) != 0 ? 8 : 4; }
+
+std::uint64_t TiffPages::number_in(const Bytes& bytes) const {
+  std::string digits(bytes.text());
+  if (byte_order() == std::endian::little) std::ranges::reverse(digits);
+  std::uint64_t number = 0;
+  for (const unsigned char digit : digits) number = number << 8 | digit;
+  return number;
+}
+
+std::pair<InputFile, std::uint64_t> TiffPages::directory() const {
+  const InputFile whole = file_.part(TIFFCurrentDirOffset(tiff_.get()));
+  const std::size_t count_bytes = word_bytes() == 8 ? 8 : 2;
+  return {whole.part(count_bytes), number_in(whole.read(0, count_bytes))};
 }
 
 PixelType TiffPages::pixel_type() const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <vector>
 
 #include "core/pixel_type.h"
 #include "io/input_file.h"
@@ -40,7 +41,8 @@ class TiffPages {
 
   /// Refuses a page whose data is not all in the file.
   PageLayout layout() const;
-  std::string description() const;
+  /// tifffile puts its own after the user's, and libtiff would give only the first.
+  std::vector<std::string> descriptions() const;
   /// Pixels in a unit along x and y, or 0.
   std::array<double, 2> resolution() const;
 
@@ -56,6 +58,11 @@ class TiffPages {
  private:
   void require(bool succeeded) const;
   void require_link_to_next_page(int page) const;
+  /// Of counts and offsets in a directory's entries.
+  std::size_t word_bytes() const;
+  std::uint64_t number_in(const Bytes& bytes) const;
+  /// The entries of the page's directory and the link after them, as far as the file has them; and how many there are.
+  std::pair<InputFile, std::uint64_t> directory() const;
   /// Zero if it is absent and has no default.
   template <typename Value>
   Value field(std::uint32_t tag) const;

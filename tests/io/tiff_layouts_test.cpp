@@ -140,6 +140,15 @@ TEST_F(TiffLayouts, FramesOfOneSliceAreNoVolume) {
   expect_counts_upwards(save_tiff("a.tif", shaped("TYX"), pages_along("TYX")));
 }
 
+TEST_F(TiffLayouts, TheAxesMayFollowAUsersOwnDescription) {
+  // libtiff writes no tag twice, so the next one is renumbered.
+  const std::string file = content_of(save_tiff("a.tif", "mouse 7", pages_along("ZTYX"), [&](TIFF* tiff) {
+    TIFFSetField(tiff, TIFFTAG_MAKE, shaped("ZTYX").c_str());
+  }));
+  expect_counts_upwards(save("a.tif", replaced(file, bytes_of<std::uint16_t>({TIFFTAG_MAKE, TIFF_ASCII}),
+                                               bytes_of<std::uint16_t>({TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII}))));
+}
+
 TEST_F(TiffLayouts, AColourStackKeepsItsSlices) {
   samples = extents['C'] = 3;
   extents['T'] = 1;
