@@ -112,7 +112,7 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
   const double seconds = image->time_units == NIFTI_UNITS_MSEC   ? 1e-3
                          : image->time_units == NIFTI_UNITS_USEC ? 1e-6
                                                                  : 1;
-  if (header.frames > 1) header.time_step = seconds * image->dt;
+  if (header.frames > 1) header.time_step = std::isfinite(stored.pixdim[4]) ? seconds * std::abs(stored.pixdim[4]) : 0;
   header.is_oriented = image->sform_code > 0 || image->qform_code > 0;
   header.pixdim = Vec3(unsigned_spacing.pixdim[1], unsigned_spacing.pixdim[2], unsigned_spacing.pixdim[3]);
   header.remark = image->descrip;

@@ -155,18 +155,16 @@ KeyValues keys_of(const Nrrd& nrrd) {
   return keys;
 }
 
-VectorMeaning nrrd_vector_meaning(const Nrrd& nrrd) {
+VectorMeaning nrrd_vector_meaning(const Nrrd& nrrd, const ImageLayout& layout, const KeyValues& keys) {
   using enum Convention;
   if (!has_lps_components(nrrd))
     return {{itk, ras}, "vectors in a space or measurement frame other than LPS millimetres"};
-  if (keys_of(nrrd).text("displacement field type", "resampling") != "resampling") {
+  if (keys.text("displacement field type", "resampling") != "resampling") {
     return {{itk},
             "a modeling transform of 3D Slicer, which takes moving points to fixed ones and needs `voxflow invert` "
             "afterwards"};
   }
-  constexpr std::array other_kinds{nrrdKindList,     nrrdKind3Color,   nrrdKindRGBColor,
-                                   nrrdKindHSVColor, nrrdKindXYZColor, nrrdKindPoint};
-  if (std::ranges::count(other_kinds, nrrd.axis[0].kind) > 0)
+  if (layout.channels <= 3 && (layout.quantity == Quantity::scalars || is_tensor(layout.quantity)))
     return {{itk, ras}, "values of another kind than vectors"};
   return {};
 }
@@ -188,7 +186,6 @@ NrrdLayout describe(const Nrrd& nrrd) {
   NrrdLayout layout;
   ImageHeader& header = layout.header;
   header.type = pixel_type(nrrd.type);
-  header.set_vectors(nrrd_vector_meaning(nrrd));
   if (nrrd.content != nullptr) header.remark = nrrd.content;
   const std::span<const NrrdAxisInfo> all(nrrd.axis, nrrd.dim);
   const int first = is_spatial(nrrd, all.front()) ? 0 : 1;
@@ -203,7 +200,8 @@ NrrdLayout describe(const Nrrd& nrrd) {
   for (int index = 0; index < std::ssize(all); ++index) {
     const NrrdAxisInfo& axis = all[index];
     if ((index >= first && index < end) || axis.size == 1) continue;
-    if (header.channels == 1 && (index == 0 ? !is_time(axis) : is_component_kind(axis.kind))) {
+    const bool counts_frames = is_time(axis) || !listed_indices(keys, index).empty();
+    if (header.channels == 1 && (index == 0 ? !counts_frames : is_component_kind(axis.kind))) {
       set_channels(header, nrrd, axis);
       header.interleaved = index == 0;
     } else {
@@ -216,6 +214,7 @@ NrrdLayout describe(const Nrrd& nrrd) {
       header.time_step = nrrd_time_step(nrrd, index, keys);
     }
   }
+  header.set_vectors(nrrd_vector_meaning(nrrd, header, keys));
   read_header_keys(keys, header);
   return layout;
 }
@@ -247,7 +246,7 @@ ImageFile open_as_stored(const fs::path& path, const Parsed& parsed, const Image
   }
   if (compressed && state.byteSkip < 0) throw FileFault("has \"byte skip: -1\" with gzip, which is not supported");
   return open_voxel_block(header,
-                          {.stored = open_data_file(data).part(parsed.data_start),
+                          {.stored = (data == path ? InputFile(path) : open_data_file(data)).part(parsed.data_start),
                            .compressed = compressed,
                            .skip = compressed ? static_cast<std::size_t>(state.byteSkip) : 0,
                            .byte_order = state.endian == airEndianBig ? std::endian::big : std::endian::little},

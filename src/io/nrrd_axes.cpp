@@ -16,10 +16,9 @@ double in_seconds(double step, const char* unit) {
   return std::abs(step) * (seconds == 0 ? 1 : seconds);
 }
 
-/// 3D Slicer lists the time of each frame of a sequence.
 double mean_listed_step(const KeyValues& keys, int axis) {
   if (keys.text(fmt::format("axis {} index type", axis), "numeric") != "numeric") return NAN;
-  const auto times = to_numbers(keys.text(fmt::format("axis {} index values", axis)), " ");
+  const auto times = to_numbers(listed_indices(keys, axis), " ");
   return times && times->size() > 1 ? (times->back() - times->front()) / (times->size() - 1.0) : NAN;
 }
 
@@ -28,6 +27,10 @@ double mean_listed_step(const KeyValues& keys, int axis) {
 double nrrd_spacing(const NrrdAxisInfo& axis) {
   const bool cells = axis.center != nrrdCenterNode;
   return std::isnan(axis.spacing) ? (axis.max - axis.min) / (axis.size - (cells ? 0 : 1)) : axis.spacing;
+}
+
+std::string_view listed_indices(const KeyValues& keys, int axis) {
+  return keys.text(fmt::format("axis {} index values", axis));
 }
 
 double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys) {

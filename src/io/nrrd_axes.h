@@ -11,6 +11,9 @@ namespace voxflow {
 /// Between the samples of an axis. NrrdIO marks what a file leaves out with NaN, and so does this.
 double nrrd_spacing(const NrrdAxisInfo& axis);
 
+/// What 3D Slicer lists for the frames of a sequence along this axis, most often their times.
+std::string_view listed_indices(const KeyValues& keys, int axis);
+
 /// Between the frames along an axis, in seconds if its unit is one of time; 0 if the file does not say.
 double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys);
 

@@ -106,11 +106,24 @@ TEST_F(Headers, ANrrdsTimeStepSurvivesInEveryFormat) {
   EXPECT_THAT(contents_of(folder / "out.nrrd"), HasSubstr("\nunits: \"\" \"\" \"\" \"s\"\n"));
 }
 
+TEST_F(Headers, NoTimeStepIsInvented) {
+  save_nrrd("dimension: 4\nsizes: 2 2 2 3\nkinds: domain domain domain list");
+  EXPECT_EQ(load("in.nrrd").time_step, 0);
+  put("in.nii", numbered({.grid = grid, .frames = 2}));
+  constexpr int time_step_at = 92;
+  poke("in.nii", time_step_at, 0.0F);
+  ASSERT_TRUE(runs("apply shift.nii in.nii -o out.nrrd"));
+  EXPECT_THAT(contents_of(folder / "out.nrrd"), testing::Not(HasSubstr("\nspacings:")));
+}
+
 TEST_F(Headers, ANrrdsTimeMayComeFirstOrAfterItsChannels) {
   save_nrrd("dimension: 4\nsizes: 3 2 2 2\nkinds: time domain domain domain\nspacings: 2 1 1 1");
   const Image time_first = load("in.nrrd");
   ASSERT_EQ(std::tuple(time_first.frames, time_first.channels, time_first.time_step), std::tuple(3, 1, 2.0));
   EXPECT_THAT(volume_of(time_first, 1).voxels, ElementsAre(1, 4, 7, 10, 13, 16, 19, 22));
+  save_nrrd("dimension: 4\nsizes: 3 2 2 2\nkinds: list domain domain domain\naxis 0 index values:=0 2 4");
+  EXPECT_EQ(load("in.nrrd").time_step, 2);
+  EXPECT_EQ(volume_of(load("in.nrrd"), 1).voxels, volume_of(time_first, 1).voxels);
 
   save_nrrd("dimension: 5\nsizes: 2 2 1 2 3\nkinds: domain domain domain vector time\nspacings: 1 1 1 nan 2");
   const Image time_last = load("in.nrrd");

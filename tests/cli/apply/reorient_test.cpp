@@ -188,6 +188,15 @@ TEST_F(Reorient, IntegersAreRoundedAfterTheTurnAndTheFillIsNotTurned) {
   for (int axis = 0; axis < 3; ++axis) EXPECT_EQ(volume_of(load("out.nii"), 0, axis).voxels[0], 7);
 }
 
+TEST_F(Reorient, AverageBringsTensorsToTheSameAxes) {
+  put_uniform("in.nii", along(source.direction, tensor, lower), 1005);
+  put_nrrd("3D-symmetric-matrix", along(ras, tensor, upper));
+  ASSERT_TRUE(runs("average in.nii in.nrrd --reference target.nii -o out.nii"));
+  EXPECT_THAT(stored("out.nii"), testing::Pointwise(testing::FloatNear(1e-3), along(target.direction, tensor, lower)));
+  ASSERT_TRUE(runs("average in.nrrd in.nii --reference target.nii -o out.nrrd"));
+  EXPECT_THAT(stored("out.nrrd"), testing::Pointwise(testing::FloatNear(1e-3), along(lps, tensor, upper)));
+}
+
 TEST_F(Reorient, StrainCountsInLpsOnAnyGrid) {
   put("stretch.nii", field_of(source, Affine{Mat3{} - 0.01 * tensor}));
   for (const std::string name : {"t.nii", "t.mha", "t.nrrd"}) {
