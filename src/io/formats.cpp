@@ -59,7 +59,7 @@ std::vector<fs::path> tiff_files_in(const fs::path& folder) {
 
 ImageFile open_folder(const fs::path& folder, const std::string& series_uid, const Warn& warn) {
   if (const auto files = dicom_files_at(folder); !files.empty()) return open_dicom_series(files, series_uid, warn);
-  if (const auto files = tiff_files_in(folder); !files.empty()) return open_tiff_slices(files);
+  if (const auto files = tiff_files_in(folder); !files.empty()) return open_tiff_slices(files, warn);
   throw FileFault("is a folder with neither DICOM files nor TIFF slices");
 }
 

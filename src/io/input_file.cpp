@@ -46,7 +46,6 @@ InputFile InputFile::part(std::size_t offset, std::size_t size) const {
 
 Bytes InputFile::read(std::size_t offset, std::size_t size) const {
   const InputFile range = part(offset, size);
-  if (!file_) return held_.part(range.start_, range.size_);
   Bytes bytes(range.size_);
   std::atomic<bool> is_whole = true;
   parallel_for((bytes.size() + read_piece_bytes - 1) / read_piece_bytes, [&](std::size_t piece) {

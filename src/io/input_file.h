@@ -16,7 +16,6 @@ class InputFile {
  public:
   /// Faults start with `subject`, as in "its data file a.raw ".
   explicit InputFile(const std::filesystem::path& path, const std::string& subject = "");
-  InputFile(Bytes held) : size_(held.size()), held_(std::move(held)) {}
 
   std::size_t size() const { return size_; }
   /// As much of that range as there is. Reads nothing.
@@ -32,7 +31,6 @@ class InputFile {
   std::shared_ptr<const Opened> file_;
   std::size_t start_ = 0;
   std::size_t size_ = 0;
-  Bytes held_;
 };
 
 }  // namespace voxflow

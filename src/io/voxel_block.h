@@ -38,6 +38,5 @@ class FrameLoader {
 
 /// The file that a detached header names.
 InputFile open_data_file(const std::filesystem::path& file);
-inline Bytes read_data_file(const std::filesystem::path& file) { return open_data_file(file).read(); }
 
 }  // namespace voxflow

@@ -44,7 +44,8 @@ class ChangingInput : public FileTest, public testing::WithParamInterface<Change
   void expect_ones_or_an_error(const FrameSource& frame) const {
     std::vector<float> voxels(frame.grid.voxels(), 1);
     const std::string error = error_of([&] { voxels = frame.read().voxels; });
-    EXPECT_THAT(error, testing::AnyOf("no error", frame.name + ": changed while it was read"));
+    EXPECT_THAT(error,
+                testing::AnyOf("no error", AllOf(HasSubstr(frame.name), HasSubstr("changed while it was read"))));
     EXPECT_TRUE(voxels == std::vector<float>(frame.grid.voxels(), 1)) << frame.name;
   }
 };
