@@ -9,7 +9,6 @@ namespace voxflow {
 
 /// A set of OME files, or single-page files whose names differ in one number, which gives their order. A missing file
 /// is refused.
-ImageFile open_tiff_slices(
-    const std::vector<std::filesystem::path>& paths, const Warn& warn = [](const std::string&) {});
+ImageFile open_tiff_slices(const std::vector<std::filesystem::path>& paths, const Warn& warn);
 
 }  // namespace voxflow
