@@ -56,7 +56,7 @@ Command average_command() {
              {{"output,o", "FILE", ".nii, .nii.gz, .mha or .nrrd"},
               {"weights", "W1,W2", "one for each input; 1 by default"},
               {"sum", "", "does not divide by the sum of the weights, which may then be negative"},
-              {"vote", "", "takes the label with the most weight; a tie goes to the lowest id"},
+              {"vote", "", "takes the label with the most weight; labels that tie share those voxels equally"},
               {"reference", "IMAGE", "the output's grid; inputs are interpolated linearly, and labels by the nearest"},
               {"type", "TYPE",
                "the output's pixel type; the default is float32, float64 if the values need it, or for --vote the "

@@ -8,6 +8,7 @@
 #include "core/same_grid.h"
 #include "field/apply.h"
 #include "field/average.h"
+#include "field/reorient.h"
 #include "field/vote.h"
 #include "io/chain_file.h"
 #include "io/file_fault.h"
@@ -61,10 +62,14 @@ Field average_of_fields(Device& device, const AverageJob& job, const Grid& grid,
 }
 
 /// Beyond its own grid it is missing.
-Image on_average_grid(Device& device, Image image, const Grid& grid, PixelType type) {
+Image on_average_grid(Device& device, Image image, const ImageLayout& layout, PixelType type) {
+  const Grid& grid = layout.grid;
+  const ApplyOptions options{same_voxels(image.grid, grid) ? Interpolation::Nearest : Interpolation::Linear, type, NAN};
+  // Each input may count its components along other axes.
+  if (can_reorient(image) && can_reorient(layout) && is_tensor(image.quantity) == is_tensor(layout.quantity))
+    return apply_and_reorient(device, {}, image, grid, options, layout.quantity).image;
   if (grid_difference(image.grid, grid).empty()) return image;
-  const auto interpolation = same_voxels(image.grid, grid) ? Interpolation::Nearest : Interpolation::Linear;
-  return apply_chain(device, {}, image, grid, {interpolation, type, NAN}).image;
+  return apply_chain(device, {}, image, grid, options).image;
 }
 
 /// As doubles, and the narrower of the floating-point types that holds it.
@@ -83,7 +88,7 @@ std::pair<Image, PixelType> average_of_images(Device& device, const AverageJob& 
       throw DataError(job.inputs[at], "has integers beyond 2^53, which would be rounded; for labels, use --vote");
     if (is_wide) type = PixelType::float64;
     if (image.padding) empty = background_of(image);
-    average.add(on_average_grid(device, image, layout.grid, is_wide ? PixelType::float64 : PixelType::float32),
+    average.add(on_average_grid(device, image, layout, is_wide ? PixelType::float64 : PixelType::float32),
                 job.weights[at]);
   }
   const Image result = std::move(average).result(empty);
@@ -129,6 +134,7 @@ void run_average(const AverageJob& job, const Warn& warn) {
   Outputs outputs = measure_outputs({job.output}, {}, inputs);
   const std::vector<ImageLayout> layouts = average_layouts(job);
   ImageLayout layout = layouts[0];
+  layout.measurement_frame = {};
   if (!job.reference.empty()) layout.grid = read_grid(job.reference, job.reference_reading, warn);
   require_averageable(job, layouts, layout.grid);
 
