@@ -85,8 +85,8 @@ Registration register_naming_files(Device& device, const PairJob& job, const Pai
 }
 
 void write_results(Outputs& outputs, const PairJob& job, const Registration& result, const Field& field) {
-  write_field(outputs, job.field, field);
-  if (result.inverse) write_field(outputs, job.inverse, *result.inverse);
+  write_aligned_field(outputs, job.field, field, result.summary.alignment);
+  if (result.inverse) write_aligned_field(outputs, job.inverse, *result.inverse, inverse(result.summary.alignment));
   if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
   if (result.warped) write_volume(outputs, job.warped, *result.warped);
   if (!job.jacobian.empty()) write_volume(outputs, job.jacobian, *result.jacobian);
@@ -141,6 +141,7 @@ Warn PairRun::recording_warn() {
 
 void PairRun::read() {
   pair_ = read_pair(job_, recording_warn());
+  outputs_.release_inputs();
   read_seconds_ = since_start_.seconds();
 }
 
