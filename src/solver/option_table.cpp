@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "solver/presets.h"
 
 namespace voxflow {
 namespace {
@@ -84,12 +85,22 @@ OptionSpec axes_option() {
           }};
 }
 
+/// Whoever names an alignment wants its optimum, so the preset's margin goes. `align_margin` is set after this.
+OptionSpec align_option() {
+  OptionSpec spec = choice("align", &Options::align, {"none", "center", "rigid", "affine"},
+                           "the alignment that comes before the deformation");
+  spec.parse = [parse = spec.parse](Options& options, std::string_view text) {
+    drop_preset_margin(options);
+    return parse(options, text);
+  };
+  return spec;
+}
+
 }  // namespace
 
 const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table{
-      choice("align", &Options::align, {"none", "center", "rigid", "affine"},
-             "the alignment that comes before the deformation"),
+      align_option(),
       number("align_margin", &Options::align_margin, 0, 100,
              "keeps the headers' alignment unless the one found scores better by this share; 0 turns the check off"),
       axes_option(),
