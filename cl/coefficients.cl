@@ -1,18 +1,22 @@
 // Finds, for each window, the gains and the shift that make f and w comparable.
 #include "windows.cl"
 
-KERNEL coefficients(Layout layout, float eps_squared, int any_contrast, const global float* restrict moments,
-                    global float* restrict result) {
+KERNEL coefficients(Layout layout, float eps_squared, int any_contrast, int mutes_unlike,
+                    const global float* restrict moments, global float* restrict result) {
   FOR_EACH_SITE(site, layout) {
     const Window window = window_at(moments, layout, site);
     real gain_f = inverse_root(window.variance_f + eps_squared);
     real gain_w = inverse_root(window.variance_w + eps_squared);
+    const real correlation =
+        within(window.covariance * inverse_root(window.variance_f * window.variance_w + 1e-14f), -1.0f, 1.0f);
     if (any_contrast) {
       // The sign follows an inverted contrast, and the size mutes windows that share no structure.
-      const real correlation =
-          within(window.covariance * inverse_root(window.variance_f * window.variance_w + 1e-14f), -1.0f, 1.0f);
       gain_f *= correlation;
       gain_w *= fabs(correlation);
+    } else if (mutes_unlike) {
+      const real likeness = greater(correlation, 0.0f);
+      gain_f *= likeness * likeness;
+      gain_w *= likeness * likeness;
     }
     STORE(result, layout, GAIN_F, site, gain_f);
     STORE(result, layout, GAIN_W, site, gain_w);

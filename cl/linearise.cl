@@ -1,5 +1,6 @@
 // Turns the difference between the warped and the fixed image into a residual that is linear in y = base + step.
 #include "stencil.cl"
+#include "trust.cl"
 #include "windows.cl"
 
 // Where a row or slice lies between two of the window grid's.
@@ -41,7 +42,7 @@ KERNEL linearise(Layout layout, PerAxis gradient_scale, const global STATE* rest
         local_fit[c] = interpolate_windows(PLANE(coefficients, window_layout, c), window_layout, site.at[0], y, z);
       }
     }
-    const real trust = LOAD(warped, layout, 1, site);
+    const real trust = weight_of_residual(LOAD(warped, layout, 1, site));
     real residual =
         trust * (local_fit[GAIN_W] * here(w, 0, site) - local_fit[GAIN_F] * here(f, 0, site) - local_fit[SHIFT]);
     FOR_EACH_AXIS(axis) {

@@ -1,5 +1,6 @@
 // Each work-group's moments of the masked intensity. Positions count from the grid's centre.
 #include "group_sum.cl"
+#include "trust.cl"
 
 // `partials` mirrors Moments in src/ops/mass.cpp.
 KERNEL mass(Layout layout, const global STATE* restrict image, const global STATE* restrict mask,
@@ -10,7 +11,8 @@ KERNEL mass(Layout layout, const global STATE* restrict image, const global STAT
   real voxels = 0.0f;
   FOR_EACH_SITE_IN_COLUMN(site, layout) {
     const real intensity = unless_padding(layout, site, LOAD(image, layout, 0, site), 0.0f);
-    const real trust = unless_padding(layout, site, mask ? LOAD(mask, layout, 0, site) : (real)(1.0f), 0.0f);
+    const real trust =
+        unless_padding(layout, site, mask ? weight_of_residual(LOAD(mask, layout, 0, site)) : (real)(1.0f), 0.0f);
     const real weight = trust * intensity;
     FOR_EACH_AXIS(axis) {
       const real offset = to_real(index_along(site, axis)) - 0.5f * (layout.size[axis] - 1);

@@ -1,4 +1,5 @@
 // Averages the products of f and w over each cell of the window grid.
+#include "trust.cl"
 #include "windows.cl"
 
 KERNEL moments(Layout layout, Stride stride, Layout fine, const global STATE* restrict fixed,
@@ -11,7 +12,7 @@ KERNEL moments(Layout layout, Stride stride, Layout fine, const global STATE* re
         const Site voxel = site_at(fine, site.at[0], y, z);
         const real f = LOAD(fixed, fine, 0, voxel);
         const real w = LOAD(warped, fine, 0, voxel);
-        const real trust = LOAD(warped, fine, 1, voxel);
+        const real trust = weight_in_windows(LOAD(warped, fine, 1, voxel));
         sum[TRUST] += trust;
         sum[SUM_F] += trust * f;
         sum[SUM_W] += trust * w;

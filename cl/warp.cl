@@ -1,9 +1,10 @@
 // Samples the moving volume where the field points. The second plane says how far each sample may be trusted.
 #include "sample.cl"
+#include "trust.cl"
 
 KERNEL warp(Layout layout, PerAxis per_spacing, const global float* restrict field, Map to_moving, Layout moving_layout,
             const global STATE* restrict moving, const global STATE* restrict moving_mask,
-            const global STATE* restrict fixed_mask, global STATE* restrict warped) {
+            const global STATE* restrict fixed_mask, int keeps_context, global STATE* restrict warped) {
   FOR_EACH_SITE(site, layout) {
     real displaced[3];
     real position[3];
@@ -15,8 +16,8 @@ KERNEL warp(Layout layout, PerAxis per_spacing, const global float* restrict fie
     real trust = is_inside(moving_layout, position);
     if (moving_mask)
       trust *= within(sample_linear(PLANE(moving_mask, moving_layout, 0), moving_layout, cell), 0.0f, 1.0f);
-    if (fixed_mask) trust *= within(LOAD(fixed_mask, layout, 0, site), 0.0f, 1.0f);
+    if (fixed_mask) trust = within(LOAD(fixed_mask, layout, 0, site), 0.0f, trust);
     STORE(warped, layout, 0, site, sample_cubic(PLANE(moving, moving_layout, 0), moving_layout, cell));
-    STORE(warped, layout, 1, site, trust);
+    STORE(warped, layout, 1, site, keeps_context ? trust : weight_of_residual(trust));
   }
 }

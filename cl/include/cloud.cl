@@ -4,6 +4,7 @@
 #define CLOUD_CL
 
 #include "sample.cl"
+#include "trust.cl"
 
 // x and y advance by the irrational steps of the plastic number. z only grows, so neighbours share cached slices.
 INLINE void cloud_point(Layout cloud, Site site, real point[3]) {
@@ -24,8 +25,9 @@ INLINE int pose_number(int shares) { return (int)get_group_id(2) / shares; }
 INLINE real trust_at(const global STATE* mask, Layout layout, const real position[3], Cell cell) {
   const real inside = is_inside(layout, position);
   if (!mask) return inside;
-  // A mask is blurred with its image, so values under a half mark voxels that mostly show what it hides.
-  return inside * within(2.0f * sample_linear(PLANE(mask, layout, 0), layout, cell) - 1.0f, 0.0f, 1.0f);
+  // A mask is blurred with its image, so weights under a half mark voxels that mostly show what it hides.
+  const real weight = weight_of_residual(sample_linear(PLANE(mask, layout, 0), layout, cell));
+  return inside * greater(2.0f * weight - 1.0f, 0.0f);
 }
 
 // A joint histogram has a row for each bin of the cloud's intensity, and a column for each of the image's.

@@ -23,7 +23,7 @@ std::string overview(const std::vector<Command>& commands) {
   for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.purpose);
   return text +
          "\n'voxflow COMMAND --help' lists a command's options, and 'voxflow --version' gives the version.\n"
-         "Exit codes: 0 done, 2 usage, 3 input or output, 4 device, 5 a verdict below --require, 1 anything else.\n";
+         "Exit codes: 0 done, 2 usage, 3 input or output, 4 device, 5 verdict not met, 1 anything else.\n";
 }
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }

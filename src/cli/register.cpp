@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "pipeline/job_plan.h"
 #include "report/tables.h"
+#include "solver/presets.h"
 
 namespace voxflow {
 namespace {
@@ -48,6 +49,8 @@ Options effective_options(const Arguments& arguments) {
     if (options.align == Align::None && !arguments.has("init"))
       throw UsageError("--affine-only needs an alignment; add --align affine or rigid");
     options.warps = {{0}};
+    // No deformation follows that could take up a small shift.
+    if (!arguments.has("align-margin")) drop_preset_margin(options);
   }
   return options;
 }
@@ -87,8 +90,12 @@ PairJob job_from(const Arguments& arguments) {
   return job;
 }
 
-void print_closing_line(const RunReport& report) {
+void print_summary(const RunReport& report) {
   const Summary& summary = report.summary;
+  for (const auto& [role, voxels] : {std::pair{"fixed", summary.fixed_padding}, {"moving", summary.moving_padding}}) {
+    if (voxels > 0)
+      print_note(fmt::format("{}: {} voxels are CT padding and count as missing", text_of(report.files, role), voxels));
+  }
   fmt::print(stderr,
              "Registered on the {} ({}){} in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded "
              "voxels\n",
@@ -109,7 +116,7 @@ void run_register(const Arguments& arguments) {
 
   if (job.log_energy) fmt::print(stderr, "{}", energy_table(report.summary.energies));
   if (job.device.profile) fmt::print(stderr, "{}", profile_table(report.profile, report.copy_bytes_per_second));
-  if (!is_quiet) print_closing_line(report);
+  if (!is_quiet) print_summary(report);
   const Verdict verdict = judge_run(report);
   print_verdict(verdict, is_quiet);
   enforce(required, verdict.grade);
@@ -123,12 +130,12 @@ FlagGroup everyday_flags() {
       {{"report", "FILE.html", "one page that shows whether the registration worked"},
        {"preview", "FILE.png", "one picture of the same"},
        {"warped", "FILE", "the moving volume on the fixed grid"},
-       {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is its least value"},
+       {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is 0, or air in CT"},
        {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},
        {"affine-out", "FILE", "the alignment as an ITK transform: .mat, .tfm or .txt"},
        {"affine-only", "", "stops after the alignment; FIELD holds it alone"},
        {"init", "FILE", "starts from an ITK transform or an earlier field, in place of --align"},
-       {"fixed-mask", "FILE", "only fixed voxels where this is not zero count; on any grid"},
+       {"fixed-mask", "FILE", "compares only where this is not zero; on any grid"},
        {"moving-mask", "FILE", "likewise"},
        {"weights", "W1,W2", "the weights of several FIXED MOVING pairs; equal by default"},
        {"jacobian", "FILE", "the Jacobian determinant of the field"},

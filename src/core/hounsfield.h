@@ -4,6 +4,9 @@
 
 namespace voxflow {
 
+/// In HU, with room for noise.
+constexpr float densest_air = -900;
+
 /// How many of a volume's values lie in each band of the Hounsfield scale. Padding lies below them all.
 struct HounsfieldBands {
   std::size_t all = 0;          ///< From -1500 up.

@@ -35,7 +35,10 @@ struct Summary {
   Affine alignment;  ///< From fixed to moving points.
   double similarity_before = 0;
   double similarity_after = 0;
-  double overlap = 0;  ///< The share of fixed voxels that meet a usable moving one.
+  double overlap = 0;             ///< The share of fixed voxels that meet a usable moving one.
+  double chosen_share = 1;        ///< The volume of the smaller mask, as a share of the fixed volume.
+  std::size_t fixed_padding = 0;  ///< In voxels.
+  std::size_t moving_padding = 0;
   double least_jacobian = 1;
   double greatest_jacobian = 1;
   std::size_t folded_voxels = 0;

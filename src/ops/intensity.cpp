@@ -1,8 +1,10 @@
 #include "ops/intensity.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include "core/hounsfield.h"
 #include "ops/arguments.h"
 
 namespace voxflow {
@@ -18,12 +20,7 @@ void exclude(Device& device, const Planes& mask, const Affine& to_mask, const Pl
   device.launch({"exclude"}, values.size(), {values.layout, to_map(to_mask), mask.layout, mask, InOut{values}});
 }
 
-void mark_present(Device& device, const Planes& values, const Planes& mask) {
-  device.launch({"presence", {{"TARGET", mask.format}}}, values.size(), {values.layout, values, mask});
-}
-
-void fill_missing(Device& device, const Planes& values, const Vec3& spacing, const Planes& scratch) {
-  const Planes distances = scratch.like(values);
+void fill_missing(Device& device, const Planes& values, const Vec3& spacing, const Planes& distances) {
   for (int axis = 0; axis < 3; ++axis) {
     Size3 lines = values.size();
     lines[axis] = 1;
@@ -31,6 +28,17 @@ void fill_missing(Device& device, const Planes& values, const Vec3& spacing, con
         {"fill"}, lines,
         {Layout(lines), values.layout, axis, float(spacing[axis]), int{axis == 0}, InOut{values}, InOut{distances}});
   }
+}
+
+void mark_gaps(Device& device, const Planes& values, const Planes& distances, double shallow, std::optional<float> air,
+               const Planes& mask, const Planes& deep) {
+  device.launch({"gaps", {{"TARGET", mask.format}}}, values.size(),
+                {values.layout, float(shallow), air ? densest_air : -INFINITY, air.value_or(0), distances,
+                 InOut{values}, mask, deep});
+}
+
+void confine(Device& device, const Planes& distances, double rim, const Planes& mask) {
+  device.launch({"confine", {{"TARGET", mask.format}}}, mask.size(), {mask.layout, float(rim), distances, InOut{mask}});
 }
 
 }  // namespace voxflow

@@ -14,10 +14,10 @@ void launch_compose(Device& device, const Planes& step, double cap, const Planes
 }  // namespace
 
 void warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving, const MaskedImage& moving,
-          const Planes& fixed_mask, const Planes& warped) {
+          const Planes& fixed_mask, const Planes& warped, MaskContext context) {
   device.launch({"warp", {{"STATE", warped.format}}}, field.size(),
                 {field.layout, reciprocals(spacing), field, to_map(to_moving), moving.image.layout, moving.image,
-                 moving.mask, fixed_mask, warped});
+                 moving.mask, fixed_mask, int{context == MaskContext::Kept}, warped});
 }
 
 void resample(Device& device, const Planes& source, const Affine& to_source, const Planes& field, const Mat3& of_vector,

@@ -33,10 +33,10 @@ void detrend(Device& device, const Planes& fixed, const Planes& warped, const Ve
                 {fixed.layout, moments, fixed, InOut{warped.first(1)}, detrended_fixed});
 }
 
-void local_coefficients(Device& device, const Planes& moments, double eps, bool any_contrast,
-                        const Planes& coefficients) {
+void local_coefficients(Device& device, const Planes& moments, double eps, Muting muting, const Planes& coefficients) {
   device.launch({"coefficients"}, moments.size(),
-                {moments.layout, float(eps * eps), int{any_contrast}, moments, coefficients});
+                {moments.layout, float(eps * eps), int{muting == Muting::AnyContrast}, int{muting == Muting::Unlike},
+                 moments, coefficients});
 }
 
 Similarity local_similarity(Device& device, const Planes& moments, double eps, const Planes& scratch) {

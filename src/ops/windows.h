@@ -26,9 +26,15 @@ void local_moments(Device& device, const Planes& fixed, const Planes& warped, co
 void detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma,
              const Planes& detrended_fixed, const Planes& moments, const Planes& scratch);
 
+/// What a window's correlation does to its gains.
+enum class Muting {
+  None,
+  Unlike,       ///< They fade where the images differ, or one is the other's negative.
+  AnyContrast,  ///< They fade where the images are unrelated, and the fixed one takes the correlation's sign.
+};
+
 /// gain_f, gain_w and shift, so that gain_w·w − gain_f·f − shift compares locally standardised intensities.
-void local_coefficients(Device& device, const Planes& moments, double eps, bool any_contrast,
-                        const Planes& coefficients);
+void local_coefficients(Device& device, const Planes& moments, double eps, Muting muting, const Planes& coefficients);
 
 /// Local correlation averaged over the windows that have structure, from −1 to 1.
 struct Similarity {

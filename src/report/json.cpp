@@ -65,6 +65,7 @@ std::string to_json(const RunReport& report) {
       {"alignment", rows_of(summary.alignment)},
       {"similarity", {{"before", summary.similarity_before}, {"after", summary.similarity_after}}},
       {"overlap", summary.overlap},
+      {"padding_voxels", {{"fixed", summary.fixed_padding}, {"moving", summary.moving_padding}}},
       {"jacobian", {{"min", summary.least_jacobian}, {"max", summary.greatest_jacobian}}},
       {"folded_voxels", summary.folded_voxels},
       {"peak_device_bytes", summary.peak_device_bytes},

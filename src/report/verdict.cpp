@@ -38,7 +38,7 @@ Finding judge_similarity(const RunReport& report) {
 }
 
 Finding judge_overlap(const Summary& summary) {
-  if (summary.overlap >= least_overlap) return {};
+  if (summary.overlap >= least_overlap * summary.chosen_share) return {};
   return {Grade::Doubtful, "Most of the fixed volume was not compared, and the field is a guess there."};
 }
 

@@ -51,7 +51,8 @@ Agreement& Agreement::operator+=(const Agreement& other) {
 Agreement measure_agreement(Device& device, const Workspace& workspace, const Level& level, const MaskedImage& fixed,
                             const MaskedImage& moving, const Affine& alignment) {
   const LevelPlanes planes = workspace.planes(level, Workspace::similarity_window);
-  warp(device, planes.field, level.spacing, level.to_moving(alignment), moving, fixed.mask, planes.warped);
+  warp(device, planes.field, level.spacing, level.to_moving(alignment), moving, fixed.mask, planes.warped,
+       MaskContext::Dropped);
   local_moments(device, fixed.image, planes.warped, planes.windows, planes.moments, planes.moment_scratch);
   return {local_similarity(device, planes.moments, similarity_noise, planes.moment_scratch),
           reduce(device, planes.warped, 1).sum, static_cast<double>(level.fixed.voxels())};

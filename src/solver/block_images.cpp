@@ -34,46 +34,53 @@ struct BlockSource {
     return largest;
   }
 
-  Planes raw(Device& device, const Box& box) const {
+  Planes raw(Device& device, const Box& box, bool is_masked) const {
     const Grid block = cropped(grid, box);
     const Box stored = box_covering(volume.grid, block, is_on_grid() ? 0 : 1);
     const Buffer dense = device.allocate(stored.voxels() * sizeof(float));
     write_box(device, {pixels_of(volume.voxels), volume.grid.size, stored}, dense);
     const Volume part{cropped(volume.grid, stored), {}, volume.padding};
-    const Volume mask_part = mask != nullptr ? mask_around(block) : Volume{};
+    const Volume mask_part = is_masked ? mask_around(block) : Volume{};
     Planes planes = device.allocate(box.size, 1);
-    unpack_raw(device, dense, part, mask != nullptr ? &mask_part : nullptr, is_on_grid() ? canonical(part.grid) : block,
+    unpack_raw(device, dense, part, is_masked ? &mask_part : nullptr, is_on_grid() ? canonical(part.grid) : block,
                planes);
     return planes;
   }
 };
 
-HostImage prepared_image(const BlockJob& job, const BlockSource& source) {
+std::pair<HostImage, Survey> prepared_image(const BlockJob& job, const BlockSource& source, const Volume& other) {
   const Size3& size = source.grid.size;
   // The filling of missing voxels sees no farther than this, and farther in they hardly count.
   const int halo = 8 + static_cast<int>(gaussian_weights(job.options.image_sigma, 1000).size() / 2);
   const auto padded = [&](const Box& core) { return grown(core, {halo, halo, halo}, size); };
   const std::vector<Box> cores =
       job.blocks(size, 6 * sizeof(float), [&](const Box& core) { return source.needed(padded(core)); });
-  const auto all_voxels = [&](const VisitPlanes& visit) {
-    for (const Box& core : cores) visit(source.raw(job.device, core));
+  const bool has_mask = source.mask != nullptr;
+  const auto parts = [&](bool is_masked) -> PlanesInParts {
+    return [&, is_masked](const VisitPlanes& visit) {
+      for (const Box& core : cores) visit(source.raw(job.device, core, is_masked));
+    };
   };
-  const Quantiles range =
-      intensity_range(job.device, all_voxels, job.options, source.role, source.channel, source.mask != nullptr);
+  const Survey survey = survey_volume(
+      job.device,
+      {source.role, source.channel, source.volume, other, source.grid, parts(false), has_mask ? parts(true) : nullptr},
+      job.options);
 
-  const bool has_missing = range.finite_voxels < source.grid.voxels();
+  const bool has_missing = survey.usable_voxels < source.grid.voxels();
   HostImage host{{size, 1}, has_missing ? HostPlanes(size, 1) : HostPlanes()};
   for (const Box& core : cores) {
     const Box box = padded(core);
-    const Planes raw = source.raw(job.device, box);
+    const Planes raw = source.raw(job.device, box, survey.hidden == Hidden::CutOut);
+    const Grid block = cropped(source.grid, box);
+    const Volume mask = has_mask ? source.mask_around(block) : Volume{};
     const MaskedImage image{job.device.allocate(box.size, 1, job.format),
                             has_missing ? job.device.allocate(box.size, 1, job.format) : Planes{}};
-    scale_intensities(job.device, raw, source.grid, range, job.options.image_sigma, image,
-                      job.device.allocate(box.size, 1));
+    prepare_image(job.device, raw, has_mask ? &mask : nullptr, block, survey, job.options.image_sigma, image,
+                  job.device.allocate(box.size, 1));
     host.image.store(job.device, image.image, box, core);
     if (has_missing) host.mask.store(job.device, image.mask, box, core);
   }
-  return host;
+  return {host, survey};
 }
 
 HostPlanes reduced_planes(const BlockJob& job, const HostPlanes& full, const Size3& size) {
@@ -109,19 +116,22 @@ std::vector<Box> BlockJob::blocks(const Size3& size, std::size_t voxel_bytes,
   return fitting;
 }
 
-std::vector<HostChannel> prepare_in_blocks(const BlockJob& job, const Pair& pair) {
-  double total_weight = 1;
-  for (const Channel& channel : pair.further_channels) total_weight += channel.weight;
+std::vector<HostChannel> prepare_in_blocks(const BlockJob& job, const Pair& pair, const Warn& warn) {
   std::vector<HostChannel> channels;
+  std::vector<SurveyedChannel> surveys;
   const auto add = [&](const Volume& fixed, const Volume& moving, double weight) {
     const auto number = static_cast<int>(channels.size());
-    channels.push_back(
-        {prepared_image(job, {Role::Fixed, number, fixed, pointer_to(pair.fixed_mask), canonical(pair.fixed.grid)}),
-         prepared_image(job, {Role::Moving, number, moving, pointer_to(pair.moving_mask), canonical(pair.moving.grid)}),
-         weight / total_weight});
+    const auto [fixed_image, fixed_survey] = prepared_image(
+        job, {Role::Fixed, number, fixed, pointer_to(pair.fixed_mask), canonical(pair.fixed.grid)}, moving);
+    const auto [moving_image, moving_survey] = prepared_image(
+        job, {Role::Moving, number, moving, pointer_to(pair.moving_mask), canonical(pair.moving.grid)}, fixed);
+    channels.push_back({fixed_image, moving_image});
+    surveys.push_back({fixed_survey, moving_survey, weight});
   };
   add(pair.fixed, pair.moving, 1);
   for (const Channel& channel : pair.further_channels) add(channel.fixed, channel.moving, channel.weight);
+  const std::vector<ChannelUse> uses = plan_channels(surveys, warn);
+  for (std::size_t i = 0; i < channels.size(); ++i) channels[i].use = uses[i];
   return channels;
 }
 
@@ -129,7 +139,7 @@ HostChannel reduce_in_blocks(const BlockJob& job, const HostChannel& full, const
   const auto reduced = [&](const HostImage& image, const Grid& grid) {
     return HostImage{reduced_planes(job, image.image, grid.size), reduced_planes(job, image.mask, grid.size)};
   };
-  return {reduced(full.fixed, level.fixed), reduced(full.moving, level.moving), full.weight};
+  return {reduced(full.fixed, level.fixed), reduced(full.moving, level.moving), full.use};
 }
 
 }  // namespace voxflow

@@ -27,11 +27,11 @@ struct HostImage {
 struct HostChannel {
   HostImage fixed;
   HostImage moving;
-  double weight = 1;  ///< The weights of all channels add up to 1.
+  ChannelUse use{};
 };
 
 /// Does what ImagePyramid::prepare() does, with the percentiles of the whole volumes.
-std::vector<HostChannel> prepare_in_blocks(const BlockJob& job, const Pair& pair);
+std::vector<HostChannel> prepare_in_blocks(const BlockJob& job, const Pair& pair, const Warn& warn);
 
 /// Gives what ImagePyramid::at() gives.
 HostChannel reduce_in_blocks(const BlockJob& job, const HostChannel& full, const Level& level);

@@ -19,12 +19,11 @@ namespace {
 /// In units. One warp's smoothing reaches about 20, and what comes from farther has faded.
 constexpr double block_halo = 24;
 
-Volume as_volume(const HostImage& host, const Grid& grid) {
-  Volume volume{grid, host.image[0]};
-  for (std::size_t at = 0; host.mask && at < volume.voxels.size(); ++at) {
-    if (host.mask[0][at] < 0.5F) volume.voxels[at] = NAN;
-  }
-  return volume;
+std::optional<Volume> mask_of(const HostImage& host, const Grid& grid) {
+  if (!host.mask) return std::nullopt;
+  Volume mask{grid, host.mask[0]};
+  for (float& trust : mask.voxels) trust = trust < 0.5F ? 0 : 1;
+  return mask;
 }
 
 /// On the finest level that fits whole; the alignment never looks at more than 128 voxels across anyway.
@@ -42,17 +41,18 @@ Affine align_reduced(const BlockJob& job, const HostChannel& full, const std::ve
   const auto fits = [&](const Level& level) {
     constexpr std::size_t enough_voxels = 1 << 25;
     return level.fixed.voxels() <= enough_voxels &&
-           !plan_memory(job.device, {level.fixed, level.moving}, options, {}).in_blocks;
+           !plan_memory(job.device, {level.fixed, level.moving, {level.fixed, level.moving}}, options, {}).in_blocks;
   };
   const auto found = std::find_if(levels.rbegin(), levels.rend(), fits);
   if (found == levels.rend())
     throw DeviceError("too little device memory for the alignment, even on the coarsest level");
   const HostChannel reduced = reduce_in_blocks(job, full, *found);
   summary.peak_device_bytes = job.device.take_peak_bytes();
-  const Summary aligned =
-      register_pair(job.device, {as_volume(reduced.fixed, found->fixed), as_volume(reduced.moving, found->moving)},
-                    options)
-          .summary;
+  const Pair pair{{found->fixed, reduced.fixed.image[0]},
+                  {found->moving, reduced.moving.image[0]},
+                  mask_of(reduced.fixed, found->fixed),
+                  mask_of(reduced.moving, found->moving)};
+  const Summary aligned = register_pair(job.device, pair, options).summary;
   summary.peak_device_bytes = std::max(summary.peak_device_bytes, aligned.peak_device_bytes);
   return aligned.alignment;
 }
@@ -144,7 +144,7 @@ Registration register_in_blocks(Device& device, const Pair& pair, const Options&
   Summary& summary = result.summary;
   Stopwatch watch;
   device.take_peak_bytes();
-  std::vector<HostChannel> channels = prepare_in_blocks(job, pair);
+  std::vector<HostChannel> channels = prepare_in_blocks(job, pair, observer.warn);
   summary.seconds.solve = watch.lap();
 
   summary.alignment = start != nullptr ? alignment_of_start(pair, *start) : checked_alignment(pair, nullptr, [&] {

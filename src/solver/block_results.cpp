@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "field/apply.h"
 #include "field/invert.h"
 #include "field/jacobian.h"
 #include "ops/arithmetic.h"
@@ -86,13 +85,7 @@ void derive_results_in_blocks(Device& device, const Pair& pair, const Wanted& wa
   summary.greatest_jacobian = greatest;
   if (!wanted.jacobian) result.jacobian.reset();
   if (wanted.inverse) result.inverse = invert_field(device, result.field, pair.moving.grid, summary.alignment).field;
-  if (!wanted.warped) return;
-  // Both are lent, as neither could be held twice.
-  const Image moving{{pair.moving.grid}, {std::shared_ptr<void>(), pixels_of(pair.moving.voxels).data}};
-  Chain chain;
-  chain.emplace_back(std::move(result.field));
-  result.warped = volume_of(apply_chain(device, chain, moving, pair.fixed.grid, {.fill = wanted.fill}).image);
-  result.field = std::get<Field>(std::move(chain[0]));
+  if (wanted.warped) add_warped_by_chain(device, pair, wanted.fill, result);
 }
 
 }  // namespace voxflow

@@ -38,7 +38,7 @@ HostChannel warped_in_blocks(const BlockJob& job, const Level& finest, const Hos
              {}, planes.warped);
         warped.store(job.device, planes.warped, block.padded, block.core, block.workspace.buffer(Workspace::Dual));
       });
-  return {images.fixed, {warped.take(0), warped.take(1)}, images.weight};
+  return {images.fixed, {warped.take(0), warped.take(1)}, images.use};
 }
 
 void append_in_blocks(Device& device, const Level& finest, const HostPlanes& deformation, HostPlanes& field) {

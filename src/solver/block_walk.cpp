@@ -94,7 +94,7 @@ void run_block(const BlockWalk& walk, const Box& core, const Box& padded, const 
   };
   for (const HostChannel& channel : walk.channels) {
     block.channels.push_back({loaded(channel.fixed, padded, Workspace::FixedImage),
-                              loaded(channel.moving, moving, Workspace::MovingImage), channel.weight});
+                              loaded(channel.moving, moving, Workspace::MovingImage), channel.use});
   }
   field.load(job.device, whole(padded.size), dense, workspace.planes(level, job.options.window).field);
   work(block);

@@ -23,16 +23,22 @@ void remove_folds(const Problem& problem) {
                     problem.observer.warn);
 }
 
-LevelTask task_of(const Problem& problem, const Level& level, const Affine& alignment) {
+std::vector<ChannelUse> uses_of(const Problem& problem) {
+  std::vector<SurveyedChannel> channels{{problem.fixed.survey(), problem.moving.survey(), 1}};
+  for (const ChannelPyramids& channel : problem.further_channels)
+    channels.push_back({channel.fixed.survey(), channel.moving.survey(), channel.weight});
+  return plan_channels(channels, problem.observer.warn);
+}
+
+LevelTask task_of(const Problem& problem, const Level& level, const Affine& alignment,
+                  const std::vector<ChannelUse>& uses) {
   LevelTask task{problem.device, problem.options, level, problem.workspace.planes(level, problem.options.window), {},
                  alignment,      problem.prior};
-  double total_weight = 1;
-  for (const ChannelPyramids& channel : problem.further_channels) total_weight += channel.weight;
-  task.channels.push_back({problem.fixed.at(level.fixed.size), problem.moving.at(level.moving.size), 1 / total_weight});
-  for (ChannelPyramids& channel : problem.further_channels) {
-    task.channels.push_back(
-        {channel.fixed.at(level.fixed.size), channel.moving.at(level.moving.size), channel.weight / total_weight});
-  }
+  const auto add = [&](ImagePyramid& fixed, ImagePyramid& moving) {
+    task.channels.push_back({fixed.at(level.fixed.size), moving.at(level.moving.size), uses[task.channels.size()]});
+  };
+  add(problem.fixed, problem.moving);
+  for (ChannelPyramids& channel : problem.further_channels) add(channel.fixed, channel.moving);
   return task;
 }
 
@@ -94,12 +100,13 @@ void solve_deformation(const Problem& problem, const Affine& alignment, std::vec
   };
   const Planes coarsest = field_of(problem.levels.front());
   problem.device.zero(coarsest.buffer, coarsest.bytes());
+  const std::vector<ChannelUse> uses = uses_of(problem);
   Progress progress(problem.device, problem.options, problem.levels, problem.observer);
   for (std::size_t i = 0; i < problem.levels.size(); ++i) {
     const Level& level = problem.levels[i];
     if (i > 0) carry_field_up(problem, problem.levels[i - 1], level);
     solve_level(
-        task_of(problem, level, alignment), &level == search_level(problem.levels, problem.options),
+        task_of(problem, level, alignment, uses), &level == search_level(problem.levels, problem.options),
         [&] { progress.count_warp(level, level.fixed.voxels()); }, energies);
   }
   const Planes field = field_of(problem.levels.back());

@@ -16,7 +16,7 @@ Summary assess_field(Device& device, const Volume& fixed, const Volume& moving, 
   workspace.allocate(device);
   ImagePyramid fixed_image(device, workspace, Role::Fixed, fixed);
   ImagePyramid moving_image(device, workspace, Role::Moving, moving);
-  for (ImagePyramid* image : {&fixed_image, &moving_image}) image->prepare(options);
+  prepare_both(fixed_image, moving_image, options);
   map_field(device, upload(device, field), inverse(levels[0].units_to_world()), {0 * Mat3{}},
             workspace.planes(levels[0], Workspace::similarity_window).field);
   Summary summary;

@@ -37,7 +37,7 @@ Energy LevelSolver::current_energy() {
   for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
     linearise_channel(channel);
     const Energy own = energy(device_, terms_, planes_.base, planes_.data_term, planes_.spare_field);
-    total = {total.data + channels_[channel].weight * own.data, own.smoothness};
+    total = {total.data + channels_[channel].use.weight * own.data, own.smoothness};
   }
   return total;
 }
@@ -53,6 +53,11 @@ void LevelSolver::split_off_base() {
                    planes_.spare_field, planes_.blur_scratch);
 }
 
+Muting LevelSolver::muting_of(std::size_t channel) const {
+  if (options_.residual == Residual::AnyContrast) return Muting::AnyContrast;
+  return channels_[channel].use.has_context ? Muting::Unlike : Muting::None;
+}
+
 void LevelSolver::linearise_channel(std::size_t channel) {
   Planes fixed = channels_[channel].fixed.image;
   warp_channel(channel, planes_.field, planes_.warped);
@@ -65,10 +70,10 @@ void LevelSolver::linearise_channel(std::size_t channel) {
   if (options_.residual != Residual::Raw) {
     coefficients = planes_.coefficients;
     local_moments(device_, fixed, planes_.warped, planes_.windows, planes_.moments, planes_.moment_scratch);
-    local_coefficients(device_, planes_.moments, options_.eps, options_.residual == Residual::AnyContrast,
-                       coefficients);
+    local_coefficients(device_, planes_.moments, options_.eps, muting_of(channel), coefficients);
   }
-  linearise(device_, fixed, planes_.warped, planes_.base, Mat3::diagonal(level_.freedom) * level_.in_voxels(1),
+  const Vec3 freedom = channels_[channel].use.weight > 0 ? level_.freedom : Vec3{};
+  linearise(device_, fixed, planes_.warped, planes_.base, Mat3::diagonal(freedom) * level_.in_voxels(1),
             planes_.windows, coefficients, planes_.data_term);
 }
 
@@ -76,7 +81,7 @@ const Planes& LevelSolver::linearise_channels() {
   for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
     linearise_channel(channel);
     if (planes_.channel_sum)
-      add_channel(device_, terms_, planes_.data_term, planes_.base, channels_[channel].weight, channel == 0,
+      add_channel(device_, terms_, planes_.data_term, planes_.base, channels_[channel].use.weight, channel == 0,
                   planes_.channel_sum);
   }
   return planes_.channel_sum ? planes_.channel_sum : planes_.data_term;

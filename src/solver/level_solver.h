@@ -8,7 +8,7 @@ namespace voxflow {
 struct ChannelImages {
   MaskedImage fixed;
   MaskedImage moving;
-  double weight;  ///< The weights of all channels add up to 1.
+  ChannelUse use;
 };
 
 /// A level, or a block of one, on the device. `planes.field` holds the start.
@@ -40,6 +40,7 @@ class LevelSolver {
 
  private:
   void split_off_base();
+  Muting muting_of(std::size_t channel) const;
   void linearise_channel(std::size_t channel);
   const Planes& linearise_channels();
   void take_step();

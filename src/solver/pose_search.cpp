@@ -38,7 +38,7 @@ class PoseSearch {
   Candidate best(PoseSpace::Kind kind) {
     const PoseSpace space(source_, kind);
     std::vector<Affine> poses;
-    std::vector<Candidate> candidates;
+    Candidate winner{};
     for (int level = 0; level < scorer_.levels(); ++level) {
       const std::size_t rivals = std::max<std::size_t>(most_rivals >> level, 1);
       scorer_.enter_level(level);
@@ -49,10 +49,13 @@ class PoseSearch {
         append(poses, likely_starts(source_, target_));
         poses = best_distinct(scored(poses), rivals, rival_share);
       }
-      candidates = climb(scorer_, space, poses, level + 1 < scorer_.levels() ? refining : finishing);
+      const std::vector<Candidate> candidates =
+          climb(scorer_, space, poses, level + 1 < scorer_.levels() ? refining : finishing);
       poses = best_distinct(candidates, rivals, rival_share);
+      // Within a tight mask, the last level may see nothing but noise.
+      if (const Candidate found = std::ranges::max(candidates, {}, &Candidate::merit); found.merit > 0) winner = found;
     }
-    return std::ranges::max(candidates, {}, &Candidate::merit);
+    return winner;
   }
 
   std::vector<Candidate> scored(const std::vector<Affine>& poses) {

@@ -5,18 +5,15 @@
 #include "solver/assessment.h"
 #include "solver/block_registration.h"
 #include "solver/deformable.h"
+#include "solver/inputs_summary.h"
 #include "solver/memory_plan.h"
 #include "solver/results.h"
 
 namespace voxflow {
+namespace {
 
-Format storage_for(Precision precision, const DeviceInfo& device) {
-  return precision == Precision::Half || (precision == Precision::Auto && device.is_gpu) ? Format::Half : Format::Float;
-}
-
-Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
-                           const Observer& observer) {
-  if (needs_blocks(device, pair, options, wanted)) return register_in_blocks(device, pair, options, wanted, observer);
+Registration register_whole(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
+                            const Observer& observer) {
   Registration result{};
   Summary& summary = result.summary;
   Stopwatch watch;
@@ -46,10 +43,8 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
       device, options, levels, workspace, fixed, moving, observer, further, prior ? &*prior : nullptr};
   summary.seconds.transfer = lap();
 
-  for (ImagePyramid* pyramid : {&fixed, &moving}) pyramid->prepare(options);
-  for (ChannelPyramids& channel : further) {
-    for (ImagePyramid* pyramid : {&channel.fixed, &channel.moving}) pyramid->prepare(options);
-  }
+  prepare_both(fixed, moving, options);
+  for (ChannelPyramids& channel : further) prepare_both(channel.fixed, channel.moving, options);
   summary.seconds.solve = lap();
 
   summary.alignment = checked_alignment(pair, problem.prior, [&] { return find_alignment(problem); });
@@ -69,6 +64,24 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
   for (const Level& level : levels) summary.levels.push_back(level.fixed.size);
   summary.half_storage = workspace.format() == Format::Half;
   summary.peak_device_bytes = device.take_peak_bytes();
+  return result;
+}
+
+}  // namespace
+
+Format storage_for(Precision precision, const DeviceInfo& device) {
+  return precision == Precision::Half || (precision == Precision::Auto && device.is_gpu) ? Format::Half : Format::Float;
+}
+
+Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
+                           const Observer& observer) {
+  Registration result = needs_blocks(device, pair, options, wanted)
+                            ? register_in_blocks(device, pair, options, wanted, observer)
+                            : register_whole(device, pair, options, wanted, observer);
+  const Stopwatch watch;
+  if (wanted.warped && !result.warped) add_warped_by_chain(device, pair, wanted.fill, result);
+  summarise_inputs(pair, result.summary);
+  result.summary.seconds.measure += watch.seconds();
   return result;
 }
 

@@ -22,7 +22,7 @@ struct Channel {
 struct Pair {
   Volume fixed;
   Volume moving;
-  /// On any grid; voxels where a mask is zero or absent count as missing.
+  /// On any grid; voxels where a mask is zero or absent are not compared.
   std::optional<Volume> fixed_mask{};
   std::optional<Volume> moving_mask{};
   std::vector<Channel> further_channels{};
@@ -38,7 +38,7 @@ struct Wanted {
   bool jacobian = false;
   bool inverse = false;
   bool energies = false;
-  std::optional<float> fill{};  ///< For the warped image where the moving one has no voxel; by default its least value.
+  std::optional<float> fill{};  ///< For the warped image where the moving one has no voxel; by default its background.
 };
 
 /// All may be empty.

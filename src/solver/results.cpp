@@ -1,5 +1,7 @@
 #include "solver/results.h"
 
+#include "core/background.h"
+#include "field/apply.h"
 #include "field/folds.h"
 #include "ops/arithmetic.h"
 #include "ops/reduce.h"
@@ -23,7 +25,7 @@ Volume warped_image(const Problem& problem, const Pair& pair, const Planes& fiel
   const Planes warped = workspace.view(Workspace::Base, field.size(), 1, Format::Float);
   const Affine to_index = moving.world_to_index();
   resample(problem.device, original, to_index * problem.fixed.grid().index_to_world(), field, to_index.linear,
-           fill ? *fill : reduce(problem.device, original).least, warped);
+           fill ? *fill : background_of(pair.moving), warped);
   return download_volume(problem, warped, pair.fixed.grid);
 }
 
@@ -67,6 +69,16 @@ Field read_packed_field(const Problem& problem, const Grid& grid) {
   return field;
 }
 
+void add_warped_by_chain(Device& device, const Pair& pair, std::optional<float> fill, Registration& result) {
+  // Both are lent, as neither could be held twice.
+  Image moving{{pair.moving.grid}, {std::shared_ptr<void>(), pixels_of(pair.moving.voxels).data}};
+  moving.padding = pair.moving.padding;
+  Chain chain;
+  chain.emplace_back(std::move(result.field));
+  result.warped = volume_of(apply_chain(device, chain, moving, pair.fixed.grid, {.fill = fill}).image);
+  result.field = std::get<Field>(std::move(chain[0]));
+}
+
 void derive_results(const Problem& problem, const Pair& pair, const Planes& exported, const Wanted& wanted,
                     Registration& result) {
   require_finite(problem.device, exported);
@@ -76,7 +88,8 @@ void derive_results(const Problem& problem, const Pair& pair, const Planes& expo
   result.summary.greatest_jacobian = regularity.greatest_jacobian;
   result.summary.folded_voxels = regularity.folded_voxels;
   if (wanted.jacobian) result.jacobian = download_volume(problem, determinants, pair.fixed.grid);
-  if (wanted.warped) result.warped = warped_image(problem, pair, exported, wanted.fill);
+  if (wanted.warped && !has_missing_voxels(pair.moving))
+    result.warped = warped_image(problem, pair, exported, wanted.fill);
   if (wanted.inverse) result.inverse = inverse_field(problem, pair.moving.grid, result.summary.alignment);
 }
 

@@ -12,7 +12,8 @@ using Help = CommandTest;
 TEST_F(Help, NamesCommandsThatEachHaveTheirOwn) {
   const Outcome overview = voxflow({"--help"});
   ASSERT_TRUE(succeeded(overview));
-  EXPECT_THAT(overview.out, testing::HasSubstr("0 done, 2 usage, 3 input or output, 4 device, 1 anything else"));
+  EXPECT_THAT(overview.out,
+              testing::HasSubstr("0 done, 2 usage, 3 input or output, 4 device, 5 verdict not met, 1 anything else"));
   Words names;
   std::istringstream lines(overview.out);
   for (std::string line; std::getline(lines, line);) {

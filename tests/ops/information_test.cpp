@@ -30,7 +30,7 @@ Image drawn(const Image& image, const Image& mask, const Affine& pose, const Siz
     for (int axis = 0; axis < 3; ++axis) {
       if (position[axis] < -0.5 || position[axis] >= image.size[axis] - 0.5) return 0.0;
     }
-    return std::clamp(2 * reference::trilinear(mask, position) - 1, 0.0, 1.0);
+    return std::clamp(4 * reference::trilinear(mask, position) - 3, 0.0, 1.0);
   });
 }
 
@@ -64,11 +64,13 @@ Information information_between(const Image& first, const Image& second, const I
 }
 
 TEST_P(AnyKernel, Mass) {
-  const Image image = noise(1, 0.1, 1);
-  const Image mask = noise(1, 0.1, 1);
+  const Image image = noise(1, 0.55, 1);
+  const Image mask = noise(1, 0.55, 1);
   const auto sum = [&](auto term) {
     double total = 0;
-    for_each_voxel(size, [&](const Voxel& voxel) { total += mask.at(voxel) * term(voxel, image.at(voxel)); });
+    for_each_voxel(size, [&](const Voxel& voxel) {
+      total += std::max(2 * mask.at(voxel) - 1, 0.0) * term(voxel, image.at(voxel));
+    });
     return total;
   };
   const Mass mass = measure_mass(device, {stored(image), stored(mask)});
@@ -88,7 +90,7 @@ TEST_P(AnyKernel, Mass) {
 
 TEST_P(AnyKernel, DrawCloud) {
   const Image image = noise(1, 0, 1);
-  const Image mask = noise(1, 0.3, 1);
+  const Image mask = noise(1, 0.65, 1);
   const Planes cloud = poisoned_planes(device, cloud_size(1500), 2);
   draw_cloud(device, {stored(image), stored(mask)}, over(size, 0.2), cloud);
   EXPECT_TRUE(agrees(cloud, drawn(image, mask, over(size, 0.2), cloud.size()), 5e-5));
@@ -96,7 +98,7 @@ TEST_P(AnyKernel, DrawCloud) {
 
 TEST_P(AnyKernel, InformationOfSeveralPoses) {
   const Image image = noise(1, 0, 1);
-  const Image mask = noise(1, 0.6, 1);
+  const Image mask = noise(1, 0.8, 1);
   const Image cloud = drawn(image, noise(1, 0.6, 1), over(size, 0.2), cloud_size(5000));
   const std::vector<Affine> poses{over(size, 0.2), over(size, 0.23), over(size, -0.3)};
   for (const Bins bins : {Bins{7, 12}, Bins{64, 37}}) {
@@ -114,7 +116,7 @@ TEST_P(AnyKernel, InformationOfSeveralPoses) {
 TEST_P(AnyKernel, InformationGradient) {
   constexpr Bins bins{9, 12};
   const Image image = noise(1, 0, 1);
-  const Image mask = noise(1, 0.6, 1);
+  const Image mask = noise(1, 0.8, 1);
   const Image cloud = drawn(image, mask, over(size, 0.2), cloud_size(5000));
   const std::vector<Affine> poses{over(size, -0.3), over(size, 0.22)};
   const Affine found = InformationMeter(device)

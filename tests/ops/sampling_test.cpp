@@ -97,6 +97,17 @@ TEST_P(AnyKernel, Warp) {
     EXPECT_TRUE(
         agrees(masked, reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask), position_rounding));
 
+    const Image with_context = reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask);
+    warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask), masked,
+         MaskContext::Dropped);
+    EXPECT_TRUE(agrees(masked,
+                       reference::tabulate(size, 2,
+                                           [&](const Voxel& voxel, int plane) {
+                                             return plane == 0 ? with_context.at(voxel)
+                                                               : std::max(2 * with_context.at(voxel, 1) - 1, 0.0);
+                                           }),
+                       2 * position_rounding));
+
     const Planes plain = stored_output(2);
     warp(device, floats(field), spacing, to_moving, {stored(moving)}, {}, plain);
     EXPECT_TRUE(agrees(plain,

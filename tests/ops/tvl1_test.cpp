@@ -115,11 +115,13 @@ TEST_P(AnyKernel, Detrend) {
 
 TEST_P(FloatKernel, Coefficients) {
   const Image moments = moments_from(noise(6, 0, 1));
-  for (const bool any_contrast : {false, true}) {
+  for (const Muting muting : {Muting::None, Muting::Unlike, Muting::AnyContrast}) {
     const Planes coefficients = float_output(3);
-    local_coefficients(device, floats(moments), 0.05, any_contrast, coefficients);
+    local_coefficients(device, floats(moments), 0.05, muting, coefficients);
     // A variance is the difference of two moments that are up to a hundred times larger.
-    EXPECT_TRUE(agrees(coefficients, reference::coefficients(moments, 0.05, any_contrast), 2e-4));
+    EXPECT_TRUE(agrees(coefficients,
+                       reference::coefficients(moments, 0.05, muting == Muting::AnyContrast, muting == Muting::Unlike),
+                       2e-4));
   }
 }
 

@@ -167,12 +167,35 @@ TEST_P(AnyKernel, Normalise) {
   EXPECT_TRUE(agrees(target, Image(size), 0));
 }
 
-TEST_P(AnyKernel, Presence) {
-  const Image image = with_missing(noise(1, -1, 1), 3);
-  const Planes mask = stored_output(1);
-  mark_present(device, floats(image), mask);
+TEST_P(AnyKernel, Gaps) {
+  const Image image = noise(1, -1100, -600);
+  Image distances = noise(1, -1, 3);
+  for (double& distance : distances.values) distance = std::max(std::round(distance), 0.0);
+  for (const std::optional<float> air : {std::optional<float>(), {-1010.0F}}) {
+    const Planes values = floats(image);
+    const Planes mask = stored_output(1);
+    const Planes deep = stored_output(1);
+    mark_gaps(device, values, floats(distances), 1.5, air, mask, deep);
+    const auto is_air = [&](const Voxel& voxel) { return air && distances.at(voxel) > 0 && image.at(voxel) < -900; };
+    const auto depth = [&](const Voxel& voxel) { return is_air(voxel) ? 0 : distances.at(voxel); };
+    EXPECT_TRUE(agrees(
+        values, tabulate(size, 1, [&](const Voxel& voxel, int) { return is_air(voxel) ? -1010 : image.at(voxel); })));
+    EXPECT_TRUE(
+        agrees(mask, tabulate(size, 1, [&](const Voxel& voxel, int) { return depth(voxel) > 0 ? 0.5 : 1; }), 0));
+    EXPECT_TRUE(agrees(deep, tabulate(size, 1, [&](const Voxel& voxel, int) { return depth(voxel) >= 2; }), 0));
+  }
+}
+
+TEST_P(AnyKernel, Confine) {
+  const Image before = noise(1, -1, 1);
+  Image distances = noise(1, -2, 4);
+  for (double& distance : distances.values) distance = std::max(std::round(distance), 0.0);
+  const Planes mask = stored(before);
+  confine(device, floats(distances), 2, mask);
   EXPECT_TRUE(
-      agrees(mask, tabulate(size, 1, [&](const Voxel& voxel, int) { return std::isfinite(image.at(voxel)); }), 0));
+      agrees(mask, tabulate(size, 1, [&](const Voxel& voxel, int) {
+               return std::min(before.at(voxel), distances.at(voxel) > 2 ? 0.5 : distances.at(voxel) > 0 ? 0.75 : 1);
+             })));
 }
 
 TEST_P(FloatKernel, FillTakesTheNearestValue) {

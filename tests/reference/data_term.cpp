@@ -1,5 +1,6 @@
 #include "reference/data_term.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "reference/sampling.h"
@@ -27,6 +28,8 @@ struct Window {
 
 }  // namespace
 
+double weight_of_residual(double trust) { return std::clamp(2 * trust - 1, 0.0, 1.0); }
+
 Image cell_moments(const Image& fixed, const Image& warped, const Size3& cell) {
   Size3 cells;
   for (int axis = 0; axis < 3; ++axis) cells[axis] = (fixed.size[axis] - 1) / cell[axis] + 1;
@@ -34,7 +37,7 @@ Image cell_moments(const Image& fixed, const Image& warped, const Size3& cell) {
   for_each_voxel(fixed.size, [&](const Voxel& voxel) {
     const double f = fixed.at(voxel);
     const double w = warped.at(voxel);
-    const double weight = warped.at(voxel, 1) / static_cast<double>(voxel_count(cell));
+    const double weight = std::min(2 * warped.at(voxel, 1), 1.0) / static_cast<double>(voxel_count(cell));
     int moment = 0;
     for (const double product : {1.0, f, w, f * f, w * w, f * w}) {
       moments({voxel[0] / cell[0], voxel[1] / cell[1], voxel[2] / cell[2]}, moment++) += weight * product;
@@ -43,10 +46,12 @@ Image cell_moments(const Image& fixed, const Image& warped, const Size3& cell) {
   return moments;
 }
 
-Image coefficients(const Image& moments, double eps, bool any_contrast) {
+Image coefficients(const Image& moments, double eps, bool any_contrast, bool mutes_unlike) {
   return tabulate(moments.size, 3, [&](const Voxel& voxel, int which) {
     const Window window(moments, voxel);
-    const double correlation = any_contrast ? window.correlation : 1;
+    const double correlation = any_contrast   ? window.correlation
+                               : mutes_unlike ? std::pow(std::max(window.correlation, 0.0), 2)
+                                              : 1;
     const double a = correlation / std::sqrt(window.variance_f + eps * eps);
     const double b = std::abs(correlation) / std::sqrt(window.variance_w + eps * eps);
     return Vec3(a, b, b * window.mean_w - a * window.mean_f)[which];
@@ -78,7 +83,7 @@ Image linearise(const Image& fixed, const Image& warped, const Image& base, cons
                 const Image& coefficients) {
   return tabulate(fixed.size, 4, [&](const Voxel& voxel, int plane) {
     const auto [a, b, shift] = coefficients.vector(voxel).values;
-    const double trust = warped.at(voxel, 1);
+    const double trust = weight_of_residual(warped.at(voxel, 1));
     Vec3 g;
     for (int axis = 0; axis < 3; ++axis) {
       g[axis] = trust * per_spacing[axis] *

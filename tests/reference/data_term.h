@@ -4,12 +4,15 @@
 
 namespace voxflow::reference {
 
+/// From a mask, in which a half marks mere context.
+double weight_of_residual(double trust);
+
 /// The means of t, t·f, t·w, t·f², t·w² and t·f·w over cells of `cell` voxels; `warped` holds w and the trust t.
 /// Where a cell overhangs the volume, t is zero.
 Image cell_moments(const Image& fixed, const Image& warped, const Size3& cell);
 
 /// The gains a and b and the shift s, for which b·w − a·f − s = b(w − μ_w) − a(f − μ_f).
-Image coefficients(const Image& moments, double eps, bool any_contrast);
+Image coefficients(const Image& moments, double eps, bool any_contrast, bool mutes_unlike = false);
 
 /// The windows' correlation, or its size, weighted by their trust and by how far their contrast stands above `eps`.
 double similarity(const Image& moments, double eps, bool any_contrast);

@@ -106,7 +106,7 @@ Image warp(const Image& field, const Vec3& spacing, const Affine& to_moving, con
     const Vec3 position = to_moving(displaced(voxel, field, spacing));
     if (plane == 0) return interpolate(moving, position, 0, 2, lagrange);
     if (!is_inside(moving.size, position)) return 0.0;
-    return std::clamp(trilinear(moving_mask, position), 0.0, 1.0) * std::clamp(fixed_mask.at(voxel), 0.0, 1.0);
+    return std::clamp(std::min(trilinear(moving_mask, position), fixed_mask.at(voxel)), 0.0, 1.0);
   });
 }
 

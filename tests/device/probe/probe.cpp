@@ -55,6 +55,7 @@ void launch_remaining_kernels(Device& device, Format format) {
   const Affine shift{.offset = {0.7, -0.7, 0.2}};
   erode(device, noise(1), noise(1));
   exclude(device, noise(1), shift, noise(1));
+  confine(device, noise(1), 2, noise(1, format));
   invert(device, noise(3), spacing, shift, noise(3));
 
   const Planes channel_sum = noise(channel_sum_planes);
