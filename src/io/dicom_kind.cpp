@@ -3,14 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
+#include "core/geometry.h"
 #include "io/dicom_elements.h"
 #include "io/text.h"
 
 namespace voxflow {
 namespace {
 
-enum class Encoding { words, decimals, first_decimal, doubles, floats, shorts };
+enum class Encoding { words, sequence_name, decimals, first_decimal, doubles, floats, shorts };
 
 struct Trait {
   std::uint32_t tag;
@@ -24,6 +27,7 @@ constexpr const char* complex_kinds = "parts of a complex image (magnitude, phas
 constexpr const char* inversion_kinds = "inversion times";
 constexpr const char* b_value_kinds = "b-values";
 constexpr const char* gradient_kinds = "diffusion directions";
+constexpr const char* velocity_kinds = "directions of velocity encoding";
 constexpr const char* image_type_kinds = "kinds of image (ImageType), such as magnitude and phase";
 
 /// The first that differs names the difference.
@@ -43,7 +47,7 @@ constexpr auto kind_traits = std::to_array<Trait>({
     {0x0018'9089, Encoding::doubles, gradient_kinds},
     {0x0019'100e, Encoding::doubles, gradient_kinds, "SIEMENS MR HEADER"},
     {0x0065'1037, Encoding::doubles, gradient_kinds, "Image Private Header"},
-    {0x0018'9090, Encoding::doubles, "directions of velocity encoding"},
+    {0x0018'9090, Encoding::doubles, velocity_kinds},
     {0x0018'1314, Encoding::decimals, "flip angles"},
     {0x0018'0060, Encoding::decimals, "X-ray energies"},  // KVP
     {0x0018'937c, Encoding::doubles, "X-ray energies"},   // MonoenergeticEnergyEquivalent
@@ -53,9 +57,10 @@ constexpr auto kind_traits = std::to_array<Trait>({
     {0x0008'9007, Encoding::words, image_type_kinds},  // FrameType
     {0x0008'9209, Encoding::words, "contrasts"},
     {0x0018'9020, Encoding::words, "contrasts"},  // MagnetizationTransfer
-    {0x0018'0024, Encoding::words, "pulse sequences"},
+    {0x0018'0024, Encoding::sequence_name, "pulse sequences"},
 });
 static_assert(kind_traits.size() == DicomKind::trait_count);
+constexpr std::size_t echo_number = 0;  ///< Its place among them.
 
 /// The sequences that hold those traits in an enhanced file.
 constexpr auto kind_groups = std::to_array<std::uint32_t>({
@@ -82,9 +87,11 @@ constexpr auto space_and_time = std::to_array<std::uint32_t>({
     0x0020'0032, 0x0020'0037, 0x0020'9056, 0x0020'9057,               // position, orientation, stack and place in it
     0x0020'9113, 0x0020'9116,                                         // the groups of the first two
     0x0020'0100, 0x0020'9128, 0x0020'930d, 0x0020'9310,               // temporal position
+    0x0008'002a, 0x0054'1300,                                         // AcquisitionDateTime and FrameReferenceTime
     0x0008'0032, 0x0018'9074, 0x0018'9151, 0x0020'0012, 0x0020'9156,  // time and number of the acquisition
     0x0018'1060, 0x0018'9118, 0x0020'9153, 0x0020'9241, 0x0020'9252,  // cardiac phase
-    0x0020'9245, 0x0020'9253, 0x0020'9255, 0x0020'9257,               // respiratory phase
+    0x0018'9236, 0x0020'9154, 0x0020'9155, 0x2001'1008,               // likewise, and Philips' number for it
+    0x0020'9245, 0x0020'9253, 0x0020'9255, 0x0020'9257, 0x0018'9214,  // respiratory phase
 });
 
 template <typename Number>
@@ -104,26 +111,60 @@ std::vector<double> numbers_of(std::string_view bytes, Encoding encoding) {
 
 std::size_t hash_of_words(std::string_view words) { return words.empty() ? 0 : std::hash<std::string_view>()(words); }
 
-/// Numbers count to four digits, however they are spelled.
-std::size_t hash_of_value(std::string_view bytes, Encoding encoding) {
-  if (encoding == Encoding::words) return hash_of_words(trimmed(bytes));
+/// Siemens ends a sequence's name with its number of segments, as in "*tfi2d1_15", which follows the heart rate.
+std::string_view without_segments(std::string_view name) {
+  const std::size_t last = name.find_last_not_of("0123456789");
+  return last != std::string_view::npos && name[last] == '_' ? name.substr(0, last) : name;
+}
+
+DicomTrait value_of(std::string_view bytes, Encoding encoding) {
+  if (encoding == Encoding::sequence_name) return value_of(without_segments(trimmed(bytes)), Encoding::words);
+  if (encoding == Encoding::words)
+    return {.words = hash_of_words(trimmed(bytes)), .is_stated = !trimmed(bytes).empty()};
   const std::vector<double> numbers = numbers_of(bytes, encoding);
-  if (std::ranges::count(numbers, 0) == std::ssize(numbers)) return 0;
-  return hash_of_words(fmt::format("{:.4g}", fmt::join(numbers, " ")));
+  DicomTrait value{.is_stated = !numbers.empty()};
+  for (std::size_t at = 0; at < std::min(numbers.size(), value.numbers.size()); ++at) {
+    if (!(std::abs(numbers[at]) < std::numeric_limits<float>::max())) return {};
+    value.numbers[at] = static_cast<float>(numbers[at]);
+  }
+  return value;
+}
+
+/// Scanners round their settings, and adjust them a little from one scan to the next; more so from slice to slice.
+constexpr double tolerance_in_time = 0.03;
+constexpr double tolerance_in_volume = 0.1;
+
+/// Images without inversion or diffusion weighting leave those out. Any other trait that is absent is unknown.
+bool is_zero_if_absent(std::string_view kinds) {
+  return kinds == inversion_kinds || kinds == b_value_kinds || kinds == gradient_kinds || kinds == velocity_kinds;
+}
+
+bool differ_in_trait(const DicomKind& one, const DicomKind& other, std::size_t at, double tolerance) {
+  const DicomTrait& a = one.traits[at];
+  const DicomTrait& b = other.traits[at];
+  if (!(a.is_stated && b.is_stated) && !is_zero_if_absent(kind_traits[at].kinds)) return false;
+  const Vec3 u(a.numbers[0], a.numbers[1], a.numbers[2]);
+  const Vec3 v(b.numbers[0], b.numbers[1], b.numbers[2]);
+  return a.words != b.words || norm(u - v) > tolerance * std::max(norm(u), norm(v));
 }
 
 }  // namespace
 
 const char* DicomKind::difference(const DicomKind& other) const {
-  const std::size_t at = std::ranges::mismatch(traits, other.traits).in1 - traits.begin();
-  if (at < trait_count) return kind_traits[at].kinds;
-  return dimensions == other.dimensions ? nullptr : "steps along a dimension that is not time";
+  for (std::size_t at = 0; at < trait_count; ++at) {
+    if (differ_in_trait(*this, other, at, tolerance_in_time)) return kind_traits[at].kinds;
+  }
+  return nullptr;
 }
 
 const char* DicomKind::difference_within_volume(const DicomKind& other) const {
-  const char* const kinds = difference(other);
-  const std::string_view name = kinds == nullptr ? "" : kinds;
-  return name == echo_kinds || name == complex_kinds ? kinds : nullptr;
+  const bool one_echo = traits[echo_number].is_stated && traits[echo_number] == other.traits[echo_number];
+  for (std::size_t at = echo_number + 1; at < trait_count; ++at) {
+    const std::string_view kinds = kind_traits[at].kinds;
+    const bool counts = kinds == complex_kinds || (kinds == echo_kinds && !one_echo);
+    if (counts && differ_in_trait(*this, other, at, tolerance_in_volume)) return kind_traits[at].kinds;
+  }
+  return nullptr;
 }
 
 DicomKindReader::DicomKindReader(const gdcm::DataSet& file) {
@@ -146,7 +187,7 @@ void DicomKindReader::update(DicomKind& kind, const gdcm::DataSet& data) const {
     const Trait& trait = kind_traits[at];
     const std::string_view bytes = dicom::raw(data, trait.tag);
     if (!bytes.empty() && (trait.creator.empty() || dicom::is_from(data, trait.tag, trait.creator)))
-      kind.traits[at] = hash_of_value(bytes, trait.encoding);
+      kind.traits[at] = value_of(bytes, trait.encoding);
   }
   for (const std::uint32_t group : kind_groups) {
     for (const gdcm::DataSet& item : dicom::items(data, group)) update(kind, item);

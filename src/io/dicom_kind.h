@@ -10,19 +10,27 @@ class DataSet;
 
 namespace voxflow {
 
+/// The value of one attribute. It has a fixed size, so that a frame can leave a child process as bytes.
+struct DicomTrait {
+  std::size_t words = 0;           ///< As a hash.
+  std::array<float, 3> numbers{};  ///< The first ones.
+  bool is_stated = false;
+
+  bool operator==(const DicomTrait&) const = default;
+};
+
 /// What a frame shows, apart from where and when: its echo, its b-value and so on. Times are all of one kind.
 struct DicomKind {
   static constexpr std::size_t trait_count = 26;
 
-  // These are hashes, so that a frame can leave a child process as bytes. What is absent or zero gives 0.
-  std::array<std::size_t, trait_count> traits{};
-  std::size_t dimensions = 0;  ///< Of its indices along all but space and time, in an enhanced file.
-  std::size_t stack = 0;
+  std::array<DicomTrait, trait_count> traits{};
+  std::size_t dimensions = 0;  ///< A hash of its indices along all but space and time, in an enhanced file.
+  std::size_t stack = 0;       ///< A hash too.
 
   bool operator==(const DicomKind&) const = default;
-  /// What the two are different ones of, such as "echoes"; null if they are of one kind. Stacks do not count.
+  /// What two frames at one position are different ones of, such as "echoes"; null if their traits agree.
   const char* difference(const DicomKind& other) const;
-  /// The same, of what cannot change even from slice to slice.
+  /// The same for two slices, between which scanners adjust most settings.
   const char* difference_within_volume(const DicomKind& other) const;
 };
 

@@ -25,20 +25,24 @@ struct TimedSlice {
 /// All slices at one position, in order of time.
 using SliceHistory = std::vector<TimedSlice>;
 
+/// Frames whose temporal positions differ are times, whatever stack or dimension the scanner files them under.
+const char* difference_in_kind(const DicomFrame& a, const DicomFrame& b, bool in_one_series) {
+  if (const char* kinds = a.kind.difference(b.kind)) return kinds;
+  if (a.time.phase != b.time.phase) return nullptr;
+  if (a.kind.dimensions != b.kind.dimensions) return "steps along a dimension that is not time";
+  return in_one_series && a.kind.stack != b.kind.stack ? "stacks" : nullptr;
+}
+
 void require_one_kind(const TimedSlice& a, const TimedSlice& b) {
-  const char* kinds = a.frame->kind.difference(b.frame->kind);
-  // Some scanners start a new stack for each temporal position.
-  if (kinds == nullptr && a.file->series_uid == b.file->series_uid && a.frame->kind.stack != b.frame->kind.stack &&
-      a.frame->time.phase == b.frame->time.phase) {
-    kinds = "stacks";
-  }
-  if (kinds != nullptr) throw mixed_kinds(*a.file, *b.file, kinds);
+  if (const char* kinds = difference_in_kind(*a.frame, *b.frame, a.file->series_uid == b.file->series_uid))
+    throw mixed_kinds(*a.file, *b.file, kinds);
 }
 
 void sort_by_time(SliceHistory& history) {
   std::ranges::sort(history, {}, &TimedSlice::order);
   for (std::size_t at = 1; at < history.size(); ++at) {
     require_one_kind(history[at - 1], history[at]);
+    require_one_kind(history[0], history[at]);  // Small steps add up.
     if (history[at - 1].order() == history[at].order()) {
       throw FileFault("{} and {} lie at one position, and nothing says which came first",
                       history[at - 1].file->path.filename().string(), history[at].file->path.filename().string());
@@ -154,7 +158,7 @@ DicomPhases phases_across(const DicomArchive& archive, std::vector<const DicomSe
     const Grid& model = result.phases.empty() ? grid : result.phases[0].image.header.grid;
     if (grid.size != model.size || norm(grid.origin - model.origin) > 0.5 * model.finest_spacing())
       throw unclear_phases(archive, "lie on different grids");
-    if (const char* kinds = lowest_frame(*series).kind.difference(lowest_frame(*all.front()).kind))
+    if (const char* kinds = difference_in_kind(lowest_frame(*series), lowest_frame(*all.front()), false))
       throw unclear_phases(archive, fmt::format("are different {}, not times", kinds));
     result.phases.push_back({first.description.empty() ? first.series_uid : first.description, image});
   }

@@ -324,7 +324,27 @@ TEST_F(Dicom, EnhancedFilesDescribeFramesInGroups) {
   expect_no_silent_truncation(path, path);
 }
 
-TEST_F(Dicom, AVolumeIsOfOneEcho) { EXPECT_THAT(refusal_with(0x0018'0081, "DS", "12"), HasSubstr("different echoes")); }
+TEST_F(Dicom, AVolumeIsOfOneEcho) {
+  save_series([](Elements& slice, int z) { slice[0x0018'0081] = {"DS", z == 2 ? "12.46" : "10"}; });
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("different echoes"));
+}
+
+TEST_F(Dicom, SettingsMayChangeFromSliceToSlice) {
+  const auto expect_read = [&](const Elements& lower, const Elements& upper) {
+    save_series([&](Elements& slice, int z) { slice.merge(Elements(z < 2 ? lower : upper)); });
+    EXPECT_EQ(read(folder.path()).voxels, voxels);
+  };
+  const auto echo = [](const char* number, const char* time) {
+    return Elements{{0x0018'0086, {"IS", number}}, {0x0018'0081, {"DS", time}}};
+  };
+  expect_read(echo("1", "1.48"), echo("1", "1.49"));
+  expect_read(echo("1", "1.2"), echo("1", "1.6"));
+  expect_read(echo("", "1.48"), echo("", "1.55"));
+  expect_read(echo("1", "1.48"), echo("2", "1.48"));
+  expect_read(echo("1", "1.48"), {});
+  for (const std::uint32_t tag : {0x0018'0060, 0x0018'0082, 0x0018'1314})  // KVP, inversion time and flip angle
+    expect_read({{tag, {"DS", "80"}}}, {{tag, {"DS", "120"}}});
+}
 
 class Mosaics : public Dicom {
  protected:
@@ -522,6 +542,31 @@ TEST_F(Phases, MaySpellAValueDifferentlyAndHaveOtherPrivateTags) {
   expect_phases(0.06);
 }
 
+TEST_F(Phases, MayDifferSlightlyInTheirSettingsOrLeaveOneOut) {
+  const auto save_with = [&](std::uint32_t tag, std::array<const char*, phases> values, const char* type = "DS") {
+    save_phases([&](Elements& slice, int z, int phase) {
+      set_trigger(slice, z, phase);
+      slice[tag] = {type, values[phase]};
+    });
+  };
+  save_with(0x0018'0081, {"1.480", "1.481", "1.49"});
+  expect_phases(0.06);
+  for (const std::uint32_t tag : {0x0018'0060, 0x0018'0082, 0x0018'1314}) {  // KVP, inversion time and flip angle
+    save_with(tag, {"100", "101", "99"});
+    expect_phases(0.06);
+    save_with(tag, {"100", "102", "104"});
+    EXPECT_THAT(refusal_of_phases(), HasSubstr("different"));
+  }
+  save_with(0x0018'0024, {"*tfi2d1_15", "*tfi2d1_13", "*tfi2d1_9"}, "SH");
+  expect_phases(0.06);
+  save_with(0x0018'0024, {"*ep_b0", "*ep_b500", "*ep_b1000"}, "SH");
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("pulse sequences"));
+  save_with(0x0018'1314, {"15", "", "15"});
+  expect_phases(0.06);
+  save_with(0x0018'0082, {"300", "", "300"});
+  EXPECT_THAT(refusal_of_phases(), HasSubstr("inversion times"));
+}
+
 class EnhancedPhases : public Phases {
  protected:
   static constexpr std::uint32_t frame_content = 0x0020'9111;
@@ -563,15 +608,22 @@ TEST_F(EnhancedPhases, MustBeOfOneKind) {
 }
 
 TEST_F(EnhancedPhases, MustLieAlongADimensionOfTime) {
-  const auto save_along = [&](int element) {
-    const auto indexed = [](int phase) {
-      return group(frame_content, {{0x0020'9157, {"UL", bytes_of<std::int32_t>({phase + 1})}}});
+  constexpr std::uint32_t frame_comments = 0x0020'9158;
+  const auto save_along = [&](std::uint32_t pointer, std::array<int, phases> temporal_positions) {
+    const auto indexed = [&](int phase) {
+      return group(frame_content, {{0x0020'9128, {"UL", bytes_of<std::int32_t>({temporal_positions[phase]})}},
+                                   {0x0020'9157, {"UL", bytes_of<std::int32_t>({phase + 1})}}});
     };
-    save_frames(indexed, group(0x0020'9222, {{0x0020'9165, {"AT", word(0x0020) + word(element)}}}));
+    save_frames(indexed, group(0x0020'9222, {{0x0020'9165, {"AT", word(pointer >> 16) + word(pointer & 0xffff)}}}));
   };
-  save_along(0x9128);  // TemporalPositionIndex
+  // TemporalPositionIndex, CardiacCyclePosition, RespiratoryCyclePosition and Philips' phase number.
+  for (const std::uint32_t pointer : {0x0020'9128, 0x0018'9236, 0x0018'9214, 0x2001'1008}) {
+    save_along(pointer, {1, 1, 1});
+    expect_phases({});
+  }
+  save_along(frame_comments, {1, 2, 3});
   expect_phases({});
-  save_along(0x9158);  // FrameComments
+  save_along(frame_comments, {1, 2, 2});
   EXPECT_THAT(refusal_of_phases(), HasSubstr("not time"));
 }
 
