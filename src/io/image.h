@@ -29,6 +29,8 @@ struct ImageHeader : ImageLayout {
   bool is_oriented = true;                              ///< False for a NIfTI file with neither an sform nor a qform.
   std::string remark;                                   ///< NIfTI's description, MetaImage's comment or NRRD's content.
   std::optional<Vec3> pixdim;                           ///< Of a NIfTI file, as stored.
+  /// If over 1: so many channels have a plane each and nothing to confirm them, so that they may be slices.
+  int doubtful_channels = 1;
 
   void set_vectors(const VectorMeaning& meaning) {
     candidates = meaning.candidates;

@@ -14,6 +14,7 @@
 #include "io/nifti_geometry.h"
 #include "io/nifti_intents.h"
 #include "io/text.h"
+#include "io/time_units.h"
 #include "io/voxel_block.h"
 
 // ITK's NIfTI library gets the header as bytes: given a name, it may open a twin file, and it pads short data.
@@ -109,10 +110,11 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
                                                                    nifti_image_free);
   if (!image) throw FileFault("its NIfTI header is damaged");
   place_nifti(header, *image, unsigned_spacing, warn);
-  const double seconds = image->time_units == NIFTI_UNITS_MSEC   ? 1e-3
-                         : image->time_units == NIFTI_UNITS_USEC ? 1e-6
-                                                                 : 1;
-  if (header.frames > 1) header.time_step = std::isfinite(stored.pixdim[4]) ? seconds * std::abs(stored.pixdim[4]) : 0;
+  if (header.frames > 1) {
+    const char* unit = image->time_units == NIFTI_UNITS_UNKNOWN ? "" : nifti_units_string(image->time_units);
+    const double step = unsigned_spacing.pixdim[4];
+    header.time_step = std::isfinite(step) ? time_step_in_seconds(step, unit, warn) : 0;
+  }
   header.is_oriented = image->sform_code > 0 || image->qform_code > 0;
   header.pixdim = Vec3(unsigned_spacing.pixdim[1], unsigned_spacing.pixdim[2], unsigned_spacing.pixdim[3]);
   header.remark = image->descrip;

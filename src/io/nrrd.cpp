@@ -182,7 +182,7 @@ void set_channels(ImageHeader& header, const Nrrd& nrrd, const NrrdAxisInfo& axi
 }
 
 /// Time or channels may come before the spatial axes, and frames or channels after them.
-NrrdLayout describe(const Nrrd& nrrd) {
+NrrdLayout describe(const Nrrd& nrrd, const Warn& warn) {
   NrrdLayout layout;
   ImageHeader& header = layout.header;
   header.type = pixel_type(nrrd.type);
@@ -211,7 +211,7 @@ NrrdLayout describe(const Nrrd& nrrd) {
             {header.grid.voxels() * header.frames, static_cast<std::size_t>(header.channels), axis.size});
       }
       header.frames = checked_extent(1.0 * header.frames * axis.size);
-      header.time_step = nrrd_time_step(nrrd, index, keys);
+      header.time_step = nrrd_time_step(nrrd, index, keys, warn);
     }
   }
   header.set_vectors(nrrd_vector_meaning(nrrd, header, keys));
@@ -257,7 +257,7 @@ ImageFile open_as_stored(const fs::path& path, const Parsed& parsed, const Image
 
 ImageFile open_nrrd(const fs::path& path, const Warn& warn) {
   const Parsed parsed(path, Part::header);
-  const auto [header, swaps] = describe(*parsed.nrrd);
+  const auto [header, swaps] = describe(*parsed.nrrd, warn);
   return with_swapped_axes(open_as_stored(path, parsed, header, warn), swaps);
 }
 

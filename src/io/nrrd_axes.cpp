@@ -11,11 +11,6 @@
 namespace voxflow {
 namespace {
 
-double in_seconds(double step, const char* unit) {
-  const double seconds = unit == nullptr ? 0 : seconds_per(unit);
-  return std::abs(step) * (seconds == 0 ? 1 : seconds);
-}
-
 double mean_listed_step(const KeyValues& keys, int axis) {
   if (keys.text(fmt::format("axis {} index type", axis), "numeric") != "numeric") return NAN;
   const auto times = to_numbers(listed_indices(keys, axis), " ");
@@ -33,7 +28,7 @@ std::string_view listed_indices(const KeyValues& keys, int axis) {
   return keys.text(fmt::format("axis {} index values", axis));
 }
 
-double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys) {
+double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys, const Warn& warn) {
   const NrrdAxisInfo& info = nrrd.axis[axis];
   double step = nrrd_spacing(info);
   const char* unit = info.units;
@@ -43,7 +38,7 @@ double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys) {
     unit = nrrd.spaceUnits[nrrd.spaceDim - 1];
   }
   if (!std::isfinite(step)) step = mean_listed_step(keys, axis);
-  return std::isfinite(step) ? in_seconds(step, unit) : 0;
+  return std::isfinite(step) ? time_step_in_seconds(std::abs(step), unit == nullptr ? "" : unit, warn) : 0;
 }
 
 bool is_component_kind(int kind) {

@@ -3,6 +3,7 @@
 
 #include <NrrdIO.h>  // It has no include guard, so take it from here.
 
+#include "core/error.h"
 #include "io/image.h"
 #include "io/key_values.h"
 
@@ -14,8 +15,8 @@ double nrrd_spacing(const NrrdAxisInfo& axis);
 /// What 3D Slicer lists for the frames of a sequence along this axis, most often their times.
 std::string_view listed_indices(const KeyValues& keys, int axis);
 
-/// Between the frames along an axis, in seconds if its unit is one of time; 0 if the file does not say.
-double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys);
+/// Between the frames along an axis, in seconds; 0 if the file does not say, or its unit is unknown.
+double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys, const Warn& warn);
 
 /// Whether this kind of axis holds the parts of one value, such as a colour, a vector or a tensor.
 bool is_component_kind(int kind);

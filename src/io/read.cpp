@@ -89,8 +89,26 @@ void require_one_scalar_volume(const ImageHeader& header) {
   if (header.frames > 1) throw FileFault("is a series of {} volumes (4D); one volume is needed", header.frames);
 }
 
+/// A volume that tifffile saved without axes may equal a slice with channels, byte for byte.
+void require_credible_channels(const ImageHeader& header, std::optional<int> job_slices) {
+  const int channels = header.doubtful_channels;
+  const int slices = header.grid.size[2];
+  if (channels == 1 || job_slices == slices) return;
+  if (channels > slices ? !job_slices || *job_slices > slices : job_slices == channels) {
+    throw FileFault(
+        "has {} slice(s) and {} channels, which may be slices. If they are, save it with its axes, as in tifffile's "
+        "metadata={{'axes': 'ZYX'}} or 'TZYX' with photometric='minisblack', or set them in ImageJ under Image > "
+        "Properties. If not, name the channels in OME-TIFF, or make it a composite in ImageJ",
+        slices, channels);
+  }
+}
+
 ImageFile open_spaced(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
   ImageFile image = open_image(path, options.series_uid, warn);
+  require_credible_channels(image.header, options.slices);
+  if (image.header.doubtful_channels > std::max(4, image.header.grid.size[2]))
+    warn(fmt::format("is read as {} channels; if they are slices, save it with its axes",
+                     image.header.doubtful_channels));
   image.header.grid.spacing = choose_spacing(image.header, options.spacing, warn);
   return image;
 }
@@ -102,6 +120,7 @@ Volume read_volume(const std::filesystem::path& path, const ReadOptions& options
   return naming_file(path, [&] {
     const Warn warn_of_file = warn_about(path, warn);
     const ImageFile image = open_image(path, options.series_uid, warn_of_file);
+    require_credible_channels(image.header, options.slices);
     require_one_scalar_volume(image.header);
     Volume volume = volume_from(image.header, image.load(), options.refuses_rounding);
     volume.grid.spacing = choose_spacing(image.header, options.spacing, warn_of_file);

@@ -14,6 +14,8 @@ struct ReadOptions {
   std::optional<Vec3> spacing{};  ///< In millimetres, for TIFF and for files that state none.
   Warn note{};                    ///< Is told how many voxels are CT padding.
   bool refuses_rounding = false;  ///< Whether it is an error if a volume's floats cannot hold a file's integers.
+  /// How many slices the job's other images have. It tells whether a TIFF's doubtful channels are channels.
+  std::optional<int> slices{};
 };
 
 // Each throws a DataError that names the file, and may run on several threads at once. Warnings name the file too,

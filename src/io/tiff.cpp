@@ -37,6 +37,10 @@ ImageHeader tiff_header(const PageLayout& page, TiffDescription& description, co
   header.intercept = description.intercept;
   header.foreign_vectors = "TIFF samples of no stated convention";
   if (header.channels > 1) header.quantity = Quantity::scalars;
+  if (!description.confirms_channels) {
+    const int pages = extent_of(description.order.across, 'C');
+    header.doubtful_channels = pages == 1 && page.planar ? page.samples : pages;
+  }
   const bool complete = description.calibrated && x && y && (z || header.grid.size[2] == 1);
   header.spacing_source = complete ? SpacingSource::remark : SpacingSource::none;
   const double stand_in = x.value_or(1);
@@ -109,10 +113,10 @@ TiffFile survey_tiff(const fs::path& path, const Warn& warn) {
   return file;
 }
 
-void stack_as_slices(TiffDescription& description, std::size_t count) {
+void stack_pages(TiffDescription& description, std::size_t count) {
   if (count > 1 && extent_of(description.order.within, 'Z') > 1)
     throw FileFault("holds several stacks, and does not say what they are");
-  description.order.across = {{'Z', checked_extent(count)}};
+  description.order.across = {{description.repeated_along, checked_extent(count)}};
 }
 
 ImageFile open_tiff_planes(const std::vector<TiffFile>& files, TiffDescription description, const Warn& warn) {
@@ -136,7 +140,7 @@ ImageFile open_tiff(const fs::path& path, const Warn& warn) {
   if (file.omits_page_headers) return open_headless_pages(file, warn);
   TiffDescription& description = file.description;
   if (description.may_be_repeated && page_count(description.order.across) == 1)
-    stack_as_slices(description, file.pages.size());
+    stack_pages(description, file.pages.size());
   require_whole_stack(file, warn);
   if (description.pages.empty()) {
     for (const auto& [page, offset] : file.pages) file.planes.emplace(file.planes.size(), page);

@@ -29,7 +29,7 @@ TiffFile survey_tiff(const std::filesystem::path& path, const Warn& warn);
 /// The files' planes make up the described stack. Refuses a page that is missing, or unlike the first file's.
 ImageFile open_tiff_planes(const std::vector<TiffFile>& files, TiffDescription description, const Warn& warn);
 
-/// Makes `count` pages, which are each as described, the slices of a stack.
-void stack_as_slices(TiffDescription& description, std::size_t count);
+/// Makes `count` pages, which are each as described, the slices or frames of a stack.
+void stack_pages(TiffDescription& description, std::size_t count);
 
 }  // namespace voxflow

@@ -47,11 +47,6 @@ TiffAxes imagej_axes(const KeyValues& entries, const TiffContext& context) {
     }
     slices = static_cast<int>(images / planes);
   }
-  // tifffile stores a volume so, unless it is given the axes.
-  if (channels > 4 && slices == 1) {
-    context.warn(fmt::format(
-        "has {} channels and one slice. If they are slices, say so in ImageJ under Image > Properties", channels));
-  }
   std::string order = lower_case(entries.text("order", "default"));
   if (order == "default") order = "czt";
   if (order.starts_with("xy")) order.erase(0, 2);
@@ -69,6 +64,7 @@ TiffDescription parse_imagej(std::string_view text, const TiffContext& context) 
   for (const std::string_view line : split(text, "\r\n")) entries.add_line(line);
   TiffDescription result{.order = {imagej_axes(entries, context), axes_of(context.page)}};
   result.may_omit_page_headers = result.calibrated = result.palette_is_for_display = true;
+  result.confirms_channels = entries.text("mode", "grayscale") != "grayscale";
   const std::string_view unit = entries.text("unit", "");
   for (int axis = 0; axis < 2; ++axis) {
     const double pixels = context.resolution[axis];
@@ -79,7 +75,7 @@ TiffDescription parse_imagej(std::string_view text, const TiffContext& context) 
   result.set_spacing(2, depth || page_count(result.order.across) == 1 ? depth : 1, imagej_unit(entries, "zunit", unit));
   if (result.order.extent('T') > 1) {
     if (const double interval = entries.number("finterval").value_or(0); interval > 0) {
-      result.set_time_step(interval, imagej_unit(entries, "tunit", "s"), context.warn);
+      result.time_step = time_step_in_seconds(interval, imagej_unit(entries, "tunit", "s"), context.warn);
     } else if (const double rate = entries.number("fps").value_or(0); rate > 0) {
       result.time_step = 1 / rate;
     }
@@ -127,9 +123,16 @@ bool split_off_page(TiffOrder& order, const PageLayout& page) {
   return values == on_page;
 }
 
+/// Whether an array is one frame that has no slices, so that more like it are further frames.
+bool is_flat_frame(std::string_view names, const TiffOrder& order) {
+  const std::string letters = lower_case(names);
+  return letters.find('t') != std::string::npos && letters.find_first_of("zqi") == std::string::npos &&
+         order.extent('T') == 1;
+}
+
 /// From the fastest outwards, axes without a name are slices, and then frames. False if any other is left.
-bool name_other_axes(TiffOrder& order) {
-  bool outside_slices = extent_of(order.within, 'Z') > 1;
+bool name_other_axes(TiffOrder& order, bool lacks_slices) {
+  bool outside_slices = lacks_slices || extent_of(order.within, 'Z') > 1;
   for (auto axis = order.across.rbegin(); axis != order.across.rend(); ++axis) {
     if (axis->name == unnamed_axis) {
       const char name = outside_slices ? 'T' : 'Z';
@@ -141,7 +144,7 @@ bool name_other_axes(TiffOrder& order) {
   return extent_of(order.within, unnamed_axis) == 1;
 }
 
-TiffOrder tifffile_order(const std::vector<double>& shape, std::string_view names, const PageLayout& page) {
+TiffDescription describe_array(const std::vector<double>& shape, std::string_view names, const PageLayout& page) {
   const TiffAxes axes = tifffile_axes(shape, names);
   TiffOrder order{.across = axes};
   const bool fits = split_off_page(order, page);
@@ -153,13 +156,16 @@ TiffOrder tifffile_order(const std::vector<double>& shape, std::string_view name
     throw FileFault("its shape ({}) does not fit its pages of {} x {} pixels", fmt::join(shape, ", "), page.width,
                     page.height);
   }
-  if (!name_other_axes(order)) {
+  const bool is_frame = is_flat_frame(names, order);
+  if (!name_other_axes(order, is_frame)) {
     throw FileFault(
         "has the shape ({}), and does not say which axes are slices, frames and channels; name them when you save it, "
         "as in metadata={{'axes': 'TZCYX'}}",
         fmt::join(shape, ", "));
   }
-  return order;
+  return {.order = order,
+          .repeated_along = is_frame ? 'T' : 'Z',
+          .confirms_channels = names.find_first_of("CScs") != std::string_view::npos};
 }
 
 TiffDescription parse_tifffile(std::string_view text, const PageLayout& page) {
@@ -169,8 +175,9 @@ TiffDescription parse_tifffile(std::string_view text, const PageLayout& page) {
   if (json.is_discarded() && text.starts_with(R"({"shape":)")) throw FileFault("its tifffile description is damaged");
   if (!json.contains("shape") || !json.at("shape").is_array()) return {.order = {.within = axes_of(page)}};
   try {
-    return {.order = tifffile_order(json.at("shape").get<std::vector<double>>(), json.value("axes", ""), page),
-            .may_omit_page_headers = json.value("truncated", false)};
+    TiffDescription result = describe_array(json.at("shape").get<std::vector<double>>(), json.value("axes", ""), page);
+    result.may_omit_page_headers = json.value("truncated", false);
+    return result;
   } catch (const nlohmann::json::exception& error) {
     throw FileFault("its tifffile description is damaged: {}", error.what());
   }
@@ -182,11 +189,6 @@ void TiffDescription::set_spacing(int axis, std::optional<double> length, std::s
   const double millimetres = millimetres_per(unit);
   if (millimetres == 0) calibrated = false;
   if (length && *length != 0) spacing[axis] = std::abs(*length) * (millimetres == 0 ? 1 : millimetres);
-}
-
-void TiffDescription::set_time_step(double step, std::string_view unit, const Warn& warn) {
-  time_step = step * seconds_per(unit);
-  if (time_step == 0) warn(fmt::format("its time step is left out, as \"{:.80}\" is no known unit of time", unit));
 }
 
 std::string stack_description_among(const std::vector<std::string>& texts) {
@@ -202,7 +204,7 @@ TiffDescription parse_tiff_description(std::string_view text, const TiffContext&
   if (is_ome_xml(text)) return parse_ome(text, context);
   if (text.starts_with(old_shape_start)) {
     if (const auto shape = to_numbers(text.substr(old_shape_start.size()), ",)"))
-      return {.order = tifffile_order(*shape, "", context.page)};
+      return describe_array(*shape, "", context.page);
   }
   return {.order = {.within = axes_of(context.page)}};
 }

@@ -21,12 +21,14 @@ struct TiffDescription {
   double time_step = 0;                ///< In seconds, if it is stated.
   bool may_omit_page_headers = false;  ///< The pixels of all pages may follow those of the first.
   bool may_be_repeated = true;         ///< If it tells of one page, more may follow.
+  char repeated_along = 'Z';           ///< What those, or the files of a folder, then are: Z or T.
+  /// Whether someone meant the channels as such. tifffile makes channels of any axis before the rows that has no name.
+  bool confirms_channels = false;
   bool palette_is_for_display = false;
   double slope = 1;
   double intercept = 0;
 
   void set_spacing(int axis, std::optional<double> length, std::string_view unit);
-  void set_time_step(double step, std::string_view unit, const Warn& warn);
 };
 
 /// What a description is read against.

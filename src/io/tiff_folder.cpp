@@ -78,6 +78,7 @@ void require_like_first(const TiffFile& file, const TiffFile& first) {
       own.intercept != model.intercept) {
     throw differs("size, pixel type, colours or orientation");
   }
+  if (own.repeated_along != model.repeated_along) throw differs("being a slice or a frame");
   if (model.is_part_of_set && !(own.is_part_of_set && own.order.across == model.order.across))
     throw differs("the OME set that it belongs to");
   for (int axis = 0; axis < 2; ++axis) {
@@ -129,7 +130,7 @@ ImageFile open_ome_set(std::vector<TiffFile> files, TiffDescription description,
     for (const auto& [plane, page] : std::exchange(file.planes, {}))
       file.planes.emplace(std::ranges::lower_bound(planes, plane) - planes.begin(), page);
   }
-  stack_as_slices(description, planes.size());
+  stack_pages(description, planes.size());
   if (std::optional<double>& depth = description.spacing[2]) *depth *= *step;
   return open_tiff_planes(files, description, warn);
 }
@@ -140,7 +141,7 @@ ImageFile open_numbered_slices(const NumberedFiles& numbered, const Warn& warn) 
   TiffDescription description = files[0].description;
   const int described = page_count(description.order.across);
   if (described == extent_of(description.order.across, 'Z')) {
-    stack_as_slices(description, files.size());
+    stack_pages(description, files.size());
     // Names that skip numbers may count every second slice, or micrometres.
     if (numbered.step != 1 && described != std::ssize(files)) description.calibrated = false;
   } else if (described != std::ssize(files)) {

@@ -8,6 +8,7 @@
 #include "io/file_fault.h"
 #include "io/image.h"
 #include "io/text.h"
+#include "io/time_units.h"
 
 namespace voxflow {
 namespace {
@@ -169,19 +170,29 @@ std::map<int, int> pages_of_planes(const xml_node& pixels, const TiffAxes& axes,
 }
 
 /// The mean step between the frames of the first slice and channel that have times; 0 if there are none.
-double mean_time_step(const xml_node& pixels) {
+double mean_time_step(const xml_node& pixels, const Warn& warn) {
   std::map<std::pair<int, int>, std::map<int, xml_node>> histories;
   for (const xml_node& plane : elements_in(pixels, "Plane")) {
     if (to_number(plane.attribute("DeltaT").value()))
       histories[{ome_index(plane, "TheZ"), ome_index(plane, "TheC")}][ome_index(plane, "TheT")] = plane;
   }
   if (histories.empty()) return 0;
+  const auto unit = [](const xml_node& plane) { return plane.attribute("DeltaTUnit").as_string("s"); };
   const auto seconds = [&](const xml_node& plane) {
-    return ome_number(plane, "DeltaT").value() * seconds_per(plane.attribute("DeltaTUnit").as_string("s"));
+    return ome_number(plane, "DeltaT").value() * seconds_per(unit(plane));
   };
   const auto& [first_frame, first] = *histories.begin()->second.begin();
   const auto& [last_frame, last] = *histories.begin()->second.rbegin();
+  for (const xml_node& plane : {first, last}) {
+    if (time_step_in_seconds(1, unit(plane), warn) == 0) return 0;
+  }
   return seconds(last) > seconds(first) ? (seconds(last) - seconds(first)) / (last_frame - first_frame) : 0;
+}
+
+/// By more than every writer says, such as by a name, a colour or a wavelength.
+bool is_described_channel(const xml_node& channel) {
+  return std::ranges::any_of(std::array{"Name", "Color", "Fluor", "EmissionWavelength", "ExcitationWavelength"},
+                             [&](const char* name) { return *channel.attribute(name).value() != '\0'; });
 }
 
 TiffDescription describe_ome(const xml_node& root, const HoldsPlanes& holds, const TiffContext& context) {
@@ -193,15 +204,16 @@ TiffDescription describe_ome(const xml_node& root, const HoldsPlanes& holds, con
   result.is_part_of_set = !result.pages.empty() && std::ssize(result.pages) < page_count(result.order.across);
   result.calibrated = result.palette_is_for_display = true;
   result.may_be_repeated = false;
+  result.confirms_channels = std::ranges::any_of(elements_in(pixels, "Channel"), is_described_channel);
   for (int axis = 0; axis < 3; ++axis) {
     const std::string key = std::string("PhysicalSize") + "XYZ"[axis];
     result.set_spacing(axis, ome_number(pixels, key), pixels.attribute((key + "Unit").c_str()).as_string("um"));
   }
   if (result.order.extent('T') == 1) return result;
   if (const double step = ome_number(pixels, "TimeIncrement").value_or(0); step > 0) {
-    result.set_time_step(step, pixels.attribute("TimeIncrementUnit").as_string("s"), context.warn);
+    result.time_step = time_step_in_seconds(step, pixels.attribute("TimeIncrementUnit").as_string("s"), context.warn);
   } else {
-    result.time_step = mean_time_step(pixels);
+    result.time_step = mean_time_step(pixels, context.warn);
   }
   return result;
 }

@@ -115,7 +115,7 @@ std::string nifti_header(const ImageLayout& layout, NiftiIntent intent, std::str
   header.bitpix = 8 * pixel_bytes(layout.type) * layout.channels / channels;
   header.vox_offset = sizeof header + no_extensions.size();
   header.scl_slope = 1;
-  header.xyzt_units = NIFTI_UNITS_MM | (layout.frames > 1 ? NIFTI_UNITS_SEC : 0);
+  header.xyzt_units = NIFTI_UNITS_MM | (layout.frames > 1 && layout.time_step > 0 ? NIFTI_UNITS_SEC : 0);
   set_forms(header, grid);
   std::copy_n("n+1", sizeof header.magic, header.magic);
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + no_extensions;

@@ -26,8 +26,29 @@ Outputs chain_output(const ChainJob& job, const std::filesystem::path& input = {
   return {{job.output}, inputs};
 }
 
+/// Whether its fields have one slice, and its linear transforms leave z alone.
+bool is_two_dimensional(const Chain& chain) {
+  return std::ranges::all_of(chain, [](const Transform& step) {
+    if (const Field* field = std::get_if<Field>(&step)) return field->grid.size[2] == 1;
+    const auto& map = std::get<Affine>(step);
+    return norm(map.linear[2] - Vec3(0, 0, 1)) + std::abs(map.offset[2]) < 1e-6;
+  });
+}
+
+ReadOptions with_slices(ReadOptions reading, std::optional<int> slices) {
+  reading.slices = slices;
+  return reading;
+}
+
+/// As far as the chain tells.
+std::optional<int> output_slices(const Chain& chain) {
+  if (const Field* field = std::get_if<Field>(&chain.front())) return field->grid.size[2];
+  return is_two_dimensional(chain) ? std::optional(1) : std::nullopt;
+}
+
 Grid output_grid(const ChainJob& job, const Chain& chain, const Warn& warn) {
-  if (!job.reference.empty()) return read_grid(job.reference, job.reference_reading, warn);
+  if (!job.reference.empty())
+    return read_grid(job.reference, with_slices(job.reference_reading, output_slices(chain)), warn);
   if (const Field* field = std::get_if<Field>(&chain.front())) return field->grid;
   throw UsageError(job.transforms.front().string() + " has no grid of its own; name the output's with --reference");
 }
@@ -100,8 +121,18 @@ Field inverse_of_chain(const ChainJob& job, Chain chain, const Warn& warn) {
   return std::move(inversion.field);
 }
 
-Image read_apply_input(const ApplyJob& job, const Warn& warn) {
-  Image input = read_image(job.input, job.reading, warn);
+/// The input and the reference each tell whether the other's doubtful channels are slices.
+Image read_beside_reference(const ApplyJob& job, const Chain& chain, int slices, const Warn& warn) {
+  const bool is_flat = is_two_dimensional(chain);
+  Image input = read_image(
+      job.input, with_slices(job.reading, is_flat || slices > 1 ? std::optional(slices) : std::nullopt), warn);
+  if (is_flat && input.grid.size[2] > slices && !job.chain.reference.empty())
+    read_grid(job.chain.reference, with_slices(job.chain.reference_reading, input.grid.size[2]), {});
+  return input;
+}
+
+Image read_apply_input(const ApplyJob& job, const Chain& chain, const Grid& grid, const Warn& warn) {
+  Image input = read_beside_reference(job, chain, grid.size[2], warn);
   if (job.quantity && job.quantity != input.quantity) {
     input.quantity = *job.quantity;
     input.measurement_frame = {};
@@ -136,7 +167,7 @@ void run_apply(const ApplyJob& job, const Warn& warn) {
   Outputs outputs = chain_output(job.chain, job.input);
   const Chain chain = read_chain(job.chain.transforms, warn);
   const Grid grid = output_grid(job.chain, chain, warn);
-  const Image input = read_apply_input(job, warn);
+  const Image input = read_apply_input(job, chain, grid, warn);
   check_coverage(chain, grid, warn);
   doubt_apply_input(job, input, warn);
   const Applied applied = apply_to_input(job, chain, input, grid);

@@ -140,6 +140,31 @@ TEST_F(TiffLayouts, FramesOfOneSliceAreNoVolume) {
   expect_counts_upwards(save_tiff("a.tif", shaped("TYX"), pages_along("TYX")));
 }
 
+TEST_F(TiffLayouts, FramesThatWereSavedOneByOneAreNoVolume) {
+  extents['Z'] = 1;
+  const std::string frame = R"({"shape": [1, 2, 3], "axes": "TYX"})";
+  const std::vector<Page> pages = pages_along("TYX");
+  expect_counts_upwards(save_tiff("1.tif", frame, pages));
+  expect_counts_upwards(save_tiff("1.tif", replaced(frame, "[", "[2, "), pages));
+  for (const int at : {0, 1}) save_tiff(fmt::format("{}.tif", at), frame, {pages[at]});
+  expect_counts_upwards(folder.path());
+  save_tiff("1.tif", replaced(frame, "TYX", "ZYX"), {pages[1]});
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("a slice or a frame"));
+}
+
+TEST_F(TiffLayouts, ChannelsThatMayBeSlicesNeedConfirming) {
+  extents = {{'X', 3}, {'Y', 2}, {'Z', 1}, {'T', 1}, {'C', 4}};
+  const auto saved = [&](const std::string& description) {
+    return save_tiff("a.tif", description, pages_along("CYX"));
+  };
+  for (const std::string& description :
+       {ome(ome_image("", "<Channel ID='0'/>")), std::string("ImageJ=1\nchannels=4\nmode=grayscale")})
+    EXPECT_THAT(error_of([&] { image_at(saved(description)); }), HasSubstr("4 channels, which may be slices"));
+  expect_counts_upwards(saved(ome(ome_image("", "<Channel ID='0' Name='DAPI'/>"))));
+  expect_counts_upwards(saved("ImageJ=1\nchannels=4\nmode=composite"));
+  expect_counts_upwards(saved(shaped("CYX")));
+}
+
 TEST_F(TiffLayouts, TheAxesMayFollowAUsersOwnDescription) {
   // libtiff writes no tag twice, so the next one is renumbered.
   const std::string file = content_of(save_tiff("a.tif", "mouse 7", pages_along("ZTYX"), [&](TIFF* tiff) {
@@ -224,6 +249,8 @@ TEST_F(TiffLayouts, TimeStepsAreInSeconds) {
   EXPECT_EQ(
       ome_step("", "<Plane TheT='1' DeltaT='1' DeltaTUnit='min'/><Plane TheZ='1' DeltaT='21'/><Plane DeltaT='20'/>"),
       40);
+  EXPECT_EQ(ome_step("", "<Plane DeltaT='1' DeltaTUnit='month'/><Plane TheT='1' DeltaT='2'/>"), std::nullopt);
+  EXPECT_THAT(warnings, testing::Contains(HasSubstr("\"month\" is no known unit")));
 }
 
 TEST_F(TiffLayouts, UnitsMayBeEscaped) {

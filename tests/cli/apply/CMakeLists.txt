@@ -1,1 +1,3 @@
-voxflow_command_tests(apply)
+find_package(TIFF REQUIRED)
+
+voxflow_command_tests(apply TIFF::TIFF)

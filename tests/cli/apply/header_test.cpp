@@ -116,6 +116,34 @@ TEST_F(Headers, NoTimeStepIsInvented) {
   EXPECT_THAT(contents_of(folder / "out.nrrd"), testing::Not(HasSubstr("\nspacings:")));
 }
 
+TEST_F(Headers, AnUnknownUnitOfTimeIsNotSeconds) {
+  std::string warnings;
+  const auto step_of = [&](const std::string& name) {
+    return read_image(folder / name, {}, [&](const std::string& text) { warnings += text; }).time_step;
+  };
+  const auto step_in = [&](const std::string& unit) {
+    save_nrrd("dimension: 4\nsizes: 2 2 2 3\nkinds: domain domain domain time\nspacings: 1 1 1 6\n" +
+              (R"(units: "" "" "" ")" + unit + '"'));
+    return step_of("in.nrrd");
+  };
+  EXPECT_EQ(step_in("weeks"), 6 * 7 * 24 * 3600);
+  EXPECT_EQ(step_in(""), 6);
+  EXPECT_EQ(warnings, "");
+  for (const std::string unit : {"months", "%"}) {
+    EXPECT_EQ(step_in(unit), 0);
+    EXPECT_THAT(warnings, HasSubstr(unit + "\" is no known unit of time"));
+  }
+  put("in.nii", numbered({.grid = grid, .frames = 2}));
+  constexpr int units_at = 123;
+  constexpr char millimetres_and_hertz = 2 + 32;
+  poke("in.nii", units_at, millimetres_and_hertz);
+  EXPECT_EQ(step_of("in.nii"), 0);
+  EXPECT_THAT(warnings, HasSubstr("Hz"));
+  ASSERT_TRUE(runs("apply shift.nii in.nii -o out.nii"));
+  constexpr char millimetres_alone = 2;
+  EXPECT_EQ(peek<char>("out.nii", units_at), millimetres_alone);
+}
+
 TEST_F(Headers, ANrrdsTimeMayComeFirstOrAfterItsChannels) {
   save_nrrd("dimension: 4\nsizes: 3 2 2 2\nkinds: time domain domain domain\nspacings: 2 1 1 1");
   const Image time_first = load("in.nrrd");
