@@ -90,6 +90,15 @@ def test_optical_flow_scales_ranges_that_differ_and_says_so(gain, offset):
     assert mean_error(flow, truth) < 0.2
 
 
+@pytest.mark.parametrize("gain", [2, 255])
+def test_optical_flow_scales_a_small_object_on_an_even_background(gain):
+    rows, columns = np.indices((64, 64))
+    fixed, moving = (np.maximum(1 - np.hypot(rows - row, columns - 30) ** 2 / 64, 0) ** 2 for row in (30, 31))
+    with pytest.warns(voxflow.VoxflowWarning, match="value ranges differ"):
+        flow = voxflow.optical_flow_tvl1(fixed, gain * moving)
+    assert flow[0][fixed > 0.1].mean() == pytest.approx(1, abs=0.1)
+
+
 def test_optical_flow_passes_on_its_doubts():
     fixed, moving, _ = pair((48, 64))
     with pytest.warns(voxflow.VoxflowWarning, match="still look different"):

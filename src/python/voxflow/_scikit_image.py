@@ -28,8 +28,11 @@ def _finite_range(image: NDArray[np.float64]) -> tuple[float, float]:
 
 def _survives_cut(image: NDArray[np.float64], low: float, high: float) -> bool:
     """Whether low..high leaves half of the contrast among the bulk of its values."""
-    bulk = np.percentile(image[np.isfinite(image)], (10, 90))
-    return bool(np.ptp(bulk.clip(low, high)) >= np.ptp(bulk) / 2)
+    values = image[np.isfinite(image)]
+    bulk = np.percentile(values, (10, 90))
+    if bulk[0] == bulk[1]:  # Small objects on an even background.
+        bulk = np.array([values.min(), values.max()])
+    return bool(np.ptp(bulk.clip(low, high)) > np.ptp(bulk) / 2)
 
 
 def _on_one_scale(
