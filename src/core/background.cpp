@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/hounsfield.h"
 
@@ -13,25 +14,36 @@ constexpr double hounsfield_air = -1000;
 /// Most scanners store nothing lower.
 constexpr double clipped_air = -1024;
 
-/// Counts the faces across axes of more than one voxel, so a slice has its four edges.
-double share_of_faces(const Pixels& pixels, const Size3& size, double value) {
+/// The finite values on the faces across axes of more than one voxel, so a slice has its four edges.
+std::vector<double> values_on_faces(const Pixels& pixels, const Size3& size) {
   const std::array<std::size_t, 3> stride{1, voxel_count({size[0], 1, 1}), voxel_count({size[0], size[1], 1})};
-  std::size_t equal = 0;
-  std::size_t all = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (size[axis] == 1) continue;
-    const int along = axis == 0 ? 1 : 0;
-    const int across = 3 - axis - along;
-    for (const int face : {0, size[axis] - 1}) {
-      for (int row = 0; row < size[across]; ++row) {
-        Pixels line = pixels.from(face * stride[axis] + row * stride[across]);
-        line.stride *= stride[along];
-        equal += count_equal(line, size[along], value);
-        all += size[along];
+  std::vector<double> values;
+  visit_pixel_type(pixels.type, [&]<typename Pixel>(Pixel) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (size[axis] == 1) continue;
+      const int along = axis == 0 ? 1 : 0;
+      const int across = 3 - axis - along;
+      for (const int face : {0, size[axis] - 1}) {
+        for (int row = 0; row < size[across]; ++row) {
+          for (int at = 0; at < size[along]; ++at)
+            values.push_back(static_cast<double>(
+                pixels.get<Pixel>(face * stride[axis] + row * stride[across] + at * stride[along])));
+        }
       }
     }
-  }
-  return all == 0 ? 0 : static_cast<double>(equal) / all;
+  });
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  return values;
+}
+
+/// The level that the faces show at the very bottom of the range, if they show one.
+double floor_on_faces(std::vector<double> faces, const ValueRange& range) {
+  if (faces.empty()) return 0;
+  std::ranges::sort(faces);
+  if (faces[faces.size() / 3] == range.least) return range.least;
+  // Noise lifts a floor off the least value, but leaves it much nearer to that than to 0.
+  const double median = faces[faces.size() / 2];
+  return median < 0.8 * range.least && range.greatest > 0 ? median : 0;
 }
 
 double background_of_pixels(const Pixels& pixels, const Size3& size, std::optional<float> padding) {
@@ -43,7 +55,7 @@ double background_of_pixels(const Pixels& pixels, const Size3& size, std::option
     return is_clipped && padding != clipped_air ? clipped_air : hounsfield_air;
   }
   const bool may_be_background = range.least < range.greatest && range.least != padding;
-  return may_be_background && share_of_faces(pixels, size, range.least) > 1.0 / 3 ? range.least : 0;
+  return may_be_background ? floor_on_faces(values_on_faces(pixels, size), range) : 0;
 }
 
 }  // namespace

@@ -36,6 +36,9 @@ TEST(Background, OfSignedMapsAndDosesIsZero) {
 TEST(Background, OfAWindowedOrStandardisedImageIsItsFloor) {
   EXPECT_EQ(background_of(cube_in(-125, 40, 20)), -125);
   EXPECT_EQ(background_of(cube_in(-0.75, 1, 0.2)), -0.75);
+  Volume noisy = cube_in(-0.75, 1, 0.2);
+  for (std::size_t at = 0; at < noisy.voxels.size(); ++at) noisy.voxels[at] += 0.001F * static_cast<float>(at % 101);
+  EXPECT_NEAR(background_of(noisy), -0.7, 0.01);
 }
 
 }  // namespace
