@@ -1,5 +1,6 @@
 #include "solver/tracker.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "field/broad_motion.h"
@@ -31,6 +32,10 @@ Field broad_motion_of(Device& device, Registration& result) {
   const Field sample = compose_chain(device, chain, coarsened(grid, step));
   result.field = std::get<Field>(std::move(chain[0]));
   return broad_motion(device, sample);
+}
+
+bool is_blank(const Volume& volume) {
+  return std::ranges::adjacent_find(volume.voxels, std::not_equal_to()) == volume.voxels.end();
 }
 
 }  // namespace
@@ -85,6 +90,8 @@ Registration Tracker::stay() {
 Registration Tracker::follow(Volume frame, const Warn& warn) {
   pair_.moving = std::move(frame);
   if (!tracking_.frame_to_frame) return solve(pair_, wanted_, warn);
+  // A blank frame has no step of its own, and offers nothing to the next.
+  if (is_blank(pair_.moving)) return measure(previous_ ? so_far_ : Field{});
   Registration result;
   if (previous_) {
     Pair step{std::move(*previous_), pair_.moving, pair_.fixed_mask};

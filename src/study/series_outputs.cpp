@@ -69,15 +69,15 @@ std::vector<LabelVolume> SeriesOutputs::write_labels(Device& device, int frame, 
 }
 
 void SeriesOutputs::write_fields(Device& device, int frame, Registration result) {
-  const auto write = [&](const char* name, Field field) {
+  const auto write = [&](const char* name, Field field, const Affine& alignment) {
     if (job_.large.field_spacing) {
       const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
       field = coarsened_field(device, std::move(field), grid, job_.options.allow_folds);
     }
-    write_field(outputs_, files_.image_path(name, frame), field);
+    write_aligned_field(outputs_, files_.image_path(name, frame), field, alignment);
   };
-  if (job_.writes_fields) write("field", std::move(result.field));
-  if (job_.writes_inverses && result.inverse) write("inverse", std::move(*result.inverse));
+  if (job_.writes_fields) write("field", std::move(result.field), result.summary.alignment);
+  if (job_.writes_inverses && result.inverse) write("inverse", std::move(*result.inverse), inverse(result.summary.alignment));
 }
 
 std::vector<LabelVolume> SeriesOutputs::write_carried(Device& device, int frame, const Registration& result,

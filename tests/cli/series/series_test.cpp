@@ -112,6 +112,14 @@ TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
   EXPECT_LT(error_of_frame(9, 9), 3);
 }
 
+TEST_F(Series, HoldsStillOverBlankFrames) {
+  save_frames("in.nii", {.grid = grid, .frames = 5}, [&](int frame) {
+    return frame == 2 || frame == 3 ? Volume{grid, std::vector<float>(grid.voxels())} : drifted(std::min(frame, 1));
+  });
+  ASSERT_TRUE(succeeded(voxflow({"series", "in.nii", "-o", "out", "--frame-to-frame"})));
+  for (int frame = 1; frame < 5; ++frame) EXPECT_LT(error_of_frame(frame, 1), 0.1) << frame;
+}
+
 TEST_F(Series, MarksASpoiltFrameAndRecovers) {
   save_frames("in.nii", {.grid = grid, .frames = 4}, [&](int frame) {
     Volume volume = drifted(frame / 2.0);
