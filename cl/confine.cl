@@ -4,9 +4,7 @@
 KERNEL confine(Layout layout, float rim, const global float* restrict distances, global TARGET* restrict mask) {
   FOR_EACH_SITE(site, layout) {
     const real distance = LOAD(distances, layout, 0, site);
-    const real most = distance > rim    ? (real)(CONTEXT)
-                      : distance > 0.0f ? (real)(0.5f * (1.0f + CONTEXT))
-                                        : (real)(1.0f);
+    const real most = distance > rim ? (real)(CONTEXT) : distance > 0.0f ? (real)(RIM) : (real)(1.0f);
     STORE(mask, layout, 0, site, lesser(LOAD(mask, layout, 0, site), most));
   }
 }

@@ -18,6 +18,6 @@ KERNEL warp(Layout layout, PerAxis per_spacing, const global float* restrict fie
       trust *= within(sample_linear(PLANE(moving_mask, moving_layout, 0), moving_layout, cell), 0.0f, 1.0f);
     if (fixed_mask) trust = within(LOAD(fixed_mask, layout, 0, site), 0.0f, trust);
     STORE(warped, layout, 0, site, sample_cubic(PLANE(moving, moving_layout, 0), moving_layout, cell));
-    STORE(warped, layout, 1, site, keeps_context ? trust : weight_of_residual(trust));
+    STORE(warped, layout, 1, site, keeps_context ? trust : weight_within_rim(trust));
   }
 }

@@ -25,9 +25,8 @@ INLINE int pose_number(int shares) { return (int)get_group_id(2) / shares; }
 INLINE real trust_at(const global STATE* mask, Layout layout, const real position[3], Cell cell) {
   const real inside = is_inside(layout, position);
   if (!mask) return inside;
-  // A mask is blurred with its image, so weights under a half mark voxels that mostly show what it hides.
-  const real weight = weight_of_residual(sample_linear(PLANE(mask, layout, 0), layout, cell));
-  return inside * greater(2.0f * weight - 1.0f, 0.0f);
+  // A mask is blurred with its image, so lower values mark voxels that mostly show what it hides.
+  return inside * weight_within_rim(sample_linear(PLANE(mask, layout, 0), layout, cell));
 }
 
 // A joint histogram has a row for each bin of the cloud's intensity, and a column for each of the image's.

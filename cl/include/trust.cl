@@ -1,14 +1,17 @@
-// A mask holds 1 where a voxel is compared, CONTEXT where it counts only in the statistics of the windows around it,
-// and 0 or less where it has no part. Coarse levels hold blends of these.
+// A mask holds 1 where a voxel is compared, RIM where it is at half the weight, CONTEXT where it counts only in the
+// statistics of the windows around it, and 0 or less where it has no part. Coarse levels hold blends of these.
 #ifndef TRUST_CL
 #define TRUST_CL
 
 #include "sites.cl"
 
+#define RIM 0.75f
 #define CONTEXT 0.5f
 
 INLINE real weight_in_windows(real trust) { return lesser(trust * (1.0f / CONTEXT), 1.0f); }
 
 INLINE real weight_of_residual(real trust) { return within((trust - CONTEXT) * (1.0f / (1.0f - CONTEXT)), 0.0f, 1.0f); }
+
+INLINE real weight_within_rim(real trust) { return within((trust - RIM) * (1.0f / (1.0f - RIM)), 0.0f, 1.0f); }
 
 #endif

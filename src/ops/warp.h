@@ -10,7 +10,7 @@ struct MaskedImage {
   Planes mask{};
 };
 
-/// Whether voxels that are mere context keep their place between 0 and 1, or become 0.
+/// Whether the voxels that a mask hides keep their place between 0 and 1, or become 0.
 enum class MaskContext { Kept, Dropped };
 
 /// Plane 0 of `warped` gets the moving image at to_moving(index + field / spacing), by Lagrange cubics. Plane 1 gets

@@ -23,7 +23,7 @@ std::optional<AlignedVolume> unless_constant(Device& device, ImagePyramid& pyram
   const MaskedImage voxels = pyramid.at(pyramid.grid().size);
   const Mass mass = measure_mass(device, voxels);
   if (mass.contrast == 0) return std::nullopt;
-  return AlignedVolume{voxels, {pyramid.grid(), mass}, mass.contrast, pyramid.survey().hidden == Hidden::Context};
+  return AlignedVolume{voxels, {pyramid.grid(), mass}, mass.contrast};
 }
 
 std::optional<Affine> search_either_way(const Problem& problem) {

@@ -37,7 +37,8 @@ Affine align_reduced(const BlockJob& job, const HostChannel& full, const std::ve
                         .trend_sigma = job.options.trend_sigma,
                         .max_levels = 1,
                         .warps = {{0}},
-                        .precision = job.options.precision};
+                        .precision = job.options.precision,
+                        .edges = job.options.edges};
   const auto fits = [&](const Level& level) {
     constexpr std::size_t enough_voxels = 1 << 25;
     return level.fixed.voxels() <= enough_voxels &&
@@ -145,6 +146,7 @@ Registration register_in_blocks(Device& device, const Pair& pair, const Options&
   Stopwatch watch;
   device.take_peak_bytes();
   std::vector<HostChannel> channels = prepare_in_blocks(job, pair, observer.warn);
+  result.looseness = channels[0].use.looseness;
   summary.seconds.solve = watch.lap();
 
   summary.alignment = start != nullptr ? alignment_of_start(pair, *start) : checked_alignment(pair, nullptr, [&] {

@@ -23,13 +23,6 @@ void remove_folds(const Problem& problem) {
                     problem.observer.warn);
 }
 
-std::vector<ChannelUse> uses_of(const Problem& problem) {
-  std::vector<SurveyedChannel> channels{{problem.fixed.survey(), problem.moving.survey(), 1}};
-  for (const ChannelPyramids& channel : problem.further_channels)
-    channels.push_back({channel.fixed.survey(), channel.moving.survey(), channel.weight});
-  return plan_channels(channels, problem.observer.warn);
-}
-
 LevelTask task_of(const Problem& problem, const Level& level, const Affine& alignment,
                   const std::vector<ChannelUse>& uses) {
   LevelTask task{problem.device, problem.options, level, problem.workspace.planes(level, problem.options.window), {},
@@ -94,13 +87,13 @@ void solve_level(const LevelTask& task, bool searches, const std::function<void(
   }
 }
 
-void solve_deformation(const Problem& problem, const Affine& alignment, std::vector<WarpEnergy>* energies) {
+void solve_deformation(const Problem& problem, const std::vector<ChannelUse>& uses, const Affine& alignment,
+                       std::vector<WarpEnergy>* energies) {
   const auto field_of = [&](const Level& level) {
     return problem.workspace.planes(level, problem.options.window).field;
   };
   const Planes coarsest = field_of(problem.levels.front());
   problem.device.zero(coarsest.buffer, coarsest.bytes());
-  const std::vector<ChannelUse> uses = uses_of(problem);
   Progress progress(problem.device, problem.options, problem.levels, problem.observer);
   for (std::size_t i = 0; i < problem.levels.size(); ++i) {
     const Level& level = problem.levels[i];

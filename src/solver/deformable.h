@@ -30,6 +30,7 @@ void warn_of_shrinking(const FoldRepair& repair, const Warn& warn);
 
 /// Finds what remains after `alignment`, coarse to fine, and leaves it in the finest level's `field`.
 /// `energies` may be null.
-void solve_deformation(const Problem& problem, const Affine& alignment, std::vector<WarpEnergy>* energies);
+void solve_deformation(const Problem& problem, const std::vector<ChannelUse>& uses, const Affine& alignment,
+                       std::vector<WarpEnergy>* energies);
 
 }  // namespace voxflow

@@ -55,7 +55,8 @@ void LevelSolver::split_off_base() {
 
 Muting LevelSolver::muting_of(std::size_t channel) const {
   if (options_.residual == Residual::AnyContrast) return Muting::AnyContrast;
-  return channels_[channel].use.has_context ? Muting::Unlike : Muting::None;
+  // Windows reach beyond a mask, where the volumes need not agree.
+  return channels_[channel].use.looseness == Looseness::Context ? Muting::Unlike : Muting::None;
 }
 
 void LevelSolver::linearise_channel(std::size_t channel) {

@@ -60,7 +60,8 @@ std::size_t further_device_bytes(const JobShape& shape, const Options& options, 
 
 std::size_t host_bytes_for(const JobShape& shape, const Wanted& wanted, bool in_blocks) {
   // The program, and an OpenCL driver with its compiler.
-  std::size_t bytes = 400 * mebibyte;
+  constexpr std::size_t program = 400 * mebibyte;
+  std::size_t bytes = 0;
   const std::size_t fixed = 4 * shape.fixed.voxels();
   const std::size_t moving = 4 * shape.moving.voxels();
   bytes += fixed + moving + (shape.start_field ? 12 * shape.start_field->voxels() : 0);
@@ -76,7 +77,9 @@ std::size_t host_bytes_for(const JobShape& shape, const Wanted& wanted, bool in_
   // The start's deformation, and beside it first a copy of the start, and then the images that it has moved.
   const std::size_t starting = shape.start_field ? 3 * fixed + std::max(12 * shape.start_field->voxels(), images) : 0;
   const std::size_t solving = in_blocks ? std::max(3 * (images + 3 * fixed) / 2, 6 * fixed) + starting : 0;
-  return bytes + std::max({reading, results, solving});
+  if (shape.masks.empty()) return program + bytes + std::max({reading, results, solving});
+  // The trial of edges holds two results, and measures one on a copy of the inputs.
+  return program + 2 * (bytes + results) + 3 * fixed + std::max(reading, in_blocks ? solving + 6 * fixed + images : 0);
 }
 
 bool has_missing_voxels(const Volume& volume) {

@@ -9,6 +9,9 @@ namespace voxflow {
 enum class Align { None, Center, Rigid, Affine };
 enum class Residual { Local, AnyContrast, Raw };
 enum class Update { Compose, Add };
+/// Loose edges let blurs see what an organ's mask hides, and what fills a gap of over half a volume. Strict ones shut
+/// out all that is hidden or missing, and the voxels that it would spoil.
+enum class Edges { Loose, Strict };
 enum class Precision { Auto, Float, Half };
 
 /// One count for each pyramid level, coarse to fine. The last is the finest level's; the first serves all coarser ones.
@@ -56,6 +59,7 @@ struct Options {
   PerLevel warps{{6, 3}};
   PerLevel iterations{{8}};
   Precision precision = Precision::Auto;
+  Edges edges = Edges::Loose;  ///< Not the user's to set: register_pair() tries both.
 
   bool operator==(const Options&) const = default;
 };

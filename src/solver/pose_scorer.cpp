@@ -102,7 +102,6 @@ PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
     const Size3 largest = coarsened(volume.region.grid, spacings_[spacings_.size() - 2]).size;
     pyramid.room_without_shading = borrow(largest, 1, volume.voxels.image.format);
   }
-  if (volume.has_rim) pyramid.room_without_rim = borrow(finest, 1, volume.voxels.mask.format);
   return pyramid;
 }
 
@@ -123,15 +122,6 @@ void PoseScorer::remove_shading(Pyramid& pyramid) {
   pyramid.level_contrast = std::max(measure_mass(device_, pyramid.level).contrast, 1e-3);
 }
 
-// The rim shows an organ's edge, which leads the search. But on the last level it would bias the result.
-void PoseScorer::remove_rim(Pyramid& pyramid) {
-  const Planes& mask = pyramid.level.mask;
-  const Planes as_floats = workspace_.view(Workspace::Dual, mask.size(), 1, Format::Float);
-  combine(device_, 1, mask, 0, mask, as_floats);
-  normalise(device_, as_floats, 0.5, 1, pyramid.room_without_rim);
-  pyramid.level.mask = pyramid.room_without_rim;
-}
-
 Size3 PoseScorer::cloud_at(double spacing) const {
   const double voxels = source_.region.voxels_at(spacing);
   const double native = source_.region.voxels_at(0);
@@ -148,7 +138,6 @@ void PoseScorer::enter_level(int level) {
     pyramid->level_contrast = pyramid->contrast;
     pyramid->world_to_level = grid.world_to_index();
     if (ignores_shading_ && level + 1 < levels()) remove_shading(*pyramid);
-    if (pyramid->room_without_rim && level + 1 == levels()) remove_rim(*pyramid);
   }
   cloud_ = cloud_.as(cloud_at(spacing_), 2, Format::Float);
   draw_cloud(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, cloud_);

@@ -11,7 +11,6 @@ struct AlignedVolume {
   MaskedImage voxels;
   Region region;
   double contrast;  ///< As in Mass.
-  bool has_rim;     ///< Its mask trusts some hidden voxels in part.
 };
 
 struct PoseScore {
@@ -48,7 +47,6 @@ class PoseScorer {
     MaskedImage finest{};
     MaskedImage room{};
     Planes room_without_shading{};
-    Planes room_without_rim{};
     MaskedImage level{};
     double level_contrast = 0;
     Affine world_to_level{};
@@ -59,7 +57,6 @@ class PoseScorer {
   MaskedImage reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room);
   Pyramid pyramid_of(const AlignedVolume& volume);
   void remove_shading(Pyramid& pyramid);
-  void remove_rim(Pyramid& pyramid);
   Size3 cloud_at(double spacing) const;
 
   Device& device_;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/background.h"
+#include "core/hounsfield.h"
 #include "ops/arithmetic.h"
 #include "ops/blur.h"
 #include "ops/intensity.h"
@@ -33,10 +33,11 @@ Quantiles range_of(Device& device, const PlanesInParts& voxels, double darkest_s
 }
 
 Quantiles unmasked_range(Device& device, const SurveyTask& task, double clipped) {
-  // Padding is mostly air. If it did not count, more bone would escape clipping than in the same scan without it.
-  const double padded =
-      static_cast<double>(padded_voxels(task.volume)) / static_cast<double>(task.volume.voxels.size());
-  return range_of(device, task.unmasked, clipped, clipped / std::max(1 - padded, 2 * clipped + 1e-9));
+  const Quantiles range = range_of(device, task.unmasked, clipped, clipped);
+  const double present = static_cast<double>(range.finite_voxels) / static_cast<double>(task.grid.voxels());
+  if (!(task.volume.padding.value_or(0) < densest_air) || present <= 2 * clipped) return range;
+  // CT padding is mostly air. If it did not count, more bone would escape clipping than in the whole scan.
+  return range_of(device, task.unmasked, clipped, clipped / present);
 }
 
 void hide(Device& device, const Volume& mask, const Grid& grid, const Planes& values) {
@@ -53,6 +54,7 @@ void fill_gaps(Device& device, const Planes& raw, const Grid& grid, const Survey
   const Planes near_deep = scratch.like(deep);
   fill_missing(device, raw, spacing, distances);
   mark_gaps(device, raw, distances, 1.01 * std::ranges::max(spacing.values), survey.air, image.mask, deep);
+  if (survey.has_loose_gaps) return combine(device, 1, image.mask, -0.5, deep, image.mask);
   blur(device, deep, {gap_sigma, {1, 1, 1}}, near_deep, deep);
   combine(device, 1, image.mask, -0.5 / most_gap_share, near_deep, image.mask);
 }
@@ -64,6 +66,11 @@ void confine_to_mask(Device& device, const Volume& mask, const Grid& grid, const
   hide(device, mask, grid, room);
   fill_missing(device, room, {1, 1, 1}, scratch.like(room));
   confine(device, scratch.like(room), rim_of_mask, trust);
+}
+
+Looseness looseness_of(const Survey& survey) {
+  if (survey.hidden == Hidden::Context) return Looseness::Context;
+  return survey.has_loose_gaps ? Looseness::Gaps : Looseness::None;
 }
 
 }  // namespace
@@ -87,14 +94,20 @@ Survey survey_volume(Device& device, const SurveyTask& task, const Options& opti
                          : task.channel > 0 ? "no voxel with a finite value lies within the first channel"
                                             : "no voxel has a finite value");
   }
+  const bool is_loose = options.edges == Edges::Loose;
   const auto survey = [&](float low, float high, Hidden hidden) {
     // What a mask cuts out may be anything, even beside air.
     const auto air = hidden == Hidden::CutOut ? std::nullopt : padded_air(task.volume, task.other);
-    return Survey{std::min(low, air.value_or(low)), high, kept.finite_voxels, hidden, air};
+    return Survey{std::min(low, air.value_or(low)),
+                  high,
+                  kept.finite_voxels,
+                  hidden,
+                  air,
+                  is_loose && 2 * all.finite_voxels < task.grid.voxels()};
   };
   const auto hidden = static_cast<double>(all.finite_voxels - kept.finite_voxels);
   if (hidden == 0) return survey(all.low, all.high, Hidden::None);
-  if (hidden <= largest_cut_out_share * static_cast<double>(all.finite_voxels))
+  if (!is_loose || hidden <= largest_cut_out_share * static_cast<double>(all.finite_voxels))
     return survey(kept.low, kept.high, Hidden::CutOut);
   // The other volume may have no mask, and both must be clipped alike.
   const float reach = kept.low < kept.high ? most_widening * (kept.high - kept.low) : INFINITY;
@@ -115,7 +128,7 @@ std::vector<ChannelUse> plan_channels(const std::vector<SurveyedChannel>& channe
   double total = 0;
   for (const auto& [fixed, moving, weight] : channels) {
     const bool is_blank = fixed.is_blank() || moving.is_blank();
-    uses.push_back({is_blank ? 0 : weight, fixed.hidden == Hidden::Context || moving.hidden == Hidden::Context});
+    uses.push_back({is_blank ? 0 : weight, std::max(looseness_of(fixed), looseness_of(moving))});
     total += uses.back().weight;
     if (!is_blank || !warn) continue;
     warn(fmt::format("the {} volume{} is blank, so it shows no motion", fixed.is_blank() ? "fixed" : "moving",

@@ -5,7 +5,7 @@
 #include "core/volume.h"
 #include "ops/histogram.h"
 #include "ops/warp.h"
-#include "solver/options.h"
+#include "solver/registration.h"
 
 namespace voxflow {
 
@@ -38,6 +38,8 @@ struct Survey {
   Hidden hidden = Hidden::None;
   std::optional<float> air{};  ///< As padded_air() gives it.
 
+  bool has_loose_gaps = false;  ///< So much is missing that shutting out its surroundings could leave too little.
+
   bool is_blank() const { return low == high; }
 };
 
@@ -68,8 +70,8 @@ struct SurveyedChannel {
 
 /// How a channel enters the data term.
 struct ChannelUse {
-  double weight = 1;         ///< The weights of all channels add up to 1, unless all are blank.
-  bool has_context = false;  ///< Its windows reach beyond a mask, where the volumes need not agree.
+  double weight = 1;  ///< The weights of all channels add up to 1, unless all are blank.
+  Looseness looseness = Looseness::None;
 };
 
 /// A channel with a blank volume says nothing of motion. It gets no weight, and a warning.

@@ -5,12 +5,20 @@
 #include "solver/assessment.h"
 #include "solver/block_registration.h"
 #include "solver/deformable.h"
+#include "solver/edge_trial.h"
 #include "solver/inputs_summary.h"
 #include "solver/memory_plan.h"
 #include "solver/results.h"
 
 namespace voxflow {
 namespace {
+
+std::vector<ChannelUse> uses_of(const Problem& problem) {
+  std::vector<SurveyedChannel> channels{{problem.fixed.survey(), problem.moving.survey(), 1}};
+  for (const ChannelPyramids& channel : problem.further_channels)
+    channels.push_back({channel.fixed.survey(), channel.moving.survey(), channel.weight});
+  return plan_channels(channels, problem.observer.warn);
+}
 
 Registration register_whole(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                             const Observer& observer) {
@@ -45,12 +53,14 @@ Registration register_whole(Device& device, const Pair& pair, const Options& opt
 
   prepare_both(fixed, moving, options);
   for (ChannelPyramids& channel : further) prepare_both(channel.fixed, channel.moving, options);
+  const std::vector<ChannelUse> uses = uses_of(problem);
+  result.looseness = uses[0].looseness;
   summary.seconds.solve = lap();
 
   summary.alignment = checked_alignment(pair, problem.prior, [&] { return find_alignment(problem); });
   summary.seconds.affine = lap();
 
-  solve_deformation(problem, summary.alignment, wanted.energies ? &summary.energies : nullptr);
+  solve_deformation(problem, uses, summary.alignment, wanted.energies ? &summary.energies : nullptr);
   const Planes exported = export_field(problem, pair.fixed.grid, summary.alignment);
   summary.seconds.solve += lap();
 
@@ -75,9 +85,12 @@ Format storage_for(Precision precision, const DeviceInfo& device) {
 
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                            const Observer& observer) {
-  Registration result = needs_blocks(device, pair, options, wanted)
-                            ? register_in_blocks(device, pair, options, wanted, observer)
-                            : register_whole(device, pair, options, wanted, observer);
+  const SolvePair solve = [&](const auto& own_pair, const auto& own_options, const auto& own_wanted,
+                              const auto& own_observer) {
+    return (needs_blocks(device, own_pair, own_options, own_wanted) ? register_in_blocks : register_whole)(
+        device, own_pair, own_options, own_wanted, own_observer);
+  };
+  Registration result = solve_with_better_edges(solve, pair, options, wanted, observer);
   const Stopwatch watch;
   if (wanted.warped && !result.warped) add_warped_by_chain(device, pair, wanted.fill, result);
   summarise_inputs(pair, result.summary);

@@ -47,12 +47,16 @@ struct Observer {
   std::function<void(double)> progress{};  ///< From 0 to 1. Waits for the device after each warp.
 };
 
+/// What loose edges let in, from least to most.
+enum class Looseness { None, Gaps, Context };
+
 struct Registration {
   Field field;
   std::optional<Volume> warped{};
   std::optional<Volume> jacobian{};
   std::optional<Field> inverse{};
   Summary summary{};
+  Looseness looseness = Looseness::None;
 };
 
 /// The volumes share no space after the alignment.

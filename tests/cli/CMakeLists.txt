@@ -15,6 +15,7 @@ function(voxflow_command_tests name)
 endfunction()
 
 voxflow_command_tests(cli ITKCommon ITKTransform ITKIONIFTI ITKIOMeta ITKIONRRD)
+target_compile_definitions(cli_tests PRIVATE DEMO_FOLDER="${PROJECT_SOURCE_DIR}/data")
 target_include_directories(cli_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 set_source_files_properties(itk_warp.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -16,7 +16,8 @@ using Register = CommandTest;
 using testing::HasSubstr;
 using testing::MatchesRegex;
 
-constexpr const char* closing_line = "Registered on the (CPU|GPU) [^\r\n]* 0 folded voxels\r?\n";
+constexpr const char* closing_line =
+    "Registered on the (CPU|GPU) [^\r\n]* 0 folded voxels\r?\nVerdict: good[^\r\n]*\r?\n";
 
 /// All that arrives at `reader` from a command whose stderr is `writer`. Closes both.
 std::string stderr_through(const Words& command, int reader, int writer) {

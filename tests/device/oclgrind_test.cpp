@@ -25,7 +25,7 @@ std::set<std::string> kernels_to_launch(const Configuration& configuration) {
   };
   exempt({"copy"});  // Only the measurement of bandwidth uses it.
   if (configuration.options.schedule == Schedule::Fused) {
-    exempt({"rof", "combine"});
+    exempt({"rof"});
   } else {
     exempt({"iterate", "blur_march"});
   }

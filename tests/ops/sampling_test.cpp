@@ -104,9 +104,9 @@ TEST_P(AnyKernel, Warp) {
                        reference::tabulate(size, 2,
                                            [&](const Voxel& voxel, int plane) {
                                              return plane == 0 ? with_context.at(voxel)
-                                                               : std::max(2 * with_context.at(voxel, 1) - 1, 0.0);
+                                                               : std::max(4 * with_context.at(voxel, 1) - 3, 0.0);
                                            }),
-                       2 * position_rounding));
+                       4 * position_rounding));
 
     const Planes plain = stored_output(2);
     warp(device, floats(field), spacing, to_moving, {stored(moving)}, {}, plain);

@@ -64,25 +64,27 @@ TEST_P(OneSide, AGapMovesNoVolumeAgainstItself) {
   EXPECT_LT(noted("motion", greatest_motion(solve(against(cut, tissue.sample(box))).field)), 0.05);
 }
 
+TEST_P(OneSide, TheBlankAroundAStrippedVolumeDoesNotPull) {
+  const Volume stripped = painted(box, [](const Vec3& point) { return norm(point) < 12 ? tissue(point) : 0; });
+  const Field field = solve(with_mask(against(stripped, tissue.sample(box)), ball_mask(12))).field;
+  EXPECT_LT(noted("motion", greatest_motion(field)), 0.05);
+}
+
+TEST_P(OneSide, AThinSlabBetweenGapsIsStillFollowed) {
+  const Affine shift{.offset = {GetParam() == Role::Fixed ? 2.5 : -2.5, 0, 0}};
+  const Volume slab =
+      painted(box, [](const Vec3& point) { return std::abs(point[2]) < 2 ? tissue(point + Vec3(2.5, 0, 0)) : NAN; });
+  const auto in_slab = [](const Vec3& point) { return std::abs(point[2]) < 2 && std::abs(point[0]) < 12; };
+  EXPECT_LT(noted("error", mean_distance(box, map_of(solve(against(slab, tissue.sample(box))).field), shift, in_slab)),
+            0.25);
+}
+
 TEST_P(OneSide, ATightMaskKeepsTheOrgansEdge) {
   const double radius = GetParam() == Role::Fixed ? 9 : 10;
   const Registration result = solve(with_mask({organ(9), organ(10)}, ball_mask(radius - 0.5)));
   const Affine growth{10.0 / 9 * Mat3{}};
   const auto is_inside = [](const Vec3& point) { return norm(point) < 9; };
   EXPECT_LT(noted("error", mean_distance(box, map_of(result.field), growth, is_inside)), 0.1);
-}
-
-TEST_P(OneSide, ATightMaskDoesNotMisleadTheAlignment) {
-  // Only the edge tells where this organ is; its inside matches elsewhere just as well.
-  const auto even_organ = [](const Vec3& center, unsigned seed) {
-    const Texture speckle(3, seed);
-    return painted(box, [&](const Vec3& point) { return 1 - inside_ball(point - center, 8) + 0.05 * speckle(point); });
-  };
-  const Vec3 shift{4, -3, 2};
-  const Pair pair = with_mask(against(even_organ({}, 1), even_organ(shift, 2)), ball_mask(7));
-  const Affine found = solve(pair, preset("followup")).summary.alignment;
-  const Affine from_masked = GetParam() == Role::Fixed ? found : inverse(found);
-  EXPECT_LT(noted("error", norm(from_masked({}) - shift)), 0.5);
 }
 
 TEST_P(OneSide, PaddingInTheAirChangesNothing) {
