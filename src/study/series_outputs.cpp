@@ -77,7 +77,8 @@ void SeriesOutputs::write_fields(Device& device, int frame, Registration result)
     write_aligned_field(outputs_, files_.image_path(name, frame), field, alignment);
   };
   if (job_.writes_fields) write("field", std::move(result.field), result.summary.alignment);
-  if (job_.writes_inverses && result.inverse) write("inverse", std::move(*result.inverse), inverse(result.summary.alignment));
+  if (job_.writes_inverses && result.inverse)
+    write("inverse", std::move(*result.inverse), inverse(result.summary.alignment));
 }
 
 std::vector<LabelVolume> SeriesOutputs::write_carried(Device& device, int frame, const Registration& result,
