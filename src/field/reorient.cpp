@@ -120,8 +120,9 @@ class DirectedValues {
 /// `to_lps` takes the image's components to LPS.
 void reorient(Image& image, const Mat3& to_lps, const LocalRotation& rotation, Quantity wanted, double fill) {
   std::vector<DirectedValues> frames;
-  for (int frame = 0; frame < (image.channels > 1 ? image.frames : 1); ++frame)
-    frames.emplace_back(image, frame, wanted);
+  const int count = image.channels > 1 ? image.frames : 1;
+  frames.reserve(count);
+  for (int frame = 0; frame < count; ++frame) frames.emplace_back(image, frame, wanted);
   const Mat3 from_lps = transpose(component_axes(wanted, image.grid));
   const Size3& size = image.grid.size;
   parallel_for(size[2], [&](std::size_t z) {

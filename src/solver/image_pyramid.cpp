@@ -39,7 +39,7 @@ void ImagePyramid::prepare(const Options& options, const ImagePyramid& other) {
   const Planes raw = workspace_.view(Workspace::Dual, grid_.size, 1, Format::Float);
   const Buffer dense = std::exchange(dense_, {});
   std::optional<const Volume*> mask_in_raw;
-  const auto voxels_under = [&](const Volume* mask) {
+  const auto voxels_under = [&](const Volume* mask) -> const Planes& {
     if (std::exchange(mask_in_raw, mask) != mask) unpack_raw(device_, dense, volume_, mask, grid_, raw);
     return raw;
   };

@@ -9,6 +9,7 @@ namespace {
 
 enum class Change { truncate, rewrite, rewrite_keeping_time, replace };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture parameters in no other way.
 class ChangingInput : public FileTest, public testing::WithParamInterface<Change> {
  protected:
   /// Every value is 1.

@@ -90,12 +90,14 @@ TEST_F(Headers, ANrrdsTimeStepSurvivesInEveryFormat) {
   const std::string in_space = "dimension: 4\nsizes: 2 2 2 3\n";
   const std::string milliseconds = "units: \"\" \"\" \"\" \"ms\"\n";
   const std::string directions = "space directions: (1,0,0,0) (0,1,0,0) (0,0,1,0) ";
-  for (const std::string& lines :
-       {plain + milliseconds + "spacings: 1 1 1 250", placed + "axis mins: nan nan nan 1\naxis maxs: nan nan nan 1.75",
-        placed + "axis mins: nan nan nan 1\naxis maxs: nan nan nan 1.5\ncenters: cell cell cell node",
-        placed + milliseconds + "axis 3 index type:=numeric\naxis 3 index values:=0 250 500",
-        in_space + "space dimension: 4\n" + directions + "(0,0,0,0.25)",
-        in_space + "space: RAST\nspace units: \"mm\" \"mm\" \"mm\" \"msec\"\n" + directions + "(0,0,0,250)"}) {
+  const std::array headers{
+      plain + milliseconds + "spacings: 1 1 1 250",
+      placed + "axis mins: nan nan nan 1\naxis maxs: nan nan nan 1.75",
+      placed + "axis mins: nan nan nan 1\naxis maxs: nan nan nan 1.5\ncenters: cell cell cell node",
+      placed + milliseconds + "axis 3 index type:=numeric\naxis 3 index values:=0 250 500",
+      in_space + "space dimension: 4\n" + directions + "(0,0,0,0.25)",
+      in_space + "space: RAST\nspace units: \"mm\" \"mm\" \"mm\" \"msec\"\n" + directions + "(0,0,0,250)"};
+  for (const std::string& lines : headers) {
     save_nrrd(lines);
     EXPECT_DOUBLE_EQ(load("in.nrrd").time_step, 0.25) << lines;
   }
