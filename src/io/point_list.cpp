@@ -62,6 +62,10 @@ bool loses_columns(const PointList& list, PointFormat format) {
   return false;
 }
 
+bool loses_empty_rows(const PointList& list, PointFormat format) {
+  return !list.empty_rows.empty() && format != list.format && format != PointFormat::Csv && format != PointFormat::Tsv;
+}
+
 std::string point_list_text(const PointList& list, PointFormat format) {
   if (format == PointFormat::Elastix) return elastix_points_text(list);
   if (format == PointFormat::Fcsv) return fcsv_text(list);
@@ -138,6 +142,7 @@ Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path
   const Affine from_lps = inverse(coordinates_to_lps(path, coordinates, writing.grid, writing.grid_flag));
   PointList written = list;
   rename_axes(written, coordinates);
+  if (loses_empty_rows(list, format)) written.empty_rows.clear();
   for (Vec3& point : written.points) point = from_lps(point);
   try {
     write_text(outputs, path, faithful_text(written, format));
@@ -146,6 +151,12 @@ Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path
   }
   if (loses_columns(list, format))
     warn(fmt::format("{}: the {} format has no place for some columns; a .csv keeps them", path.string(), format_name));
+  if (loses_empty_rows(list, format)) {
+    warn(
+        fmt::format("{}: line {} is empty, and the {} format has no place for it; if it is a missing point, mark it "
+                    "with 0 in a column 'defined', or the list will pair up wrongly",
+                    list.file.string(), list.empty_rows[0].line, format_name));
+  }
   return coordinates;
 }
 

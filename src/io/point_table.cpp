@@ -33,10 +33,25 @@ bool comment_may_be_point(const Cells& cells) {
   return std::count_if(cells.begin() + 1, cells.end(), is_value) >= 2 && !is_point_commented_out(cells);
 }
 
-/// For a title above a header: it has numbers and no text under the axes, or three numbers side by side.
-bool title_may_be_point(const TableRow& title, const AxisColumns& axes) {
-  const auto numbers = std::ranges::count_if(axes, [&](std::size_t axis) { return !!cell_number(title[axis]); });
-  const auto gaps = std::ranges::count_if(axes, [&](std::size_t axis) { return title[axis].empty(); });
+/// What people and programs write in place of a number.
+bool says_no_value(const std::string& cell) {
+  static const Cells marks{"-", "?", "na", "n/a", "nan", "inf", "-inf", "none", "null", "missing", "unknown", "error"};
+  return cell.starts_with('#') || std::ranges::count(marks, lower_case(cell)) > 0;
+}
+
+/// As in "Patient,12,Visit,3": words and counts, of which a word comes first.
+bool reads_as_words(const TableRow& title, const AxisColumns& axes) {
+  const auto is_word = [](const std::string& cell) {
+    return cell.size() > 1 && cell.find_first_of("0123456789") == std::string::npos && !says_no_value(cell);
+  };
+  return is_word(title[0]) && std::ranges::all_of(axes, [&](std::size_t axis) {
+           const std::string& cell = title[axis];
+           return is_word(cell) || cell.find_first_not_of("0123456789") == std::string::npos;
+         });
+}
+
+/// For a title above a header: it has three numbers side by side, or two values under the axes.
+bool title_may_be_point(const TableRow& title, const Cells& header, const AxisColumns& axes) {
   int in_a_row = 0;
   for (const std::string& cell : title.cells) {
     for (const std::string_view word : split(cell, ",;\t ")) {
@@ -44,14 +59,17 @@ bool title_may_be_point(const TableRow& title, const AxisColumns& axes) {
       if (in_a_row == 3) return true;
     }
   }
-  return numbers == 2 && gaps == 1;
+  const auto is_value = [&](std::size_t axis) { return cell_number(title[axis]) || says_no_value(title[axis]); };
+  if (std::ranges::count_if(axes, is_value) < 2) return false;
+  const bool has_gap = std::ranges::any_of(axes, [&](std::size_t axis) { return title[axis].empty(); });
+  return has_gap || (title.cells.size() <= header.size() && !reads_as_words(title, axes));
 }
 
 /// Without a header, nothing tells a title from a damaged point, or from names that give the axes another order.
 void require_no_point_in_titles(const Table& table, const AxisColumns& axes) {
   for (const TableRow& title : table.titles) {
     const bool is_excel_hint = title.line == 1 && title[0].starts_with("sep=");
-    if (is_excel_hint || (!table.header.empty() && !title_may_be_point(title, axes))) continue;
+    if (is_excel_hint || (!table.header.empty() && !title_may_be_point(title, table.header, axes))) continue;
     throw FileFault("line {}, which starts with {}, {}; correct it, or start it with # and a space if it is a title",
                     title.line, shown_cell(title[0]),
                     table.header.empty() ? "is neither a point nor a header with x, y and z"

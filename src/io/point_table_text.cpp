@@ -21,6 +21,19 @@ Cells row_with_point(const PointList& list, std::size_t point) {
   return cells;
 }
 
+/// With the empty rows in their places, as they may stand for missing points.
+template <typename Line>
+std::string point_lines(const PointList& list, const Line& line_of) {
+  const Cells empty(std::max(list.header.size(), std::ranges::max(list.axes) + 1));
+  std::string text;
+  auto gap = list.empty_rows.begin();
+  for (std::size_t point = 0; point <= list.points.size(); ++point) {
+    for (; gap != list.empty_rows.end() && gap->points_above == point; ++gap) text += line_of(empty);
+    if (point < list.points.size()) text += line_of(row_with_point(list, point));
+  }
+  return text;
+}
+
 PointList with_defined_column(PointList list) {
   if (!list.has_unplaced() || SlicerColumns(list).defined) return list;
   for (std::size_t point = 0; point < list.points.size(); ++point) {
@@ -49,10 +62,8 @@ PointList with_fcsv_columns(const PointList& list) {
 
 std::string point_table_text(const PointList& list, char separator) {
   const PointList table = with_defined_column(list);
-  std::string text = table.header.empty() ? "" : csv_line(table.header, separator);
-  for (std::size_t point = 0; point < table.points.size(); ++point)
-    text += csv_line(row_with_point(table, point), separator);
-  return text;
+  const auto line_of = [&](const Cells& cells) { return csv_line(cells, separator); };
+  return (table.header.empty() ? "" : line_of(table.header)) + point_lines(table, line_of);
 }
 
 // Slicer opens these files, and would show the apostrophe that guards a label against spreadsheets.
@@ -60,11 +71,10 @@ std::string fcsv_text(const PointList& list) {
   PointList fcsv = list.format == PointFormat::Fcsv ? list : with_fcsv_columns(list);
   if (SlicerColumns(fcsv).status == fcsv_named_columns.size()) fcsv.header.resize(fcsv_named_columns.size());
   while (fcsv.header.back().empty()) fcsv.header.pop_back();
-  std::string text =
+  const std::string head =
       fmt::format("# Markups fiducial file version = 4.11\n# CoordinateSystem = {}\n# {}{}",
                   list.coordinates == Coordinates::Ras ? "RAS" : "LPS", fcsv_columns_key, unguarded_line(fcsv.header));
-  for (std::size_t point = 0; point < fcsv.points.size(); ++point) text += unguarded_line(row_with_point(fcsv, point));
-  return text;
+  return head + point_lines(fcsv, [](const Cells& cells) { return unguarded_line(cells); });
 }
 
 }  // namespace voxflow

@@ -39,7 +39,7 @@ TEST_F(Points, SpreadsheetsGiveTheSameResult) {
   for (const char* text :
        {"name,x,y,z\napex,1.5,-2.25,3\n", "\xEF\xBB\xBFname,x,y,z\r\napex,1.5,-2.25,3\r\n",
         "name,x,y,z\rapex,1.5,-2.25,3", "name;x;y;z\napex;1,5;-2,25;3\n", "name\tx\ty\tz\napex\t1,5\t-2,25\t3\n",
-        "name,x,y,z\n\"apex\",\"1,5\",\"-2,25\",\"3\"\n", "sep=;\nname;x;y;z;;\n;;;;;\napex ; 1.5 ; -2.25 ; 3;;\n\n",
+        "name,x,y,z\n\"apex\",\"1,5\",\"-2,25\",\"3\"\n", "sep=;\nname;x;y;z;;\n\napex ; 1.5 ; -2.25 ; 3;;\n\n",
         "Marks in x y z for the 5\" phantom,,,\n,,,\nname,x,y,z\napex,1.5,-2.25,3\n",
         "# name x y z\napex   1.5\t-2.25 3e0\n# the very last line\n"}) {
     EXPECT_EQ(moved(text, "out.csv", lps), "name,x,y,z\napex,2.500000,-0.250000,6.000000\n") << text;

@@ -14,6 +14,11 @@ TEST_F(Points, ALineThatMayBeAPointIsNeverPassedOver) {
       {"#N/A,#N/A,#N/A\n3,4,5\n", "line 1"},
       {"3 4 5\n#REF! 1 2\n", "line 2"},
       {"P1,1,2,\nlabel,x,y,z\nP2,3,4,5\n", "line 1"},
+      {"a,1,2O,3\nlabel,x,y,z\nb,4,5,6\n", "line 1"},
+      {"a,1,n/a,3\nlabel,x,y,z\nb,4,5,6\n", "line 1"},
+      {"apex,1,NaN,NaN\nlabel,x,y,z\nb,4,5,6\n", "line 1"},
+      {"apex 1.5 lost 3\nlabel x y z\nb 4 5 6\n", "line 1"},
+      {"1,2O,3\n# x,y,z\n4,5,6\n", "line 1"},
       {"1 2 3\nx,y,z\n3,4,5\n", "line 1"},
       {"a 1 2 3\n#2 4 5\n", "line 2"},
       {"label,x,y,z\na,1,2,3\n#2,4\n", "line 3"},
@@ -27,8 +32,8 @@ TEST_F(Points, ALineThatMayBeAPointIsNeverPassedOver) {
 }
 
 TEST_F(Points, TitlesAndCommentsArePassedOver) {
-  for (const std::string title :
-       {"Patient 12, scan 3 of 2024", "Patient,12,Visit,3", "Case,7", "Marks in x y z", "#1"}) {
+  for (const std::string title : {"Patient 12, scan 3 of 2024", "Patient,12,Visit,3", "Case,7", "Case 7 of 12",
+                                  "Exported,2024-01-05,12:30", "Marks in x y z", "#1"}) {
     EXPECT_EQ(moved(title + "\nname,x,y,z\na,1,2,3\n", "out.csv", lps), "name,x,y,z\na,2.000000,4.000000,6.000000\n");
     EXPECT_EQ(moved(title + "\nname x y z\na 1 2 3\n", "out.csv", lps), "name,x,y,z\na,2.000000,4.000000,6.000000\n");
   }

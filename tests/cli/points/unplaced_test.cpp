@@ -75,6 +75,21 @@ TEST_F(UnplacedPoints, EmptyRowsCannotShiftThePairing) {
   EXPECT_TRUE(refuses(comparing(second_empty, "x,y,z\n1,2,3\n4,5,6\n,,\n"), 3, {"a: line 3", "line 4 of b"}));
 }
 
+TEST_F(UnplacedPoints, EmptyRowsKeepTheirPlacesOrAreNamed) {
+  const std::string second_empty = "x,y,z\n1,2,3\n,,\n7,8,9\n";
+  EXPECT_EQ(moved(second_empty, "out.csv", lps),
+            "x,y,z\n2.000000,4.000000,6.000000\n,,\n8.000000,10.000000,12.000000\n");
+  for (const char* name : {"out.csv", "out.tsv"}) {
+    EXPECT_TRUE(refuses(comparing(moved(second_empty, name, lps), moved("1;2;3\n4;5;6\n;;\n", name, lps)), 3,
+                        {"a: line 3", "line 3 of b"}));
+  }
+  for (const char* name : {"out.txt", "out.fcsv", "out.mrk.json"}) {
+    const Outcome outcome = voxflow(moving(second_empty, name, lps));
+    EXPECT_TRUE(succeeded(outcome));
+    EXPECT_THAT(outcome.err, testing::HasSubstr("list: line 3 is empty"));
+  }
+}
+
 TEST_F(UnplacedPoints, Refusals) {
   EXPECT_TRUE(refuses(comparing(lists_without(1)[0], "1 2 3\n4 5 6\n7 7 7\n"), 3, {"3 point(s)", "a has 4"}));
   const std::string header = "x,y,z,defined\n";
