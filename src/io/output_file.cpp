@@ -130,6 +130,11 @@ fs::path Outputs::stage(const fs::path& final) {
   });
 }
 
+fs::path Outputs::staged_file(const fs::path& final) const {
+  const auto output = std::ranges::find(outputs_, final, &Output::name);
+  return output != outputs_.end() && output->file ? output->file->path() : fs::path();
+}
+
 void Outputs::commit() {
   release_inputs();
   // Another job may have written one in the meantime.

@@ -24,6 +24,9 @@ class Outputs {
   /// An empty file to write in place of `final`, which must be one of the outputs.
   std::filesystem::path stage(const std::filesystem::path& final);
 
+  /// The file that `stage` gave for `final`; empty for a device or a pipe.
+  std::filesystem::path staged_file(const std::filesystem::path& final) const;
+
   /// Throws a DataError if an input has changed. All are in memory by now, so later changes do no harm.
   void release_inputs();
 

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "core/same_grid.h"
 #include "io/file_fault.h"
 #include "io/file_stamp.h"
 #include "io/formats.h"
-#include "io/input_file.h"
+#include "io/read.h"
+#include "io/table.h"
 #include "io/write.h"
 
 namespace voxflow {
@@ -38,18 +40,22 @@ constexpr std::string_view transformix_template = R"((Transform "DeformationFiel
 (ResultImagePixelType "float")
 )";
 
-/// The field is written first, so one that is newer than its parameters has been changed.
-bool is_field_of_own_parameters(const std::filesystem::path& field, const std::filesystem::path& parameters) {
-  const std::optional<FileState> state = state_of(parameters);
-  if (!state || state_of(field).value_or(FileState()).written > state->written) return false;
-  const std::size_t name_at = transformix_template.find("{}");
-  const std::string_view after_name = transformix_template.substr(name_at + 2);
-  const std::string sequel =
-      fmt::format("/{}{}", field.filename().string(), after_name.substr(0, after_name.find("\n\n")));
-  constexpr std::size_t longest_start = 8192;
-  const Bytes start = naming_file(parameters, [&] { return InputFile(parameters).read(0, longest_start); });
-  return start.text().starts_with(transformix_template.substr(0, name_at)) &&
-         start.text().find(sequel) != std::string_view::npos;
+std::string field_checksum_comment(const std::filesystem::path& field) {
+  return fmt::format("// Size and CRC-32 of the field that voxflow wrote: {}\n",
+                     naming_file(field, [&] { return content_stamp(field); }));
+}
+
+/// Whether the parameters vouch for the file by its checksum, or else name it while it holds `field` already.
+bool may_replace_field(const std::filesystem::path& file, const std::filesystem::path& parameters, const Field& field) {
+  try {
+    const std::string text = read_text_lines(parameters);
+    if (text.find(field_checksum_comment(file)) != std::string::npos) return true;
+    if (text.find(file.filename().string()) == std::string::npos) return false;
+    const Field earlier = read_field(file, [](const std::string&) {});
+    return grid_difference(earlier.grid, field.grid).empty() && earlier.components == field.components;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -71,10 +77,11 @@ void write_transformix(Outputs& outputs, const std::filesystem::path& parameters
                        const Warn& warn) {
   const std::filesystem::path field_name = transformix_field_name(parameters);
   if (state_of(field_name)) {
-    if (!is_field_of_own_parameters(field_name, parameters)) {
-      throw DataError(field_name, fmt::format("would be replaced, but it is not the untouched field that voxflow wrote "
-                                              "with {}; move or remove it, or choose another name with -o",
-                                              parameters.string()));
+    if (!may_replace_field(field_name, parameters, field)) {
+      throw DataError(field_name,
+                      fmt::format("would be replaced, but it is not known as the untouched field that "
+                                  "voxflow wrote with {}; move or remove it, or choose another name with -o",
+                                  parameters.string()));
     }
     if (warn)
       warn(fmt::format("{}: the field of the earlier {} is replaced", field_name.string(), parameters.string()));
@@ -82,10 +89,12 @@ void write_transformix(Outputs& outputs, const std::filesystem::path& parameters
   const Grid& grid = field.grid;
   const auto spaced = [](const Vec3& vector) { return fmt::to_string(fmt::join(vector.values, " ")); };
   write_field(outputs, field_name, field);
+  const std::filesystem::path staged = outputs.staged_file(field_name);
   write_text(outputs, parameters,
              fmt::format(transformix_template, field_name.string(), fmt::join(grid.size, " "), spaced(grid.spacing),
                          spaced(grid.origin), spaced(grid.direction.column(0)), spaced(grid.direction.column(1)),
-                         spaced(grid.direction.column(2))));
+                         spaced(grid.direction.column(2))) +
+                 (staged.empty() ? "" : "\n" + field_checksum_comment(staged)));
 }
 
 }  // namespace voxflow
