@@ -50,6 +50,11 @@ std::optional<FileState> state_of(const Descriptor& file) {
   return fstat(file.number(), &status) == 0 ? state_in(status) : std::nullopt;
 }
 
+bool was_written(const std::optional<FileState>& before, const std::optional<FileState>& now) {
+  if (!before || !now) return before != now;
+  return before->inode != now->inode || before->size != now->size || before->written != now->written;
+}
+
 std::string content_stamp(const std::filesystem::path& file) {
   const InputFile input(file);
   std::uint32_t checksum = 0;

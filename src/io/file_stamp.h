@@ -25,6 +25,9 @@ struct FileState {
 std::optional<FileState> state_of(const std::filesystem::path& file);
 std::optional<FileState> state_of(const Descriptor& file);
 
+/// Whether the file, its size or the time of its last writing differ. Links, permissions and access times do not count.
+bool was_written(const std::optional<FileState>& before, const std::optional<FileState>& now);
+
 /// A file's size and time of change; empty if there is no such file.
 std::string file_stamp(const std::filesystem::path& file);
 

@@ -54,7 +54,7 @@ Bytes InputFile::read(std::size_t offset, std::size_t size) const {
                                    file_->unreadable.c_str()))
       is_whole = false;
   });
-  if (!is_whole || state_of(file_->descriptor) != file_->state)
+  if (!is_whole || was_written(file_->state, state_of(file_->descriptor)))
     throw FileFault("{}changed while it was read", file_->subject);
   return bytes;
 }

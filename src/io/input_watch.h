@@ -10,9 +10,12 @@ namespace voxflow {
 /// Notices inputs that change between the reading of their headers and of their voxels, or between two slices.
 class InputWatch {
  public:
+  /// Checksums cost one more reading, and also show a change that keeps the size and puts the time back.
+  enum class By { Times, Checksums };
+
   InputWatch() = default;
   /// Notes the state of each input and of all that is read with it.
-  explicit InputWatch(const std::vector<std::filesystem::path>& inputs);
+  explicit InputWatch(const std::vector<std::filesystem::path>& inputs, By by = By::Times);
 
   /// Throws a DataError that names a file which was written, replaced, added or removed since then.
   void check() const;
@@ -34,6 +37,7 @@ class InputWatch {
   using States = std::map<std::filesystem::path, std::optional<FileState>>;
 
   std::map<std::filesystem::path, States> inputs_;
+  std::map<std::filesystem::path, std::string> checksums_;
 };
 
 }  // namespace voxflow

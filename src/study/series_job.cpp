@@ -86,7 +86,7 @@ Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_in
 
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
   const Warn warn = observer.warn ? observer.warn : [](const std::string&) {};
-  const InputWatch frame_files(job.inputs);
+  const InputWatch frame_files(job.inputs, InputWatch::By::Checksums);
   const FrameSeries series = open_series(job, warn);
   const int count = static_cast<int>(series.frames.size());
   Device device(job.device);

@@ -7,7 +7,7 @@
 namespace voxflow {
 namespace {
 
-enum class Change { truncate, rewrite, rewrite_keeping_time, replace };
+enum class Change { truncate, rewrite, replace };
 
 // NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture parameters in no other way.
 class ChangingInput : public FileTest, public testing::WithParamInterface<Change> {
@@ -33,13 +33,11 @@ class ChangingInput : public FileTest, public testing::WithParamInterface<Change
   void change(const fs::path& file) const {
     // File times advance in ticks.
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    const auto time = fs::last_write_time(file);
     std::string bytes = content_of(file);
     bytes.back() = 2;
     if (GetParam() == Change::truncate) return fs::resize_file(file, 0);
     if (GetParam() == Change::replace) return fs::rename(save("new", bytes), file);
     std::fstream(file, std::ios::in | std::ios::out | std::ios::binary) << bytes;
-    if (GetParam() == Change::rewrite_keeping_time) fs::last_write_time(file, time);
   }
 
   void expect_ones_or_an_error(const FrameSource& frame) const {
@@ -96,9 +94,20 @@ TEST_P(ChangingInput, IsNotALogBesideTheSlices) {
   EXPECT_EQ(content_of(folder / "slices/result.txt"), "sound");
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, ChangingInput,
-                         testing::Values(Change::truncate, Change::rewrite, Change::rewrite_keeping_time,
-                                         Change::replace));
+INSTANTIATE_TEST_SUITE_P(Each, ChangingInput, testing::Values(Change::truncate, Change::rewrite, Change::replace));
+
+using WatchedChecksum = FileTest;
+
+TEST_F(WatchedChecksum, TellsAChangeThatKeepsSizeAndTimeFromALink) {
+  const fs::path file = save("a.raw", "before");
+  const auto time = fs::last_write_time(file);
+  const InputWatch watch({file}, InputWatch::By::Checksums);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  fs::create_hard_link(file, folder / "link");
+  EXPECT_EQ(error_of([&] { watch.check(); }), "no error");
+  fs::last_write_time(save("a.raw", "behind"), time);
+  EXPECT_THAT(error_of([&] { watch.check(); }), HasSubstr("a.raw: changed while it was read"));
+}
 
 }  // namespace
 }  // namespace voxflow
