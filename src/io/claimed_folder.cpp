@@ -33,8 +33,9 @@ ClaimedFolder::ClaimedFolder(const std::filesystem::path& folder)
   });
 }
 
-bool ClaimedFolder::was_ever_claimed(const std::filesystem::path& folder) {
-  return state_of(folder / lock_file_name).has_value();
+bool ClaimedFolder::was_claimed_before(const std::filesystem::path& folder, std::chrono::nanoseconds time) {
+  const std::optional<FileState> lock = state_of(folder / lock_file_name);
+  return lock && lock->written < time;
 }
 
 }  // namespace voxflow

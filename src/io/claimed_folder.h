@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "io/descriptor.h"
 
 namespace voxflow {
@@ -11,7 +13,8 @@ class ClaimedFolder {
   /// Throws a DataError.
   explicit ClaimedFolder(const std::filesystem::path& folder);
 
-  static bool was_ever_claimed(const std::filesystem::path& folder);
+  /// `time` is a file's, as in FileState.
+  static bool was_claimed_before(const std::filesystem::path& folder, std::chrono::nanoseconds time);
 
   /// False on a file system without locks.
   bool is_exclusive() const { return is_exclusive_; }

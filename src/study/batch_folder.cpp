@@ -20,6 +20,7 @@ namespace {
 
 constexpr const char* success_record = "done.json";
 constexpr const char* error_record = "error.json";
+constexpr const char* aside_folder = "earlier";
 
 // The device is left out, so that shards on unlike nodes accept each other's rows.
 std::string row_facts(const ManifestRow& row) {
@@ -48,16 +49,56 @@ RowFolder::RowFolder(std::filesystem::path folder, const ManifestRow& row, FileN
     : folder_(std::move(folder)),
       outputs_(std::move(outputs)),
       is_input_(std::move(is_input)),
-      facts_(row_facts(row)),
-      was_claimed_(ClaimedFolder::was_ever_claimed(folder_)) {}
+      facts_(row_facts(row)) {}
 
 OwnFiles RowFolder::own_files() const {
-  return {folder_, [this] {
-            if (const std::optional<RowRecord> record = load(success_record))
-              return recorded_row_outputs(folder_, *record);
-            const bool was_killed = was_claimed_ && !state_of(folder_ / error_record);
-            return was_killed ? reported_row_outputs(folder_ / row_report.file) : FileNames();
-          }};
+  return {folder_, [this] { return recorded_row_outputs(folder_, load(success_record).value_or(RowRecord())); }};
+}
+
+// To refuse them would stop every row of a copied folder, and to replace them could lose an edit.
+FileNames RowFolder::unproven_outputs() const {
+  if (own_files().has_list()) return {};
+  FileNames names;
+  if (const std::optional<RowRecord> record = load(success_record)) {
+    names = copied_row_outputs(folder_, *record);
+  } else if (const std::optional<FileState> report = state_of(folder_ / row_report.file);
+             report && ClaimedFolder::was_claimed_before(folder_, report->written) && !load(error_record)) {
+    names = reported_row_outputs(folder_ / row_report.file);
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::count(outputs_, name) == 0 || !state_of(folder_ / name) ||
+           state_of(folder_ / aside_folder / name);
+  });
+  return names;
+}
+
+FileNames RowFolder::set_aside_unproven_outputs() const {
+  FileNames names = unproven_outputs();
+  for (const std::string& name : names) {
+    naming_file(folder_ / name, [&] {
+      std::filesystem::create_directory(folder_ / aside_folder);
+      std::filesystem::rename(folder_ / name, folder_ / aside_folder / name);
+    });
+  }
+  return names;
+}
+
+// One that equals its successor need not be kept.
+void RowFolder::settle_aside(const FileNames& names, const Warn& warn) const {
+  FileNames kept;
+  for (const std::string& name : names) {
+    const std::filesystem::path aside = folder_ / aside_folder / name;
+    naming_file(aside, [&] {
+      if (state_of(folder_ / name) && content_stamp(aside) == content_stamp(folder_ / name)) {
+        std::filesystem::remove(aside);
+      } else {
+        kept.push_back(name);
+      }
+    });
+  }
+  if (kept.empty()) return;
+  warn(fmt::format("moved the earlier {} to {}, as nothing shows whether they were edited", fmt::join(kept, ", "),
+                   (folder_ / aside_folder).string()));
 }
 
 std::string RowFolder::signature_with(const RowRecord& record) const {
@@ -100,12 +141,22 @@ RowRecord RowFolder::recall() const {
   return error && error->signature == signature_with(*error) ? *error : RowRecord();
 }
 
+std::vector<RowRecord> RowFolder::records() const {
+  std::vector<RowRecord> found;
+  for (const char* name : {success_record, error_record}) {
+    if (const std::optional<RowRecord> record = load(name)) found.push_back(*record);
+  }
+  return found;
+}
+
 void RowFolder::require_room() const {
   const OwnFiles own = own_files();
   // Where a batch has written before, what is no record is a damaged one.
   if (state_of(folder_ / success_record) && !load(success_record) && !own.has_list())
     throw_not_replaceable(folder_ / success_record, false);
-  own.replaceable(outputs_);
+  FileNames replaced = outputs_;
+  for (const std::string& name : unproven_outputs()) std::erase(replaced, name);
+  own.replaceable(replaced);
   for (const std::string& output : outputs_) refuse_nifti_twin(folder_ / output);
 }
 
@@ -122,7 +173,7 @@ void RowFolder::remove_stale_outputs(const RowRecord& earlier, const RowRecord& 
       warn(fmt::format("removed {}, which belonged to the earlier field", file.string()));
     } else if (is_own || (earlier.outputs.contains(name) && state_of(file))) {
       warn(fmt::format("{} belongs to the earlier field; it stays, as it {}", file.string(),
-                       is_own ? "is an input of this batch" : "has been changed"));
+                       is_own ? "is an input of this batch" : "may have been edited"));
     }
   }
 }
@@ -130,7 +181,15 @@ void RowFolder::remove_stale_outputs(const RowRecord& earlier, const RowRecord& 
 RowRecord RowFolder::publish(const std::function<RowRecord()>& write, const Warn& warn) const {
   const RowRecord earlier = load(success_record).value_or(RowRecord());
   RowRecord record;
-  const FileNames replaced = own_files().replace(outputs_, [&] { record = write(); });
+  const FileNames aside = set_aside_unproven_outputs();
+  FileNames replaced;
+  try {
+    replaced = own_files().replace(outputs_, [&] { record = write(); });
+  } catch (...) {
+    settle_aside(aside, warn);
+    throw;
+  }
+  settle_aside(aside, warn);
   if (!replaced.empty())
     warn(fmt::format("replaced the earlier {} in {}", fmt::join(replaced, ", "), folder_.string()));
   record.status = RowRecord::Status::Done;

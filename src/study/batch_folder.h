@@ -16,18 +16,23 @@ class RowFolder {
 
   /// Pending unless a record holds for these inputs and options, and has the outputs as they were written.
   RowRecord recall() const;
+  /// Whatever they hold for.
+  std::vector<RowRecord> records() const;
 
   /// Throws a DataError if an output would replace a file that is not voxflow's.
   void require_room() const;
 
   /// Runs `write`, which publishes the outputs, and then records its result; so a killed run leaves no record of what
-  /// it did not finish. Warns of each file that it replaces or removes.
+  /// it did not finish. Warns of each file that it replaces, removes or sets aside.
   RowRecord publish(const std::function<RowRecord()>& write, const Warn& warn) const;
   /// Leaves an earlier result, which counts again if its inputs come back.
   void record_error(RowRecord record) const;
 
  private:
   OwnFiles own_files() const;
+  FileNames unproven_outputs() const;
+  FileNames set_aside_unproven_outputs() const;
+  void settle_aside(const FileNames& names, const Warn& warn) const;
   std::optional<RowRecord> load(const char* name) const;
   void store(const char* name, const RowRecord& record) const;
   std::string signature_with(const RowRecord& record) const;
@@ -38,7 +43,6 @@ class RowFolder {
   FileNames outputs_;
   IsInput is_input_;
   std::string facts_;  ///< The inputs and options.
-  bool was_claimed_;   ///< By any batch before this one.
 };
 
 }  // namespace voxflow

@@ -72,8 +72,18 @@ RowRecord BatchRows::recall(const ManifestRow& row) const {
   }
 }
 
+BatchResults BatchRows::recorded_results() const {
+  BatchResults results{manifest_.repeated, {}};
+  for (const ManifestRow& row : manifest_.rows) {
+    std::vector<RowRecord> records = row.fault.empty() ? folder_of(row).records() : std::vector{erring_row(row.fault)};
+    records.emplace_back();
+    for (const RowRecord& record : records) results.rows.push_back({row.name, row.repeated, record});
+  }
+  return results;
+}
+
 OwnFiles BatchRows::own_results() const {
-  return {folder_, [this] { return unlisted_batch_results(folder_); }};
+  return {folder_, [this] { return unlisted_batch_results(folder_, [this] { return recorded_results(); }); }};
 }
 
 void BatchRows::require_room_for_results() const {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "report/batch_results.h"
 #include "study/batch_folder.h"
 #include "study/batch_job.h"
 
@@ -32,6 +33,8 @@ class BatchRows {
  private:
   bool is_input(const std::filesystem::path& file) const;
   void protect_inputs();
+  /// Each row as often as it has records, and once as pending.
+  BatchResults recorded_results() const;
 
   std::filesystem::path folder_;
   std::filesystem::path manifest_file_;

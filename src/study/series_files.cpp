@@ -6,7 +6,7 @@
 #include <set>
 
 #include "io/formats.h"
-#include "study/unlisted_outputs.h"
+#include "study/unlisted_series.h"
 
 namespace voxflow {
 namespace {

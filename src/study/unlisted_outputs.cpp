@@ -7,6 +7,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <ranges>
+#include <set>
 
 #include "io/file_stamp.h"
 #include "io/table.h"
@@ -60,56 +61,69 @@ bool page_row_shows(const std::string& html, const TableRow& row) {
          std::ranges::all_of(row.cells | std::views::drop(message_column), is_shown);
 }
 
-bool page_shows(const std::string& page, const Table& table) {
-  for (std::string_view column : table.header | std::views::drop(message_column + 1)) {
+bool page_shows(const std::string& page, const std::vector<TableRow>& table) {
+  const Cells& header = table[0].cells;
+  for (std::string_view column : header | std::views::drop(message_column + 1)) {
     if (column.starts_with("manifest_")) column.remove_prefix(column.find('_') + 1);
     if (page.find(as_on_page(column) + "</th>") == std::string::npos) return false;
   }
   std::multimap<std::string, std::string> rows_by_name;
   for (const std::string& html : enclosed(page, "\n<tr><th>", "</tr>"))
     rows_by_name.emplace(html.substr(0, html.find('<')), html);
-  return std::ranges::all_of(table.rows, [&](const TableRow& row) {
-    const auto [first, last] = rows_by_name.equal_range(as_on_page(row[0]));
+  const auto shows_under = [&](const std::string& name, const TableRow& row) {
+    const auto [first, last] = rows_by_name.equal_range(name);
     return std::any_of(first, last, [&](const auto& named) { return page_row_shows(named.second, row); });
+  };
+  // An apostrophe may also be the name's own.
+  return std::ranges::all_of(table | std::views::drop(1), [&](const TableRow& row) {
+    return shows_under(as_on_page(row.texts[0]), row) || shows_under(html_text(row.texts[0]), row);
   });
 }
 
-bool is_table_of_page(const std::string& text, const std::string& page) {
-  const bool has_comment = text.find("\n# ") != std::string::npos;
-  if (has_comment || !text.starts_with("name,status,verdict,similarity_before,")) return false;
-  const auto is_header = [](const Cells& cells) {
-    return cells.size() > message_column && cells[message_column] == "message";
-  };
-  try {
-    return page_shows(page, parse_table(text, {is_header, {}, ""}));
-  } catch (const std::runtime_error&) {
-    return false;
-  }
+/// Empty if it is no table of results.
+std::vector<TableRow> result_rows(const std::string& text) {
+  if (!text.starts_with("name,status,verdict,similarity_before,")) return {};
+  SplitRows split = split_rows(text, ',');
+  const bool is_whole = !split.open_quote && split.rows[0][message_column] == "message";
+  return is_whole ? std::move(split.rows) : std::vector<TableRow>();
+}
+
+bool records_show(const BatchResults& recorded, const std::vector<TableRow>& table) {
+  std::set<Cells> known;
+  for (const TableRow& row : result_rows(results_csv(recorded))) known.insert(row.cells);
+  return std::ranges::all_of(table, [&](const TableRow& row) { return known.contains(row.cells); });
 }
 
 }  // namespace
 
-FileNames unlisted_batch_results(const fs::path& folder) {
+FileNames unlisted_batch_results(const fs::path& folder, const std::function<BatchResults()>& recorded) {
+  FileNames names;
   const std::string page = text_or_nothing(folder / batch_index_name);
-  if (page.find("<title>voxflow batch</title>") == std::string::npos || !page.ends_with("</table>\n</html>\n"))
-    return {};
-  FileNames names{std::string(batch_index_name)};
-  if (is_table_of_page(text_or_nothing(folder / batch_table_name), page)) names.emplace_back(batch_table_name);
+  const bool is_own_page =
+      page.find("<title>voxflow batch</title>") != std::string::npos && page.ends_with("</table>\n</html>\n");
+  if (is_own_page) names.emplace_back(batch_index_name);
+  const std::vector<TableRow> table = result_rows(text_or_nothing(folder / batch_table_name));
+  if (!table.empty() && ((is_own_page && page_shows(page, table)) || records_show(recorded(), table)))
+    names.emplace_back(batch_table_name);
   return names;
 }
 
 FileNames recorded_row_outputs(const fs::path& folder, const RowRecord& record) {
-  const auto size_in = [](const std::string& stamp) { return stamp.substr(0, stamp.find(' ')); };
-  FileNames untouched;
-  FileNames of_like_size;
+  FileNames names;
   for (const auto& [name, stamp] : record.outputs) {
-    const std::string now = file_stamp(folder / name);
-    if (now == stamp) untouched.push_back(name);
-    if (size_in(now) == size_in(stamp)) of_like_size.push_back(name);
+    if (file_stamp(folder / name) == stamp) names.push_back(name);
   }
-  // A copy of the folder changes the times of all files, and an edit only that of one.
-  const bool is_copy = untouched.empty() && std::ranges::count(of_like_size, row_report.file) > 0;
-  return is_copy ? of_like_size : untouched;
+  return names;
+}
+
+FileNames copied_row_outputs(const fs::path& folder, const RowRecord& record) {
+  if (!recorded_row_outputs(folder, record).empty()) return {};
+  const auto size_in = [](const std::string& stamp) { return stamp.substr(0, stamp.find(' ')); };
+  FileNames names;
+  for (const auto& [name, stamp] : record.outputs) {
+    if (size_in(file_stamp(folder / name)) == size_in(stamp)) names.push_back(name);
+  }
+  return names;
 }
 
 FileNames reported_row_outputs(const fs::path& report) {
@@ -125,19 +139,6 @@ FileNames reported_row_outputs(const fs::path& report) {
   } catch (const nlohmann::json::exception&) {
     return {};
   }
-}
-
-FileNames unlisted_series_outputs(const fs::path& table, const FileNames& candidates) {
-  const std::optional<FileState> last = state_of(table);
-  if (!last || !text_or_nothing(table).starts_with("frame,time_s,source,verdict,similarity_before,")) return {};
-  // The table is written after the others, and then all are renamed.
-  FileNames names = candidates;
-  std::erase_if(names, [&](const std::string& name) {
-    const std::optional<FileState> state = state_of(table.parent_path() / name);
-    return !state || state->written > last->written || state->status_changed < last->written;
-  });
-  if (!names.empty()) names.push_back(table.filename());
-  return names;
 }
 
 }  // namespace voxflow

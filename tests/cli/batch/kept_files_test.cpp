@@ -129,16 +129,65 @@ TEST_F(BatchFiles, AFolderOfTheFirstReleaseResumesAndIsRedone) {
   make_first_release_folder({"--warped"});
   copy_folder();
   EXPECT_THAT(voxflow(quick({"--warped"})).err, HasSubstr("0 registered, 1 done before"));
-  for (const char* output : {"out", "copy"}) {
-    EXPECT_TRUE(succeeded(voxflow(quick({"--lambda", "9"}, output))));
-    EXPECT_FALSE(fs::exists(folder / output / "p/warped.nii"));
-  }
+  for (const char* output : {"out", "copy"}) EXPECT_TRUE(succeeded(voxflow(quick({"--lambda", "9"}, output))));
+  EXPECT_FALSE(fs::exists(folder / "out/p/warped.nii"));
+  EXPECT_FALSE(fs::exists(folder / "out/p/earlier"));
+  EXPECT_EQ(text_of("copy/p/field.nii"), text_of("out/p/field.nii"));
+}
+
+TEST_F(BatchFiles, AnEditInACopyOfTheFirstReleaseIsNeverLost) {
+  make_first_release_folder({"--warped", "--jacobian"});
+  copy_folder();
+  for (const char* name : {"copy/p/warped.nii", "copy/p/jacobian.nii"}) edit(name);
+  const std::string warped = text_of("copy/p/warped.nii");
+  const std::string jacobian = text_of("copy/p/jacobian.nii");
+  const Outcome outcome = voxflow(quick({"--jacobian"}, "copy"));
+  EXPECT_TRUE(succeeded(outcome));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("to copy/p/earlier"), HasSubstr("warped.nii belongs to")));
+  EXPECT_EQ(text_of("copy/p/warped.nii"), warped);
+  EXPECT_EQ(text_of("copy/p/earlier/jacobian.nii"), jacobian);
+  EXPECT_EQ(text_of("copy/p/jacobian.nii"), text_of("out/p/jacobian.nii"));
+  EXPECT_FALSE(fs::exists(folder / "copy/p/earlier/field.nii"));
+}
+
+TEST_F(BatchFiles, WhatRegisterWroteInARowsFolderStaysRefused) {
+  fs::create_directories(folder / "out/p");
+  ASSERT_TRUE(
+      succeeded(voxflow({"register", "moving.nii", "fixed.nii", "-o", "out/p/field.nii", "--json", "out/p/run.json"})));
+  expect_row_refused("out/p/field.nii");
+  EXPECT_TRUE(fs::remove(folder / "out/p/error.json"));
+  expect_row_refused("out/p/field.nii");
+}
+
+TEST_F(BatchFiles, AFolderOfTheFirstReleaseResumesWhateverItsRowsAreCalled) {
+  save("study.csv", one_row + "# 2,fixed.nii,moving.nii\n't Hart,fixed.nii,moving.nii\n-3a,fixed.nii,moving.nii\n");
+  make_first_release_folder();
+  std::string table = text_of("out/results.csv");
+  // That release put no quotes around a name with a #.
+  save("out/results.csv", table.replace(table.find("\"# 2\""), 5, "# 2"));
+  // Now only the page tells of those rows.
+  save("study.csv", one_row);
+  EXPECT_THAT(voxflow(quick()).err, HasSubstr("0 registered, 1 done before"));
+}
+
+TEST_F(BatchFiles, ATableOfTheFirstReleaseIsKnownWithoutItsPage) {
+  save("study.csv", one_row + "q,fixed.nii,lost.nii\nr,fixed.nii,\n");
+  EXPECT_EQ(voxflow(quick()).status, 3);
+  for (const char* name : {"out/.written-by-voxflow.json", "out/index.html"}) fs::remove(folder / name);
+  const std::string table = text_of("out/results.csv");
+  save("out/results.csv", std::string(table).insert(table.size() - 1, "seen"));
+  EXPECT_TRUE(refuses(quick(), 3, {"results.csv"}));
+  save("out/results.csv", table);
+  EXPECT_THAT(voxflow(quick()).err, HasSubstr("0 registered, 1 done before"));
 }
 
 TEST_F(BatchFiles, AKilledRowOfTheFirstReleaseIsRedone) {
   make_first_release_folder({"--warped"});
   fs::remove(folder / "out/p/done.json");
+  edit("out/p/warped.nii");
+  const std::string edited = text_of("out/p/warped.nii");
   EXPECT_THAT(voxflow(quick({"--warped"})).err, HasSubstr("1 registered, 0 done before, 0 with errors"));
+  EXPECT_EQ(text_of("out/p/earlier/warped.nii"), edited);
 }
 
 TEST_F(BatchFiles, EditsInAFolderOfTheFirstReleaseAreKept) {

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "cli/support/command_fixture.h"
 #include "io/read.h"
 #include "support/phantom.h"
@@ -53,6 +55,74 @@ TEST_F(SeriesFolderTest, KeepsWhatWasEditedOrIsOlderThanTheSeries) {
     EXPECT_TRUE(refuses(two_frames(), 3, {"field_0001.nii"}));
     EXPECT_TRUE(refuses(two_frames({"--no-fields", "--inverse"}), 3, {"inverse_0001.nii"}));
   }
+}
+
+class FirstReleaseSeries : public SeriesFolderTest {
+ protected:
+  FirstReleaseSeries() {
+    Volume labels = read_volume(folder / "fixed.nii", {}, {});
+    std::ranges::fill(labels.voxels, 1);
+    save("mask.nii", labels);
+    save("marks.csv", "l,p,s\n1,2,3\n");
+  }
+
+  /// As chmod -R does, which also takes away what the files' status times said.
+  void run_and_share(const Words& options) const {
+    ASSERT_TRUE(succeeded(voxflow(two_frames(options))));
+    forget_checksums();
+    for (const auto& entry : fs::directory_iterator(folder.path()))
+      fs::permissions(entry, fs::perms::group_write, fs::perm_options::add);
+  }
+
+  void make_older(const std::string& name) const {
+    fs::last_write_time(folder / name, fs::last_write_time(folder / name) - std::chrono::hours(1));
+  }
+
+  const Words everything{"--labels", "mask.nii", "--points", "marks.csv", "--inverse"};
+};
+
+TEST_F(FirstReleaseSeries, IsReplacedWhole) {
+  run_and_share(everything);
+  EXPECT_THAT(voxflow(two_frames(everything)).err, HasSubstr("replaced 10 file(s)"));
+}
+
+TEST_F(FirstReleaseSeries, OwnsNothingThatWasThereBefore) {
+  for (const char* name : {"labels_0000.nii", "labels_0001.nii", "inverse_0001.nii"}) save(name, "mine");
+  for (const char* name : {"points_0000.csv", "points_0001.csv"}) {
+    save(name, "mine");
+    make_older(name);
+  }
+  run_and_share({});
+  EXPECT_TRUE(refuses(two_frames({"--labels", "mask.nii"}), 3, {"labels_0000.nii", "would be replaced"}));
+  EXPECT_TRUE(refuses(two_frames({"--inverse"}), 3, {"inverse_0001.nii"}));
+  EXPECT_TRUE(refuses(two_frames({"--points", "marks.csv"}), 3, {"points_0000.csv"}));
+}
+
+TEST_F(FirstReleaseSeries, OwnsNothingThatWasMovedIn) {
+  run_and_share(everything);
+  for (const char* name : {"points_0000.csv", "labels_0000.nii", "field_0000.nii", "corrected.nii"}) {
+    save(name, contents_of(folder / "field_0001.nii"));
+    make_older(name);
+  }
+  for (const char* name : {"corrected.nii", "field_0000.nii"}) {
+    EXPECT_TRUE(refuses(two_frames(), 3, {name, "would be replaced"}));
+    fs::remove(folder / name);
+  }
+  EXPECT_TRUE(refuses(two_frames({"--no-fields", "--labels", "mask.nii"}), 3, {"labels_0000.nii"}));
+  EXPECT_TRUE(refuses(two_frames({"--no-fields", "--points", "marks.csv"}), 3, {"points_0000.csv"}));
+}
+
+TEST_F(SeriesFolderTest, GoesOnWhileAnInputGetsLinksAndPermissions) {
+  const std::jthread pipeline([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      fs::create_hard_link(folder / "moving.nii", folder / "link");
+      fs::permissions(folder / "fixed.nii", fs::perms::group_write, fs::perm_options::add);
+      fs::remove(folder / "link");
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  });
+  EXPECT_TRUE(succeeded(voxflow(two_frames())));
+  EXPECT_TRUE(exists(folder / "field_0001.nii"));
 }
 
 TEST_F(SeriesFolderTest, WarnsOfValuesThatTheTypeClips) {
