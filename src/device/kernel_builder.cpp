@@ -12,6 +12,7 @@ namespace voxflow {
 struct KernelBuilder::Misfit {
   std::string reason;
   bool needs_smaller_tile = false;
+  bool may_be_source_error = false;
 };
 
 namespace {
@@ -48,6 +49,8 @@ BuiltKernel KernelBuilder::build(const Kernel& kernel) const {
   const std::string source =
       with_includes(kernel.source.empty() ? embedded_sources().at(std::string(kernel.name) + ".cl") : kernel.source);
   std::string adjustment;
+  // Compilers refuse too large a shape just as they refuse a typo, but only a typo fails in every shape.
+  bool is_source_error = true;
   for (Shape shape = tuning_.shape_of(kernel.name);;) {
     try {
       BuiltKernel built = build_in_shape(kernel, source, shape);
@@ -56,11 +59,15 @@ BuiltKernel KernelBuilder::build(const Kernel& kernel) const {
     } catch (const Misfit& misfit) {
       std::optional<Shape> smaller = misfit.needs_smaller_tile ? std::nullopt : with_smaller_group(shape);
       if (!smaller) smaller = with_smaller_tile(shape);
+      if (adjustment.empty()) adjustment = misfit.reason;
+      is_source_error = is_source_error && misfit.may_be_source_error;
+      if (!smaller && is_source_error)
+        throw DeviceError(
+            fmt::format("the kernel '{}' does not compile for {}; {}", kernel.name, info_.name, adjustment));
       if (!smaller) {
         throw DeviceError(fmt::format("the kernel '{}' does not fit {} in any shape: with the smallest tile, {}",
                                       kernel.name, info_.name, misfit.reason));
       }
-      if (adjustment.empty()) adjustment = misfit.reason;
       shape = *smaller;
     }
   }
@@ -128,7 +135,7 @@ cl::Program KernelBuilder::compile(const std::string& source, const std::string&
   } catch (const cl::Error& error) {
     if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
-    throw Misfit{"the compiler refuses it: " + log, blames_local_memory(log)};
+    throw Misfit{"the compiler refuses it: " + log, blames_local_memory(log), !blames_local_memory(log)};
   }
   if (cache_.enabled()) cache_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   return program;

@@ -169,10 +169,10 @@ TEST_F(KernelBuild, ARefusedLaunchIsAnError) {
 }
 
 TEST_F(KernelBuild, PassesOnWhatTheCompilerSays) {
-  Device device({.tile = Size3{1, 1, 1}});
+  Device device({.tile = Size3{8, 8, 8}});
   const Kernel broken{.name = "broken", .source = "kernel void broken() { no_such_variable = 1; }"};
   const std::string message = message_of<DeviceError>([&] { device.launch(broken, {1, 1, 1}, {}); });
-  EXPECT_PRED2(mentions, message, "the kernel 'broken'");
+  EXPECT_PRED2(mentions, message, "the kernel 'broken' does not compile");
   EXPECT_PRED2(mentions, message, "no_such_variable");
 }
 
