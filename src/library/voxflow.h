@@ -1,8 +1,6 @@
 // voxflow's library: registers 3D volumes by TV-L1 optical flow, on any OpenCL device. Needs C++17.
 //
-// Source that compiles against voxflow::v1 will do so in every later version: nothing is renamed or removed, and
-// structs grow only at their end, by members with defaults. Any thread may call any function. The device starts at its
-// first use and stays warm, and calls take turns on it.
+// Any thread may call any function. The device starts at its first use and stays warm, and calls take turns on it.
 #pragma once
 
 #include <array>
