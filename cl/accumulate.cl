@@ -1,5 +1,5 @@
 // Adds one channel's data term to a sum over the channels. Its Huber norm is replaced by the parabola that touches
-// it at the present residual, so that the sum is one quadratic form.
+// it at the present residual, so that the sum is one quadratic form: iteratively reweighted least squares (IRLS).
 #include "sites.cl"
 #include "tvl1.cl"
 
@@ -9,16 +9,16 @@
 KERNEL accumulate(Layout layout, float weight, float huber_data, int is_first, const global STATE* restrict data_term,
                   const global STATE* restrict base, global float* restrict form) {
   FOR_EACH_SITE(site, layout) {
-    real gradient[3];
-    real y[3];
+    floatN gradient[3];
+    floatN y[3];
     FOR_EACH_AXIS(c) {
       gradient[c] = LOAD(data_term, layout, c, site);
       y[c] = LOAD(base, layout, c, site);
     }
-    const real offset = LOAD(data_term, layout, 3, site);
-    const real steepest = MOST_STIFFNESS / (dot3(gradient, gradient) + 1e-12f);
-    const real curvature = lesser(weight / greater(fabs(offset + dot3(gradient, y)), huber_data), steepest);
-    real share[FORM_PLANES];
+    const floatN offset = LOAD(data_term, layout, 3, site);
+    const floatN steepest = MOST_STIFFNESS / (dot3(gradient, gradient) + 1e-12f);
+    const floatN curvature = min_of(weight / max_of(fabs(offset + dot3(gradient, y)), huber_data), steepest);
+    floatN share[FORM_PLANES];
     FOR_EACH_AXIS(c) {
       share[DIAGONAL + c] = gradient[c] * gradient[c];
       share[OFF_DIAGONAL + c] = gradient[(c + 1) % 3] * gradient[(c + 2) % 3];
@@ -26,7 +26,7 @@ KERNEL accumulate(Layout layout, float weight, float huber_data, int is_first, c
     }
     FOR_EACH_COMPONENT(entry, FORM_PLANES) {
       STORE(form, layout, entry, site,
-            curvature * share[entry] + (is_first ? (real)(0.0f) : LOAD(form, layout, entry, site)));
+            curvature * share[entry] + (is_first ? (floatN)(0.0f) : LOAD(form, layout, entry, site)));
     }
   }
 }

@@ -15,7 +15,7 @@ INLINE int cell_of(Site site) {
 
 // The halo may be wider than __local memory, so it passes through in pieces of one tile.
 INLINE void blur_tile(Layout layout, int radius, const global float* weights, Plane source, local float* cells,
-                      real sums[TURNS][BATCH]) {
+                      floatN sums[TURNS][BATCH]) {
   const int end = min(tile_origin(AXIS) + TILE_ALONG + radius, layout.size[AXIS]);
   for (int piece = max(tile_origin(AXIS) - radius, 0); piece < end; piece += TILE_ALONG) {
     // Where the tile overhangs the volume, work-items without a site still have halo voxels to fetch.
@@ -44,27 +44,27 @@ INLINE void blur_tile(Layout layout, int radius, const global float* weights, Pl
 #else
 // The loop counts voxels, not signed distances: NVIDIA's assembler for Hopper drops a negation inside nested max().
 INLINE void blur_site(Layout layout, int axis, int radius, const global float* weights, Plane source, Site site,
-                      real sums[BATCH]) {
+                      floatN sums[BATCH]) {
   const int own = along(site.at, axis);
   const int stride = AXIS == 0 ? 1 : axis == 1 ? layout.row : layout.slice;
   const int first = max(own - radius, AXIS == 0 ? 1 - LANES : 0);
   const int end = min(own + radius + 1, along(layout.size, axis));
   for (int index = first; index < end; ++index) {
     const int offset = site.offset + (index - own) * stride;
-    const whole x = index + lane_numbers();
+    const intN x = index + lane_numbers();
     FOR_EACH_COMPONENT(c, BATCH) {
       const Plane plane = later_plane(source, layout, c);
-      const real value = AXIS > 0                       ? load_lanes(plane, offset)
-                         : x >= 0 && x < layout.size[0] ? load_unaligned(plane, offset)
-                                                        : (real)(0.0f);
+      const floatN value = AXIS > 0                       ? load_lanes(plane, offset)
+                           : x >= 0 && x < layout.size[0] ? load_unaligned(plane, offset)
+                                                          : (floatN)(0.0f);
       sums[c] += weights[index - own + radius] * value;
     }
   }
 }
 #endif
 
-INLINE real scale_at(const global float* scale, Site site, int axis) {
-  return AXIS == 0 ? *(const global real*)(scale + site.at[0]) : (real)(scale[along(site.at, axis)]);
+INLINE floatN scale_at(const global float* scale, Site site, int axis) {
+  return AXIS == 0 ? *(const global floatN*)(scale + site.at[0]) : (floatN)(scale[along(site.at, axis)]);
 }
 
 // BATCH components at a time, whose sums do not wait for each other.
@@ -75,14 +75,14 @@ KERNEL blur(Layout layout, int components, int axis, int radius, const global fl
 #endif
   for (int first = 0; first < components; first += BATCH) {
 #if TILES
-    real tile_sums[TURNS][BATCH] = {{0.0f}};
+    floatN tile_sums[TURNS][BATCH] = {{0.0f}};
     blur_tile(layout, radius, weights, PLANE(source, layout, first), cells, tile_sums);
 #endif
     FOR_EACH_SITE(site, layout) {
 #if TILES
-      const real* sums = tile_sums[turn];
+      const floatN* sums = tile_sums[turn];
 #else
-      real sums[BATCH] = {0.0f};
+      floatN sums[BATCH] = {0.0f};
       blur_site(layout, axis, radius, weights, PLANE(source, layout, first), site, sums);
 #endif
       FOR_EACH_COMPONENT(c, BATCH) STORE(target, layout, first + c, site, sums[c] * scale_at(scale, site, axis));

@@ -18,15 +18,15 @@ INLINE float weight(Weights weights, int axis, int tap) {
   return weights.along[axis][tap < RADIUS ? RADIUS - tap : tap - RADIUS];
 }
 
-INLINE real blur_row(Layout layout, Weights weights, Plane source, Site site) {
+INLINE floatN blur_row(Layout layout, Weights weights, Plane source, Site site) {
   float values[(2 * SIDE_VECTORS + 1) * LANES];
   FOR_EACH_COMPONENT(vector, 2 * SIDE_VECTORS + 1) {
     const int shift = (vector - SIDE_VECTORS) * LANES;
-    const whole x = index_along(site, 0) + shift;
-    const RealLanes loaded = {x >= 0 && x < layout.size[0] ? load_lanes(source, site.offset + shift) : (real)(0.0f)};
+    const intN x = index_along(site, 0) + shift;
+    const FloatLanes loaded = {x >= 0 && x < layout.size[0] ? load_lanes(source, site.offset + shift) : (floatN)(0.0f)};
     FOR_EACH_COMPONENT(lane, LANES) values[vector * LANES + lane] = loaded.lane[lane];
   }
-  RealLanes sum = {0.0f};
+  FloatLanes sum = {0.0f};
   FOR_EACH_COMPONENT(tap, TAPS) {
     FOR_EACH_COMPONENT(lane, LANES)
       sum.lane[lane] += weight(weights, 0, tap) * values[SIDE_VECTORS * LANES - RADIUS + tap + lane];
@@ -38,7 +38,7 @@ INLINE real blur_row(Layout layout, Weights weights, Plane source, Site site) {
 KERNEL blur_march(Layout layout, int components, int slices, Weights weights, const global float* restrict scale_x,
                   const global float* restrict scale_y, const global float* restrict scale_z, float own_share,
                   float blurred_share, const global SOURCE* restrict source, global TARGET* restrict target) {
-  local real rows[2][SHARED_ROWS][GROUP_X];
+  local floatN rows[2][SHARED_ROWS][GROUP_X];
   const int component = (int)get_group_id(2) % components;
   const int first = (int)get_group_id(2) / components * slices;
   const int end = min(first + slices, layout.size[2]);
@@ -47,10 +47,10 @@ KERNEL blur_march(Layout layout, int components, int slices, Weights weights, co
   const int x = (int)get_global_id(0) * LANES;
   const int y = get_global_id(1);
   const bool stores = x < layout.size[0] && y < layout.size[1];
-  const real scale = stores ? blurred_share * scale_y[y] * *(const global real*)(scale_x + x) : (real)(0.0f);
+  const floatN scale = stores ? blurred_share * scale_y[y] * *(const global floatN*)(scale_x + x) : (floatN)(0.0f);
 
   // pending[i] is the sum so far for the slice z − RADIUS + i.
-  real pending[TAPS] = {0.0f};
+  floatN pending[TAPS] = {0.0f};
   for (int z = max(first - RADIUS, 0); z < end + RADIUS; ++z) {
     FOR_EACH_COMPONENT(round, (SHARED_ROWS + GROUP_Y - 1) / GROUP_Y) {
       const int row = round * GROUP_Y + own_y;
@@ -58,17 +58,17 @@ KERNEL blur_march(Layout layout, int components, int slices, Weights weights, co
       if (row < SHARED_ROWS) {
         rows[z % 2][row][own_x] = site.inside && site.at[1] >= 0
                                       ? blur_row(layout, weights, PLANE(source, layout, component), site)
-                                      : (real)(0.0f);
+                                      : (floatN)(0.0f);
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    real in_plane = 0.0f;
+    floatN in_plane = 0.0f;
     FOR_EACH_COMPONENT(tap, TAPS) in_plane += weight(weights, 1, tap) * rows[z % 2][own_y + tap][own_x];
     FOR_EACH_COMPONENT(tap, TAPS - 1) pending[tap] = pending[tap + 1] + weight(weights, 2, tap) * in_plane;
     pending[TAPS - 1] = weight(weights, 2, TAPS - 1) * in_plane;
     if (stores && z - RADIUS >= first) {
       const Site site = site_at(layout, x, y, z - RADIUS);
-      real value = scale * scale_z[z - RADIUS] * pending[0];
+      floatN value = scale * scale_z[z - RADIUS] * pending[0];
       if (own_share != 0.0f) value += own_share * LOAD(source, layout, component, site);
       STORE(target, layout, component, site, value);
     }

@@ -1,20 +1,21 @@
-// Finds, for each window, the gains and the shift that make f and w comparable.
+// Finds, for each window, the gains and the shift that standardise f and w. The mean square of the residual is then
+// 2 − 2·LNCC, the local normalised cross-correlation, wherever the contrast is well above eps.
 #include "windows.cl"
 
 KERNEL coefficients(Layout layout, float eps_squared, int any_contrast, int mutes_unlike,
                     const global float* restrict moments, global float* restrict result) {
   FOR_EACH_SITE(site, layout) {
     const Window window = window_at(moments, layout, site);
-    real gain_f = inverse_root(window.variance_f + eps_squared);
-    real gain_w = inverse_root(window.variance_w + eps_squared);
-    const real correlation =
-        within(window.covariance * inverse_root(window.variance_f * window.variance_w + 1e-14f), -1.0f, 1.0f);
+    floatN gain_f = inverse_root(window.variance_f + eps_squared);
+    floatN gain_w = inverse_root(window.variance_w + eps_squared);
+    const floatN correlation =
+        clamp_to(window.covariance * inverse_root(window.variance_f * window.variance_w + 1e-14f), -1.0f, 1.0f);
     if (any_contrast) {
       // The sign follows an inverted contrast, and the size mutes windows that share no structure.
       gain_f *= correlation;
       gain_w *= fabs(correlation);
     } else if (mutes_unlike) {
-      const real likeness = greater(correlation, 0.0f);
+      const floatN likeness = max_of(correlation, 0.0f);
       gain_f *= likeness * likeness;
       gain_w *= likeness * likeness;
     }

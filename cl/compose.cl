@@ -5,13 +5,13 @@
 KERNEL compose(Layout layout, PerAxis follow, float cap, const global STATE* restrict step,
                const global float* restrict field, global float* restrict composed) {
   FOR_EACH_SITE(site, layout) {
-    real v[3];
-    real position[3];
+    floatN v[3];
+    floatN position[3];
     FOR_EACH_AXIS(axis) v[axis] = LOAD(step, layout, axis, site);
-    const real scale = lesser(cap * inverse_root(dot3(v, v)), 1.0f);
+    const floatN scale = min_of(cap * inverse_root(dot3(v, v)), 1.0f);
     FOR_EACH_AXIS(axis) {
       v[axis] *= scale;
-      position[axis] = to_real(index_along(site, axis)) + follow.along[axis] * v[axis];
+      position[axis] = to_float(index_along(site, axis)) + follow.along[axis] * v[axis];
     }
     const Cell cell = cell_at(layout, position);
     FOR_EACH_AXIS(axis) {

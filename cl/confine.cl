@@ -3,8 +3,8 @@
 
 KERNEL confine(Layout layout, float rim, const global float* restrict distances, global TARGET* restrict mask) {
   FOR_EACH_SITE(site, layout) {
-    const real distance = LOAD(distances, layout, 0, site);
-    const real most = distance > rim ? (real)(CONTEXT) : distance > 0.0f ? (real)(RIM) : (real)(1.0f);
-    STORE(mask, layout, 0, site, lesser(LOAD(mask, layout, 0, site), most));
+    const floatN distance = LOAD(distances, layout, 0, site);
+    const floatN most = distance > rim ? (floatN)(CONTEXT) : distance > 0.0f ? (floatN)(RIM) : (floatN)(1.0f);
+    STORE(mask, layout, 0, site, min_of(LOAD(mask, layout, 0, site), most));
   }
 }

@@ -4,8 +4,8 @@
 KERNEL draw_cloud(Layout cloud, Map to_image, Layout layout, const global STATE* restrict image,
                   const global STATE* restrict mask, global float* restrict points) {
   FOR_EACH_SITE(site, cloud) {
-    real point[3];
-    real position[3];
+    floatN point[3];
+    floatN position[3];
     cloud_point(cloud, site, point);
     apply_map(to_image, point, position);
     const Cell cell = cell_at(layout, position);

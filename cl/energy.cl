@@ -2,7 +2,7 @@
 #include "stencil.cl"
 #include "tvl1.cl"
 
-INLINE real huber(real size, float corner) {
+INLINE floatN huber(floatN size, float corner) {
   return size < corner ? size * size / (2.0f * corner) : size - 0.5f * corner;
 }
 
@@ -11,12 +11,12 @@ KERNEL energy(Layout layout, PerAxis per_spacing, float huber_data, float huber_
   STENCIL(y, PLANE(primal, layout, 0), layout, 3, ALL_AHEAD);
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
-    real residual = LOAD(data_term, layout, 3, site);
-    real variation = 0.0f;
+    floatN residual = LOAD(data_term, layout, 3, site);
+    floatN variation = 0.0f;
     FOR_EACH_AXIS(c) {
       residual += LOAD(data_term, layout, c, site) * here(y, c, site);
       FOR_EACH_AXIS(axis) {
-        const real slope = per_spacing.along[axis] * forward_difference(y, c, site, axis);
+        const floatN slope = per_spacing.along[axis] * forward_difference(y, c, site, axis);
         variation += slope * slope;
       }
     }

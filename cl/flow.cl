@@ -16,7 +16,7 @@ KERNEL flow(Layout layout, Steps steps, const global STATE* restrict dual, const
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
     // p is zero at an axis's last voxel, as the forward difference is; that makes this its negative adjoint.
-    real change[9];
+    floatN change[9];
     FOR_EACH_AXIS(axis) {
       const Stencil p = axis == 0 ? dual_x : axis == 1 ? dual_y : dual_z;
       FOR_EACH_AXIS(c) {
@@ -24,9 +24,9 @@ KERNEL flow(Layout layout, Steps steps, const global STATE* restrict dual, const
             here(p, c, site) - if_neighbour(layout, site, axis, -1, beside(p, c, site, axis, -1), 0.0f);
       }
     }
-    real data[DATA_PLANES];
-    real y[3];
-    real ahead[3];
+    floatN data[DATA_PLANES];
+    floatN y[3];
+    floatN ahead[3];
     FOR_EACH_COMPONENT(c, DATA_PLANES) data[c] = LOAD(data_term, layout, c, site);
     FOR_EACH_AXIS(c) y[c] = LOAD(previous, layout, c, site);
     primal_update(y, ahead, change, data, steps);

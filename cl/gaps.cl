@@ -5,11 +5,11 @@
 KERNEL gaps(Layout layout, float shallow, float densest_air, float air, const global float* restrict distances,
             global float* restrict values, global TARGET* restrict mask, global TARGET* restrict deep) {
   FOR_EACH_SITE(site, layout) {
-    const real value = LOAD(values, layout, 0, site);
-    const real distance = LOAD(distances, layout, 0, site);
-    const real depth = value < densest_air ? (real)(0.0f) : distance;
-    STORE(values, layout, 0, site, depth < distance ? (real)(air) : value);
-    STORE(mask, layout, 0, site, depth > 0.0f ? (real)(CONTEXT) : (real)(1.0f));
-    STORE(deep, layout, 0, site, depth > shallow ? (real)(1.0f) : (real)(0.0f));
+    const floatN value = LOAD(values, layout, 0, site);
+    const floatN distance = LOAD(distances, layout, 0, site);
+    const floatN depth = value < densest_air ? (floatN)(0.0f) : distance;
+    STORE(values, layout, 0, site, depth < distance ? (floatN)(air) : value);
+    STORE(mask, layout, 0, site, depth > 0.0f ? (floatN)(CONTEXT) : (floatN)(1.0f));
+    STORE(deep, layout, 0, site, depth > shallow ? (floatN)(1.0f) : (floatN)(0.0f));
   }
 }

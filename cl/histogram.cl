@@ -20,7 +20,7 @@ KERNEL histogram(Layout layout, int shift, uint known_bits, uint low_prefix, uin
   barrier(CLK_LOCAL_MEM_FENCE);
   local uint* own = copies + item_number() % COPIES;
   FOR_EACH_SITE_IN_COLUMN(site, layout) {
-    const RealLanes value = {unless_padding(layout, site, LOAD(values, layout, 0, site), NAN)};
+    const FloatLanes value = {unless_padding(layout, site, LOAD(values, layout, 0, site), NAN)};
     FOR_EACH_COMPONENT(lane, LANES) {
       if (!(fabs(value.lane[lane]) < INFINITY)) continue;
       const uint key = sort_key(value.lane[lane]);

@@ -12,23 +12,23 @@ KERNEL information_gradient(Layout cloud, const global float* restrict points, i
   const int pose = pose_number(shares);
   const Map to_image = poses[pose];
   const Plane slopes = plane_at((global char*)(tables + (2 * pose + 1) * bins.rows * bins.columns), false);
-  real sums[3][4];
+  floatN sums[3][4];
   FOR_EACH_AXIS(axis)
     FOR_EACH_COMPONENT(entry, 4) sums[axis][entry] = 0.0f;
   FOR_EACH_POINT(site, cloud, shares) {
-    real point[3];
-    real position[3];
-    real gradient[3];
+    floatN point[3];
+    floatN position[3];
+    floatN gradient[3];
     cloud_point(cloud, site, point);
     apply_map(to_image, point, position);
     const Cell cell = cell_at(layout, position);
-    const real column = column_of(sample_linear_with_gradient(PLANE(image, layout, 0), layout, cell, gradient), bins);
-    const real slope = gather(slopes, row_start(LOAD(points, cloud, 0, site), bins) + truncated(column));
-    const real pull =
+    const floatN column = column_of(sample_linear_with_gradient(PLANE(image, layout, 0), layout, cell, gradient), bins);
+    const floatN slope = gather(slopes, row_start(LOAD(points, cloud, 0, site), bins) + truncated(column));
+    const floatN pull =
         slope * (bins.columns - 3) * LOAD(points, cloud, 1, site) * trust_at(mask, layout, position, cell);
     FOR_EACH_AXIS(axis) {
       // Before the first voxel, as after the last, the clamped image is flat.
-      const real force = position[axis] >= 0.0f ? pull * gradient[axis] : (real)(0.0f);
+      const floatN force = position[axis] >= 0.0f ? pull * gradient[axis] : (floatN)(0.0f);
       FOR_EACH_AXIS(entry) sums[axis][entry] += force * point[entry];
       sums[axis][3] += force;
     }

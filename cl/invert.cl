@@ -6,29 +6,29 @@
 #define CLOSE_ENOUGH 1e-8f
 
 // The residual at x, and the rows of its derivative.
-INLINE void linearise_at(const global float* field, Layout layout, PerAxis per_spacing, const real x[3],
-                         const real goal[3], real residual[3], real slope[3][3]) {
+INLINE void linearise_at(const global float* field, Layout layout, PerAxis per_spacing, const floatN x[3],
+                         const floatN goal[3], floatN residual[3], floatN slope[3][3]) {
   const Cell cell = cell_at(layout, x);
   FOR_EACH_AXIS(c) {
-    real gradient[3];
+    floatN gradient[3];
     residual[c] = x[c] +
                   per_spacing.along[c] * sample_linear_with_gradient(PLANE(field, layout, c), layout, cell, gradient) -
                   goal[c];
     // Before the first voxel the field is constant; beyond the last, the cell already is.
     FOR_EACH_AXIS(axis)
       slope[c][axis] =
-          (x[axis] < 0.0f ? (real)(0.0f) : per_spacing.along[c] * gradient[axis]) + (c == axis ? 1.0f : 0.0f);
+          (x[axis] < 0.0f ? (floatN)(0.0f) : per_spacing.along[c] * gradient[axis]) + (c == axis ? 1.0f : 0.0f);
   }
 }
 
 // Where the field is nearly flat or folded, the plain residual serves as the step.
-INLINE void newton_step(real slope[3][3], const real residual[3], real step[3]) {
-  const real determinant = solve3(slope, residual, step);
+INLINE void newton_step(floatN slope[3][3], const floatN residual[3], floatN step[3]) {
+  const floatN determinant = solve3(slope, residual, step);
   FOR_EACH_AXIS(axis) step[axis] = determinant > 1e-3f ? step[axis] : residual[axis];
 }
 
-INLINE bool any_above(real value, float limit) {
-  const RealLanes lanes = {value};
+INLINE bool any_above(floatN value, float limit) {
+  const FloatLanes lanes = {value};
   bool found = false;
   FOR_EACH_COMPONENT(lane, LANES) found |= lanes.lane[lane] > limit;
   return found;
@@ -38,24 +38,24 @@ INLINE bool any_above(real value, float limit) {
 KERNEL invert(Layout layout, Map to_field, Layout field_layout, PerAxis per_spacing, const global float* restrict field,
               global float* restrict inverse) {
   FOR_EACH_SITE(site, layout) {
-    real index[3];
-    real goal[3];
-    FOR_EACH_AXIS(axis) index[axis] = to_real(index_along(site, axis));
+    floatN index[3];
+    floatN goal[3];
+    FOR_EACH_AXIS(axis) index[axis] = to_float(index_along(site, axis));
     apply_map(to_field, index, goal);
-    real best[3] = {goal[0], goal[1], goal[2]};
-    real step[3] = {0.0f, 0.0f, 0.0f};
-    real least_error = INFINITY;
+    floatN best[3] = {goal[0], goal[1], goal[2]};
+    floatN step[3] = {0.0f, 0.0f, 0.0f};
+    floatN least_error = INFINITY;
     for (int attempt = 0; attempt < MOST_STEPS && any_above(least_error, CLOSE_ENOUGH); ++attempt) {
-      real x[3];
-      real residual[3];
-      real slope[3][3];
-      real next_step[3];
+      floatN x[3];
+      floatN residual[3];
+      floatN slope[3][3];
+      floatN next_step[3];
       FOR_EACH_AXIS(axis) x[axis] = best[axis] - step[axis];
       linearise_at(field, field_layout, per_spacing, x, goal, residual, slope);
       newton_step(slope, residual, next_step);
-      const real error = dot3(residual, residual);
+      const floatN error = dot3(residual, residual);
       // At a cell's face the derivative jumps, and no step along it may help; a short one crosses the face anyway.
-      const whole accepts =
+      const intN accepts =
           least_error > CLOSE_ENOUGH && (error < least_error || dot3(step, step) < 1e-2f * least_error);
       FOR_EACH_AXIS(axis) {
         best[axis] = accepts ? x[axis] : best[axis];

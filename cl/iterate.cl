@@ -35,9 +35,9 @@ typedef union {
 
 // One site's unknowns and data term.
 typedef struct {
-  real y[3];
-  real p[9];
-  real data[DATA_PLANES];
+  floatN y[3];
+  floatN p[9];
+  floatN data[DATA_PLANES];
 } Slice;
 
 // One set for each iteration of the pass; one that is not wanted has steps of zero.
@@ -48,17 +48,17 @@ typedef struct {
 // What neighbouring work-items pass each other. The rim reads a margin that holds anything.
 #define SHARED_ITEMS (GROUP_ITEMS + GROUP_X)
 typedef struct {
-  real p_y[3][SHARED_ITEMS];
-  real ahead[3][SHARED_ITEMS];
+  floatN p_y[3][SHARED_ITEMS];
+  floatN ahead[3][SHARED_ITEMS];
   float p_x_last[3][SHARED_ITEMS];
   float ahead_first[3][SHARED_ITEMS];
 } Shared;
 
-INLINE real widened(stored bits) {
+INLINE floatN widened(stored bits) {
   return sizeof(STATE) == 2 ? WIDE(vload_half)(0, (const half*)&bits) : WIDE(convert_float)(bits);
 }
 
-INLINE stored narrowed(real value) {
+INLINE stored narrowed(floatN value) {
   stored bits;
   if (sizeof(STATE) == 2) {
     WIDE(vstore_half)(value, 0, (half*)&bits);
@@ -91,14 +91,14 @@ INLINE void put(Layout layout, int offset, Slice slice, global STATE* primal, gl
   *(global bundle*)BUNDLE(primal, 0) = unknowns[2].all;
 }
 
-INLINE float lane_of(real value, int lane) {
-  const RealLanes lanes = {value};
+INLINE float lane_of(floatN value, int lane) {
+  const FloatLanes lanes = {value};
   return lanes.lane[lane];
 }
 
 // The values one voxel along x (step -1 or 1), of which the neighbouring work-item has one.
-INLINE real shifted(real value, int step, float from_neighbour) {
-  RealLanes result;
+INLINE floatN shifted(floatN value, int step, float from_neighbour) {
+  FloatLanes result;
   FOR_EACH_COMPONENT(lane, LANES) {
     result.lane[lane] =
         lane + step < 0 || lane + step == LANES ? from_neighbour : lane_of(value, (lane + step + LANES) % LANES);
@@ -108,11 +108,11 @@ INLINE real shifted(real value, int step, float from_neighbour) {
 
 // Takes slice z of one iteration's input, and returns slice z − 1 of its output. `behind` and `ahead_behind` keep
 // that slice, with its new y and its extrapolation, until z has been seen.
-INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* behind, real ahead_behind[3],
+INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* behind, floatN ahead_behind[3],
                      local Shared* shared) {
   const int item = item_number();
   Slice finished = *behind;
-  real ahead[3];
+  floatN ahead[3];
   FOR_EACH_AXIS(c) {
     shared->p_x_last[c][item + 1] = lane_of(slice.p[c], LANES - 1);
     shared->p_y[c][item + GROUP_X] = slice.p[3 + c];
@@ -120,18 +120,18 @@ INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* 
     shared->ahead[c][item] = ahead_behind[c];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  real change[9];
+  floatN change[9];
   FOR_EACH_AXIS(c) {
-    const real before[3] = {shifted(slice.p[c], -1, shared->p_x_last[c][item]), shared->p_y[c][item],
-                            finished.p[6 + c]};
+    const floatN before[3] = {shifted(slice.p[c], -1, shared->p_x_last[c][item]), shared->p_y[c][item],
+                              finished.p[6 + c]};
     FOR_EACH_AXIS(axis)
       change[3 * axis + c] = slice.p[3 * axis + c] - if_neighbour(layout, site, axis, -1, before[axis], 0.0f);
   }
   primal_update(slice.y, ahead, change, slice.data, steps);
   --site.at[2];
   FOR_EACH_AXIS(c) {
-    const real after[3] = {shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]),
-                           shared->ahead[c][item + GROUP_X], ahead[c]};
+    const floatN after[3] = {shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]),
+                             shared->ahead[c][item + GROUP_X], ahead[c]};
     FOR_EACH_AXIS(axis) change[3 * axis + c] = if_neighbour(layout, site, axis, 1, after[axis] - ahead_behind[c], 0.0f);
   }
   dual_update(finished.p, change, steps);
@@ -159,7 +159,7 @@ KERNEL iterate(Layout layout, PassSteps steps, int slices, const global STATE* r
   const int end = min(first + slices, layout.size[2]);
 
   Slice behind[DEPTH] = {{{0.0f}}};
-  real ahead_behind[DEPTH][3] = {{0.0f}};
+  floatN ahead_behind[DEPTH][3] = {{0.0f}};
   const int lead_in = max(first - DEPTH, 0);
   for (int z = lead_in; z < end + DEPTH; ++z) {
     Slice slice = fetch(layout, column + min(z, layout.size[2] - 1) * layout.slice, primal, dual, start, data_term);
@@ -172,7 +172,7 @@ KERNEL iterate(Layout layout, PassSteps steps, int slices, const global STATE* r
       const Site site = site_at(layout, x, y, z - DEPTH);
       put(layout, site.offset, slice, new_primal, new_dual);
       if (step) {
-        real base[3];
+        floatN base[3];
         FOR_EACH_AXIS(c) base[c] = LOAD(step, layout, c, site);
         FOR_EACH_AXIS(c) STORE(step, layout, c, site, slice.y[c] - base[c]);
       }

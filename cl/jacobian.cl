@@ -8,23 +8,23 @@ KERNEL jacobian(Layout layout, Map voxel, float per_volume, int want_least, cons
   STENCIL(u, PLANE(field, layout, 0), layout, 3, ALL_AROUND);
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
-    real edge[3][2][3];
+    floatN edge[3][2][3];
     FOR_EACH_AXIS(axis) {
       FOR_EACH_AXIS(c) {
-        const real ahead = forward_difference(u, c, site, axis);
-        const real behind = here(u, c, site) - beside(u, c, site, axis, -1);
+        const floatN ahead = forward_difference(u, c, site, axis);
+        const floatN behind = here(u, c, site) - beside(u, c, site, axis, -1);
         edge[axis][0][c] = voxel.row[c][axis] + if_neighbour(layout, site, axis, 1, ahead, behind);
         edge[axis][1][c] = voxel.row[c][axis] + if_neighbour(layout, site, axis, -1, behind, ahead);
       }
     }
-    real least = INFINITY;
-    real sum = 0.0f;
+    floatN least = INFINITY;
+    floatN sum = 0.0f;
     FOR_EACH_COMPONENT(corner, 4) {
-      real normal[3];
+      floatN normal[3];
       cross3(edge[1][corner % 2], edge[2][corner / 2], normal);
       FOR_EACH_COMPONENT(side, 2) {
-        const real determinant = per_volume * dot3(edge[0][side], normal);
-        least = lesser(least, determinant);
+        const floatN determinant = per_volume * dot3(edge[0][side], normal);
+        least = min_of(least, determinant);
         sum += determinant;
       }
     }

@@ -18,16 +18,16 @@ KERNEL joint_histogram(Layout cloud, const global float* restrict points, int sh
     for (int i = item_number(); i < cells; i += GROUP_ITEMS) own[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_POINT(site, cloud, shares) {
-      real point[3];
-      real position[3];
+      floatN point[3];
+      floatN position[3];
       cloud_point(cloud, site, point);
       apply_map(to_image, point, position);
       const Cell cell = cell_at(layout, position);
-      const real weight = POINT_COUNTS * LOAD(points, cloud, 1, site) * trust_at(mask, layout, position, cell);
-      const real column = column_of(sample_linear(PLANE(image, layout, 0), layout, cell), bins);
-      const WholeLanes left = {row_start(LOAD(points, cloud, 0, site), bins) + truncated(column) - first};
-      const WholeLanes both_parts = {truncated(weight + 0.5f)};
-      const WholeLanes right_part = {truncated(weight * (column - to_real(truncated(column))) + 0.5f)};
+      const floatN weight = POINT_COUNTS * LOAD(points, cloud, 1, site) * trust_at(mask, layout, position, cell);
+      const floatN column = column_of(sample_linear(PLANE(image, layout, 0), layout, cell), bins);
+      const IntLanes left = {row_start(LOAD(points, cloud, 0, site), bins) + truncated(column) - first};
+      const IntLanes both_parts = {truncated(weight + 0.5f)};
+      const IntLanes right_part = {truncated(weight * (column - to_float(truncated(column))) + 0.5f)};
       FOR_EACH_COMPONENT(lane, LANES) {
         if (both_parts.lane[lane] == 0 || left.lane[lane] < 0 || left.lane[lane] >= cells) continue;
         add_locally(own + left.lane[lane], both_parts.lane[lane] - right_part.lane[lane]);

@@ -16,10 +16,10 @@ INLINE Between between_windows(int index, int stride, int size) {
   return between;
 }
 
-INLINE real interpolate_windows(Plane plane, Layout layout, int x, Between y, Between z) {
-  real slices[2];
+INLINE floatN interpolate_windows(Plane plane, Layout layout, int x, Between y, Between z) {
+  floatN slices[2];
   FOR_EACH_COMPONENT(k, 2) {
-    const real before = load_lanes(plane, offset_of(layout, x, y.before, k ? z.after : z.before));
+    const floatN before = load_lanes(plane, offset_of(layout, x, y.before, k ? z.after : z.before));
     slices[k] =
         before + y.fraction * (load_lanes(plane, offset_of(layout, x, y.after, k ? z.after : z.before)) - before);
   }
@@ -34,7 +34,7 @@ KERNEL linearise(Layout layout, PerAxis gradient_scale, const global STATE* rest
   STENCIL(w, PLANE(warped, layout, 0), layout, 1, ALL_AROUND);
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
-    real local_fit[COEFFICIENTS] = {1.0f, 1.0f, 0.0f};
+    floatN local_fit[COEFFICIENTS] = {1.0f, 1.0f, 0.0f};
     if (coefficients) {
       const Between y = between_windows(site.at[1], stride.y, window_layout.size[1]);
       const Between z = between_windows(site.at[2], stride.z, window_layout.size[2]);
@@ -42,13 +42,13 @@ KERNEL linearise(Layout layout, PerAxis gradient_scale, const global STATE* rest
         local_fit[c] = interpolate_windows(PLANE(coefficients, window_layout, c), window_layout, site.at[0], y, z);
       }
     }
-    const real trust = weight_of_residual(LOAD(warped, layout, 1, site));
-    real residual =
+    const floatN trust = weight_of_residual(LOAD(warped, layout, 1, site));
+    floatN residual =
         trust * (local_fit[GAIN_W] * here(w, 0, site) - local_fit[GAIN_F] * here(f, 0, site) - local_fit[SHIFT]);
     FOR_EACH_AXIS(axis) {
-      const real gradient = 0.5f * gradient_scale.along[axis] * trust *
-                            (local_fit[GAIN_F] * central_difference(f, layout, 0, site, axis) +
-                             local_fit[GAIN_W] * central_difference(w, layout, 0, site, axis));
+      const floatN gradient = 0.5f * gradient_scale.along[axis] * trust *
+                              (local_fit[GAIN_F] * central_difference(f, layout, 0, site, axis) +
+                               local_fit[GAIN_W] * central_difference(w, layout, 0, site, axis));
       residual -= gradient * LOAD(base, layout, axis, site);
       STORE(data_term, layout, axis, site, gradient);
     }

@@ -3,7 +3,7 @@
 
 KERNEL logarithm(Layout layout, global float* values) {
   FOR_EACH_SITE(site, layout) {
-    const real value = LOAD(values, layout, 0, site);
-    STORE(values, layout, 0, site, value > 0.0f ? log(value) : (real)(NAN));
+    const floatN value = LOAD(values, layout, 0, site);
+    STORE(values, layout, 0, site, value > 0.0f ? log(value) : (floatN)(NAN));
   }
 }

@@ -3,14 +3,14 @@
 
 KERNEL map_field(Layout layout, Map of_vector, Map of_index, const global float* source, global float* target) {
   FOR_EACH_SITE(site, layout) {
-    real u[3];
-    real index[3];
+    floatN u[3];
+    floatN index[3];
     FOR_EACH_AXIS(axis) {
       u[axis] = LOAD(source, layout, axis, site);
-      index[axis] = to_real(index_along(site, axis));
+      index[axis] = to_float(index_along(site, axis));
     }
-    real turned[3];
-    real affine[3];
+    floatN turned[3];
+    floatN affine[3];
     apply_map(of_vector, u, turned);
     apply_map(of_index, index, affine);
     FOR_EACH_AXIS(axis) STORE(target, layout, axis, site, turned[axis] + affine[axis]);

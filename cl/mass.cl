@@ -6,16 +6,16 @@
 KERNEL mass(Layout layout, const global STATE* restrict image, const global STATE* restrict mask,
             global float4* restrict partials) {
   local float4 items[GROUP_ITEMS];
-  real first[4] = {0.0f, 0.0f, 0.0f, 0.0f};
-  real second[4] = {0.0f, 0.0f, 0.0f, 0.0f};
-  real voxels = 0.0f;
+  floatN first[4] = {0.0f, 0.0f, 0.0f, 0.0f};
+  floatN second[4] = {0.0f, 0.0f, 0.0f, 0.0f};
+  floatN voxels = 0.0f;
   FOR_EACH_SITE_IN_COLUMN(site, layout) {
-    const real intensity = unless_padding(layout, site, LOAD(image, layout, 0, site), 0.0f);
-    const real trust =
-        unless_padding(layout, site, mask ? weight_of_residual(LOAD(mask, layout, 0, site)) : (real)(1.0f), 0.0f);
-    const real weight = trust * intensity;
+    const floatN intensity = unless_padding(layout, site, LOAD(image, layout, 0, site), 0.0f);
+    const floatN trust =
+        unless_padding(layout, site, mask ? weight_of_residual(LOAD(mask, layout, 0, site)) : (floatN)(1.0f), 0.0f);
+    const floatN weight = trust * intensity;
     FOR_EACH_AXIS(axis) {
-      const real offset = to_real(index_along(site, axis)) - 0.5f * (layout.size[axis] - 1);
+      const floatN offset = to_float(index_along(site, axis)) - 0.5f * (layout.size[axis] - 1);
       first[axis] += weight * offset;
       second[axis] += weight * offset * offset;
     }

@@ -30,8 +30,8 @@ INLINE Best better(Best a, Best b) {
 
 // For each lane, the best correlation in a column of candidates, and the first row that has it.
 typedef struct {
-  real correlation;
-  whole row;
+  floatN correlation;
+  intN row;
 } ColumnBest;
 
 // A patch of the fixed image less its mean. Its rows fill the last of MOST_SIDE slots, which run fastest in `values`.
@@ -46,19 +46,19 @@ INLINE ColumnBest scan_column(local const Pattern* pattern, float noise, bool an
                               Plane image, Layout layout, const int corner[3], int rows) {
   const float voxels = patches.size[0] * patches.size[1] * patches.size[2];
   const float noise_energy = voxels * noise * noise;
-  real sums[MOST_SIDE + 1];
-  real squares[MOST_SIDE + 1];
-  real products[MOST_SIDE + 1];
+  floatN sums[MOST_SIDE + 1];
+  floatN squares[MOST_SIDE + 1];
+  floatN products[MOST_SIDE + 1];
   FOR_EACH_COMPONENT(slot, MOST_SIDE + 1) sums[slot] = squares[slot] = products[slot] = 0.0f;
   ColumnBest best = {-INFINITY, 0};
   for (int y = 0; y < rows + patches.size[1] - 1; ++y) {
-    real row_sum = 0.0f;
-    real row_squares = 0.0f;
+    floatN row_sum = 0.0f;
+    floatN row_squares = 0.0f;
     FOR_EACH_COMPONENT(back, MOST_SIDE) products[MOST_SIDE - back] = products[MOST_SIDE - back - 1];
     local const float* weights = pattern->values;
     for (int z = 0; z < patches.size[2]; ++z) {
       for (int x = 0; x < patches.size[0]; ++x) {
-        const real value = load_unaligned(image, offset_of(layout, corner[0] + x, corner[1] + y, corner[2] + z));
+        const floatN value = load_unaligned(image, offset_of(layout, corner[0] + x, corner[1] + y, corner[2] + z));
         row_sum += value;
         row_squares += value * value;
         FOR_EACH_COMPONENT(slot, MOST_SIDE) products[slot + 1] += value * weights[x * MOST_SIDE + slot];
@@ -67,16 +67,16 @@ INLINE ColumnBest scan_column(local const Pattern* pattern, float noise, bool an
     }
     FOR_EACH_COMPONENT(back, MOST_SIDE) {
       const int slot = MOST_SIDE - back;
-      sums[slot] = back < patches.size[1] ? sums[slot - 1] + row_sum : (real)(0.0f);
-      squares[slot] = back < patches.size[1] ? squares[slot - 1] + row_squares : (real)(0.0f);
+      sums[slot] = back < patches.size[1] ? sums[slot - 1] + row_sum : (floatN)(0.0f);
+      squares[slot] = back < patches.size[1] ? squares[slot - 1] + row_squares : (floatN)(0.0f);
     }
     const int finished = y - (patches.size[1] - 1);
     if (finished < 0) continue;
-    const real energy = greater(squares[MOST_SIDE] - sums[MOST_SIDE] * sums[MOST_SIDE] / voxels, 0.0f);
-    real correlation = products[MOST_SIDE] * inverse_root((pattern->energy + noise_energy) * (energy + noise_energy));
+    const floatN energy = max_of(squares[MOST_SIDE] - sums[MOST_SIDE] * sums[MOST_SIDE] / voxels, 0.0f);
+    floatN correlation = products[MOST_SIDE] * inverse_root((pattern->energy + noise_energy) * (energy + noise_energy));
     if (any_contrast) correlation = fabs(correlation);
-    best.row = correlation > best.correlation ? (whole)(finished) : best.row;
-    best.correlation = greater(correlation, best.correlation);
+    best.row = correlation > best.correlation ? (intN)(finished) : best.row;
+    best.correlation = max_of(correlation, best.correlation);
   }
   return best;
 }
@@ -138,8 +138,8 @@ KERNEL match(Layout layout, Patches patches, float noise, int any_contrast, cons
     const int there[3] = {first[0] + x, first[1], first[2] + z};
     const ColumnBest column =
         scan_column(&pattern, noise, any_contrast, patches, PLANE(unmoved, layout, 0), layout, there, count[1]);
-    const RealLanes scores = {column.correlation};
-    const WholeLanes rows = {column.row};
+    const FloatLanes scores = {column.correlation};
+    const IntLanes rows = {column.row};
     FOR_EACH_COMPONENT(lane, LANES) {
       const Best candidate = {scores.lane[lane], (z * count[1] + rows.lane[lane]) * count[0] + x + lane};
       if (x + lane < count[0]) best = better(best, candidate);
@@ -150,7 +150,7 @@ KERNEL match(Layout layout, Patches patches, float noise, int any_contrast, cons
   if (item > 0) return;
 
   for (int other = 1; other < GROUP_ITEMS; ++other) best = better(best, bests[other]);
-  const RealLanes present = {
+  const FloatLanes present = {
       scan_column(&pattern, noise, any_contrast, patches, PLANE(warped, layout, 0), layout, corner, 1).correlation};
   const Match found = {
       best.correlation,

@@ -8,12 +8,12 @@ KERNEL pyramid(Layout layout, int components, int axis, int taps, int pitch, con
   for (int component = 0; component < components; ++component) {
     const Plane plane = PLANE(source, source_layout, component);
     FOR_EACH_SITE(site, layout) {
-      real sum = 0.0f;
+      floatN sum = 0.0f;
       if (axis == 0) {
-        const whole first = *(const global whole*)(firsts + site.at[0]);
+        const intN first = *(const global intN*)(firsts + site.at[0]);
         const int row = offset_of(source_layout, 0, site.at[1], site.at[2]);
         for (int tap = 0; tap < taps; ++tap) {
-          sum += *(const global real*)(weights + tap * pitch + site.at[0]) *
+          sum += *(const global floatN*)(weights + tap * pitch + site.at[0]) *
                  gather(plane, row + X_OFFSET(source_layout, first + tap));
         }
       } else {

@@ -18,18 +18,18 @@ INLINE Partial merged(Partial a, Partial b) {
 
 KERNEL reduce(Layout layout, int component, const global SOURCE* restrict source, global Partial* restrict partials) {
   local Partial items[GROUP_ITEMS];
-  RealLanes sum = {0.0f};
-  RealLanes least = {INFINITY};
-  RealLanes greatest = {-INFINITY};
-  WholeLanes not_positive = {0};
-  WholeLanes not_finite = {0};
+  FloatLanes sum = {0.0f};
+  FloatLanes least = {INFINITY};
+  FloatLanes greatest = {-INFINITY};
+  IntLanes not_positive = {0};
+  IntLanes not_finite = {0};
   FOR_EACH_SITE_IN_COLUMN(site, layout) {
-    const real value = LOAD(source, layout, component, site);
-    const whole is_voxel = index_along(site, 0) < layout.size[0];
-    const whole counts = is_voxel && fabs(value) < INFINITY;
-    sum.all += counts ? value : (real)(0.0f);
-    least.all = counts ? lesser(value, least.all) : least.all;
-    greatest.all = counts ? greater(value, greatest.all) : greatest.all;
+    const floatN value = LOAD(source, layout, component, site);
+    const intN is_voxel = index_along(site, 0) < layout.size[0];
+    const intN counts = is_voxel && fabs(value) < INFINITY;
+    sum.all += counts ? value : (floatN)(0.0f);
+    least.all = counts ? min_of(value, least.all) : least.all;
+    greatest.all = counts ? max_of(value, greatest.all) : greatest.all;
     not_positive.all += (counts && value <= 0.0f) & 1;
     not_finite.all += (is_voxel && !counts) & 1;
   }

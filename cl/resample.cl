@@ -6,22 +6,22 @@ KERNEL resample(Layout layout, Map to_source, Map of_vector, const global float*
                 float outside, int components, Layout source_layout, const global SOURCE* restrict source,
                 global float* restrict target) {
   FOR_EACH_SITE(site, layout) {
-    real index[3];
-    real position[3];
-    FOR_EACH_AXIS(axis) index[axis] = to_real(index_along(site, axis));
+    floatN index[3];
+    floatN position[3];
+    FOR_EACH_AXIS(axis) index[axis] = to_float(index_along(site, axis));
     apply_map(to_source, index, position);
     if (field) {
-      real u[3];
-      real shift[3];
+      floatN u[3];
+      floatN shift[3];
       FOR_EACH_AXIS(axis) u[axis] = LOAD(field, layout, axis, site);
       apply_map(of_vector, u, shift);
       FOR_EACH_AXIS(axis) position[axis] += shift[axis];
     }
     const Cell cell = cell_at(source_layout, position);
-    const real inside = clamps ? (real)(1.0f) : is_inside(source_layout, position);
+    const floatN inside = clamps ? (floatN)(1.0f) : is_inside(source_layout, position);
     for (int c = 0; c < components; ++c) {
-      const real value = sample_linear(PLANE(source, source_layout, c), source_layout, cell);
-      STORE(target, layout, c, site, inside > 0.0f && fabs(value) < INFINITY ? value : (real)(outside));
+      const floatN value = sample_linear(PLANE(source, source_layout, c), source_layout, cell);
+      STORE(target, layout, c, site, inside > 0.0f && fabs(value) < INFINITY ? value : (floatN)(outside));
     }
   }
 }

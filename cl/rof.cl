@@ -6,8 +6,8 @@ KERNEL rof(Layout layout, Steps steps, const global STATE* restrict extrapolated
   STENCIL(y, PLANE(extrapolated, layout, 0), layout, 3, ALL_AHEAD);
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
-    real p[9];
-    real change[9];
+    floatN p[9];
+    floatN change[9];
     FOR_EACH_COMPONENT(entry, 9) {
       p[entry] = LOAD(dual, layout, entry, site);
       change[entry] = forward_difference(y, entry % 3, site, entry / 3);

@@ -12,22 +12,22 @@ typedef struct {
 KERNEL seed(Layout layout, PerAxis spacing, int movers, int count, float inertia, const global Seed* restrict seeds,
             global float* restrict field) {
   FOR_EACH_SITE(site, layout) {
-    real pull[3] = {0.0f, 0.0f, 0.0f};
-    real moving_weight = 0.0f;
-    real weight_sum = inertia;
+    floatN pull[3] = {0.0f, 0.0f, 0.0f};
+    floatN moving_weight = 0.0f;
+    floatN weight_sum = inertia;
     for (int i = 0; i < count; ++i) {
-      real apart[3];
+      floatN apart[3];
       FOR_EACH_AXIS(axis)
-        apart[axis] = spacing.along[axis] * (to_real(index_along(site, axis)) - seeds[i].position[axis]);
-      const real squared = 4.0f + dot3(apart, apart);
-      const real weight = quotient(1.0f, squared * squared * squared);
+        apart[axis] = spacing.along[axis] * (to_float(index_along(site, axis)) - seeds[i].position[axis]);
+      const floatN squared = 4.0f + dot3(apart, apart);
+      const floatN weight = quotient(1.0f, squared * squared * squared);
       weight_sum += weight;
       if (i >= movers) continue;
       moving_weight += weight;
       FOR_EACH_AXIS(c) pull[c] += weight * seeds[i].displacement[c];
     }
     FOR_EACH_AXIS(c) {
-      const real u = LOAD(field, layout, c, site);
+      const floatN u = LOAD(field, layout, c, site);
       STORE(field, layout, c, site, u + (pull[c] - moving_weight * u) / weight_sum);
     }
   }

@@ -5,8 +5,8 @@
 
 // `across[r]` is the entry whose row and column are both not r.
 typedef struct {
-  real diagonal[3];
-  real across[3];
+  floatN diagonal[3];
+  floatN across[3];
 } Symmetric;
 
 // Jacobi's rotations. The roots of the cubic would lose half their digits where two are equal, as in a plain stretch.
@@ -15,12 +15,12 @@ INLINE Symmetric diagonalised(Symmetric m) {
     FOR_EACH_AXIS(r) {
       const int p = (r + 1) % 3;
       const int q = (r + 2) % 3;
-      const real gap = 0.5f * (m.diagonal[q] - m.diagonal[p]);
-      const real radius = sqrt(gap * gap + m.across[r] * m.across[r]) + 1e-18f;
-      const real tangent = m.across[r] / (gap < 0.0f ? gap - radius : gap + radius);
-      const real cosine = 1.0f / sqrt(1.0f + tangent * tangent);
-      const real with_p = m.across[q];
-      const real with_q = m.across[p];
+      const floatN gap = 0.5f * (m.diagonal[q] - m.diagonal[p]);
+      const floatN radius = sqrt(gap * gap + m.across[r] * m.across[r]) + 1e-18f;
+      const floatN tangent = m.across[r] / (gap < 0.0f ? gap - radius : gap + radius);
+      const floatN cosine = 1.0f / sqrt(1.0f + tangent * tangent);
+      const floatN with_p = m.across[q];
+      const floatN with_q = m.across[p];
       m.diagonal[p] -= tangent * m.across[r];
       m.diagonal[q] += tangent * m.across[r];
       m.across[r] = 0.0f;
@@ -31,9 +31,9 @@ INLINE Symmetric diagonalised(Symmetric m) {
   return m;
 }
 
-INLINE void order_pair(real values[3], int first) {
-  const real low = lesser(values[first], values[first + 1]);
-  values[first] = greater(values[first], values[first + 1]);
+INLINE void order_pair(floatN values[3], int first) {
+  const floatN low = min_of(values[first], values[first + 1]);
+  values[first] = max_of(values[first], values[first + 1]);
   values[first + 1] = low;
 }
 
@@ -42,8 +42,8 @@ KERNEL strain(Layout layout, Map projection, float quadratic, const global float
               const global float* restrict of_y, const global float* restrict of_z, global float* restrict tensor,
               global float* restrict invariants) {
   FOR_EACH_SITE(site, layout) {
-    real along[3][3];
-    real projected[3][3];
+    floatN along[3][3];
+    floatN projected[3][3];
     FOR_EACH_AXIS(axis) {
       along[axis][0] = LOAD(of_x, layout, axis, site);
       along[axis][1] = LOAD(of_y, layout, axis, site);
@@ -57,7 +57,7 @@ KERNEL strain(Layout layout, Map projection, float quadratic, const global float
       m.diagonal[r] = projected[r][r] + 0.5f * quadratic * dot3(along[r], along[r]);
       m.across[r] = 0.5f * (projected[p][q] + projected[q][p] + quadratic * dot3(along[p], along[q]));
     }
-    const real entries[6] = {m.diagonal[0], m.across[2], m.across[1], m.diagonal[1], m.across[0], m.diagonal[2]};
+    const floatN entries[6] = {m.diagonal[0], m.across[2], m.across[1], m.diagonal[1], m.across[0], m.diagonal[2]};
     FOR_EACH_COMPONENT(entry, 6) STORE(tensor, layout, entry, site, entries[entry]);
     STORE(invariants, layout, 3, site, sqrt(dot3(m.diagonal, m.diagonal) + 2.0f * dot3(m.across, m.across)));
 

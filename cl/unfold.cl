@@ -8,10 +8,10 @@ KERNEL unfold(Layout layout, PerAxis share, float least, const global float* res
   STENCIL(u, PLANE(field, layout, 0), layout, 3, ALL_AROUND);
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
-    const real strength = 0.8f * within(2.0f / least * (least - least_around(jacobian, site)), 0.0f, 1.0f);
+    const floatN strength = 0.8f * clamp_to(2.0f / least * (least - least_around(jacobian, site)), 0.0f, 1.0f);
     FOR_EACH_AXIS(c) {
-      const real own = here(u, c, site);
-      real pull = 0.0f;
+      const floatN own = here(u, c, site);
+      floatN pull = 0.0f;
       FOR_EACH_AXIS(axis) {
         pull += share.along[axis] * ((beside(u, c, site, axis, -1) - own) + (beside(u, c, site, axis, 1) - own));
       }

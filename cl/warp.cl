@@ -6,17 +6,17 @@ KERNEL warp(Layout layout, PerAxis per_spacing, const global float* restrict fie
             const global STATE* restrict moving, const global STATE* restrict moving_mask,
             const global STATE* restrict fixed_mask, int keeps_context, global STATE* restrict warped) {
   FOR_EACH_SITE(site, layout) {
-    real displaced[3];
-    real position[3];
+    floatN displaced[3];
+    floatN position[3];
     FOR_EACH_AXIS(axis) {
-      displaced[axis] = to_real(index_along(site, axis)) + per_spacing.along[axis] * LOAD(field, layout, axis, site);
+      displaced[axis] = to_float(index_along(site, axis)) + per_spacing.along[axis] * LOAD(field, layout, axis, site);
     }
     apply_map(to_moving, displaced, position);
     const Cell cell = cell_at(moving_layout, position);
-    real trust = is_inside(moving_layout, position);
+    floatN trust = is_inside(moving_layout, position);
     if (moving_mask)
-      trust *= within(sample_linear(PLANE(moving_mask, moving_layout, 0), moving_layout, cell), 0.0f, 1.0f);
-    if (fixed_mask) trust = within(LOAD(fixed_mask, layout, 0, site), 0.0f, trust);
+      trust *= clamp_to(sample_linear(PLANE(moving_mask, moving_layout, 0), moving_layout, cell), 0.0f, 1.0f);
+    if (fixed_mask) trust = clamp_to(LOAD(fixed_mask, layout, 0, site), 0.0f, trust);
     STORE(warped, layout, 0, site, sample_cubic(PLANE(moving, moving_layout, 0), moving_layout, cell));
     STORE(warped, layout, 1, site, keeps_context ? trust : weight_within_rim(trust));
   }

@@ -7,11 +7,11 @@
 #include "trust.cl"
 
 // x and y advance by the irrational steps of the plastic number. z only grows, so neighbours share cached slices.
-INLINE void cloud_point(Layout cloud, Site site, real point[3]) {
-  const whole number = index_along(site, 0) + (site.at[2] * cloud.size[1] + site.at[1]) * cloud.size[0];
-  point[0] = to_real(WIDE(as_int)(WIDE(as_uint)(number) * 0xc13fa9a9u)) * 0x1p-32f;
-  point[1] = to_real(WIDE(as_int)(WIDE(as_uint)(number) * 0x91e10da5u)) * 0x1p-32f;
-  point[2] = (to_real(number) + 0.5f) * (1.0f / (cloud.size[0] * cloud.size[1] * cloud.size[2])) - 0.5f;
+INLINE void cloud_point(Layout cloud, Site site, floatN point[3]) {
+  const intN number = index_along(site, 0) + (site.at[2] * cloud.size[1] + site.at[1]) * cloud.size[0];
+  point[0] = to_float(WIDE(as_int)(WIDE(as_uint)(number) * 0xc13fa9a9u)) * 0x1p-32f;
+  point[1] = to_float(WIDE(as_int)(WIDE(as_uint)(number) * 0x91e10da5u)) * 0x1p-32f;
+  point[2] = (to_float(number) + 0.5f) * (1.0f / (cloud.size[0] * cloud.size[1] * cloud.size[2])) - 0.5f;
 }
 
 // One launch serves many poses: along z, each has `shares` work-groups, which take turns at the cloud's tiles.
@@ -22,8 +22,8 @@ INLINE int pose_number(int shares) { return (int)get_group_id(2) / shares; }
   FOR_EACH_SITE_FROM(site, cloud, tile_z_)
 
 // How much a position counts, from 0 to 1. The mask may be null.
-INLINE real trust_at(const global STATE* mask, Layout layout, const real position[3], Cell cell) {
-  const real inside = is_inside(layout, position);
+INLINE floatN trust_at(const global STATE* mask, Layout layout, const floatN position[3], Cell cell) {
+  const floatN inside = is_inside(layout, position);
   if (!mask) return inside;
   // A mask is blurred with its image, so lower values mark voxels that mostly show what it hides.
   return inside * weight_within_rim(sample_linear(PLANE(mask, layout, 0), layout, cell));
@@ -35,13 +35,13 @@ typedef struct {
   int columns;
 } Bins;
 
-INLINE whole row_start(real intensity, Bins bins) {
-  return truncated(within(intensity * bins.rows, 0.0f, bins.rows - 1.0f)) * bins.columns;
+INLINE intN row_start(floatN intensity, Bins bins) {
+  return truncated(clamp_to(intensity * bins.rows, 0.0f, bins.rows - 1.0f)) * bins.columns;
 }
 
 // The image's intensity is shared between two columns. The outer ones stay empty, as room for smoothing.
-INLINE real column_of(real intensity, Bins bins) {
-  return 1.0f + within(intensity, 0.0f, 0.9999f) * (bins.columns - 3);
+INLINE floatN column_of(floatN intensity, Bins bins) {
+  return 1.0f + clamp_to(intensity, 0.0f, 0.9999f) * (bins.columns - 3);
 }
 
 #endif

@@ -3,14 +3,14 @@
 
 #include "sites.cl"
 
-INLINE float lane_sum(real value) {
-  const RealLanes lanes = {value};
+INLINE float lane_sum(floatN value) {
+  const FloatLanes lanes = {value};
   float sum = 0.0f;
   FOR_EACH_COMPONENT(lane, LANES) sum += lanes.lane[lane];
   return sum;
 }
 
-INLINE float4 lane_sums(const real values[4]) {
+INLINE float4 lane_sums(const floatN values[4]) {
   return (float4)(lane_sum(values[0]), lane_sum(values[1]), lane_sum(values[2]), lane_sum(values[3]));
 }
 

@@ -1,4 +1,4 @@
-// `real` holds LANES neighbours along x, so that one formula serves scalar GPUs and vector CPUs.
+// `floatN` holds LANES neighbours along x, so that one formula serves scalar GPUs and vector CPUs.
 #ifndef LANES_CL
 #define LANES_CL
 
@@ -16,49 +16,49 @@
 #define FOR_EACH_COMPONENT(index, count) UNROLLED for (int index = 0; index < (count); ++index)
 #define FOR_EACH_AXIS(axis) FOR_EACH_COMPONENT(axis, 3)
 
-typedef WIDE(float) real;
-typedef WIDE(int) whole;
+typedef WIDE(float) floatN;
+typedef WIDE(int) intN;
 
 typedef union {
-  real all;
+  floatN all;
   float lane[LANES];
-} RealLanes;
+} FloatLanes;
 
 typedef union {
-  whole all;
+  intN all;
   int lane[LANES];
-} WholeLanes;
+} IntLanes;
 
-INLINE whole lane_numbers(void) {
-  WholeLanes numbers;
+INLINE intN lane_numbers(void) {
+  IntLanes numbers;
   FOR_EACH_COMPONENT(lane, LANES) numbers.lane[lane] = lane;
   return numbers.all;
 }
 
 // Unlike the built-ins, these are single instructions on PoCL. A NaN in `a` yields `b`.
-INLINE real lesser(real a, real b) { return a < b ? a : b; }
-INLINE real greater(real a, real b) { return a > b ? a : b; }
-INLINE real within(real value, real low, real high) { return lesser(greater(value, low), high); }
-INLINE real to_real(whole value) { return WIDE(convert_float)(value); }
-INLINE whole truncated(real value) { return WIDE(convert_int)(value); }
+INLINE floatN min_of(floatN a, floatN b) { return a < b ? a : b; }
+INLINE floatN max_of(floatN a, floatN b) { return a > b ? a : b; }
+INLINE floatN clamp_to(floatN value, floatN low, floatN high) { return min_of(max_of(value, low), high); }
+INLINE floatN to_float(intN value) { return WIDE(convert_float)(value); }
+INLINE intN truncated(floatN value) { return WIDE(convert_int)(value); }
 #if ROWS
-INLINE real inverse_root(real value) { return 1.0f / sqrt(value); }
-INLINE real quotient(real a, real b) { return a / b; }
+INLINE floatN inverse_root(floatN value) { return 1.0f / sqrt(value); }
+INLINE floatN quotient(floatN a, floatN b) { return a / b; }
 #else
-INLINE real inverse_root(real value) { return rsqrt(value); }
-INLINE real quotient(real a, real b) { return native_divide(a, b); }
+INLINE floatN inverse_root(floatN value) { return rsqrt(value); }
+INLINE floatN quotient(floatN a, floatN b) { return native_divide(a, b); }
 #endif
-INLINE real dot3(const real a[3], const real b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+INLINE floatN dot3(const floatN a[3], const floatN b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
-INLINE void cross3(const real a[3], const real b[3], real product[3]) {
+INLINE void cross3(const floatN a[3], const floatN b[3], floatN product[3]) {
   FOR_EACH_AXIS(c) product[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
 }
 
 // Solves matrix·x = right by Cramer's rule, and returns the determinant.
-INLINE real solve3(real matrix[3][3], const real right[3], real x[3]) {
-  real column[3][3];
+INLINE floatN solve3(floatN matrix[3][3], const floatN right[3], floatN x[3]) {
+  floatN column[3][3];
   FOR_EACH_AXIS(c) cross3(matrix[(c + 1) % 3], matrix[(c + 2) % 3], column[c]);
-  const real determinant = dot3(matrix[0], column[0]);
+  const floatN determinant = dot3(matrix[0], column[0]);
   FOR_EACH_AXIS(c) x[c] = (column[0][c] * right[0] + column[1][c] * right[1] + column[2][c] * right[2]) / determinant;
   return determinant;
 }

@@ -74,31 +74,31 @@ INLINE void store_one(Plane plane, int offset, float value) {
 #define store_lanes store_one
 #else
 // Halves pass through an integer vector, so that they move in one wide access.
-INLINE real load_lanes(Plane plane, int offset) {
-  if (!plane.is_half) return *(global real*)((global float*)plane.data + offset);
+INLINE floatN load_lanes(Plane plane, int offset) {
+  if (!plane.is_half) return *(global floatN*)((global float*)plane.data + offset);
   const WIDE(ushort) bits = *(global WIDE(ushort)*)((global ushort*)plane.data + offset);
   return WIDE(vload_half)(0, (const half*)&bits);
 }
 
-INLINE real load_unaligned(Plane plane, int offset) {
+INLINE floatN load_unaligned(Plane plane, int offset) {
   return plane.is_half ? WIDE(vload_half)(0, (global half*)plane.data + offset)
                        : WIDE(vload)(0, (global float*)plane.data + offset);
 }
 
-INLINE void store_lanes(Plane plane, int offset, real value) {
+INLINE void store_lanes(Plane plane, int offset, floatN value) {
   if (plane.is_half) {
     WIDE(ushort) bits;
     WIDE(vstore_half)(value, 0, (half*)&bits);
     *(global WIDE(ushort)*)((global ushort*)plane.data + offset) = bits;
   } else {
-    *(global real*)((global float*)plane.data + offset) = value;
+    *(global floatN*)((global float*)plane.data + offset) = value;
   }
 }
 #endif
 
-INLINE real gather(Plane plane, whole offsets) {
-  const WholeLanes at = {offsets};
-  RealLanes values;
+INLINE floatN gather(Plane plane, intN offsets) {
+  const IntLanes at = {offsets};
+  FloatLanes values;
   FOR_EACH_COMPONENT(lane, LANES) values.lane[lane] = load_one(plane, at.lane[lane]);
   return values.all;
 }

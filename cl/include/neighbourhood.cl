@@ -4,10 +4,10 @@
 #include "stencil.cl"
 
 // The least value at a site and its six neighbours.
-INLINE real least_around(Stencil values, Site site) {
-  real least = here(values, 0, site);
+INLINE floatN least_around(Stencil values, Site site) {
+  floatN least = here(values, 0, site);
   FOR_EACH_AXIS(axis)
-    least = lesser(least, lesser(beside(values, 0, site, axis, -1), beside(values, 0, site, axis, 1)));
+    least = min_of(least, min_of(beside(values, 0, site, axis, -1), beside(values, 0, site, axis, 1)));
   return least;
 }
 

@@ -6,47 +6,47 @@
 
 // The voxel at or before each position, and how far the position lies beyond it.
 typedef struct {
-  whole voxel[3];
-  real fraction[3];
+  intN voxel[3];
+  floatN fraction[3];
 } Cell;
 
-INLINE Cell cell_at(Layout layout, const real position[3]) {
+INLINE Cell cell_at(Layout layout, const floatN position[3]) {
   Cell cell;
   FOR_EACH_AXIS(axis) {
-    const real clamped = within(position[axis], 0.0f, layout.size[axis] - 1.0f);
+    const floatN clamped = clamp_to(position[axis], 0.0f, layout.size[axis] - 1.0f);
     cell.voxel[axis] = truncated(clamped);
-    cell.fraction[axis] = clamped - to_real(cell.voxel[axis]);
+    cell.fraction[axis] = clamped - to_float(cell.voxel[axis]);
   }
   return cell;
 }
 
 // 1 up to half a voxel beyond the border voxels' centres, and 0 farther out.
-INLINE real is_inside(Layout layout, const real position[3]) {
-  real inside = 1.0f;
+INLINE floatN is_inside(Layout layout, const floatN position[3]) {
+  floatN inside = 1.0f;
   FOR_EACH_AXIS(axis) {
-    inside = position[axis] >= -0.5f && position[axis] < layout.size[axis] - 0.5f ? inside : (real)(0.0f);
+    inside = position[axis] >= -0.5f && position[axis] < layout.size[axis] - 0.5f ? inside : (floatN)(0.0f);
   }
   return inside;
 }
 
-INLINE real blend(real from, real to, real fraction) { return from + fraction * (to - from); }
+INLINE floatN blend(floatN from, floatN to, floatN fraction) { return from + fraction * (to - from); }
 
 // Also gives the slope of the interpolant along each axis, which costs nothing where it is not used.
-INLINE real sample_linear_with_gradient(Plane plane, Layout layout, Cell cell, real gradient[3]) {
-  whole next[3];
+INLINE floatN sample_linear_with_gradient(Plane plane, Layout layout, Cell cell, floatN gradient[3]) {
+  intN next[3];
   // The last voxel is named outright: Oclgrind miscomputes the shorter code that `voxel + 1 : voxel` compiles to.
   FOR_EACH_AXIS(axis) {
     const int last = layout.size[axis] - 1;
-    next[axis] = cell.voxel[axis] < last ? cell.voxel[axis] + 1 : (whole)(last);
+    next[axis] = cell.voxel[axis] < last ? cell.voxel[axis] + 1 : (intN)(last);
   }
-  real slices[2];
-  real slopes[2][2];
+  floatN slices[2];
+  floatN slopes[2][2];
   FOR_EACH_COMPONENT(k, 2) {
-    real rows[2];
-    real rises[2];
+    floatN rows[2];
+    floatN rises[2];
     FOR_EACH_COMPONENT(j, 2) {
-      const whole row = Y_OFFSET(layout, j ? next[1] : cell.voxel[1]) + Z_OFFSET(layout, k ? next[2] : cell.voxel[2]);
-      const real before = gather(plane, row + X_OFFSET(layout, cell.voxel[0]));
+      const intN row = Y_OFFSET(layout, j ? next[1] : cell.voxel[1]) + Z_OFFSET(layout, k ? next[2] : cell.voxel[2]);
+      const floatN before = gather(plane, row + X_OFFSET(layout, cell.voxel[0]));
       rises[j] = gather(plane, row + X_OFFSET(layout, next[0])) - before;
       rows[j] = before + cell.fraction[0] * rises[j];
     }
@@ -59,8 +59,8 @@ INLINE real sample_linear_with_gradient(Plane plane, Layout layout, Cell cell, r
   return blend(slices[0], slices[1], cell.fraction[2]);
 }
 
-INLINE real sample_linear(Plane plane, Layout layout, Cell cell) {
-  real unused[3];
+INLINE floatN sample_linear(Plane plane, Layout layout, Cell cell) {
+  floatN unused[3];
   return sample_linear_with_gradient(plane, layout, cell, unused);
 }
 
@@ -96,10 +96,10 @@ INLINE float4 weigh_slices(Plane plane, int4 x, int4 y, int4 z, bool adjacent, f
 }
 
 // Each lane has its own 64 taps, so here the vectors run along the taps of one row.
-INLINE real sample_cubic(Plane plane, Layout layout, Cell cell) {
-  const WholeLanes voxel[3] = {{cell.voxel[0]}, {cell.voxel[1]}, {cell.voxel[2]}};
-  const RealLanes fraction[3] = {{cell.fraction[0]}, {cell.fraction[1]}, {cell.fraction[2]}};
-  RealLanes values;
+INLINE floatN sample_cubic(Plane plane, Layout layout, Cell cell) {
+  const IntLanes voxel[3] = {{cell.voxel[0]}, {cell.voxel[1]}, {cell.voxel[2]}};
+  const FloatLanes fraction[3] = {{cell.fraction[0]}, {cell.fraction[1]}, {cell.fraction[2]}};
+  FloatLanes values;
   for (int lane = 0; lane < LANES; ++lane) {
     const int4 x = X_OFFSET(layout, four_taps(voxel[0].lane[lane], layout.size[0]));
     const int4 y = Y_OFFSET(layout, four_taps(voxel[1].lane[lane], layout.size[1]));

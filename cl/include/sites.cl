@@ -60,7 +60,7 @@ INLINE Site site_in_turn(Layout layout, int first_z, int turn) {
 
 #define FOR_EACH_SITE(site, layout) FOR_EACH_SITE_FROM(site, layout, tile_origin(2))
 
-// For sums: few work-groups are launched along z, and each takes every so-manieth tile of its column.
+// For sums: few work-groups are launched along z, and they take turns at the tiles of their column.
 #define FOR_EACH_SITE_IN_COLUMN(site, layout)                                                                \
   for (int tile_z_ = tile_origin(2); tile_z_ < (layout).size[2]; tile_z_ += (int)get_num_groups(2) * TILE_Z) \
   FOR_EACH_SITE_FROM(site, layout, tile_z_)
@@ -69,23 +69,21 @@ INLINE Site site_in_turn(Layout layout, int first_z, int turn) {
 #define STORE(buffer, layout, component, site, value) \
   store_lanes(PLANE(buffer, layout, component), (site).offset, value)
 
-INLINE whole index_along(Site site, int axis) {
-  return axis == 0 ? site.at[0] + lane_numbers() : (whole)(site.at[axis]);
-}
+INLINE intN index_along(Site site, int axis) { return axis == 0 ? site.at[0] + lane_numbers() : (intN)(site.at[axis]); }
 
 // Picks `inside` where the voxel `step` further along the axis exists, and `outside` elsewhere.
-INLINE real if_neighbour(Layout layout, Site site, int axis, int step, real inside, real outside) {
+INLINE floatN if_neighbour(Layout layout, Site site, int axis, int step, floatN inside, floatN outside) {
   if (axis > 0)
     return (step < 0 ? site.at[axis] + step >= 0 : site.at[axis] + step < layout.size[axis]) ? inside : outside;
-  const whole x = index_along(site, 0) + step;
+  const intN x = index_along(site, 0) + step;
   return (step < 0 ? x >= 0 : x < layout.size[0]) ? inside : outside;
 }
 
-INLINE real unless_padding(Layout layout, Site site, real value, real padding) {
+INLINE floatN unless_padding(Layout layout, Site site, floatN value, floatN padding) {
   return if_neighbour(layout, site, 0, 0, value, padding);
 }
 
-INLINE void apply_map(Map map, const real point[3], real image[3]) {
+INLINE void apply_map(Map map, const floatN point[3], floatN image[3]) {
   FOR_EACH_AXIS(axis) {
     image[axis] =
         map.row[axis][0] * point[0] + map.row[axis][1] * point[1] + map.row[axis][2] * point[2] + map.row[axis][3];

@@ -43,7 +43,7 @@ INLINE Stencil stage(local float* cells, Plane first, Layout layout, int compone
 #define AWAIT_STENCILS() barrier(CLK_LOCAL_MEM_FENCE)
 
 // The value `step` voxels (-1, 0 or 1) along the axis; at the border, the site's own.
-INLINE real beside(Stencil stencil, int component, Site site, int axis, int step) {
+INLINE floatN beside(Stencil stencil, int component, Site site, int axis, int step) {
   int at[3];
   FOR_EACH_AXIS(a) at[a] = site.at[a] - tile_origin(a) + HALO(stencil.faces, BEHIND(a)) + (a == axis ? step : 0);
   const int cell = (at[2] * SPAN(stencil.faces, 1, TILE_Y) + at[1]) * SPAN(stencil.faces, 0, TILE_X) + at[0];
@@ -58,36 +58,36 @@ typedef struct {
 #define STENCIL(name, first, layout, components, faces) const Stencil name = {first, layout}
 #define AWAIT_STENCILS()
 
-INLINE real beside(Stencil stencil, int component, Site site, int axis, int step) {
+INLINE floatN beside(Stencil stencil, int component, Site site, int axis, int step) {
   const Layout layout = stencil.layout;
   const Plane plane = later_plane(stencil.first, layout, component);
   if (axis > 0) {
     const bool exists = step < 0 ? site.at[axis] > 0 : site.at[axis] + step < layout.size[axis];
     return load_lanes(plane, site.offset + (exists ? step : 0) * (axis == 1 ? layout.row : layout.slice));
   }
-  const real own = load_lanes(plane, site.offset);
+  const floatN own = load_lanes(plane, site.offset);
   if (step == 0) return own;
 #if LANES == 4
-  // GPUs split an unaligned vector into scalar loads, and only one of them is news.
-  const real shifted =
-      step < 0 ? (real)(load_one(plane, site.offset - 1), own.xyz) : (real)(own.yzw, load_one(plane, site.offset + 4));
+  // GPUs split an unaligned vector into scalar loads, and all but one of those are in `own` already.
+  const floatN shifted = step < 0 ? (floatN)(load_one(plane, site.offset - 1), own.xyz)
+                                  : (floatN)(own.yzw, load_one(plane, site.offset + 4));
 #else
-  const real shifted = load_unaligned(plane, site.offset + step);
+  const floatN shifted = load_unaligned(plane, site.offset + step);
 #endif
   return if_neighbour(layout, site, 0, step, shifted, own);
 }
 #endif
 
-INLINE real here(Stencil stencil, int component, Site site) { return beside(stencil, component, site, 0, 0); }
+INLINE floatN here(Stencil stencil, int component, Site site) { return beside(stencil, component, site, 0, 0); }
 
 // Zero at the last voxel.
-INLINE real forward_difference(Stencil stencil, int component, Site site, int axis) {
+INLINE floatN forward_difference(Stencil stencil, int component, Site site, int axis) {
   return beside(stencil, component, site, axis, 1) - here(stencil, component, site);
 }
 
 // One-sided at the borders.
-INLINE real central_difference(Stencil stencil, Layout layout, int component, Site site, int axis) {
-  const real scale = if_neighbour(layout, site, axis, -1, if_neighbour(layout, site, axis, 1, 0.5f, 1.0f), 1.0f);
+INLINE floatN central_difference(Stencil stencil, Layout layout, int component, Site site, int axis) {
+  const floatN scale = if_neighbour(layout, site, axis, -1, if_neighbour(layout, site, axis, 1, 0.5f, 1.0f), 1.0f);
   return scale * (beside(stencil, component, site, axis, 1) - beside(stencil, component, site, axis, -1));
 }
 

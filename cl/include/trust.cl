@@ -8,10 +8,12 @@
 #define RIM 0.75f
 #define CONTEXT 0.5f
 
-INLINE real weight_in_windows(real trust) { return lesser(trust * (1.0f / CONTEXT), 1.0f); }
+INLINE floatN weight_in_windows(floatN trust) { return min_of(trust * (1.0f / CONTEXT), 1.0f); }
 
-INLINE real weight_of_residual(real trust) { return within((trust - CONTEXT) * (1.0f / (1.0f - CONTEXT)), 0.0f, 1.0f); }
+INLINE floatN weight_of_residual(floatN trust) {
+  return clamp_to((trust - CONTEXT) * (1.0f / (1.0f - CONTEXT)), 0.0f, 1.0f);
+}
 
-INLINE real weight_within_rim(real trust) { return within((trust - RIM) * (1.0f / (1.0f - RIM)), 0.0f, 1.0f); }
+INLINE floatN weight_within_rim(floatN trust) { return clamp_to((trust - RIM) * (1.0f / (1.0f - RIM)), 0.0f, 1.0f); }
 
 #endif

@@ -9,8 +9,8 @@ typedef struct {
   float primal_step[3];  // τ / h
   float dual_step[3];    // σ / h
   float dual_decay;      // 1 / (1 + σ·huber_tv)
-  float reach;           // τ·λ
-  float softness;        // huber_data / (τ·λ)
+  float tau_lambda;      // τ·λ
+  float scaled_huber;    // huber_data / (τ·λ)
 } Steps;
 
 // The data term of several channels is a quadratic form ½·y·Ay + b·y, with τ and λ in it. These are its planes.
@@ -20,9 +20,9 @@ enum { DIAGONAL = 0, OFF_DIAGONAL = 3, LINEAR = 6, FORM_PLANES = 9 };
 #define DATA_PLANES FORM_PLANES
 
 // Solves (I + A)·new y = y − b.
-INLINE void threshold(real y[3], const real data[DATA_PLANES], Steps steps) {
-  real matrix[3][3];
-  real right[3];
+INLINE void proximal_step(floatN y[3], const floatN data[DATA_PLANES], Steps steps) {
+  floatN matrix[3][3];
+  floatN right[3];
   FOR_EACH_AXIS(row) {
     FOR_EACH_AXIS(column)
       matrix[row][column] = row == column ? 1.0f + data[DIAGONAL + row] : data[OFF_DIAGONAL + 3 - row - column];
@@ -34,33 +34,34 @@ INLINE void threshold(real y[3], const real data[DATA_PLANES], Steps steps) {
 // That of one channel is linear in y: residual = data[3] + data[0..2]·y.
 #define DATA_PLANES 4
 
-// Moves y towards a zero residual, by at most `reach` gradients.
-INLINE void threshold(real y[3], const real data[DATA_PLANES], Steps steps) {
-  const real residual = data[3] + dot3(data, y);
-  const real distance = within(quotient(residual, dot3(data, data) + steps.softness), -steps.reach, steps.reach);
+// The thresholding step of TV-L1 flow: moves y towards a zero residual, by at most τ·λ gradients.
+INLINE void proximal_step(floatN y[3], const floatN data[DATA_PLANES], Steps steps) {
+  const floatN residual = data[3] + dot3(data, y);
+  const floatN distance =
+      clamp_to(quotient(residual, dot3(data, data) + steps.scaled_huber), -steps.tau_lambda, steps.tau_lambda);
   FOR_EACH_AXIS(component) y[component] -= distance * data[component];
 }
 #endif
 
 // `change[3·axis + c]` is the backward difference of the dual variable. Updates y and gives its extrapolation.
-INLINE void primal_update(real y[3], real extrapolated[3], const real change[9], const real data[DATA_PLANES],
+INLINE void primal_update(floatN y[3], floatN extrapolated[3], const floatN change[9], const floatN data[DATA_PLANES],
                           Steps steps) {
   FOR_EACH_AXIS(component) {
     extrapolated[component] = y[component];
     FOR_EACH_AXIS(axis) y[component] += steps.primal_step[axis] * change[3 * axis + component];
   }
-  threshold(y, data, steps);
+  proximal_step(y, data, steps);
   FOR_EACH_AXIS(component) extrapolated[component] = 2.0f * y[component] - extrapolated[component];
 }
 
 // `change[3·axis + c]` is the forward difference of the extrapolated y. Ascends, then projects onto the unit ball.
-INLINE void dual_update(real p[9], const real change[9], Steps steps) {
-  real length_squared = 0.0f;
+INLINE void dual_update(floatN p[9], const floatN change[9], Steps steps) {
+  floatN length_squared = 0.0f;
   FOR_EACH_COMPONENT(entry, 9) {
     p[entry] += steps.dual_step[entry / 3] * change[entry];
     length_squared += p[entry] * p[entry];
   }
-  const real scale = lesser(inverse_root(length_squared), steps.dual_decay);
+  const floatN scale = min_of(inverse_root(length_squared), steps.dual_decay);
   FOR_EACH_COMPONENT(entry, 9) p[entry] *= scale;
 }
 

@@ -17,22 +17,22 @@ enum { TRUST, SUM_F, SUM_W, SUM_FF, SUM_WW, SUM_FW, MOMENTS };
 enum { GAIN_F, GAIN_W, SHIFT, COEFFICIENTS };
 
 typedef struct {
-  real trust;
-  real mean_f;
-  real mean_w;
-  real variance_f;
-  real variance_w;
-  real covariance;
+  floatN trust;
+  floatN mean_f;
+  floatN mean_w;
+  floatN variance_f;
+  floatN variance_w;
+  floatN covariance;
 } Window;
 
 INLINE Window window_at(const global float* moments, Layout layout, Site site) {
   Window window;
   window.trust = LOAD(moments, layout, TRUST, site);
-  const real per_trust = 1.0f / greater(window.trust, 1e-12f);
+  const floatN per_trust = 1.0f / max_of(window.trust, 1e-12f);
   window.mean_f = per_trust * LOAD(moments, layout, SUM_F, site);
   window.mean_w = per_trust * LOAD(moments, layout, SUM_W, site);
-  window.variance_f = greater(per_trust * LOAD(moments, layout, SUM_FF, site) - window.mean_f * window.mean_f, 0.0f);
-  window.variance_w = greater(per_trust * LOAD(moments, layout, SUM_WW, site) - window.mean_w * window.mean_w, 0.0f);
+  window.variance_f = max_of(per_trust * LOAD(moments, layout, SUM_FF, site) - window.mean_f * window.mean_f, 0.0f);
+  window.variance_w = max_of(per_trust * LOAD(moments, layout, SUM_WW, site) - window.mean_w * window.mean_w, 0.0f);
   window.covariance = per_trust * LOAD(moments, layout, SUM_FW, site) - window.mean_f * window.mean_w;
   return window;
 }

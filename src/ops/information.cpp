@@ -57,14 +57,14 @@ void draw_cloud(Device& device, const MaskedImage& source, const Affine& pose, c
                 {cloud.layout, to_map(pose), source.image.layout, source.image, source.mask, cloud});
 }
 
-InformationMeter::InformationMeter(Device& device)
+MutualInformation::MutualInformation(Device& device)
     : device_(device),
       poses_(device.allocate(poses_in_batch * sizeof(Map))),
       counts_(device.allocate(cells_in_batch * sizeof(std::uint32_t))),
       tables_(device.allocate(2 * cells_in_batch * sizeof(float))) {}
 
-std::vector<Information> InformationMeter::measure(const Planes& cloud, const MaskedImage& target, Bins bins,
-                                                   std::span<const Affine> poses, Gradient gradient) {
+std::vector<Information> MutualInformation::measure(const Planes& cloud, const MaskedImage& target, Bins bins,
+                                                    std::span<const Affine> poses, Gradient gradient) {
   std::vector<Information> found(poses.size());
   const std::size_t batch = std::min(poses_in_batch, cells_in_batch / bins.cells());
   for (std::size_t first = 0; first < poses.size(); first += batch) {
@@ -74,8 +74,8 @@ std::vector<Information> InformationMeter::measure(const Planes& cloud, const Ma
   return found;
 }
 
-void InformationMeter::measure_batch(const Planes& cloud, const MaskedImage& target, Bins bins,
-                                     std::span<const Affine> poses, Gradient gradient, std::span<Information> found) {
+void MutualInformation::measure_batch(const Planes& cloud, const MaskedImage& target, Bins bins,
+                                      std::span<const Affine> poses, Gradient gradient, std::span<Information> found) {
   const Define state{"STATE", target.image.format};
   const Define table_side{"MOST_BINS", most_bins};
   const Define full_weight{"POINT_COUNTS", point_counts};

@@ -29,13 +29,13 @@ struct Information {
 };
 
 /// Measures the mutual information of a cloud and an image, for many poses at once. Results repeat bit for bit.
-class InformationMeter {
+class MutualInformation {
  public:
   static constexpr int most_bins = 64;
   enum class Gradient { Without, With };
 
   /// Allocates under 2 MB.
-  explicit InformationMeter(Device& device);
+  explicit MutualInformation(Device& device);
 
   /// Waits for the device. Intensities are from 0 to 1, and neither side of `bins` exceeds `most_bins`.
   std::vector<Information> measure(const Planes& cloud, const MaskedImage& target, Bins bins,

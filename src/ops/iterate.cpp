@@ -14,8 +14,8 @@ struct Steps {
   PerAxis primal_step;
   PerAxis dual_step;
   float dual_decay;
-  float reach;
-  float softness;
+  float tau_lambda;
+  float scaled_huber;
 };
 
 constexpr Steps standing_still{{}, {}, 1, 0, 1};
@@ -25,9 +25,9 @@ Steps steps_for(const TvL1& problem, const Size3& size) {
   for (int axis = 0; axis < 3; ++axis) per_spacing[axis] = size[axis] > 1 ? 1 / problem.spacing[axis] : 0;
   // The largest dual step that converges: στ·|∇|² = 1.
   const double sigma = 1 / (4 * problem.tau * std::max(dot(per_spacing, per_spacing), 1e-6));
-  const double reach = problem.tau * problem.lambda;
+  const double tau_lambda = problem.tau * problem.lambda;
   return {per_axis(problem.tau * per_spacing), per_axis(sigma * per_spacing), float(1 / (1 + sigma * problem.huber_tv)),
-          float(reach), float(std::max(problem.huber_data / reach, 1e-12))};
+          float(tau_lambda), float(std::max(problem.huber_data / tau_lambda, 1e-12))};
 }
 
 bool is_fused(const Tuning& tuning, int data_planes) {

@@ -45,8 +45,8 @@ Affine find_alignment(const Problem& problem) {
   return search_either_way(problem).value_or(plain_start(fixed, moving));
 }
 
-Affine checked_alignment(const Pair& pair, const Prior* prior, const std::function<Affine()>& find) {
-  const Affine* given = prior != nullptr ? &prior->affine() : std::get_if<Affine>(&pair.start);
+Affine checked_alignment(const Pair& pair, const InitialField* initial_field, const std::function<Affine()>& find) {
+  const Affine* given = initial_field != nullptr ? &initial_field->affine() : std::get_if<Affine>(&pair.start);
   if (given != nullptr && !(determinant(given->linear) > 0)) throw UnusableStart("it mirrors or flattens space");
   const Affine alignment = given != nullptr ? *given : find();
   if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return alignment;

@@ -8,6 +8,6 @@ namespace voxflow {
 Affine find_alignment(const Problem& problem);
 
 /// The pair's start, or else what `find` gives. Throws if it mirrors space or leaves no overlap. `prior` may be null.
-Affine checked_alignment(const Pair& pair, const Prior* prior, const std::function<Affine()>& find);
+Affine checked_alignment(const Pair& pair, const InitialField* initial_field, const std::function<Affine()>& find);
 
 }  // namespace voxflow

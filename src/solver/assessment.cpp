@@ -13,13 +13,14 @@ constexpr double poor_similarity = 0.75;
 constexpr double most_inverted_share = 0.05;
 constexpr double notable_loss = 0.01;
 
-const char* remedy_for_loss(const Options& options, bool has_prior, const Summary& summary) {
+const char* remedy_for_loss(const Options& options, bool has_initial_field, const Summary& summary) {
   if (options.align != Align::None) return "try --preset motion, which keeps the headers' alignment";
-  if (has_prior || summary.alignment != Affine{}) return "check that --init takes fixed points to moving points";
+  if (has_initial_field || summary.alignment != Affine{})
+    return "check that --init takes fixed points to moving points";
   return "try --preset followup, which aligns first";
 }
 
-void warn_of_doubts(const Options& options, bool has_prior, const Warn& warn, const Summary& summary,
+void warn_of_doubts(const Options& options, bool has_initial_field, const Warn& warn, const Summary& summary,
                     const Similarity& before) {
   if (!warn) return;
   const double inverted = (before.any_contrast - before.correlation) / 2;
@@ -32,7 +33,7 @@ void warn_of_doubts(const Options& options, bool has_prior, const Warn& warn, co
   }
   if (summary.similarity_after < summary.similarity_before - notable_loss) {
     warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); {}", summary.similarity_after,
-                     summary.similarity_before, remedy_for_loss(options, has_prior, summary)));
+                     summary.similarity_before, remedy_for_loss(options, has_initial_field, summary)));
   }
 }
 
@@ -58,8 +59,8 @@ Agreement measure_agreement(Device& device, const Workspace& workspace, const Le
           reduce(device, planes.warped, 1).sum, static_cast<double>(level.fixed.voxels())};
 }
 
-void conclude_assessment(const Agreement& before, const Agreement& after, const Options& options, bool has_prior,
-                         const Warn& warn, Summary& summary) {
+void conclude_assessment(const Agreement& before, const Agreement& after, const Options& options,
+                         bool has_initial_field, const Warn& warn, Summary& summary) {
   if (after.usable_voxels == 0)
     throw NoOverlap(
         "no usable voxel of the fixed volume meets one of the moving volume; check the masks, or use --align");
@@ -67,7 +68,7 @@ void conclude_assessment(const Agreement& before, const Agreement& after, const 
   summary.similarity_before = before.similarity.*kind;
   summary.similarity_after = after.similarity.*kind;
   summary.overlap = after.usable_voxels / after.voxels;
-  warn_of_doubts(options, has_prior, warn, summary, before.similarity);
+  warn_of_doubts(options, has_initial_field, warn, summary, before.similarity);
 }
 
 void assess_similarity(const Problem& problem, Summary& summary) {
@@ -79,7 +80,7 @@ void assess_similarity(const Problem& problem, Summary& summary) {
   const Planes field = problem.workspace.planes(finest, Workspace::similarity_window).field;
   problem.device.zero(field.buffer, field.bytes());
   const Agreement before = measure_agreement(problem.device, problem.workspace, finest, fixed, moving, {});
-  conclude_assessment(before, after, problem.options, problem.prior != nullptr, problem.observer.warn, summary);
+  conclude_assessment(before, after, problem.options, problem.initial_field != nullptr, problem.observer.warn, summary);
 }
 
 }  // namespace voxflow

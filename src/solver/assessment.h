@@ -18,8 +18,8 @@ Agreement measure_agreement(Device& device, const Workspace& workspace, const Le
                             const MaskedImage& moving, const Affine& alignment);
 
 /// Fills in the summary's similarities and overlap, and warns of a result that looks wrong.
-void conclude_assessment(const Agreement& before, const Agreement& after, const Options& options, bool has_prior,
-                         const Warn& warn, Summary& summary);
+void conclude_assessment(const Agreement& before, const Agreement& after, const Options& options,
+                         bool has_initial_field, const Warn& warn, Summary& summary);
 
 /// Both steps for a whole job. This destroys the field in the workspace.
 void assess_similarity(const Problem& problem, Summary& summary);

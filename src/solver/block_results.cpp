@@ -48,12 +48,12 @@ void unfold_in_blocks(const BlockJob& job, const Level& finest, const Warn& warn
 }
 
 void assess_in_blocks(const BlockJob& job, const Level& finest, const HostChannel& images, const HostPlanes& field,
-                      bool has_prior, const Warn& warn, Summary& summary) {
+                      bool has_initial_field, const Warn& warn, Summary& summary) {
   const Agreement after =
       agreement_of({job, finest, {&images, 1}, summary.alignment, [&](const Box& box) { return field.crop(box); }});
   const Agreement before =
       agreement_of({job, finest, {&images, 1}, {}, [](const Box& box) { return HostPlanes(box.size, 3); }});
-  conclude_assessment(before, after, job.options, has_prior, warn, summary);
+  conclude_assessment(before, after, job.options, has_initial_field, warn, summary);
 }
 
 Field export_in_blocks(const BlockJob& job, const Level& finest, const HostPlanes& field, const Grid& fixed,

@@ -10,7 +10,7 @@ namespace voxflow {
 void unfold_in_blocks(const BlockJob& job, const Level& finest, const Warn& warn, HostPlanes& field);
 
 void assess_in_blocks(const BlockJob& job, const Level& finest, const HostChannel& images, const HostPlanes& field,
-                      bool has_prior, const Warn& warn, Summary& summary);
+                      bool has_initial_field, const Warn& warn, Summary& summary);
 
 /// The whole displacement in LPS millimetres, in the order of the fixed file.
 Field export_in_blocks(const BlockJob& job, const Level& finest, const HostPlanes& field, const Grid& fixed,

@@ -25,8 +25,9 @@ void remove_folds(const Problem& problem) {
 
 LevelTask task_of(const Problem& problem, const Level& level, const Affine& alignment,
                   const std::vector<ChannelUse>& uses) {
-  LevelTask task{problem.device, problem.options, level, problem.workspace.planes(level, problem.options.window), {},
-                 alignment,      problem.prior};
+  LevelTask task{
+      problem.device, problem.options,      level, problem.workspace.planes(level, problem.options.window), {},
+      alignment,      problem.initial_field};
   const auto add = [&](ImagePyramid& fixed, ImagePyramid& moving) {
     task.channels.push_back({fixed.at(level.fixed.size), moving.at(level.moving.size), uses[task.channels.size()]});
   };
@@ -103,7 +104,8 @@ void solve_deformation(const Problem& problem, const std::vector<ChannelUse>& us
         [&] { progress.count_warp(level, level.fixed.voxels()); }, energies);
   }
   const Planes field = field_of(problem.levels.back());
-  if (problem.prior != nullptr) problem.device.copy(problem.prior->after(field).buffer, field.buffer, field.bytes());
+  if (problem.initial_field != nullptr)
+    problem.device.copy(problem.initial_field->after(field).buffer, field.buffer, field.bytes());
   if (!problem.options.allow_folds) remove_folds(problem);
 }
 

@@ -19,7 +19,7 @@ struct LevelTask {
   LevelPlanes planes;
   std::vector<ChannelImages> channels;
   Affine alignment;
-  Prior* prior = nullptr;
+  InitialField* initial_field = nullptr;
 };
 
 /// Improves the field of one level, one warp at a time; docs/method.md describes the steps.
@@ -48,7 +48,7 @@ class LevelSolver {
   Device& device_;
   const Options& options_;
   const Level& level_;
-  Prior* prior_;
+  InitialField* initial_field_;
   LevelPlanes planes_;
   std::vector<ChannelImages> channels_;
   Affine to_moving_;

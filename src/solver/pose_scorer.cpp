@@ -37,7 +37,7 @@ std::vector<double> plan_spacings(const Region& source, const Region& target) {
 /// Narrower bins would let the parts that fit best outvote the rest, where the anatomy has also deformed.
 int bins_for(std::size_t points, double contrast) {
   constexpr double bins_per_deviation = 4;
-  const double most = std::min<double>(std::cbrt(points), InformationMeter::most_bins);
+  const double most = std::min<double>(std::cbrt(points), MutualInformation::most_bins);
   return static_cast<int>(std::lround(std::min(bins_per_deviation / contrast, most)));
 }
 

@@ -24,7 +24,7 @@ struct PoseScore {
 /// Scores poses by mutual information, on one level of detail at a time.
 class PoseScorer {
  public:
-  using Gradient = InformationMeter::Gradient;
+  using Gradient = MutualInformation::Gradient;
 
   /// Overwrites the workspace, except for the full images. With `ignores_shading`, all levels but the finest leave out
   /// the broadest changes of intensity, which can share more information than two contrasts do.
@@ -67,7 +67,7 @@ class PoseScorer {
   Pyramid source_;
   Pyramid target_;
   Planes cloud_;
-  InformationMeter meter_;
+  MutualInformation meter_;
   double spacing_ = 0;
   Bins bins_{};
 };

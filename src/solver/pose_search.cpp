@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "solver/pose_climb.h"
+#include "solver/pose_optimiser.h"
 #include "solver/pose_starts.h"
 
 namespace voxflow {
@@ -10,17 +10,17 @@ namespace {
 
 /// With fewer voxels, chance would decide between many starts.
 constexpr double fewest_voxels_for_many_starts = 500;
-constexpr std::size_t shifts_to_turn = 24;
-constexpr std::size_t turns_to_climb = 29;
+constexpr std::size_t shifts_to_rotate = 24;
+constexpr std::size_t rotations_to_optimise = 29;
 /// Halves with each level.
-constexpr std::size_t most_rivals = 6;
+constexpr std::size_t most_candidates = 6;
 /// A candidate stays a rival only with this share of the best one's merit.
-constexpr double rival_share = 0.7;
+constexpr double candidate_share = 0.7;
 
-constexpr ClimbLimits exploring{.evaluations = 16, .first_step = 1, .tolerance = 0.1};
-constexpr ClimbLimits refining{.evaluations = 20, .first_step = 0.5, .tolerance = 0.03};
-/// Enough for a fresh start to arrive: one that stops short of the summit can still win on the noise in its merit.
-constexpr ClimbLimits finishing{.evaluations = 40, .first_step = 0.25, .tolerance = 0.02};
+constexpr BfgsLimits exploring{.evaluations = 16, .first_step = 1, .tolerance = 0.1};
+constexpr BfgsLimits refining{.evaluations = 20, .first_step = 0.5, .tolerance = 0.03};
+/// Enough for a fresh start to arrive: one that stops short of the maximum can still win on the noise in its merit.
+constexpr BfgsLimits finishing{.evaluations = 40, .first_step = 0.25, .tolerance = 0.02};
 
 void append(std::vector<Affine>& poses, const std::vector<Affine>& more) {
   poses.insert(poses.end(), more.begin(), more.end());
@@ -40,18 +40,19 @@ class PoseSearch {
     std::vector<Affine> poses;
     Candidate winner{};
     for (int level = 0; level < scorer_.levels(); ++level) {
-      const std::size_t rivals = std::max<std::size_t>(most_rivals >> level, 1);
+      const std::size_t rivals = std::max<std::size_t>(most_candidates >> level, 1);
       scorer_.enter_level(level);
       // Blur can hide what two contrasts share. So a search without a clear winner is repeated with more detail, and
       // the likely starts get a new chance on every level.
-      if (level == 0 || (level == 1 && poses.size() > 1)) append(poses, best_distinct(explored(), rivals, rival_share));
+      if (level == 0 || (level == 1 && poses.size() > 1))
+        append(poses, best_distinct(explored(), rivals, candidate_share));
       if (level > 0) {
         append(poses, likely_starts(source_, target_));
-        poses = best_distinct(scored(poses), rivals, rival_share);
+        poses = best_distinct(scored(poses), rivals, candidate_share);
       }
       const std::vector<Candidate> candidates =
-          climb(scorer_, space, poses, level + 1 < scorer_.levels() ? refining : finishing);
-      poses = best_distinct(candidates, rivals, rival_share);
+          maximise(scorer_, space, poses, level + 1 < scorer_.levels() ? refining : finishing);
+      poses = best_distinct(candidates, rivals, candidate_share);
       // Within a tight mask, the last level may see nothing but noise.
       if (const Candidate found = std::ranges::max(candidates, {}, &Candidate::merit); found.merit > 0) winner = found;
     }
@@ -80,17 +81,17 @@ class PoseSearch {
     return poses;
   }
 
-  /// Scores many shifts, then turns of the best shifts, and climbs rigidly from the best of those.
+  /// Scores many shifts, then turns of the best shifts, and optimises rigidly from the best of those.
   std::vector<Candidate> explored() {
     std::vector<Affine> starts = likely_starts(source_, target_);
     if (source_.voxels_at(0) >= fewest_voxels_for_many_starts) {
-      std::vector<Affine> shifts = best_distinct(scored(shifted_starts(source_, target_)), shifts_to_turn);
+      std::vector<Affine> shifts = best_distinct(scored(shifted_starts(source_, target_)), shifts_to_rotate);
       append(shifts, starts);
       std::vector<Affine> turned;
       for (const Affine& shift : shifts) append(turned, turned_starts(shift, source_));
-      append(starts, best_distinct(scored(turned), turns_to_climb));
+      append(starts, best_distinct(scored(turned), rotations_to_optimise));
     }
-    return climb(scorer_, PoseSpace(source_, PoseSpace::Rigid), starts, exploring);
+    return maximise(scorer_, PoseSpace(source_, PoseSpace::Rigid), starts, exploring);
   }
 
   const Region& source_;

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "solver/image_pyramid.h"
-#include "solver/prior.h"
+#include "solver/initial_field.h"
 #include "solver/registration.h"
 
 namespace voxflow {
@@ -24,7 +24,7 @@ struct Problem {
   ImagePyramid& moving;
   const Observer& observer;
   std::span<ChannelPyramids> further_channels{};
-  Prior* prior = nullptr;
+  InitialField* initial_field = nullptr;
 };
 
 }  // namespace voxflow

@@ -70,7 +70,7 @@ Field read_packed_field(const Problem& problem, const Grid& grid) {
 }
 
 void add_warped_by_chain(Device& device, const Pair& pair, std::optional<float> fill, Registration& result) {
-  // Both are lent, as neither could be held twice.
+  // The voxels and the field are shared, not copied: the host may have no room for a second copy.
   Image moving{{pair.moving.grid}, {std::shared_ptr<void>(), pixels_of(pair.moving.voxels).data}};
   moving.padding = pair.moving.padding;
   Chain chain;

@@ -10,7 +10,7 @@
 namespace voxflow {
 namespace {
 
-constexpr auto with_gradient = InformationMeter::Gradient::With;
+constexpr auto with_gradient = MutualInformation::Gradient::With;
 
 /// From the cloud's cube to a volume's voxels, askew and a little too far, so that some points fall outside.
 Affine over(const Size3& size, double turn) {
@@ -103,7 +103,7 @@ TEST_P(AnyKernel, InformationOfSeveralPoses) {
   const std::vector<Affine> poses{over(size, 0.2), over(size, 0.23), over(size, -0.3)};
   for (const Bins bins : {Bins{7, 12}, Bins{64, 37}}) {
     const std::vector<Information> found =
-        InformationMeter(device).measure(floats(cloud), {stored(image), stored(mask)}, bins, poses, with_gradient);
+        MutualInformation(device).measure(floats(cloud), {stored(image), stored(mask)}, bins, poses, with_gradient);
     for (std::size_t i = 0; i < poses.size(); ++i) {
       const Image there = drawn(image, mask, poses[i], cloud.size);
       const Information expected = information_between(cloud, there, there, bins);
@@ -119,7 +119,7 @@ TEST_P(AnyKernel, InformationGradient) {
   const Image mask = noise(1, 0.8, 1);
   const Image cloud = drawn(image, mask, over(size, 0.2), cloud_size(5000));
   const std::vector<Affine> poses{over(size, -0.3), over(size, 0.22)};
-  const Affine found = InformationMeter(device)
+  const Affine found = MutualInformation(device)
                            .measure(floats(cloud), {stored(image), stored(mask)}, bins, poses, with_gradient)[1]
                            .gradient;
 
@@ -148,7 +148,7 @@ TEST(Information, IsTheSameInABatchOfAnyLength) {
   draw_cloud(device, target, over(image.size, 0), cloud);
   std::vector<Affine> poses(1100);
   for (std::size_t i = 0; i < poses.size(); ++i) poses[i] = over(image.size, 1e-3 * static_cast<double>(i));
-  InformationMeter meter(device);
+  MutualInformation meter(device);
   const std::vector<Information> all = meter.measure(cloud, target, {8, 8}, poses, with_gradient);
   for (const int i : {0, 511, 512, 1099}) {
     const Information alone = meter.measure(cloud, target, {8, 8}, {&poses[i], 1}, with_gradient)[0];

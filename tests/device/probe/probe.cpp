@@ -71,7 +71,7 @@ void launch_remaining_kernels(Device& device, Format format) {
   const Planes cloud = device.allocate(cloud_size(1), 2);
   measure_mass(device, image);
   draw_cloud(device, image, pose, cloud);
-  InformationMeter(device).measure(cloud, image, {64, 37}, {&pose, 1}, InformationMeter::Gradient::With);
+  MutualInformation(device).measure(cloud, image, {64, 37}, {&pose, 1}, MutualInformation::Gradient::With);
 }
 
 void launch_interpolation_kernels(Device& device) {

@@ -1,4 +1,4 @@
-#include "solver/pose_climb.h"
+#include "solver/pose_optimiser.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,8 +16,8 @@ constexpr double least_share_of_first_overlap = 1.0 / 3;
 
 double dot(const PoseVector& a, const PoseVector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
 
-/// BFGS's estimate of the inverse of the curvature.
-class InverseCurvature {
+/// The BFGS estimate H of the inverse Hessian of the negated objective.
+class InverseHessian {
  public:
   bool is_known() const { return is_known_; }
 
@@ -27,25 +27,26 @@ class InverseCurvature {
     return product;
   }
 
-  /// `fall` is how much the gradient fell over the step.
-  void learn(const PoseVector& step, const PoseVector& fall) {
-    const double bend = dot(step, fall);
-    // Where the slope steepens, there is no summit to aim at.
-    if (bend <= 0) {
+  /// The BFGS update, with s = `step` and y = `gradient_change`, the gradient before the step less that after it.
+  void update(const PoseVector& step, const PoseVector& gradient_change) {
+    const double curvature = dot(step, gradient_change);
+    // Without the curvature condition s·y > 0, H would not stay positive definite.
+    if (curvature <= 0) {
       *this = {};
       return;
     }
     if (!std::exchange(is_known_, true)) {
       // The first step meets the steepest direction. BFGS soon mends too long a guess for the others, but not too
       // short.
-      constexpr double boldness = 10;
-      for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i][i] = boldness * dot(step, step) / bend;
+      constexpr double initial_scale = 10;
+      for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i][i] = initial_scale * dot(step, step) / curvature;
     }
-    const PoseVector foreseen = *this * fall;
-    const double along_step = 1 + dot(fall, foreseen) / bend;
+    const PoseVector predicted_step = *this * gradient_change;
+    const double along_step = 1 + dot(gradient_change, predicted_step) / curvature;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       for (std::size_t j = 0; j < rows_.size(); ++j) {
-        rows_[i][j] += (along_step * step[i] * step[j] - foreseen[i] * step[j] - step[i] * foreseen[j]) / bend;
+        rows_[i][j] +=
+            (along_step * step[i] * step[j] - predicted_step[i] * step[j] - step[i] * predicted_step[j]) / curvature;
       }
     }
   }
@@ -65,24 +66,25 @@ bool is_plausible(const Mat3& linear) {
 }
 
 /// Steps are judged by the gradients at their two ends. The information itself also changes with the overlap.
-class Climber {
+class BfgsAscent {
  public:
-  Climber(const PoseSpace& space, const Affine& start, const PoseScore& score, const ClimbLimits& limits, double voxel)
+  BfgsAscent(const PoseSpace& space, const Affine& start, const PoseScore& score, const BfgsLimits& limits,
+             double voxel)
       : space_(space),
         voxel_(voxel),
         tolerance_(limits.tolerance * voxel),
         least_overlap_(least_share_of_first_overlap * score.overlap),
         best_{start, score.merit},
-        gradient_(uphill(start, score)),
-        reach_(limits.first_step * voxel) {}
+        gradient_(penalised_gradient(start, score)),
+        trust_radius_(limits.first_step * voxel) {}
 
   const Candidate& best() const { return best_; }
-  bool has_arrived() const { return short_steps_ >= 2 || dot(gradient_, gradient_) == 0; }
+  bool has_converged() const { return short_steps_ >= 2 || dot(gradient_, gradient_) == 0; }
 
   Affine propose() {
-    step_ = curvature_.is_known() ? curvature_ * gradient_ : gradient_;
+    step_ = inverse_hessian_.is_known() ? inverse_hessian_ * gradient_ : gradient_;
     const double length = std::sqrt(dot(step_, step_));
-    length_ = curvature_.is_known() ? std::min(length, reach_) : reach_;
+    length_ = inverse_hessian_.is_known() ? std::min(length, trust_radius_) : trust_radius_;
     for (double& entry : step_) entry *= length_ / length;
     return space_.moved(best_.pose, step_);
   }
@@ -90,24 +92,25 @@ class Climber {
   void consider(const Affine& pose, const PoseScore& score) {
     short_steps_ = length_ < tolerance_ ? short_steps_ + 1 : 0;
     if (score.overlap < least_overlap_ || !is_plausible(pose.linear)) {
-      reach_ = length_ / 4;
+      trust_radius_ = length_ / 4;
       return;
     }
-    const PoseVector gradient = uphill(pose, score);
-    PoseVector fall{};
-    std::ranges::transform(gradient_, gradient, fall.begin(), std::minus{});
-    curvature_.learn(step_, fall);
+    const PoseVector gradient = penalised_gradient(pose, score);
+    PoseVector gradient_change{};
+    std::ranges::transform(gradient_, gradient, gradient_change.begin(), std::minus{});
+    inverse_hessian_.update(step_, gradient_change);
     const double slope_before = dot(gradient_, step_);
     const double slope_after = dot(gradient, step_);
-    if (slope_after < -0.5 * slope_before) reach_ = length_ / 2;
-    if (slope_after > 0.3 * slope_before) reach_ = std::min(std::max(reach_, 2 * length_), longest_step * voxel_);
+    if (slope_after < -0.5 * slope_before) trust_radius_ = length_ / 2;
+    if (slope_after > 0.3 * slope_before)
+      trust_radius_ = std::min(std::max(trust_radius_, 2 * length_), longest_step * voxel_);
     if (slope_before + slope_after <= 0) return;
     best_ = {pose, score.merit};
     gradient_ = gradient;
   }
 
  private:
-  PoseVector uphill(const Affine& pose, const PoseScore& score) const {
+  PoseVector penalised_gradient(const Affine& pose, const PoseScore& score) const {
     // The derivative of (|L|² + |L⁻¹|²) / 4, which treats both volumes alike.
     const Mat3 squared = transpose(pose.linear) * pose.linear;
     const Mat3 strain = 0.5 * (squared - inverse(squared));
@@ -121,8 +124,8 @@ class Climber {
   double least_overlap_;
   Candidate best_;
   PoseVector gradient_;
-  double reach_;
-  InverseCurvature curvature_;
+  double trust_radius_;
+  InverseHessian inverse_hessian_;
   PoseVector step_{};
   double length_ = 0;
   int short_steps_ = 0;
@@ -130,29 +133,29 @@ class Climber {
 
 }  // namespace
 
-std::vector<Candidate> climb(PoseScorer& scorer, const PoseSpace& space, std::span<const Affine> starts,
-                             const ClimbLimits& limits) {
+std::vector<Candidate> maximise(PoseScorer& scorer, const PoseSpace& space, std::span<const Affine> starts,
+                                const BfgsLimits& limits) {
   std::vector<PoseScore> scores = scorer.score(starts, PoseScorer::Gradient::With);
-  std::vector<Climber> climbers;
-  climbers.reserve(starts.size());
+  std::vector<BfgsAscent> ascents;
+  ascents.reserve(starts.size());
   for (std::size_t i = 0; i < starts.size(); ++i) {
-    climbers.emplace_back(space, starts[i], scores[i], limits, scorer.spacing());
+    ascents.emplace_back(space, starts[i], scores[i], limits, scorer.spacing());
   }
   for (int evaluation = 1; evaluation < limits.evaluations; ++evaluation) {
-    std::vector<Climber*> active;
+    std::vector<BfgsAscent*> active;
     std::vector<Affine> proposals;
-    for (Climber& climber : climbers) {
-      if (climber.has_arrived()) continue;
-      active.push_back(&climber);
-      proposals.push_back(climber.propose());
+    for (BfgsAscent& ascent : ascents) {
+      if (ascent.has_converged()) continue;
+      active.push_back(&ascent);
+      proposals.push_back(ascent.propose());
     }
     if (active.empty()) break;
     scores = scorer.score(proposals, PoseScorer::Gradient::With);
     for (std::size_t i = 0; i < active.size(); ++i) active[i]->consider(proposals[i], scores[i]);
   }
-  std::vector<Candidate> summits(climbers.size());
-  std::ranges::transform(climbers, summits.begin(), &Climber::best);
-  return summits;
+  std::vector<Candidate> maxima(ascents.size());
+  std::ranges::transform(ascents, maxima.begin(), &BfgsAscent::best);
+  return maxima;
 }
 
 }  // namespace voxflow

@@ -1,4 +1,4 @@
-#include "solver/prior.h"
+#include "solver/initial_field.h"
 
 #include "core/closest_affine.h"
 #include "core/overlap.h"
@@ -9,7 +9,7 @@
 
 namespace voxflow {
 
-Prior::Prior(Device& device, const Field& field, const Level& finest)
+InitialField::InitialField(Device& device, const Field& field, const Level& finest)
     : device_(device),
       affine_(closest_affine(field)),
       units_to_world_(finest.units_to_world()),
@@ -25,7 +25,7 @@ Prior::Prior(Device& device, const Field& field, const Level& finest)
   resample(device, given, grid.world_to_index() * finest.fixed.index_to_world(), {}, {}, std::nullopt, rest_);
 }
 
-void Prior::enter(const Level& level, const LevelPlanes& planes) {
+void InitialField::enter(const Level& level, const LevelPlanes& planes) {
   level_spacing_ = level.spacing;
   level_rest_ = level_rest_.like(planes.field);
   total_ = total_.like(planes.field);
@@ -33,7 +33,7 @@ void Prior::enter(const Level& level, const LevelPlanes& planes) {
   map_field(device_, level_rest_, inverse(level.units_to_world()) * units_to_world_, {0 * Mat3{}}, level_rest_);
 }
 
-Planes Prior::after(const Planes& field) {
+Planes InitialField::after(const Planes& field) {
   compose(device_, field, INFINITY, level_rest_, level_spacing_, total_);
   return total_;
 }

@@ -7,9 +7,9 @@ namespace voxflow {
 
 /// An earlier field that a registration continues from. It acts after the solver's own field, so that coarse levels
 /// cannot blur its detail: x ↦ affine(q + rest(q)), with q = x + u(x).
-class Prior {
+class InitialField {
  public:
-  Prior(Device& device, const Field& field, const Level& finest);
+  InitialField(Device& device, const Field& field, const Level& finest);
 
   /// The affine map closest to the field.
   const Affine& affine() const { return affine_; }
