@@ -1,4 +1,4 @@
-# Makes the library voxflow_<name> from the sources in this folder, on top of the layers that it may include.
+# Makes the library voxflow_<name> from the sources under this folder, on top of the layers that it may include.
 # A layer that outsiders load makes its own shared library of that name first, and shows them nothing that lies below.
 function(voxflow_layer name)
   if(TARGET voxflow_${name})
@@ -9,7 +9,7 @@ function(voxflow_layer name)
     set(scope PUBLIC)
     add_library(voxflow_${name} STATIC)
   endif()
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   target_sources(voxflow_${name} PRIVATE ${sources})
   # A unity build takes these and no generated source, so that lint can read it without building anything.

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "cli/commands.h"
-#include "cli/verdict_flags.h"
+#include "cli/commands/commands.h"
+#include "cli/flags/verdict_flags.h"
 #include "core/error.h"
 #include "core/version.h"
 #include "device/driver_cache.h"
 #include "device/driver_limits.h"
-#include "io/output_file.h"
+#include "io/files/output_file.h"
 
 namespace voxflow {
 namespace {

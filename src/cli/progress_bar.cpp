@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "cli/common_flags.h"
+#include "cli/flags/common_flags.h"
 
 namespace voxflow {
 

@@ -3,7 +3,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/volume.h"
+#include "core/image/volume.h"
 
 namespace voxflow {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/geometry.h"
+#include "core/geometry/geometry.h"
 
 namespace voxflow {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/grid.h"
+#include "core/geometry/grid.h"
 
 namespace voxflow {
 

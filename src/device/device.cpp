@@ -6,7 +6,7 @@
 #include <future>
 #include <map>
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "device/kernel_builder.h"
 #include "device/pending_commands.h"
 #include "device/tuning_file.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "device/opencl.h"
 
 namespace voxflow {

@@ -10,7 +10,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
-#include "core/text.h"
+#include "core/text/text.h"
 
 namespace voxflow {
 

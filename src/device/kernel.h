@@ -22,7 +22,7 @@ struct Define {
   std::string text;
 };
 
-/// One variant of the kernel `name`, which lives in cl/<name>.cl.
+/// One variant of the kernel `name`, which lives in <name>.cl under cl/.
 struct Kernel {
   std::string_view name;
   std::vector<Define> defines{};

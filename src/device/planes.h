@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "core/grid.h"
+#include "core/geometry/grid.h"
 
 namespace voxflow {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 namespace voxflow {
 namespace {

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "core/user_folder.h"
 #include "device/planes.h"
 

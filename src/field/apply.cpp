@@ -6,14 +6,14 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "core/float_range.h"
+#include "core/image/float_range.h"
 #include "field/sampled_volume.h"
 #include "field/trace.h"
 #include "field/wide_linear.h"
-#include "ops/intensity.h"
-#include "ops/interpolate.h"
-#include "ops/reduce.h"
-#include "ops/transfer.h"
+#include "ops/basic/reduce.h"
+#include "ops/basic/transfer.h"
+#include "ops/image/intensity.h"
+#include "ops/image/interpolate.h"
 #include "ops/warp.h"
 
 namespace voxflow {

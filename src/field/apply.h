@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/chain.h"
-#include "core/image.h"
+#include "core/image/image.h"
 #include "device/device.h"
 
 namespace voxflow {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/closest_affine.h"
-#include "ops/arithmetic.h"
-#include "ops/blur.h"
-#include "ops/pyramid.h"
-#include "ops/transfer.h"
+#include "core/geometry/closest_affine.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/transfer.h"
+#include "ops/image/blur.h"
+#include "ops/image/pyramid.h"
 
 namespace voxflow {
 namespace {

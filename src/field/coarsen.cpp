@@ -6,7 +6,7 @@
 #include "field/folds.h"
 #include "field/jacobian.h"
 #include "field/trace.h"
-#include "ops/arithmetic.h"
+#include "ops/basic/arithmetic.h"
 
 namespace voxflow {
 

@@ -1,8 +1,8 @@
 #include "field/derivatives.h"
 
-#include "ops/arithmetic.h"
-#include "ops/blur.h"
-#include "ops/transfer.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/transfer.h"
+#include "ops/image/blur.h"
 
 namespace voxflow {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/volume.h"
+#include "core/image/volume.h"
 #include "device/device.h"
 
 namespace voxflow {

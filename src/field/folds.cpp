@@ -1,8 +1,8 @@
 #include "field/folds.h"
 
-#include "ops/arithmetic.h"
-#include "ops/jacobian.h"
-#include "ops/reduce.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/reduce.h"
+#include "ops/field/jacobian.h"
 
 namespace voxflow {
 namespace {

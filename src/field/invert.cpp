@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/closest_affine.h"
 #include "core/error.h"
+#include "core/geometry/closest_affine.h"
 #include "field/trace.h"
-#include "ops/arithmetic.h"
-#include "ops/reduce.h"
-#include "ops/transfer.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/reduce.h"
+#include "ops/basic/transfer.h"
 #include "ops/warp.h"
 
 namespace voxflow {

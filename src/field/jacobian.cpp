@@ -1,9 +1,9 @@
 #include "field/jacobian.h"
 
 #include "field/slabs.h"
-#include "ops/jacobian.h"
-#include "ops/strain.h"
-#include "ops/transfer.h"
+#include "ops/basic/transfer.h"
+#include "ops/field/jacobian.h"
+#include "ops/field/strain.h"
 
 namespace voxflow {
 namespace {

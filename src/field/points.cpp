@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/closest_affine.h"
+#include "core/geometry/closest_affine.h"
 
 namespace voxflow {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/background.h"
 #include "core/error.h"
-#include "core/float_range.h"
+#include "core/image/background.h"
+#include "core/image/float_range.h"
 
 namespace voxflow {
 namespace {

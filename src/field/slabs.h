@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/volume.h"
+#include "core/image/volume.h"
 #include "device/device.h"
 
 namespace voxflow {

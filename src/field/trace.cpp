@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "core/error.h"
-#include "ops/arithmetic.h"
-#include "ops/reduce.h"
-#include "ops/transfer.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/reduce.h"
+#include "ops/basic/transfer.h"
 #include "ops/warp.h"
 
 namespace voxflow {

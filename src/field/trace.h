@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "core/box.h"
 #include "core/chain.h"
+#include "core/geometry/box.h"
 #include "device/device.h"
 
 namespace voxflow {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/box.h"
+#include "core/geometry/box.h"
 
 namespace voxflow {
 

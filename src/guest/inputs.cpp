@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/float_range.h"
-#include "io/file_fault.h"
-#include "io/padding.h"
-#include "io/placement.h"
+#include "core/image/float_range.h"
+#include "io/files/file_fault.h"
+#include "io/image/padding.h"
+#include "io/image/placement.h"
 
 namespace voxflow {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/image.h"
+#include "core/image/image.h"
 
 namespace voxflow {
 

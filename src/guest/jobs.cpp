@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "core/background.h"
+#include "core/image/background.h"
 #include "core/stopwatch.h"
 #include "field/jacobian.h"
 #include "pipeline/benchmark.h"
-#include "solver/image_pyramid.h"
-#include "solver/option_table.h"
-#include "solver/presets.h"
+#include "solver/options/option_table.h"
+#include "solver/options/presets.h"
+#include "solver/pyramid/image_pyramid.h"
 
 namespace voxflow {
 namespace {

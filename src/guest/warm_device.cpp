@@ -11,7 +11,7 @@
 #include "device/driver_cache.h"
 #include "device/driver_limits.h"
 #include "guest/signal_keeper.h"
-#include "solver/warm_up.h"
+#include "solver/self_test/warm_up.h"
 
 namespace voxflow {
 namespace {

@@ -6,9 +6,9 @@
 #include "core/version.h"
 #include "guest/inputs.h"
 #include "guest/jobs.h"
-#include "io/input_watch.h"
-#include "io/read.h"
-#include "io/write.h"
+#include "io/files/input_watch.h"
+#include "io/image/read.h"
+#include "io/image/write.h"
 
 namespace voxflow {
 namespace {

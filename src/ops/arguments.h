@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/geometry.h"
+#include "core/geometry/geometry.h"
 
 namespace voxflow {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ops/arguments.h"
-#include "ops/arithmetic.h"
-#include "ops/reduce.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/reduce.h"
 
 namespace voxflow {
 namespace {

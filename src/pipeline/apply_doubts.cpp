@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "io/file_fault.h"
-#include "io/formats.h"
+#include "io/files/file_fault.h"
+#include "io/image/formats.h"
 
 namespace voxflow {
 namespace {

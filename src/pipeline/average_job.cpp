@@ -2,19 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "core/background.h"
-#include "core/float_range.h"
-#include "core/overlap.h"
-#include "core/same_grid.h"
+#include "core/geometry/overlap.h"
+#include "core/geometry/same_grid.h"
+#include "core/image/background.h"
+#include "core/image/float_range.h"
 #include "field/apply.h"
-#include "field/average.h"
+#include "field/measure/average.h"
+#include "field/measure/vote.h"
 #include "field/reorient.h"
-#include "field/vote.h"
-#include "io/chain_file.h"
-#include "io/file_fault.h"
-#include "io/formats.h"
-#include "io/transform_file.h"
-#include "io/write.h"
+#include "io/files/file_fault.h"
+#include "io/image/formats.h"
+#include "io/image/write.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/transform_file.h"
 
 namespace voxflow {
 namespace {

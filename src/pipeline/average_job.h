@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/average.h"
+#include "ops/measure/average.h"
 #include "pipeline/measure_inputs.h"
 
 namespace voxflow {

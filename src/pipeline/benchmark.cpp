@@ -4,12 +4,12 @@
 
 #include "core/stopwatch.h"
 #include "device/bandwidth.h"
-#include "ops/arithmetic.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/transfer.h"
+#include "ops/data_term/linearise.h"
 #include "ops/iterate.h"
-#include "ops/linearise.h"
-#include "ops/transfer.h"
-#include "solver/warm_up.h"
-#include "solver/workload.h"
+#include "solver/self_test/warm_up.h"
+#include "solver/self_test/workload.h"
 
 namespace voxflow {
 namespace {

@@ -4,15 +4,15 @@
 
 #include <cmath>
 
-#include "core/closest_affine.h"
-#include "core/overlap.h"
+#include "core/geometry/closest_affine.h"
+#include "core/geometry/overlap.h"
 #include "field/compose.h"
 #include "field/invert.h"
 #include "field/reorient.h"
-#include "io/chain_file.h"
-#include "io/formats.h"
-#include "io/transform_file.h"
-#include "io/write.h"
+#include "io/image/formats.h"
+#include "io/image/write.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/transform_file.h"
 #include "pipeline/apply_doubts.h"
 
 namespace voxflow {

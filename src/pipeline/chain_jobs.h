@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "field/apply.h"
-#include "io/read.h"
+#include "io/image/read.h"
 
 namespace voxflow {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "core/same_grid.h"
-#include "io/chain_file.h"
-#include "io/field_file.h"
-#include "io/matrix_file.h"
-#include "io/transform_file.h"
-#include "io/transformix.h"
+#include "core/geometry/same_grid.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/field_file.h"
+#include "io/transform/matrix_file.h"
+#include "io/transform/transform_file.h"
+#include "io/transform/transformix.h"
 
 namespace voxflow {
 namespace {

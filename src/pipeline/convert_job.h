@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/conventions.h"
-#include "io/read.h"
+#include "io/image/read.h"
+#include "io/transform/conventions.h"
 
 namespace voxflow {
 

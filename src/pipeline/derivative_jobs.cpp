@@ -4,10 +4,10 @@
 
 #include <utility>
 
-#include "core/closest_affine.h"
+#include "core/geometry/closest_affine.h"
 #include "field/jacobian.h"
-#include "io/chain_file.h"
-#include "io/write.h"
+#include "io/image/write.h"
+#include "io/transform/chain_file.h"
 
 namespace voxflow {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "field/strain.h"
+#include "field/measure/strain.h"
 #include "pipeline/measure_inputs.h"
 #include "report/measure_table.h"
 

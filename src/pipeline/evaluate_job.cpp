@@ -5,20 +5,20 @@
 #include <numeric>
 #include <utility>
 
-#include "core/background.h"
-#include "core/overlap.h"
-#include "core/same_grid.h"
-#include "field/dice.h"
-#include "field/hausdorff.h"
-#include "field/landmark_error.h"
+#include "core/geometry/overlap.h"
+#include "core/geometry/same_grid.h"
+#include "core/image/background.h"
+#include "field/measure/dice.h"
+#include "field/measure/hausdorff.h"
+#include "field/measure/landmark_error.h"
+#include "field/measure/quality.h"
 #include "field/points.h"
-#include "field/quality.h"
-#include "io/chain_file.h"
-#include "io/file_fault.h"
-#include "io/landmark_pairs.h"
-#include "io/write.h"
+#include "io/files/file_fault.h"
+#include "io/image/write.h"
+#include "io/points/landmark_pairs.h"
+#include "io/transform/chain_file.h"
 #include "solver/field_similarity.h"
-#include "solver/image_pyramid.h"
+#include "solver/pyramid/image_pyramid.h"
 
 namespace voxflow {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "io/point_list.h"
+#include "io/points/point_list.h"
 #include "pipeline/measure_inputs.h"
 #include "report/evaluation.h"
-#include "solver/options.h"
+#include "solver/options/options.h"
 
 namespace voxflow {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/text.h"
-#include "io/transform_file.h"
-#include "solver/block_registration.h"
+#include "core/text/text.h"
+#include "io/transform/transform_file.h"
+#include "solver/blocks/block_registration.h"
 
 namespace voxflow {
 

@@ -2,7 +2,7 @@
 // What a job will need, from its files' headers alone.
 
 #include "pipeline/pair_job.h"
-#include "solver/memory_plan.h"
+#include "solver/memory/memory_plan.h"
 
 namespace voxflow {
 

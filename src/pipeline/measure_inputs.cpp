@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/overlap.h"
-#include "core/same_grid.h"
+#include "core/geometry/overlap.h"
+#include "core/geometry/same_grid.h"
 #include "field/compose.h"
-#include "io/write.h"
+#include "io/image/write.h"
 
 namespace voxflow {
 

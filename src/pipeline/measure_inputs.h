@@ -1,9 +1,9 @@
 #pragma once
 // What the commands that measure share in reading their files.
 
-#include "field/label_map.h"
-#include "io/output_file.h"
-#include "io/read.h"
+#include "field/measure/label_map.h"
+#include "io/files/output_file.h"
+#include "io/image/read.h"
 
 namespace voxflow {
 

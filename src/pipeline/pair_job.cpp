@@ -4,19 +4,19 @@
 
 #include <future>
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "device/bandwidth.h"
 #include "field/coarsen.h"
-#include "io/chain_file.h"
-#include "io/transform_file.h"
-#include "io/write.h"
+#include "io/image/write.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/transform_file.h"
 #include "pipeline/benchmark.h"
 #include "pipeline/job_plan.h"
 #include "report/html_report.h"
 #include "report/preview.h"
-#include "solver/image_pyramid.h"
-#include "solver/option_table.h"
-#include "solver/warm_up.h"
+#include "solver/options/option_table.h"
+#include "solver/pyramid/image_pyramid.h"
+#include "solver/self_test/warm_up.h"
 
 namespace voxflow {
 namespace {

@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "core/stopwatch.h"
-#include "io/output_file.h"
-#include "io/read.h"
+#include "io/files/output_file.h"
+#include "io/image/read.h"
 #include "pipeline/large_volume_options.h"
 #include "report/run_report.h"
 #include "solver/registration.h"

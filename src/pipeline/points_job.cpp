@@ -1,7 +1,7 @@
 #include "pipeline/points_job.h"
 
 #include "field/points.h"
-#include "io/chain_file.h"
+#include "io/transform/chain_file.h"
 
 namespace voxflow {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/point_list.h"
-#include "io/read.h"
+#include "io/image/read.h"
+#include "io/points/point_list.h"
 
 namespace voxflow {
 

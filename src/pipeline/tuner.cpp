@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solver/warm_up.h"
-#include "solver/workload.h"
+#include "solver/self_test/warm_up.h"
+#include "solver/self_test/workload.h"
 
 namespace voxflow {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <tuple>
 
-#include "core/image.h"
+#include "core/image/image.h"
 
 namespace voxflow {
 

@@ -9,11 +9,11 @@
 #include <nanobind/stl/vector.h>
 
 #include "core/stopwatch.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "core/version.h"
 #include "guest/jobs.h"
 #include "python/arrays.h"
-#include "solver/option_table.h"
+#include "solver/options/option_table.h"
 
 namespace voxflow {
 namespace {

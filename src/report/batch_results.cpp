@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/csv.h"
+#include "core/text/csv.h"
 #include "report/html_text.h"
 
 namespace voxflow {

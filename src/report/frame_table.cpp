@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/csv.h"
+#include "core/text/csv.h"
 
 namespace voxflow {
 

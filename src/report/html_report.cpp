@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/shell_words.h"
-#include "core/text.h"
+#include "core/text/shell_words.h"
+#include "core/text/text.h"
 #include "core/version.h"
 #include "report/assets.h"
 #include "report/energy_chart.h"

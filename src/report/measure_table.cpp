@@ -5,8 +5,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "core/csv.h"
-#include "core/text.h"
+#include "core/text/csv.h"
+#include "core/text/text.h"
 #include "core/version.h"
 
 namespace voxflow {

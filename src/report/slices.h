@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/volume.h"
+#include "core/image/volume.h"
 #include "report/raster.h"
 
 namespace voxflow {

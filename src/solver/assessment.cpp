@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "ops/reduce.h"
+#include "ops/basic/reduce.h"
 
 namespace voxflow {
 namespace {

@@ -1,7 +1,7 @@
 #include "solver/field_similarity.h"
 
-#include "ops/arithmetic.h"
-#include "ops/transfer.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/transfer.h"
 #include "solver/assessment.h"
 
 namespace voxflow {

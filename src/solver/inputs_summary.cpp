@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/background.h"
+#include "core/image/background.h"
 
 namespace voxflow {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "solver/image_pyramid.h"
-#include "solver/initial_field.h"
+#include "solver/deform/initial_field.h"
+#include "solver/pyramid/image_pyramid.h"
 #include "solver/registration.h"
 
 namespace voxflow {

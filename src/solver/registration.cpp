@@ -1,13 +1,13 @@
 #include "solver/registration.h"
 
 #include "core/stopwatch.h"
-#include "solver/alignment.h"
+#include "solver/align/alignment.h"
 #include "solver/assessment.h"
-#include "solver/block_registration.h"
-#include "solver/deformable.h"
+#include "solver/blocks/block_registration.h"
+#include "solver/deform/deformable.h"
 #include "solver/edge_trial.h"
 #include "solver/inputs_summary.h"
-#include "solver/memory_plan.h"
+#include "solver/memory/memory_plan.h"
 #include "solver/results.h"
 
 namespace voxflow {

@@ -5,10 +5,10 @@
 #include <variant>
 
 #include "core/error.h"
+#include "core/image/volume.h"
 #include "core/summary.h"
-#include "core/volume.h"
 #include "device/device.h"
-#include "solver/options.h"
+#include "solver/options/options.h"
 
 namespace voxflow {
 

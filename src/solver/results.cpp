@@ -1,11 +1,11 @@
 #include "solver/results.h"
 
-#include "core/background.h"
+#include "core/image/background.h"
 #include "field/apply.h"
 #include "field/folds.h"
-#include "ops/arithmetic.h"
-#include "ops/reduce.h"
-#include "ops/transfer.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/reduce.h"
+#include "ops/basic/transfer.h"
 
 namespace voxflow {
 namespace {

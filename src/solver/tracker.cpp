@@ -5,7 +5,7 @@
 
 #include "field/broad_motion.h"
 #include "field/compose.h"
-#include "solver/levels.h"
+#include "solver/pyramid/levels.h"
 
 namespace voxflow {
 namespace {

@@ -4,9 +4,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "io/file_fault.h"
-#include "io/file_stamp.h"
-#include "io/write.h"
+#include "io/files/file_fault.h"
+#include "io/files/file_stamp.h"
+#include "io/image/write.h"
 
 namespace voxflow {
 namespace {

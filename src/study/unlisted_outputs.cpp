@@ -9,10 +9,10 @@
 #include <ranges>
 #include <set>
 
-#include "io/file_stamp.h"
-#include "io/table.h"
+#include "io/files/file_stamp.h"
+#include "io/text/table.h"
 #include "report/html_text.h"
-#include "study/batch_job.h"
+#include "study/batch/batch_job.h"
 
 namespace voxflow {
 namespace {

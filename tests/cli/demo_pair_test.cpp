@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cli/support/command_fixture.h"
-#include "io/read.h"
+#include "io/image/read.h"
 
 namespace voxflow {
 namespace {

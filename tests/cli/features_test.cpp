@@ -1,6 +1,6 @@
 // Masks, channels, starts and the further outputs, as flags and files.
 #include "cli/support/command_fixture.h"
-#include "io/transform_file.h"
+#include "io/transform/transform_file.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -1,6 +1,6 @@
 #include "cli/itk_warp.h"
 #include "cli/support/command_fixture.h"
-#include "io/read.h"
+#include "io/image/read.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -6,7 +6,7 @@
 
 #include "cli/support/command_fixture.h"
 #include "core/version.h"
-#include "io/read.h"
+#include "io/image/read.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -1,4 +1,4 @@
-#include "core/background.h"
+#include "core/image/background.h"
 
 #include <gtest/gtest.h>
 

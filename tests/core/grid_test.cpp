@@ -1,10 +1,10 @@
-#include "core/grid.h"
+#include "core/geometry/grid.h"
 
 #include <gtest/gtest.h>
 
 #include <numbers>
 
-#include "core/overlap.h"
+#include "core/geometry/overlap.h"
 
 namespace voxflow {
 namespace {

@@ -17,8 +17,9 @@ namespace {
 /// The files under cl/, less those that a registration does not launch under this schedule.
 std::set<std::string> kernels_to_launch(const Configuration& configuration) {
   std::set<std::string> names;
-  for (const auto& file : std::filesystem::directory_iterator(KERNEL_FOLDER)) {
-    if (file.path().extension() == ".cl") names.insert(file.path().stem());
+  for (const auto& file : std::filesystem::recursive_directory_iterator(KERNEL_FOLDER)) {
+    if (file.path().extension() == ".cl" && file.path().parent_path().filename() != "include")
+      names.insert(file.path().stem());
   }
   const auto exempt = [&](std::initializer_list<const char*> kernels) {
     for (const char* kernel : kernels) names.erase(kernel);

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/closest_affine.h"
+#include "core/geometry/closest_affine.h"
 #include "field/jacobian.h"
-#include "field/strain.h"
+#include "field/measure/strain.h"
 #include "support/configurations.h"
 #include "support/phantom.h"
 #include "support/voxels.h"

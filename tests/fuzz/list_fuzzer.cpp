@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "io/descriptor.h"
-#include "io/file_fault.h"
-#include "io/point_formats.h"
+#include "io/files/descriptor.h"
+#include "io/files/file_fault.h"
+#include "io/points/point_formats.h"
 
 namespace voxflow {
 namespace {

@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "io/descriptor.h"
-#include "io/metaimage.h"
-#include "io/nifti.h"
-#include "io/tiff_description.h"
-#include "io/to_float.h"
-#include "io/transform_file.h"
+#include "io/files/descriptor.h"
+#include "io/image/metaimage/metaimage.h"
+#include "io/image/nifti/nifti.h"
+#include "io/image/tiff/tiff_description.h"
+#include "io/image/to_float.h"
+#include "io/transform/transform_file.h"
 
 namespace voxflow {
 namespace {

@@ -1,8 +1,8 @@
 #include <thread>
 
 #include "io/file_test.h"
-#include "io/frames.h"
-#include "io/write.h"
+#include "io/image/frames.h"
+#include "io/image/write.h"
 
 namespace voxflow {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/child_process.h"
+#include "io/files/child_process.h"
 
 #include <gmock/gmock.h>
 #include <pthread.h>
@@ -10,7 +10,7 @@
 #include <cstring>
 #include <thread>
 
-#include "io/bytes.h"
+#include "io/files/bytes.h"
 
 namespace voxflow {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "io/read.h"
+#include "io/image/read.h"
 #include "support/scratch_folder.h"
 
 namespace voxflow {

@@ -4,7 +4,7 @@
 #include <string>
 #include <typeinfo>
 
-#include "core/grid.h"
+#include "core/geometry/grid.h"
 
 namespace voxflow {
 

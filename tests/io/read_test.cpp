@@ -13,7 +13,7 @@
 
 #include "core/stopwatch.h"
 #include "io/file_test.h"
-#include "io/padding.h"
+#include "io/image/padding.h"
 
 namespace voxflow {
 namespace {

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "io/file_test.h"
-#include "io/frames.h"
+#include "io/image/frames.h"
 
 namespace voxflow {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "io/file_test.h"
-#include "io/frames.h"
+#include "io/image/frames.h"
 
 namespace voxflow {
 namespace {

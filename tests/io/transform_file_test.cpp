@@ -1,4 +1,4 @@
-#include "io/transform_file.h"
+#include "io/transform/transform_file.h"
 
 #include "io/file_test.h"
 

@@ -1,5 +1,5 @@
 #include "io/file_test.h"
-#include "io/write.h"
+#include "io/image/write.h"
 
 namespace voxflow {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/write.h"
+#include "io/image/write.h"
 
 #include <fcntl.h>
 #include <sched.h>

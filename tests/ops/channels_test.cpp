@@ -1,7 +1,7 @@
 // The kernels that mask a channel, and that sum the data terms of several.
 #include <cmath>
 
-#include "ops/intensity.h"
+#include "ops/image/intensity.h"
 #include "ops/iterate.h"
 #include "ops/kernel_fixture.h"
 #include "reference/tvl1.h"

@@ -1,10 +1,10 @@
 // The kernels of the initial alignment.
-#include "ops/information.h"
+#include "ops/align/information.h"
 
 #include <cmath>
 
+#include "ops/align/mass.h"
 #include "ops/kernel_fixture.h"
-#include "ops/mass.h"
 #include "reference/sampling.h"
 
 namespace voxflow {

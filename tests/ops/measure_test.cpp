@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "ops/average.h"
-#include "ops/distance.h"
+#include "ops/field/strain.h"
 #include "ops/kernel_fixture.h"
-#include "ops/strain.h"
+#include "ops/measure/average.h"
+#include "ops/measure/distance.h"
 
 namespace voxflow {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "ops/blur.h"
+#include "ops/image/blur.h"
+#include "ops/image/pyramid.h"
 #include "ops/kernel_fixture.h"
-#include "ops/pyramid.h"
 #include "ops/warp.h"
 
 namespace voxflow {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "ops/kernel_fixture.h"
-#include "ops/match.h"
+#include "ops/search/match.h"
 
 namespace voxflow {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "ops/data_term/linearise.h"
+#include "ops/field/jacobian.h"
 #include "ops/iterate.h"
-#include "ops/jacobian.h"
 #include "ops/kernel_fixture.h"
-#include "ops/linearise.h"
 #include "reference/data_term.h"
 #include "reference/folds.h"
 #include "reference/sampling.h"

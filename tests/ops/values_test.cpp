@@ -3,12 +3,12 @@
 #include <limits>
 #include <numeric>
 
-#include "ops/arithmetic.h"
-#include "ops/histogram.h"
-#include "ops/intensity.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/reduce.h"
+#include "ops/basic/transfer.h"
+#include "ops/image/histogram.h"
+#include "ops/image/intensity.h"
 #include "ops/kernel_fixture.h"
-#include "ops/reduce.h"
-#include "ops/transfer.h"
 
 namespace voxflow {
 namespace {

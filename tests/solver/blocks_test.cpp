@@ -5,9 +5,9 @@
 
 #include "field/coarsen.h"
 #include "field/jacobian.h"
-#include "solver/block_registration.h"
-#include "solver/memory_plan.h"
-#include "solver/presets.h"
+#include "solver/blocks/block_registration.h"
+#include "solver/memory/memory_plan.h"
+#include "solver/options/presets.h"
 #include "solver/scenes.h"
 
 namespace voxflow::scenes {

@@ -1,4 +1,4 @@
-#include "solver/image_pyramid.h"
+#include "solver/pyramid/image_pyramid.h"
 #include "solver/scenes.h"
 #include "support/messages.h"
 

@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "solver/presets.h"
+#include "solver/options/presets.h"
 #include "solver/scenes.h"
-#include "solver/warm_up.h"
+#include "solver/self_test/warm_up.h"
 #include "support/messages.h"
 
 namespace voxflow::scenes {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <random>
 
-#include "solver/presets.h"
+#include "solver/options/presets.h"
 #include "solver/scenes.h"
 
 namespace voxflow::scenes {

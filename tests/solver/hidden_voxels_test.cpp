@@ -1,9 +1,9 @@
 // What is masked, missing or blank must pull nowhere.
 #include <gmock/gmock.h>
 
-#include "solver/image_pyramid.h"
-#include "solver/option_table.h"
-#include "solver/presets.h"
+#include "solver/options/option_table.h"
+#include "solver/options/presets.h"
+#include "solver/pyramid/image_pyramid.h"
 #include "solver/scenes.h"
 
 namespace voxflow::scenes {

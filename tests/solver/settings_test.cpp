@@ -5,9 +5,9 @@
 #include <set>
 
 #include "core/error.h"
-#include "solver/levels.h"
-#include "solver/option_table.h"
-#include "solver/presets.h"
+#include "solver/options/option_table.h"
+#include "solver/options/presets.h"
+#include "solver/pyramid/levels.h"
 #include "support/messages.h"
 
 namespace voxflow {

@@ -1,6 +1,6 @@
 // A bias field of 30% on the moving volume. Each test also shows that its scene misleads without trend_sigma.
-#include "solver/levels.h"
-#include "solver/presets.h"
+#include "solver/options/presets.h"
+#include "solver/pyramid/levels.h"
 #include "solver/scenes.h"
 
 namespace voxflow::scenes {

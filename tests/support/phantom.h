@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/volume.h"
+#include "core/image/volume.h"
 
 namespace voxflow {
 

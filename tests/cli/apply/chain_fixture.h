@@ -3,10 +3,10 @@
 #include <cstring>
 
 #include "cli/support/command_fixture.h"
-#include "core/text.h"
-#include "io/read.h"
-#include "io/transform_file.h"
-#include "io/write.h"
+#include "core/text/text.h"
+#include "io/image/read.h"
+#include "io/image/write.h"
+#include "io/transform/transform_file.h"
 #include "support/phantom.h"
 
 namespace voxflow {

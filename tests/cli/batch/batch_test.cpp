@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "cli/support/command_fixture.h"
-#include "io/table.h"
-#include "study/device_pool.h"
+#include "io/text/table.h"
+#include "study/batch/device_pool.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -1,9 +1,9 @@
 #include <hdf5.h>
 
 #include "cli/convert/convert_fixture.h"
-#include "io/chain_file.h"
-#include "io/itk_transforms.h"
-#include "io/transform_file.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/itk_transforms.h"
+#include "io/transform/transform_file.h"
 
 namespace voxflow {
 namespace {

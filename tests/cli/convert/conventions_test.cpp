@@ -1,4 +1,4 @@
-#include "io/conventions.h"
+#include "io/transform/conventions.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "cli/convert/convert_fixture.h"
-#include "io/read.h"
-#include "io/transform_file.h"
+#include "io/image/read.h"
+#include "io/transform/transform_file.h"
 
 namespace voxflow {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/support/command_fixture.h"
-#include "core/text.h"
-#include "io/write.h"
+#include "core/text/text.h"
+#include "io/image/write.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "cli/support/command_fixture.h"
-#include "io/read.h"
-#include "io/transform_file.h"
-#include "io/write.h"
+#include "io/image/read.h"
+#include "io/image/write.h"
+#include "io/transform/transform_file.h"
 #include "support/phantom.h"
 #include "support/voxels.h"
 

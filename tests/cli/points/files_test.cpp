@@ -1,5 +1,5 @@
 #include "cli/points/points_fixture.h"
-#include "core/csv.h"
+#include "core/text/csv.h"
 
 namespace voxflow {
 namespace {

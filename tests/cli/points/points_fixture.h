@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/support/command_fixture.h"
-#include "io/write.h"
+#include "io/image/write.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/points/points_fixture.h"
-#include "io/table.h"
+#include "io/text/table.h"
 
 namespace voxflow {
 namespace {

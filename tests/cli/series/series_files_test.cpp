@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "cli/support/command_fixture.h"
-#include "io/read.h"
+#include "io/image/read.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -5,11 +5,11 @@
 #include <random>
 
 #include "cli/support/command_fixture.h"
-#include "core/text.h"
-#include "io/frame_writer.h"
-#include "io/point_list.h"
-#include "io/read.h"
-#include "io/write.h"
+#include "core/text/text.h"
+#include "io/image/frame_writer.h"
+#include "io/image/read.h"
+#include "io/image/write.h"
+#include "io/points/point_list.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/read.h"
-#include "io/write.h"
+#include "io/image/read.h"
+#include "io/image/write.h"
 #include "support/phantom.h"
 
 namespace voxflow {

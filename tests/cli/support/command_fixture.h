@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/support/process.h"
-#include "core/volume.h"
+#include "core/image/volume.h"
 #include "support/scratch_folder.h"
 
 namespace voxflow {

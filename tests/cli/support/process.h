@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/descriptor.h"
+#include "io/files/descriptor.h"
 
 namespace voxflow {
 

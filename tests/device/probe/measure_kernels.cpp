@@ -1,8 +1,8 @@
 #include "device/probe/measure_kernels.h"
 
-#include "ops/average.h"
-#include "ops/distance.h"
-#include "ops/strain.h"
+#include "ops/field/strain.h"
+#include "ops/measure/average.h"
+#include "ops/measure/distance.h"
 #include "support/device_images.h"
 
 namespace voxflow {

@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.h"
+#include "cli/flags/common_flags.h"
+#include "cli/flags/device_flags.h"
+#include "cli/flags/large_volume_flags.h"
+#include "cli/flags/solver_flags.h"
+#include "cli/flags/verdict_flags.h"
+#include "cli/progress_bar.h"
+#include "core/text/text.h"
+#include "pipeline/job_plan.h"
+#include "report/tables.h"
+#include "solver/options/presets.h"
+
+namespace voxflow {
+namespace {
+
+std::optional<std::vector<double>> parse_weights(const std::string& text, std::size_t count) {
+  std::vector<double> weights;
+  for (const std::string_view piece : split(text, ',')) {
+    const std::optional<double> weight = parse_within(piece, 1e-6, 1e6);
+    if (!weight) return std::nullopt;
+    weights.push_back(*weight);
+  }
+  return weights.size() == count ? std::optional(weights) : std::nullopt;
+}
+
+std::vector<ChannelFiles> further_channels(const Arguments& arguments) {
+  const std::vector<std::string>& files = arguments.positional();
+  const std::size_t count = files.size() / 2;
+  const std::vector<double> weights =
+      arguments
+          .parsed("weights", fmt::format("one positive number for each of the {} pairs, separated by commas", count),
+                  [&](const std::string& text) { return parse_weights(text, count); })
+          .value_or(std::vector(count, 1.0));
+  std::vector<ChannelFiles> channels;
+  for (std::size_t i = 1; i < count; ++i) channels.push_back({files[2 * i], files[2 * i + 1], weights[i] / weights[0]});
+  return channels;
+}
+
+Options effective_options(const Arguments& arguments) {
+  Options options = solver_options(arguments);
+  if (arguments.has("init")) {
+    if (arguments.has("align") && options.align != Align::None)
+      throw UsageError("--init takes the place of --align; give only one");
+    options.align = Align::None;
+  }
+  if (arguments.has("affine-only")) {
+    if (options.align == Align::None && !arguments.has("init"))
+      throw UsageError("--affine-only needs an alignment; add --align affine or rigid");
+    options.warps = {{0}};
+    // No deformation follows that could take up a small shift.
+    if (!arguments.has("align-margin")) drop_preset_margin(options);
+  }
+  return options;
+}
+
+PairJob job_from(const Arguments& arguments) {
+  if (arguments.positional().empty() || arguments.positional().size() % 2 != 0) {
+    throw UsageError(fmt::format("register takes two volumes, FIXED and MOVING, or several such pairs, but got {}",
+                                 arguments.positional().size()));
+  }
+  if (!arguments.has("output") && !arguments.has("dry-run")) throw UsageError("register needs -o FIELD");
+  const std::optional<Vec3> spacing = spacing_option(arguments);
+  PairJob job{.fixed = arguments.positional()[0],
+              .moving = arguments.positional()[1],
+              .further_channels = further_channels(arguments),
+              .fixed_reading = {arguments.text("fixed-uid"), spacing},
+              .moving_reading = {arguments.text("moving-uid"), spacing},
+              .fixed_mask = arguments.text("fixed-mask"),
+              .moving_mask = arguments.text("moving-mask"),
+              .start = arguments.text("init"),
+              .config = arguments.text("config"),
+              .field = arguments.text("output"),
+              .inverse = arguments.text("inverse"),
+              .affine = arguments.text("affine-out"),
+              .warped = arguments.text("warped"),
+              .jacobian = arguments.text("jacobian"),
+              .json = arguments.text("json"),
+              .report = arguments.text("report"),
+              .preview = arguments.text("preview"),
+              .command = arguments.command_line("register"),
+              .fill = arguments.parsed("fill", "a number", parse_number<float>),
+              .large = large_volume_options(arguments),
+              .log_energy = arguments.has("log-energy"),
+              .is_linear = arguments.has("affine-only"),
+              .options = effective_options(arguments),
+              .device = device_options(arguments)};
+  job.device.profile = arguments.has("profile");
+  return job;
+}
+
+void print_summary(const RunReport& report) {
+  const Summary& summary = report.summary;
+  for (const auto& [role, voxels] : {std::pair{"fixed", summary.fixed_padding}, {"moving", summary.moving_padding}}) {
+    if (voxels > 0)
+      print_note(fmt::format("{}: {} voxels are CT padding and count as missing", text_of(report.files, role), voxels));
+  }
+  fmt::print(stderr,
+             "Registered on the {} ({}){} in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded "
+             "voxels\n",
+             report.device.kind, report.device.name,
+             summary.blocks > 1 ? fmt::format(", in {} blocks,", summary.blocks) : "", summary.seconds.total,
+             summary.similarity_before, summary.similarity_after, summary.least_jacobian, summary.greatest_jacobian,
+             summary.folded_voxels);
+}
+
+void run_register(const Arguments& arguments) {
+  const PairJob job = job_from(arguments);
+  const Grade required = required_grade(arguments);
+  if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
+  const bool is_quiet = arguments.has("quiet");
+  ProgressBar bar;
+  const RunReport report = run_pair(job, bar.observer(is_quiet));
+  bar.clear();
+
+  if (job.log_energy) fmt::print(stderr, "{}", energy_table(report.summary.energies));
+  if (job.device.profile) fmt::print(stderr, "{}", profile_table(report.profile, report.copy_bytes_per_second));
+  if (!is_quiet) print_summary(report);
+  const Verdict verdict = judge_run(report);
+  print_verdict(verdict, is_quiet);
+  enforce(required, verdict.grade);
+}
+
+FlagGroup everyday_flags() {
+  FlagGroup group{"Everyday options", {{"output,o", "FIELD", "the displacement field: .nii, .nii.gz, .mha or .nrrd"}}};
+  for (const Flag& flag : preset_flags()) group.flags.push_back(flag);
+  group.flags.insert(
+      group.flags.end(),
+      {{"report", "FILE.html", "one page that shows whether the registration worked"},
+       {"preview", "FILE.png", "one picture of the same"},
+       {"warped", "FILE", "the moving volume on the fixed grid"},
+       {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is 0, or air in CT"},
+       {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},
+       {"affine-out", "FILE", "the alignment as an ITK transform: .mat, .tfm or .txt"},
+       {"affine-only", "", "stops after the alignment; FIELD holds it alone"},
+       {"init", "FILE", "starts from an ITK transform or an earlier field, in place of --align"},
+       {"fixed-mask", "FILE", "compares only where this is not zero; on any grid"},
+       {"moving-mask", "FILE", "likewise"},
+       {"weights", "W1,W2", "the weights of several FIXED MOVING pairs; equal by default"},
+       {"jacobian", "FILE", "the Jacobian determinant of the field"},
+       {"json", "FILE", "the verdict, options, quality measures and times of the run"},
+       require_flag(),
+       {"log-energy", "", "lists the energy after each warp, on stderr and in --json"},
+       {"profile", "", "lists each kernel's calls, time and bytes, likewise"},
+       {"quiet,q", "", "no progress bar and no closing lines; warnings and a poor verdict remain"}});
+  return group;
+}
+
+FlagGroup input_flags() {
+  return {"Input options",
+          {{"fixed-uid", "UID", "chooses among the series in a DICOM folder"},
+           {"moving-uid", "UID", "likewise"},
+           spacing_flag()}};
+}
+
+}  // namespace
+
+Command register_command() {
+  return {"register",
+          "find the displacement field between two volumes",
+          {"register FIXED MOVING [FIXED2 MOVING2 ...] -o FIELD [options]",
+           "Finds the field u for which MOVING(x + u(x)) matches FIXED(x). It lies on the fixed grid, in LPS\n"
+           "millimetres, as ITK and ANTs read it.",
+           {everyday_flags(), input_flags(), large_volume_flags(), solver_flags(), device_flags()},
+           "  voxflow register exhale.nii.gz inhale.nii.gz -o field.nii --warped warped.nii\n"
+           "  voxflow register 2023.mha 2024.mha -o field.nii --preset followup --report check.html\n"
+           "  voxflow register a_t1.nii b_t1.nii a_t2.nii b_t2.nii -o field.nii --preset subjects --weights 2,1\n"
+           "  voxflow register a.nrrd b.nrrd -o field.nrrd --preset classic --lambda 20 --warps 8,5,3\n"},
+          run_register};
+}
+
+}  // namespace voxflow

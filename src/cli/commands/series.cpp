@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands/commands.h"
+#include "cli/flags/common_flags.h"
+#include "cli/flags/device_flags.h"
+#include "cli/flags/large_volume_flags.h"
+#include "cli/flags/point_flags.h"
+#include "cli/flags/solver_flags.h"
+#include "cli/flags/verdict_flags.h"
+#include "cli/progress_bar.h"
+#include "core/stopwatch.h"
+#include "core/text/text.h"
+#include "study/series/series_plan.h"
+
+namespace voxflow {
+namespace {
+
+std::optional<std::string> parse_series_format(const std::string& name) {
+  return name == "nii" || name == "nii.gz" || name == "mha" || name == "nrrd" ? std::optional(name) : std::nullopt;
+}
+
+SeriesJob series_job_from(const Arguments& arguments) {
+  if (arguments.has("coordinates") && !arguments.has("points")) throw UsageError("--coordinates needs --points");
+  return {
+      .inputs = positional_files(arguments, 1, SIZE_MAX, "a 4D file, a DICOM folder, or several volumes"),
+      .folder = required_output(arguments),
+      .reading = {arguments.text("uid"), spacing_option(arguments), print_note, arguments.text("type") != "float32"},
+      .reference = arguments.whole_number("reference", 0, 1'000'000).value_or(0),
+      .tracking = {arguments.has("frame-to-frame"), arguments.has("independent")},
+      .time_step = arguments.parsed("time-step", "a positive number of seconds",
+                                    [](const std::string& text) { return parse_within(text, 1e-9, 1e12); }),
+      .mask = arguments.text("mask"),
+      .labels = arguments.text("labels"),
+      .points = arguments.text("points"),
+      .coordinates = coordinates_option(arguments),
+      .config = arguments.text("config"),
+      .format = arguments.parsed("format", "one of nii, nii.gz, mha, nrrd", parse_series_format).value_or("nii"),
+      .writes_fields = !arguments.has("no-fields"),
+      .writes_inverses = arguments.has("inverse"),
+      .correction = {arguments
+                         .parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
+                         .value_or(Interpolation::Linear),
+                     arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")),
+                                      parse_pixel_type),
+                     arguments.parsed("fill", "a number", parse_number<double>)},
+      .large = large_volume_options(arguments),
+      .options = solver_options(arguments),
+      .device = device_options(arguments)};
+}
+
+void run_series_command(const Arguments& arguments) {
+  const Stopwatch watch;
+  const SeriesJob job = series_job_from(arguments);
+  const Grade required = required_grade(arguments);
+  if (arguments.has("dry-run")) return fmt::print("{}", dry_run(job, print_warning));
+  ProgressBar bar;
+  const std::vector<FrameRow> rows = run_series(job, bar.observer(arguments.has("quiet")));
+  bar.clear();
+  const Grade worst = std::ranges::max(rows, {}, &FrameRow::grade).grade;
+  if (!arguments.has("quiet") || worst != Grade::Good) {
+    fmt::print(stderr, "Registered {} frames in {:.2f} s: {} doubtful, {} likely failed; see {}\n", rows.size(),
+               watch.seconds(), std::ranges::count(rows, Grade::Doubtful, &FrameRow::grade),
+               std::ranges::count(rows, Grade::Failed, &FrameRow::grade), (job.folder / "frames.csv").string());
+  }
+  enforce(required, worst);
+}
+
+FlagGroup everyday_series_flags() {
+  FlagGroup group{
+      "Everyday options",
+      {{"output,o", "DIR", "the folder for all outputs; it is made if it is missing"},
+       {"reference", "N", "the frame that the others are registered to, from 0; the default is 0"},
+       {"frame-to-frame", "", "registers neighbours and composes the fields, for frames that change their looks"},
+       {"independent", "", "starts no frame from its neighbour's field"},
+       {"labels", "FILE", "a label map on the reference frame, to carry through all frames"},
+       {"points", "FILE", "points on the reference frame; likewise"},
+       coordinates_flag(),
+       {"mask", "FILE", "only where this is not zero counts; on any grid"},
+       require_flag(),
+       {"quiet,q", "", "no progress bar and no closing line; warnings and poor verdicts remain"}}};
+  for (const Flag& flag : preset_flags()) group.flags.push_back(flag);
+  return group;
+}
+
+}  // namespace
+
+Command series_command() {
+  return {
+      "series",
+      "follow the motion through a time series, and correct it",
+      {"series INPUT [INPUT...] -o DIR [options]",
+       "Registers every frame to a reference frame. INPUT is a 4D file, a folder of DICOM phases, or several volumes\n"
+       "in order of time. DIR gets field_0000.nii and so on, for which FRAME(x + u(x)) matches REFERENCE(x), the\n"
+       "motion-corrected series as corrected.nii, and frames.csv with a row for each frame.",
+       {everyday_series_flags(),
+        {"Input and output options",
+         {{"uid", "UID", "chooses among the series in a DICOM folder"},
+          spacing_flag(),
+          {"time-step", "SECONDS", "between frames; the default is what the input states"},
+          {"format", "NAME", "of the images and fields: nii (the default), nii.gz, mha or nrrd"},
+          {"no-fields", "", "leaves out the fields"},
+          {"inverse", "", "adds the fields that lead from each frame to the reference"},
+          {"interpolation", "KIND", "of the corrected series: linear (the default), nearest, cubic or quintic"},
+          {"type", "TYPE", "its pixel type, such as int16 or float32; the default is the input's"},
+          {"fill", "VALUE", "where a frame has no voxel; the default is its background: 0, or air in CT"}}},
+        large_volume_flags(),
+        solver_flags(),
+        device_flags()},
+       "  voxflow series cine.nii.gz -o motion --labels end_diastole.nii.gz\n"
+       "  voxflow series 4dct/ -o breathing --reference 5 --preset sliding --points tumour.mrk.json\n"
+       "  voxflow series t0.mha t1.mha t2.mha -o growth --frame-to-frame --time-step 600\n"},
+      run_series_command};
+}
+
+}  // namespace voxflow

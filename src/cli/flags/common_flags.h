@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cli/flags/flags.h"
+#include "core/geometry/geometry.h"
+
+namespace voxflow {
+
+void print_warning(const std::string& warning);
+/// For what is worth knowing, but casts no doubt on the result.
+void print_note(const std::string& note);
+
+/// The value of -o; a UsageError without it.
+std::filesystem::path required_output(const Arguments& arguments);
+
+/// The words that belong to no flag. Throws a UsageError that says what is `expected` if there are too few or too many.
+std::vector<std::filesystem::path> positional_files(const Arguments& arguments, std::size_t least, std::size_t most,
+                                                    std::string_view expected);
+
+Flag spacing_flag();
+std::optional<Vec3> spacing_option(const Arguments& arguments);
+
+}  // namespace voxflow

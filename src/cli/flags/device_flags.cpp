@@ -1,0 +1,39 @@
+#include "cli/flags/device_flags.h"
+
+#include "core/error.h"
+#include "core/text/text.h"
+
+namespace voxflow {
+
+FlagGroup device_flags() {
+  return {
+      "Device options",
+      {{"device", "WHICH",
+        "gpu, cpu, a number from 'voxflow devices', or part of a name; the default is the best GPU, or else the CPU"},
+       {"max-memory", "SIZE", "the most device memory to use, such as 4G; a larger job goes in blocks"},
+       {"kernels", "KIND",
+        "auto, tiles (in __local memory), direct (through a GPU's caches), fused (fewest passes over memory) or rows "
+        "(CPU vectors)"},
+       {"tuning", "FILE", "kernel shapes that 'voxflow tune -o' wrote, in place of the stored ones"},
+       {"tile", "XxYxZ",
+        "the voxels of one work-group, in powers of two, such as 8x8x8; alone, it implies --kernels tiles"}}};
+}
+
+DeviceOptions device_options(const Arguments& arguments) {
+  DeviceOptions options;
+  if (arguments.has("device")) options.selector = arguments.text("device");
+  options.max_memory = arguments.parsed("max-memory", "a size such as 500M or 4G", parse_bytes);
+  if (arguments.text("kernels") != "auto")
+    options.schedule = arguments.parsed("kernels", "one of auto, tiles, direct, fused, rows", parse_schedule);
+  options.tuning_file = arguments.text("tuning");
+  options.tile = tile_option(arguments);
+  if (arguments.has("tuning") && (options.schedule || options.tile))
+    throw UsageError("--tuning takes the place of --kernels and --tile; give only one");
+  return options;
+}
+
+std::optional<Size3> tile_option(const Arguments& arguments) {
+  return arguments.parsed("tile", "three powers of two such as 8x8x8, up to 256x64x64", parse_tile);
+}
+
+}  // namespace voxflow

@@ -1,0 +1,20 @@
+#pragma once
+// The flags of the commands that resample images and transforms.
+
+#include "cli/flags/flags.h"
+#include "pipeline/chain_jobs.h"
+
+namespace voxflow {
+
+Flag reference_uid_flag();
+
+/// From --spacing and the flag named `uid_flag`.
+ReadOptions reading_option(const Arguments& arguments, const std::string& uid_flag);
+
+/// From --type.
+std::optional<PixelType> pixel_type_option(const Arguments& arguments);
+
+/// From -o, --reference, --reference-uid, --spacing and the device's flags.
+ChainJob chain_job(const Arguments& arguments, std::vector<std::filesystem::path> transforms);
+
+}  // namespace voxflow

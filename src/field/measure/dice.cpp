@@ -1,0 +1,44 @@
+#include "field/measure/dice.h"
+
+#include <fmt/format.h>
+
+namespace voxflow {
+
+LabelIds::LabelIds(const LabelMap& first, const LabelMap& second) {
+  const auto some = std::span(first.ids).subspan(1);
+  const auto others = std::span(second.ids).subspan(1);
+  std::ranges::set_intersection(some, others, std::back_inserter(in_both));
+  std::ranges::set_symmetric_difference(some, others, std::back_inserter(in_one));
+  std::ranges::set_union(some, others, std::back_inserter(in_either));
+}
+
+std::string listed_ids(std::span<const std::int64_t> ids) {
+  constexpr std::size_t most_listed = 100;
+  return fmt::format("{}{}", fmt::join(ids.first(std::min(ids.size(), most_listed)), ", "),
+                     ids.size() > most_listed ? ", ..." : "");
+}
+
+std::vector<LabelDice> dice_by_label(const LabelMap& fixed, const LabelMap& warped, std::span<const std::int64_t> ids) {
+  std::vector<std::size_t> shared(fixed.ids.size());
+  for (std::size_t voxel = 0; voxel < fixed.places.size(); ++voxel) {
+    if (fixed.ids[fixed.places[voxel]] == warped.ids[warped.places[voxel]]) ++shared[fixed.places[voxel]];
+  }
+  const std::vector<std::size_t> in_fixed = voxels_by_label(fixed);
+  const std::vector<std::size_t> in_warped = voxels_by_label(warped);
+  std::vector<LabelDice> labels;
+  for (const std::int64_t id : ids) {
+    const std::int32_t place = fixed.place_of(id);
+    const std::int32_t other = warped.place_of(id);
+    const bool overlaps = place != 0 && shared[place] > 0;
+    labels.push_back({id, overlaps ? 2.0 * shared[place] / (in_fixed[place] + in_warped[other]) : 0});
+  }
+  return labels;
+}
+
+double mean_dice(const std::vector<LabelDice>& labels) {
+  Moments scores;
+  for (const LabelDice& label : labels) scores.add(label.dice);
+  return scores.mean();
+}
+
+}  // namespace voxflow

@@ -1,0 +1,49 @@
+#include "field/measure/strain.h"
+
+#include <algorithm>
+
+#include "field/slabs.h"
+#include "ops/basic/transfer.h"
+
+namespace voxflow {
+namespace {
+
+/// Projects onto the directions along which the grid has more than one voxel.
+Mat3 onto_measured_axes(const Grid& grid) {
+  const Mat3 kept = Mat3::diagonal(Vec3(grid.size[0] > 1, grid.size[1] > 1, grid.size[2] > 1));
+  return grid.direction * kept * inverse(grid.direction);
+}
+
+std::array<Planes, 3> windowed_gradient(Device& device, const Field& field, const StrainOptions& options) {
+  const Grid grid = canonical(field.grid);
+  const Planes u = options.deformation(device, field);
+  std::array<Planes, 3> rows;
+  for (int component = 0; component < 3; ++component) {
+    const Planes row = device.allocate(grid.size, 3);
+    world_gradient(device, u, component, grid.world_to_index().linear, row);
+    rows[component] = options.smoothed(device, row, grid);
+  }
+  return rows;
+}
+
+}  // namespace
+
+Strain strain_of(Device& device, const Field& field, const StrainOptions& options) {
+  constexpr int most_planes = 25;
+  Components parts = measure_in_slabs(device, field, options.reach(field.grid), most_planes, [&](const Field& slab) {
+    const Size3 size = canonical(slab.grid).size;
+    const Planes tensor = device.allocate(size, 6);
+    const Planes invariants = device.allocate(size, 4);
+    strain(device, windowed_gradient(device, slab, options), onto_measured_axes(field.grid), options.tensor, tensor,
+           invariants);
+    Components all = download(device, tensor, slab.grid);
+    std::ranges::move(download(device, invariants, slab.grid), std::back_inserter(all));
+    return all;
+  });
+  Strain result{field.grid, {}, {}, std::move(parts.back())};
+  std::move(parts.begin(), parts.begin() + 6, result.tensor.begin());
+  std::move(parts.begin() + 6, parts.begin() + 9, result.principal.begin());
+  return result;
+}
+
+}  // namespace voxflow

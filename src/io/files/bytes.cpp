@@ -1,0 +1,35 @@
+#include "io/files/bytes.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "io/files/input_file.h"
+
+namespace voxflow {
+
+Bytes::Bytes(std::size_t size, int sharing) : size_(size) {
+  if (size == 0) return;
+  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  data_ = {static_cast<std::byte*>(start), [size](std::byte* mapped) { munmap(mapped, size); }};
+}
+
+Bytes::Bytes(std::size_t size) : Bytes(size, MAP_PRIVATE) {
+  // Only a hint: large pages make the first touch several times cheaper.
+  madvise(data(), size, MADV_HUGEPAGE);
+}
+
+Bytes Bytes::shared(std::size_t size) { return {size, MAP_SHARED}; }
+
+Bytes Bytes::of_file(const std::filesystem::path& file) { return InputFile(file).read(); }
+
+Bytes Bytes::part(std::size_t offset, std::size_t size) const {
+  offset = std::min(offset, size_);
+  Bytes result;
+  result.data_ = {data_, data() + offset};
+  result.size_ = std::min(size, size_ - offset);
+  return result;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,187 @@
+#include "io/files/output_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <utility>
+
+#include "io/files/file_fault.h"
+#include "io/files/input_file.h"
+#include "io/image/formats.h"
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// /dev/stdout and /dev/fd/3 lead here.
+bool is_own_descriptor(const fs::path& target) {
+  std::error_code no_proc;
+  return target.parent_path() == fs::canonical("/proc/self/fd", no_proc);
+}
+
+fs::path path_of(const Descriptor& descriptor) { return fmt::format("/proc/self/fd/{}", descriptor.number()); }
+
+/// Follows links, also to a file that does not exist yet.
+fs::path resolve(const fs::path& name) {
+  constexpr int max_links = 40;
+  fs::path target = fs::absolute(name);
+  for (int links = 0; links < max_links; ++links) {
+    if (fs::is_directory(target) || !target.has_filename()) throw FileFault("is a folder; name a file in it");
+    if (!fs::is_directory(target.parent_path())) {
+      throw FileFault("its folder {} does not exist", target.parent_path().string());
+    }
+    target = fs::canonical(target.parent_path()) / target.filename();
+    if (is_own_descriptor(target) || !fs::is_symlink(target)) return target;
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  throw FileFault("is a loop of links");
+}
+
+void require_writable(const fs::path& target, bool is_stream) {
+  if (is_own_descriptor(target)) {
+    const int flags = fcntl(std::stoi(target.filename()), F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) throw FileFault("is not open for writing");
+    return;
+  }
+  if (fs::exists(target) && access(target.c_str(), W_OK) != 0) throw_errno("cannot be written");
+  // Only trying shows whether a folder takes new files.
+  if (!is_stream) const StagedFile trial(target);
+}
+
+void send_to_stream(const fs::path& content, const fs::path& target) {
+  // Opening standard output anew would lose its position in a file that the shell redirected it to.
+  Descriptor stream = is_own_descriptor(target) ? Descriptor(dup(std::stoi(target.filename())), "cannot be written")
+                                                : Descriptor::for_writing(target);
+  std::fflush(stdout);
+  InputFile(content).read_in_pieces([&](ByteSpan piece) { stream.write(piece); });
+  stream.close();
+}
+
+/// Empty for other formats. ITK looks for the twin in the name's own letter case.
+fs::path nifti_twin(fs::path name) {
+  const std::string extension = extension_of(name);
+  if (extension == ".nii.gz") return name.replace_extension();
+  if (extension != ".nii") return {};
+  return name += name.extension() == ".NII" ? ".GZ" : ".gz";
+}
+
+[[noreturn]] void throw_twins(const fs::path& output, const fs::path& twin) {
+  throw DataError(output,
+                  fmt::format("would lie beside {}, and ITK reads the voxels of the uncompressed file for both; "
+                              "remove that file, or choose another name",
+                              twin.string()));
+}
+
+}  // namespace
+
+Outputs::Outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) : inputs_(inputs) {
+  for (const fs::path& name : outputs) {
+    if (name.empty()) throw DataError("an output has an empty name");
+    naming_file(name, [&] {
+      const fs::path target = resolve(name);
+      const bool is_stream = is_own_descriptor(target) || fs::is_other(target);
+      require_writable(target, is_stream);
+      for (const Output& other : outputs_) {
+        if (other.target == target && !is_null_device(target)) {
+          throw FileFault("is named as an output twice (also as {})", other.name.string());
+        }
+      }
+      Output& output = outputs_.emplace_back();
+      output.name = name;
+      output.target = target;
+      output.is_stream = is_stream;
+    });
+  }
+  refuse_overwriting_inputs(outputs, inputs);
+  refuse_twins();
+}
+
+// A link may be read under its own name or under its target's.
+void Outputs::refuse_twins() const {
+  std::map<fs::path, fs::path> names_by_place;
+  for (const Output& output : outputs_) {
+    if (output.is_stream) continue;
+    refuse_nifti_twin(output.name);
+    refuse_nifti_twin(output.target);
+    const fs::path own_place = fs::weakly_canonical(fs::absolute(output.name).parent_path()) / output.name.filename();
+    for (const fs::path& place : {own_place, output.target}) {
+      if (const auto twin = names_by_place.find(nifti_twin(place)); twin != names_by_place.end())
+        throw_twins(output.name, twin->second);
+      names_by_place.emplace(place, output.name);
+    }
+  }
+}
+
+void Outputs::release_inputs() { std::exchange(inputs_, {}).check(); }
+
+fs::path Outputs::stage(const fs::path& final) {
+  const auto output =
+      std::find_if(outputs_.begin(), outputs_.end(), [&](const Output& any) { return any.name == final; });
+  if (output == outputs_.end()) throw std::logic_error(final.string() + " was not declared as an output");
+  if (is_null_device(output->target)) return output->target;
+  return naming_file(final, [&] {
+    if (!output->is_stream) return output->file.emplace(output->target).path();
+    return path_of(output->stream_content.emplace(memfd_create("output", MFD_CLOEXEC), "cannot be held in memory"));
+  });
+}
+
+fs::path Outputs::staged_file(const fs::path& final) const {
+  const auto output = std::ranges::find(outputs_, final, &Output::name);
+  return output != outputs_.end() && output->file ? output->file->path() : fs::path();
+}
+
+void Outputs::commit() {
+  release_inputs();
+  // Another job may have written one in the meantime.
+  refuse_twins();
+  std::vector<StagedFile*> files;
+  std::vector<fs::path> names;
+  // Streams go first: they can still fail, and then no file has been replaced.
+  for (Output& output : outputs_) {
+    if (output.stream_content) {
+      naming_file(output.name, [&] { send_to_stream(path_of(*output.stream_content), output.target); });
+      output.stream_content.reset();
+    } else if (output.file) {
+      files.push_back(&*output.file);
+      names.push_back(output.name);
+    }
+  }
+  if (const std::size_t renamed = StagedFile::publish(files); renamed < files.size()) {
+    naming_file(names[renamed], [] { throw_errno("cannot be put in place"); });
+  }
+  for (Output& output : outputs_) output.file.reset();
+}
+
+void refuse_overwriting_inputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  std::multimap<std::uint64_t, fs::path> existing_by_inode;
+  for (const fs::path& output : outputs) {
+    if (const std::optional<FileState> state = state_of(output)) existing_by_inode.emplace(state->inode, output);
+  }
+  if (existing_by_inode.empty()) return;
+  for (const fs::path& input : inputs) {
+    for (const fs::path& file : naming_file(input, [&] { return files_of_input(input); })) {
+      const auto [first, last] = existing_by_inode.equal_range(state_of(file).value_or(FileState()).inode);
+      for (const auto& [inode, output] : std::ranges::subrange(first, last)) {
+        if (std::error_code gone; fs::equivalent(file, output, gone))
+          throw DataError(output, fmt::format("would overwrite the input {}", input.string()));
+      }
+    }
+  }
+}
+
+void refuse_nifti_twin(const fs::path& output) {
+  std::error_code unreachable;
+  if (const fs::path twin = nifti_twin(output); fs::is_regular_file(twin, unreachable)) throw_twins(output, twin);
+}
+
+bool is_null_device(const fs::path& path) {
+  std::error_code missing;
+  return fs::canonical(path, missing) == "/dev/null";
+}
+
+}  // namespace voxflow

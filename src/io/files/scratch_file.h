@@ -1,0 +1,23 @@
+#pragma once
+
+#include "io/files/bytes.h"
+#include "io/files/descriptor.h"
+
+namespace voxflow {
+
+/// Room on the disk for what need not be in memory. It has no name, so nothing is left of it however the process ends.
+class ScratchFile {
+ public:
+  explicit ScratchFile(const std::filesystem::path& folder);
+
+  /// Empty at first, and open for reading and writing.
+  const Descriptor& file() const { return file_; }
+  Bytes read(std::size_t offset, std::size_t size) const;
+
+ private:
+  Descriptor file_;
+};
+
+void seek_to(const Descriptor& file, std::size_t offset);
+
+}  // namespace voxflow

@@ -1,0 +1,48 @@
+#include "io/image/frame_writer.h"
+
+#include <fcntl.h>
+
+#include "io/files/file_fault.h"
+#include "io/files/gzip.h"
+#include "io/image/formats.h"
+#include "io/image/write.h"
+
+namespace voxflow {
+
+FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const ImageLayout& layout)
+    : path_(std::move(path)), layout_(layout) {
+  check_image_name(path_);
+  const std::filesystem::path staged = outputs.stage(path_);
+  naming_file(path_, [&] {
+    const std::string extension = extension_of(path_);
+    header_ = extension == ".mha"    ? metaimage_header(layout)
+              : extension == ".nrrd" ? nrrd_header(layout)
+                                     : nifti_header(layout, {});
+    file_.emplace(open(staged.c_str(), O_WRONLY | O_CLOEXEC), "cannot be written");
+    if (extension == ".nii.gz") uncompressed_.emplace(absolute(path_).parent_path());
+    const ByteSpan header = std::as_bytes(std::span(header_));
+    uncompressed_ ? write_gzip(*file_, {header}) : file_->write(header);
+  });
+}
+
+std::size_t FrameWriter::write(int frame, const Pixels& voxels) {
+  return naming_file(path_, [&] {
+    const Bytes converted(frame_bytes());
+    const std::size_t misfits = copy_pixels(voxels, {converted.data(), layout_.type}, layout_.grid.voxels());
+    const Descriptor& target = uncompressed_ ? uncompressed_->file() : file_.value();
+    seek_to(target, (uncompressed_ ? 0 : header_.size()) + frame * frame_bytes());
+    target.write(converted.span());
+    return misfits;
+  });
+}
+
+void FrameWriter::finish() {
+  naming_file(path_, [&] {
+    for (int frame = 0; uncompressed_ && frame < layout_.frames; ++frame)
+      write_gzip(file_.value(), {uncompressed_->read(frame * frame_bytes(), frame_bytes()).span()});
+    uncompressed_.reset();
+    file_.value().close();
+  });
+}
+
+}  // namespace voxflow

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "core/image/image.h"
+#include "io/files/output_file.h"
+#include "io/files/scratch_file.h"
+
+namespace voxflow {
+
+/// Writes a scalar 4D image one frame at a time, in any order. Each function throws a DataError that names the file.
+class FrameWriter {
+ public:
+  /// Stages `path` in `outputs`.
+  FrameWriter(Outputs& outputs, std::filesystem::path path, const ImageLayout& layout);
+
+  /// `voxels` fill the layout's grid, and are converted to its type. Returns how many did not fit it.
+  std::size_t write(int frame, const Pixels& voxels);
+  /// After the last frame, and before the outputs are committed.
+  void finish();
+
+ private:
+  std::size_t frame_bytes() const { return layout_.grid.voxels() * pixel_bytes(layout_.type); }
+
+  std::filesystem::path path_;
+  ImageLayout layout_;
+  std::string header_;
+  std::optional<Descriptor> file_;
+  std::optional<ScratchFile> uncompressed_;  ///< A gzip file can only be written in order.
+};
+
+}  // namespace voxflow

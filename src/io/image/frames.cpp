@@ -1,0 +1,126 @@
+#include "io/image/frames.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "io/files/file_fault.h"
+#include "io/files/input_watch.h"
+#include "io/image/dicom/dicom_phases.h"
+#include "io/image/formats.h"
+#include "io/image/to_float.h"
+#include "io/image/voxel_block.h"
+
+namespace voxflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+PixelType value_type_of(const ImageHeader& header) {
+  return header.slope == 1 && header.intercept == 0 ? header.type : PixelType::float32;
+}
+
+void require_scalar_frames(const ImageHeader& header) {
+  if (header.channels > 1) throw FileFault("has {} components in each voxel; a series needs one", header.channels);
+}
+
+/// `header` describes the one frame that `load` gives.
+FrameSource frame_source(const fs::path& path, std::string name, const ImageHeader& header, const ReadOptions& options,
+                         std::function<Bytes()> load) {
+  return {std::move(name), header.grid, [path, header, options, load = std::move(load)] {
+            return naming_file(path, [&] { return volume_from(header, load(), options.refuses_rounding); });
+          }};
+}
+
+/// A shell's * puts frame10 before frame2.
+void warn_of_alphabetical_order(const std::vector<fs::path>& paths, const Warn& warn) {
+  const auto misplaced = std::ranges::adjacent_find(paths, [](const fs::path& first, const fs::path& second) {
+    return strverscmp(first.c_str(), second.c_str()) > 0;
+  });
+  if (misplaced != paths.end() && std::ranges::is_sorted(paths)) {
+    warn(fmt::format("{} comes before {}; frames are taken in the order given", misplaced[0].string(),
+                     misplaced[1].string()));
+  }
+}
+
+FrameSeries open_listed_frames(const std::vector<fs::path>& paths, const ReadOptions& options, const Warn& warn) {
+  warn_of_alphabetical_order(paths, warn);
+  // Reading a frame repeats what its header warns of.
+  const Warn later = [](const std::string&) {};
+  FrameSeries series;
+  for (const fs::path& path : paths) {
+    const InputWatch watch({path});
+    const PixelType type = naming_file(path, [&] {
+      const ImageHeader header = open_image(path, options.series_uid, later).header;
+      require_scalar_frames(header);
+      if (header.frames > 1)
+        throw FileFault("has {} frames; give one 4D file alone, or a list of volumes", header.frames);
+      return value_type_of(header);
+    });
+    series.type = series.frames.empty() || type == series.type ? type : PixelType::float32;
+    series.frames.push_back({path.string(), read_grid(path, options, later),
+                             [=] { return watch.guard([&] { return read_volume(path, options, warn); }); }});
+  }
+  return series;
+}
+
+FrameSeries open_dicom_frames(const fs::path& path, const std::vector<fs::path>& files, const ReadOptions& options,
+                              const Warn& warn) {
+  DicomPhases phases = open_dicom_phases(files, options.series_uid, warn);
+  FrameSeries series{.time_step = phases.time_step};
+  for (auto& [name, image] : phases.phases) {
+    if (image.header.spacing_source == SpacingSource::none) {
+      if (!options.spacing && series.frames.empty())
+        warn("does not state its pixel spacing; 1 mm is assumed (see --spacing)");
+      image.header.grid.spacing = options.spacing.value_or(image.header.grid.spacing);
+    }
+    series.frames.push_back(
+        frame_source(path, path.string() + ": " + name, image.header, options, std::move(image.load)));
+  }
+  return series;
+}
+
+FrameSeries open_frames_of_file(const fs::path& path, const ImageFile& image, const Grid& grid,
+                                const ReadOptions& options, const fs::path& scratch_folder) {
+  ImageHeader header = image.header;
+  FrameSeries series{.type = value_type_of(header)};
+  if (header.time_step > 0 && std::isfinite(header.time_step)) series.time_step = header.time_step;
+  header.grid = grid;
+  header.frames = 1;
+  const auto loader = std::make_shared<FrameLoader>(image, scratch_folder);
+  for (int frame = 0; frame < image.header.frames; ++frame)
+    series.frames.push_back(
+        frame_source(path, path.string(), header, options, [loader, frame] { return loader->load(frame); }));
+  return series;
+}
+
+}  // namespace
+
+FrameSeries open_frames(const std::vector<fs::path>& paths, const ReadOptions& options, const fs::path& scratch_folder,
+                        const Warn& warn) {
+  if (paths.size() != 1) return open_listed_frames(paths, options, warn);
+  const fs::path& path = paths.front();
+  const Warn warn_of_file = [=](const std::string& message) { warn(path.string() + ": " + message); };
+  const std::vector<fs::path> dicom = naming_file(path, [&] { return dicom_files_at(path); });
+  // read_grid gives the warnings of the header, which leaves those of loading.
+  const Grid grid = dicom.empty() ? read_grid(path, options, warn) : Grid{};
+  const auto is_open = std::make_shared<bool>(false);
+  return naming_file(path, [&] {
+    FrameSeries series;
+    if (dicom.empty()) {
+      const ImageFile image = open_image(path, "", [=](const std::string& message) {
+        if (*is_open) warn_of_file(message);
+      });
+      *is_open = true;
+      require_scalar_frames(image.header);
+      series = open_frames_of_file(path, image, grid, options, scratch_folder);
+    } else {
+      series = open_dicom_frames(path, dicom, options, warn_of_file);
+    }
+    if (series.frames.size() < 2)
+      throw FileFault("is one volume; a series is a 4D file, DICOM phases, or several volumes");
+    return series;
+  });
+}
+
+}  // namespace voxflow

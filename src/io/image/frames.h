@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "io/image/read.h"
+
+namespace voxflow {
+
+struct FrameSource {
+  std::string name;  ///< For tables and messages.
+  Grid grid;
+  std::function<Volume()> read;  ///< Throws a DataError that names the file.
+};
+
+/// A time series of which only the headers have been read.
+struct FrameSeries {
+  std::vector<FrameSource> frames{};
+  PixelType type = PixelType::float32;  ///< One that holds the values of every frame.
+  std::optional<double> time_step{};    ///< In seconds, if the files state it.
+};
+
+/// One path is a 4D file or a folder of DICOM phases; several are one volume each. A compressed 4D file is unpacked
+/// into `scratch_folder` when its first frame is read.
+FrameSeries open_frames(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
+                        const std::filesystem::path& scratch_folder, const Warn& warn);
+
+}  // namespace voxflow

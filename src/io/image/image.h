@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/image/image.h"
+#include "io/files/bytes.h"
+#include "io/transform/conventions.h"
+
+namespace voxflow {
+
+/// How far a file's spacing can be trusted.
+enum class SpacingSource {
+  none,     ///< The grid holds a stand-in.
+  remark,   ///< A note in a format that has no place for geometry.
+  geometry  ///< Part of the file's position in the world.
+};
+
+/// What a file says about its voxels, whatever its format.
+struct ImageHeader : ImageLayout {
+  SpacingSource spacing_source = SpacingSource::geometry;
+  double slope = 1;  ///< value = slope · stored + intercept
+  double intercept = 0;
+  std::optional<float> padding;         ///< The value that the file declares to stand for no measurement.
+  std::optional<PixelType> whole_type;  ///< What the voxels were, if they come as floats that are all whole.
+  std::vector<Convention> candidates{Convention::itk};  ///< As in a VectorMeaning.
+  std::string foreign_vectors;                          ///< Its `finding`.
+  bool is_oriented = true;                              ///< False for a NIfTI file with neither an sform nor a qform.
+  std::string remark;                                   ///< NIfTI's description, MetaImage's comment or NRRD's content.
+  std::optional<Vec3> pixdim;                           ///< Of a NIfTI file, as stored.
+  /// If over 1: so many channels have a plane each and nothing to confirm them, so that they may be slices.
+  int doubtful_channels = 1;
+
+  void set_vectors(const VectorMeaning& meaning) {
+    candidates = meaning.candidates;
+    foreign_vectors = meaning.finding;
+  }
+
+  /// Of all voxels. Refuses a header past the limits.
+  std::size_t bytes() const;
+};
+
+/// An image whose header has been read. Nothing large is allocated before `load`.
+struct ImageFile {
+  ImageHeader header;
+  std::function<Bytes()> load;  ///< `header.bytes()` bytes, in this machine's byte order.
+};
+
+/// A number of voxels along an axis, of frames or of channels. Refuses one past the limits.
+int checked_extent(double extent);
+
+/// ITK calls any channels a vector. They are one only if they are floats, and as many as space has dimensions.
+Quantity itk_vector_quantity(const ImageLayout& layout);
+
+void require_finite(const Field& field);
+
+}  // namespace voxflow

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/error.h"
+#include "io/image/image.h"
+
+namespace voxflow {
+
+ImageFile open_metaimage(const std::filesystem::path& path, const Warn& warn);
+
+/// The file that holds the voxels, which may be `path` itself.
+std::filesystem::path metaimage_data_file(const std::filesystem::path& path);
+
+}  // namespace voxflow

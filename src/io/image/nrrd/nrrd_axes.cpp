@@ -1,0 +1,61 @@
+#include "io/image/nrrd/nrrd_axes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/text/text.h"
+#include "io/text/time_units.h"
+
+namespace voxflow {
+namespace {
+
+double mean_listed_step(const KeyValues& keys, int axis) {
+  if (keys.text(fmt::format("axis {} index type", axis), "numeric") != "numeric") return NAN;
+  const auto times = to_numbers(listed_indices(keys, axis), " ");
+  return times && times->size() > 1 ? (times->back() - times->front()) / (times->size() - 1.0) : NAN;
+}
+
+}  // namespace
+
+double nrrd_spacing(const NrrdAxisInfo& axis) {
+  const bool cells = axis.center != nrrdCenterNode;
+  return std::isnan(axis.spacing) ? (axis.max - axis.min) / (axis.size - (cells ? 0 : 1)) : axis.spacing;
+}
+
+std::string_view listed_indices(const KeyValues& keys, int axis) {
+  return keys.text(fmt::format("axis {} index values", axis));
+}
+
+double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys, const Warn& warn) {
+  const NrrdAxisInfo& info = nrrd.axis[axis];
+  double step = nrrd_spacing(info);
+  const char* unit = info.units;
+  // Time may be the last dimension of the space, as in ITK's 4D images.
+  if (nrrd.spaceDim > 0 && !std::isnan(info.spaceDirection[0])) {
+    step = info.spaceDirection[nrrd.spaceDim - 1];
+    unit = nrrd.spaceUnits[nrrd.spaceDim - 1];
+  }
+  if (!std::isfinite(step)) step = mean_listed_step(keys, axis);
+  return std::isfinite(step) ? time_step_in_seconds(std::abs(step), unit == nullptr ? "" : unit, warn) : 0;
+}
+
+bool is_component_kind(int kind) {
+  constexpr std::array of_any_size{nrrdKindVector, nrrdKindCovariantVector, nrrdKindNormal};
+  return std::ranges::count(of_any_size, kind) > 0 || (kind != nrrdKindUnknown && nrrdKindSize(kind) > 1);
+}
+
+Quantity nrrd_quantity(int kind, const ImageLayout& layout) {
+  constexpr std::array vectors{nrrdKindCovariantVector, nrrdKindNormal,    nrrdKind2Vector,
+                               nrrdKind3Vector,         nrrdKind3Gradient, nrrdKind3Normal};
+  constexpr std::array tensors{nrrdKind2DSymMatrix,    nrrdKind2DMaskedSymMatrix, nrrdKind2DMatrix,
+                               nrrdKind2DMaskedMatrix, nrrdKind3DSymMatrix,       nrrdKind3DMaskedSymMatrix,
+                               nrrdKind3DMatrix,       nrrdKind3DMaskedMatrix};
+  if (kind == nrrdKindUnknown) return Quantity::unstated;
+  if (std::ranges::count(tensors, kind) > 0) return Quantity::tensor_lps;
+  if (std::ranges::count(vectors, kind) > 0 && layout.channels <= 3) return Quantity::vector_lps;
+  return kind == nrrdKindVector ? itk_vector_quantity(layout) : Quantity::scalars;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,164 @@
+#include "io/image/read.h"
+
+#include <cmath>
+
+#include "core/image/background.h"
+#include "core/image/float_range.h"
+#include "io/files/file_fault.h"
+#include "io/image/formats.h"
+#include "io/image/padding.h"
+#include "io/image/to_float.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/field_file.h"
+
+namespace voxflow {
+namespace {
+
+Warn warn_about(const std::filesystem::path& path, const Warn& warn) {
+  return [&](const std::string& message) {
+    if (warn) warn(path.string() + ": " + message);
+  };
+}
+
+std::string spelled(const Vec3& spacing) {
+  return fmt::format("{:g} x {:g} x {:g} mm", spacing[0], spacing[1], spacing[2]);
+}
+
+void require_lengths(const Vec3& spacing) {
+  for (const double length : spacing.values) {
+    if (!std::isfinite(length) || length <= 0)
+      throw UsageError("the spacing must be positive, not " + spelled(spacing));
+  }
+}
+
+Vec3 choose_spacing(const ImageHeader& header, const std::optional<Vec3>& given, const Warn& warn) {
+  const Vec3& own = header.grid.spacing;
+  if (!given) {
+    if (header.spacing_source == SpacingSource::none) {
+      warn(fmt::format("does not state its voxel spacing in full; {} is assumed (see --spacing)", spelled(own)));
+    }
+    return own;
+  }
+  if (header.spacing_source == SpacingSource::none) return *given;
+  if (norm(own - *given) < 1e-5 * norm(own)) return own;
+  // Programs that know no spacing write ones.
+  if (header.spacing_source == SpacingSource::remark || own == Vec3(1, 1, 1)) {
+    warn(fmt::format("--spacing replaces its own spacing of {}", spelled(own)));
+    return *given;
+  }
+  warn(fmt::format("keeps its own spacing of {}; --spacing is for files that have none", spelled(own)));
+  return own;
+}
+
+/// In a wider type only if the values call for it, as those of a CT that uses all 16 bits can.
+Image as_integers(const Image& floats, PixelType type) {
+  ImageLayout layout = floats;
+  layout.type = type;
+  Image image = allocate_image(layout);
+  const bool fits = copy_pixels({floats.data.get()}, {image.data.get(), type}, image.values()) == 0;
+  return fits ? image : type == PixelType::int32 ? floats : as_integers(floats, PixelType::int32);
+}
+
+/// As floats, unless those would spoil the values.
+Image scaled(const Image& stored, const ImageHeader& header) {
+  if (header.slope == 1 && header.intercept == 0) return stored;
+  const std::size_t count = stored.values();
+  const bool fits = !float_fault(stored.pixels(), count, header.slope, header.intercept, header.slope == 1);
+  ImageLayout layout = stored;
+  layout.type = fits ? PixelType::float32 : PixelType::float64;
+  Image image = allocate_image(layout);
+  if (fits) {
+    convert_to_floats(stored.pixels(), header.slope, header.intercept,
+                      {reinterpret_cast<float*>(image.data.get()), count});
+    return image;
+  }
+  copy_pixels(stored.pixels(), image.pixels(), count);
+  for (double& value : std::span(reinterpret_cast<double*>(image.data.get()), count))
+    value = header.slope * value + header.intercept;
+  return image;
+}
+
+void note_padding(const auto& image, const Warn& note) {
+  if (image.padding) note(padding_note(padded_voxels(image), *image.padding));
+}
+
+void require_one_scalar_volume(const ImageHeader& header) {
+  if (header.channels > 1) {
+    throw FileFault("has {} components in each voxel (colours, channels or vectors); one is needed", header.channels);
+  }
+  if (header.frames > 1) throw FileFault("is a series of {} volumes (4D); one volume is needed", header.frames);
+}
+
+/// A volume that tifffile saved without axes may equal a slice with channels, byte for byte.
+void require_credible_channels(const ImageHeader& header, std::optional<int> job_slices) {
+  const int channels = header.doubtful_channels;
+  const int slices = header.grid.size[2];
+  if (channels == 1 || job_slices == slices) return;
+  if (channels > slices ? !job_slices || *job_slices > slices : job_slices == channels) {
+    throw FileFault(
+        "has {} slice(s) and {} channels, which may be slices. If they are, save it with its axes, as in tifffile's "
+        "metadata={{'axes': 'ZYX'}} or 'TZYX' with photometric='minisblack', or set them in ImageJ under Image > "
+        "Properties. If not, name the channels in OME-TIFF, or make it a composite in ImageJ",
+        slices, channels);
+  }
+}
+
+ImageFile open_spaced(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  ImageFile image = open_image(path, options.series_uid, warn);
+  require_credible_channels(image.header, options.slices);
+  if (image.header.doubtful_channels > std::max(4, image.header.grid.size[2]))
+    warn(fmt::format("is read as {} channels; if they are slices, save it with its axes",
+                     image.header.doubtful_channels));
+  image.header.grid.spacing = choose_spacing(image.header, options.spacing, warn);
+  return image;
+}
+
+}  // namespace
+
+Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  if (options.spacing) require_lengths(*options.spacing);
+  return naming_file(path, [&] {
+    const Warn warn_of_file = warn_about(path, warn);
+    const ImageFile image = open_image(path, options.series_uid, warn_of_file);
+    require_credible_channels(image.header, options.slices);
+    require_one_scalar_volume(image.header);
+    Volume volume = volume_from(image.header, image.load(), options.refuses_rounding);
+    volume.grid.spacing = choose_spacing(image.header, options.spacing, warn_of_file);
+    note_padding(volume, warn_about(path, options.note));
+    return volume;
+  });
+}
+
+Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return naming_file(path, [&] {
+    const Warn warn_of_file = warn_about(path, warn);
+    const auto [header, load] = open_spaced(path, options, warn_of_file);
+    const Image stored{header, load().owner()};
+    Image image = header.whole_type ? as_integers(stored, *header.whole_type) : scaled(stored, header);
+    image.padding = find_padding(image, header.padding);
+    note_padding(image, warn_about(path, options.note));
+    return image;
+  });
+}
+
+Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return naming_file(path, [&] { return open_spaced(path, options, warn_about(path, warn)).header.grid; });
+}
+
+Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn) {
+  return naming_file(path, [&] {
+    const ImageHeader header = open_image(path, "", warn_about(path, warn)).header;
+    require_fsl_geometry(header);
+    return header.grid;
+  });
+}
+
+Field read_field(const std::filesystem::path& path, const Warn& warn) {
+  Transform transform = read_as_one(path, warn);
+  if (auto* const field = std::get_if<Field>(&transform)) return std::move(*field);
+  throw DataError(path, fmt::format("is a linear transform, and a field is needed; make one with `voxflow convert {} "
+                                    "--fixed FIXED -o converted.nii.gz`",
+                                    as_command_word(path)));
+}
+
+}  // namespace voxflow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/error.h"
+#include "core/image/image.h"
+
+namespace voxflow {
+
+struct ReadOptions {
+  std::string series_uid{};       ///< Chooses among the series in a DICOM folder.
+  std::optional<Vec3> spacing{};  ///< In millimetres, for TIFF and for files that state none.
+  Warn note{};                    ///< Is told how many voxels are CT padding.
+  bool refuses_rounding = false;  ///< Whether it is an error if a volume's floats cannot hold a file's integers.
+  /// How many slices the job's other images have. It tells whether a TIFF's doubtful channels are channels.
+  std::optional<int> slices{};
+};
+
+// Each throws a DataError that names the file, and may run on several threads at once. Warnings name the file too,
+// and arrive on the calling thread.
+
+/// One scalar volume from a file, or from a folder of slices. A 2D image is one slice.
+Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// All frames and channels, in their own type; if the file scales its values, as floats or, where those would
+/// spoil them, as doubles.
+Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// From the header alone.
+Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// Likewise, but refuses a file that FSL places otherwise.
+Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn);
+
+/// A field whose header states its convention, or an ITK composite that amounts to one. Any other is refused with the
+/// command that converts it.
+Field read_field(const std::filesystem::path& path, const Warn& warn);
+
+}  // namespace voxflow

@@ -1,0 +1,117 @@
+#include "io/image/voxel_block.h"
+
+#include <algorithm>
+
+#include "io/files/file_fault.h"
+#include "io/files/gzip.h"
+
+namespace voxflow {
+namespace {
+
+constexpr std::size_t max_deflate_ratio = 1032;
+/// Writers pad files and end them with new lines.
+constexpr std::size_t harmless_surplus = 4096;
+
+void require_bytes(std::size_t present, std::size_t needed) {
+  if (present < needed) {
+    throw FileFault("is truncated: its header calls for {} bytes of voxels, and there are {}", needed, present);
+  }
+}
+
+void reverse_each_pixel(const Bytes& voxels, PixelType type) {
+  visit_pixel_type(type, [&](auto pixel) {
+    std::byte* const end = voxels.data() + voxels.size();
+    for (std::byte* at = voxels.data(); at != end; at += sizeof pixel) std::reverse(at, at + sizeof pixel);
+  });
+}
+
+/// The `load` of an image that is a voxel block.
+struct BlockLoad {
+  VoxelBlock block;
+  std::size_t needed;
+  PixelType type;
+  Warn warn;
+
+  void check_length(std::size_t plain) const {
+    const std::size_t present = plain - std::min(plain, block.skip);
+    require_bytes(present, needed);
+    if (present - needed > harmless_surplus)
+      warn(fmt::format("{} bytes follow the last voxel; the header's size or pixel type may be wrong",
+                       present - needed));
+  }
+
+  Bytes in_native_order(Bytes voxels) const {
+    if (block.byte_order != std::endian::native) reverse_each_pixel(voxels, type);
+    return voxels;
+  }
+
+  Bytes operator()() const {
+    if (!block.compressed) {
+      check_length(block.stored.size());
+      return in_native_order(block.stored.read(block.skip, needed));
+    }
+    const Bytes plain = inflate_all(block.stored.read(), block.skip + needed);
+    check_length(plain.size());
+    return in_native_order(plain.part(block.skip, needed));
+  }
+
+  void unpack_into(const Descriptor& file) const {
+    constexpr std::size_t most_padding = 1 << 20;
+    std::size_t length = 0;
+    inflate_in_pieces(block.stored, [&](ByteSpan piece) {
+      length += piece.size();
+      if (length > block.skip + needed + most_padding)
+        throw FileFault("its compressed data is far longer than its header says");
+      try {
+        file.write(piece);
+      } catch (const std::system_error& error) {
+        throw FileFault("its unpacked copy among the outputs {}", error.what());
+      }
+    });
+    check_length(length);
+  }
+};
+
+}  // namespace
+
+ImageFile open_voxel_block(const ImageHeader& header, const VoxelBlock& block, const Warn& warn) {
+  const std::size_t needed = header.bytes();
+  if (!block.compressed) {
+    require_bytes(block.stored.part(block.skip).size(), needed);
+  } else if (const std::size_t most = block.stored.size() * max_deflate_ratio;
+             block.skip > most || needed > most - block.skip) {
+    throw FileFault("is truncated: its header calls for {} bytes of voxels, more than {} compressed bytes can hold",
+                    needed, block.stored.size());
+  }
+  return {header, BlockLoad{block, needed, header.type, warn}};
+}
+
+FrameLoader::FrameLoader(ImageFile image, std::filesystem::path scratch_folder)
+    : image_(std::move(image)), scratch_folder_(std::move(scratch_folder)) {
+  if (const auto* source = image_.load.target<BlockLoad>(); source != nullptr && !source->block.compressed)
+    source->check_length(source->block.stored.size());
+}
+
+Bytes FrameLoader::load(int frame) {
+  const std::size_t size = image_.header.bytes() / image_.header.frames;
+  const auto* const source = image_.load.target<BlockLoad>();
+  if (source == nullptr) {
+    if (whole_.size() == 0) whole_ = image_.load();
+    return whole_.part(frame * size, size);
+  }
+  const VoxelBlock& block = source->block;
+  const std::size_t offset = block.skip + frame * size;
+  if (!block.compressed) return source->in_native_order(block.stored.read(offset, size));
+  if (!unpacked_) {
+    auto scratch = std::make_unique<ScratchFile>(scratch_folder_);
+    source->unpack_into(scratch->file());
+    unpacked_ = std::move(scratch);
+  }
+  return source->in_native_order(unpacked_->read(offset, size));
+}
+
+InputFile open_data_file(const std::filesystem::path& file) {
+  return InputFile(file, fmt::format("its data file {} ", file.string()));
+}
+
+}  // namespace voxflow

@@ -1,0 +1,17 @@
+#include "ops/basic/arithmetic.h"
+
+#include "ops/arguments.h"
+
+namespace voxflow {
+
+void combine(Device& device, double a, const Planes& first, double b, const Planes& second, const Planes& target) {
+  device.launch({"combine", {{"FIRST", first.format}, {"SECOND", second.format}, {"TARGET", target.format}}},
+                target.size(), {target.layout, target.components, float(a), first, float(b), second, target});
+}
+
+void map_field(Device& device, const Planes& source, const Mat3& of_vector, const Affine& of_index,
+               const Planes& target) {
+  device.launch({"map_field"}, target.size(), {target.layout, to_map({of_vector}), to_map(of_index), source, target});
+}
+
+}  // namespace voxflow

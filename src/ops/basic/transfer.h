@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/geometry/box.h"
+#include "core/image/volume.h"
+#include "device/device.h"
+
+namespace voxflow {
+
+// The host holds voxels densely, in the order of their `grid`. The device holds them in the order of canonical(grid).
+
+/// Reorders one dense volume that is already on the device. Voxels equal to `padding` become NaN.
+void unpack(Device& device, const Buffer& dense, const Grid& grid, const Planes& target, int component = 0,
+            float padding = NAN);
+
+/// Reorders all components into `dense`, one after the other.
+void pack(Device& device, const Planes& source, const Grid& grid, const Buffer& dense);
+
+/// One component of what pack() wrote.
+std::vector<float> read_dense(Device& device, const Buffer& dense, const Grid& grid, int component = 0);
+
+/// Writes part of a host volume to `dense`, as floats.
+void write_box(Device& device, const BoxView& source, const Buffer& dense);
+
+/// Reads the voxels `box` of one component of what pack() wrote for a volume of this size.
+void read_box(Device& device, const Buffer& dense, const Size3& size, int component, const Box& box,
+              const BoxView& target);
+
+// These three allocate what they need.
+Planes upload(Device& device, const Volume& volume);
+Planes upload(Device& device, const Field& field);
+std::vector<std::vector<float>> download(Device& device, const Planes& source, const Grid& grid);
+
+}  // namespace voxflow

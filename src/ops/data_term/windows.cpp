@@ -1,0 +1,51 @@
+#include "ops/data_term/windows.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/basic/reduce.h"
+#include "ops/image/blur.h"
+
+namespace voxflow {
+
+Windows::Windows(const Size3& volume, const Vec3& voxel_sigma, int widest_stride) : size(volume), sigma(voxel_sigma) {
+  for (const int axis : {1, 2}) {
+    const int cell = std::clamp(static_cast<int>(voxel_sigma[axis] / 1.231), 1, widest_stride);
+    stride[axis - 1] = cell;
+    size[axis] = pieces(volume[axis], cell);
+    // Averaging over a cell, and interpolating back, already do part of the blurring.
+    sigma[axis] = std::sqrt(voxel_sigma[axis] * voxel_sigma[axis] - (cell * cell - 1) / 4.0) / cell;
+  }
+}
+
+void local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows,
+                   const Planes& moments, const Planes& scratch) {
+  const Planes cells = scratch.like(moments);
+  device.launch({"moments", {{"STATE", fixed.format}}}, windows.size,
+                {cells.layout, windows.stride, fixed.layout, fixed, warped, cells});
+  blur(device, cells, windows.sigma, moments, cells);
+}
+
+void detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma,
+             const Planes& detrended_fixed, const Planes& moments, const Planes& scratch) {
+  local_moments(device, fixed, warped, {fixed.size(), voxel_sigma, 1}, moments, scratch);
+  device.launch({"detrend", {{"STATE", fixed.format}}}, fixed.size(),
+                {fixed.layout, moments, fixed, InOut{warped.first(1)}, detrended_fixed});
+}
+
+void local_coefficients(Device& device, const Planes& moments, double eps, Muting muting, const Planes& coefficients) {
+  device.launch({"coefficients"}, moments.size(),
+                {moments.layout, float(eps * eps), int{muting == Muting::AnyContrast}, int{muting == Muting::Unlike},
+                 moments, coefficients});
+}
+
+Similarity local_similarity(Device& device, const Planes& moments, double eps, const Planes& scratch) {
+  const Planes shares = scratch.as(moments.size(), 3, Format::Float);
+  device.launch({"correlation"}, moments.size(), {moments.layout, float(eps * eps), moments, shares});
+  const double weight = reduce(device, shares, 0).sum;
+  if (weight <= 0) return {};
+  return {std::clamp(reduce(device, shares, 1).sum / weight, -1.0, 1.0),
+          std::min(reduce(device, shares, 2).sum / weight, 1.0), weight};
+}
+
+}  // namespace voxflow

@@ -1,0 +1,171 @@
+#include "solver/align/pose_scorer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/basic/arithmetic.h"
+#include "ops/image/intensity.h"
+#include "ops/image/pyramid.h"
+
+namespace voxflow {
+namespace {
+
+constexpr double coarsest_voxels_across = 16;
+/// Shading is what a grid holds whose voxels are this many of the coarsest level's.
+constexpr double shading_step = 4.8;
+constexpr double most_octaves = 3;
+constexpr double most_points = 1 << 17;
+constexpr double fewest_points = 2048;
+/// A slice or a small volume gets several points for each voxel, or its few bins would bias the stretch.
+constexpr double fewest_final_points = 1 << 15;
+
+/// Coarse to fine, about an octave apart.
+std::vector<double> plan_spacings(const Region& source, const Region& target) {
+  std::array<double, 3> extents = source.extent.values;
+  std::ranges::sort(extents);
+  const double native = std::max(source.grid.finest_spacing(), target.grid.finest_spacing());
+  const double width = extents[1] > 0 ? extents[1] : extents[2];
+  const double coarsest = std::max(width / coarsest_voxels_across, native);
+  const double octaves = std::min(std::log2(coarsest / native), most_octaves);
+  const int steps = static_cast<int>(std::ceil(octaves - 0.3));
+  std::vector<double> spacings{coarsest};
+  for (int step = 1; step <= steps; ++step) spacings.push_back(coarsest / std::exp2(octaves * step / steps));
+  return spacings;
+}
+
+/// A bin spans a set share of the intensity's standard deviation, as long as there are points to fill the histogram.
+/// Narrower bins would let the parts that fit best outvote the rest, where the anatomy has also deformed.
+int bins_for(std::size_t points, double contrast) {
+  constexpr double bins_per_deviation = 4;
+  const double most = std::min<double>(std::cbrt(points), MutualInformation::most_bins);
+  return static_cast<int>(std::lround(std::min(bins_per_deviation / contrast, most)));
+}
+
+std::vector<Buffer> idle_buffers(const Workspace& workspace) {
+  std::vector<Buffer> buffers;
+  for (const Workspace::Slot slot : {Workspace::Field, Workspace::Spare, Workspace::Base, Workspace::Primal,
+                                     Workspace::Extrapolated, Workspace::FixedLevel, Workspace::MovingLevel}) {
+    buffers.push_back(workspace.buffer(slot));
+  }
+  std::ranges::stable_sort(buffers, {}, &Buffer::bytes);
+  return buffers;
+}
+
+}  // namespace
+
+PoseScorer::PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source,
+                       const AlignedVolume& target, bool ignores_shading)
+    : device_(device),
+      workspace_(workspace),
+      idle_buffers_(idle_buffers(workspace)),
+      spacings_(plan_spacings(source.region, target.region)),
+      ignores_shading_(ignores_shading && spacings_.size() > 1),
+      source_(pyramid_of(source)),
+      target_(pyramid_of(target)),
+      cloud_(borrow(cloud_at(spacings_.back()), 2, Format::Float)),
+      meter_(device) {}
+
+Planes PoseScorer::borrow(const Size3& size, int components, Format format) {
+  Planes planes{{}, Layout(size), components, format};
+  const auto idle = std::ranges::lower_bound(idle_buffers_, planes.bytes(), {}, &Buffer::bytes);
+  if (idle == idle_buffers_.end()) return device_.allocate(size, components, format);
+  planes.buffer = *idle;
+  idle_buffers_.erase(idle);
+  return planes;
+}
+
+MaskedImage PoseScorer::room_for(const MaskedImage& full, const Size3& size) {
+  if (size == full.image.size()) return {};
+  return {borrow(size, 1, full.image.format), full.mask ? borrow(size, 1, full.mask.format) : Planes{}};
+}
+
+MaskedImage PoseScorer::reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room) {
+  if (size == from.image.size()) return from;
+  const Planes scratch{workspace_.buffer(Workspace::Dual)};
+  const Planes second_scratch{workspace_.buffer(Workspace::Data)};
+  const auto reduce = [&](const Planes& planes, const Planes& into) {
+    Planes result = into.as(size, 1, into.format);
+    reduce_resolution(device_, planes, result, scratch, second_scratch);
+    return result;
+  };
+  return {reduce(from.image, room.image), from.mask ? reduce(from.mask, room.mask) : Planes{}};
+}
+
+PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
+  const Size3 finest = coarsened(volume.region.grid, spacings_.back()).size;
+  Pyramid pyramid{volume.region, volume.contrast, reduced(volume.voxels, finest, room_for(volume.voxels, finest))};
+  // Room for the largest level that differs from the finest.
+  for (auto spacing = spacings_.rbegin(); spacing != spacings_.rend() && !pyramid.room.image; ++spacing) {
+    pyramid.room = room_for(pyramid.finest, coarsened(volume.region.grid, *spacing).size);
+  }
+  if (ignores_shading_) {
+    const Size3 largest = coarsened(volume.region.grid, spacings_[spacings_.size() - 2]).size;
+    pyramid.room_without_shading = borrow(largest, 1, volume.voxels.image.format);
+  }
+  return pyramid;
+}
+
+void PoseScorer::remove_shading(Pyramid& pyramid) {
+  const Planes& image = pyramid.level.image;
+  const Planes scratch{workspace_.buffer(Workspace::Dual)};
+  const Planes second_scratch{workspace_.buffer(Workspace::Data)};
+  const Planes& room = pyramid.room_without_shading;
+  const Planes shading = room.as(coarsened(pyramid.region.grid, shading_step * spacings_[0]).size, 1, image.format);
+  const Planes result = room.like(image);
+  const Planes difference = scratch.as(image.size(), 1, Format::Float);
+  reduce_resolution(device_, image, shading, scratch, second_scratch);
+  raise_resolution(device_, shading, result, scratch, second_scratch);
+  combine(device_, 1, image, -1, result, difference);
+  normalise(device_, difference, -0.5, 0.5, result);
+  pyramid.level.image = result;
+  // An image may be nothing but shading.
+  pyramid.level_contrast = std::max(measure_mass(device_, pyramid.level).contrast, 1e-3);
+}
+
+Size3 PoseScorer::cloud_at(double spacing) const {
+  const double voxels = source_.region.voxels_at(spacing);
+  const double native = source_.region.voxels_at(0);
+  const double fewest =
+      spacing == spacings_.back() ? std::min(fewest_final_points, 16 * native) : std::min(fewest_points, native);
+  return cloud_size(static_cast<std::size_t>(std::clamp(voxels, fewest, most_points)));
+}
+
+void PoseScorer::enter_level(int level) {
+  spacing_ = spacings_[level];
+  for (Pyramid* pyramid : {&source_, &target_}) {
+    const Grid grid = coarsened(pyramid->region.grid, spacing_);
+    pyramid->level = reduced(pyramid->finest, grid.size, pyramid->room);
+    pyramid->level_contrast = pyramid->contrast;
+    pyramid->world_to_level = grid.world_to_index();
+    if (ignores_shading_ && level + 1 < levels()) remove_shading(*pyramid);
+  }
+  cloud_ = cloud_.as(cloud_at(spacing_), 2, Format::Float);
+  draw_cloud(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, cloud_);
+  const std::size_t points = voxel_count(cloud_.size());
+  bins_ = {bins_for(points, source_.level_contrast), bins_for(points, target_.level_contrast)};
+}
+
+std::vector<PoseScore> PoseScorer::score(std::span<const Affine> poses, Gradient gradient) {
+  const Affine& cube_to_world = source_.region.cube_to_world;
+  std::vector<Affine> maps;
+  maps.reserve(poses.size());
+  for (const Affine& pose : poses) maps.push_back(target_.world_to_level * pose * cube_to_world);
+  const std::vector<Information> found = meter_.measure(cloud_, target_.level, bins_, maps, gradient);
+
+  std::vector<PoseScore> scores;
+  scores.reserve(poses.size());
+  for (std::size_t i = 0; i < poses.size(); ++i) {
+    const auto& [nats, points, by_map] = found[i];
+    const double overlap = points / static_cast<double>(voxel_count(cloud_.size()));
+    // Few points show information even between unrelated images.
+    const double by_chance = 0.2 * bins_.cells() / std::max(points, 1.0);
+    const Mat3 to_source = transpose(target_.world_to_level.linear * poses[i].linear);
+    scores.push_back({nats,
+                      overlap,
+                      std::max(nats - by_chance, 0.0) * std::sqrt(overlap),
+                      {to_source * by_map.linear * transpose(cube_to_world.linear), to_source * by_map.offset}});
+  }
+  return scores;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ops/align/information.h"
+#include "solver/align/region.h"
+#include "solver/memory/workspace.h"
+
+namespace voxflow {
+
+/// One volume of the alignment, at full resolution. Poses map world points of the source to those of the target.
+struct AlignedVolume {
+  MaskedImage voxels;
+  Region region;
+  double contrast;  ///< As in Mass.
+};
+
+struct PoseScore {
+  double information = 0;
+  double overlap = 0;  ///< The share of the source's region that counts.
+  double merit = 0;    ///< The information beyond chance, times the root of the overlap. Ranks poses.
+  /// Of the information, by each entry of a map that moves the source's points, counted from its region's centre.
+  Affine gradient{};
+};
+
+/// Scores poses by mutual information, on one level of detail at a time.
+class PoseScorer {
+ public:
+  using Gradient = MutualInformation::Gradient;
+
+  /// Overwrites the workspace, except for the full images. With `ignores_shading`, all levels but the finest leave out
+  /// the broadest changes of intensity, which can share more information than two contrasts do.
+  PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source, const AlignedVolume& target,
+             bool ignores_shading);
+
+  /// Level 0 is the coarsest.
+  int levels() const { return static_cast<int>(spacings_.size()); }
+  void enter_level(int level);
+  /// Of the level's voxels, in millimetres.
+  double spacing() const { return spacing_; }
+
+  std::vector<PoseScore> score(std::span<const Affine> poses, Gradient gradient);
+
+ private:
+  /// A volume on the finest level, from which the others are made, and on the present one.
+  struct Pyramid {
+    Region region;
+    double contrast;
+    MaskedImage finest{};
+    MaskedImage room{};
+    Planes room_without_shading{};
+    MaskedImage level{};
+    double level_contrast = 0;
+    Affine world_to_level{};
+  };
+
+  Planes borrow(const Size3& size, int components, Format format);
+  MaskedImage room_for(const MaskedImage& full, const Size3& size);
+  MaskedImage reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room);
+  Pyramid pyramid_of(const AlignedVolume& volume);
+  void remove_shading(Pyramid& pyramid);
+  Size3 cloud_at(double spacing) const;
+
+  Device& device_;
+  const Workspace& workspace_;
+  std::vector<Buffer> idle_buffers_;
+  std::vector<double> spacings_;
+  bool ignores_shading_;
+  Pyramid source_;
+  Pyramid target_;
+  Planes cloud_;
+  MutualInformation meter_;
+  double spacing_ = 0;
+  Bins bins_{};
+};
+
+}  // namespace voxflow

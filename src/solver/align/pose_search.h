@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "solver/align/pose_scorer.h"
+#include "solver/problem.h"
+
+namespace voxflow {
+
+/// The rigid or affine map from the source's points to the target's, as the options ask. Nothing if the volumes share
+/// no information, or if the headers' alignment comes within the options' margin.
+std::optional<Affine> search_pose(const Problem& problem, const AlignedVolume& source, const AlignedVolume& target);
+
+}  // namespace voxflow

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/geometry/box.h"
+#include "device/device.h"
+
+namespace voxflow {
+
+/// Planes that are too large for the device, in its order of axes. Copies share their values.
+class HostPlanes {
+ public:
+  HostPlanes() = default;
+  /// All zero.
+  HostPlanes(const Size3& size, int components);
+
+  explicit operator bool() const { return values_ != nullptr; }
+  const Size3& size() const { return size_; }
+  int components() const { return static_cast<int>(values_->size()); }
+  const std::vector<float>& operator[](int component) const { return (*values_)[component]; }
+
+  HostPlanes crop(const Box& box) const;
+  /// Moves one component out, and leaves it empty.
+  HostPlanes take(int component);
+
+  /// `dense` has room for one component of the box, as floats.
+  void load(Device& device, const Box& box, const Buffer& dense, const Planes& target) const;
+  Planes load(Device& device, const Box& box, Format format) const;
+
+  /// Takes the voxels `core` from planes that cover the voxels `covered`. `dense` has room for all their components.
+  void store(Device& device, const Planes& source, const Box& covered, const Box& core, const Buffer& dense);
+  void store(Device& device, const Planes& source, const Box& covered, const Box& core);
+
+ private:
+  Size3 size_{};
+  std::shared_ptr<std::vector<std::vector<float>>> values_;
+};
+
+}  // namespace voxflow

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "solver/options/options.h"
+
+namespace voxflow {
+
+struct Preset {
+  std::string_view purpose;
+  Options options;
+};
+
+const std::vector<Preset>& presets();
+
+/// Throws a UsageError that lists the presets if there is none of this name.
+const Options& preset(std::string_view name);
+
+/// Sets `align_margin` to 0, unless the user has changed it from the preset's.
+void drop_preset_margin(Options& options);
+
+}  // namespace voxflow
