@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
 
+set(VOXFLOW_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Where the tests keep compiled kernels; checkouts may share it")
+# The slowest start first, so that none is left to run alone at the end.
+set(slow_tests ops device solver cli)
+
 # Makes the program <name>_tests from the sources in this folder; further arguments are libraries.
 function(voxflow_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -11,10 +15,12 @@ function(voxflow_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
   # As in the program: PoCL's cache is not shared between processes, and it compiles each kernel once.
   set(cache ${PROJECT_BINARY_DIR}/test-cache)
-  set(environment XDG_CACHE_HOME=${cache} POCL_CACHE_DIR=${cache}/pocl-${name} POCL_WORK_GROUP_SPECIALIZATION=0)
+  set(environment XDG_CACHE_HOME=${VOXFLOW_TEST_CACHE} POCL_CACHE_DIR=${cache}/pocl-${name} POCL_WORK_GROUP_SPECIALIZATION=0)
   # Keeps out the user's own tuning.
   list(APPEND environment XDG_CONFIG_HOME=${cache}/config)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  list(FIND slow_tests ${name} rank)
+  math(EXPR cost "${rank} + 1")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" COST ${cost})
 endfunction()
 
 function(add_test_folders)
