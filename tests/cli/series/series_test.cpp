@@ -105,11 +105,15 @@ TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
     for (float& voxel : volume.voxels) voxel += frame < 2 ? 0 : static_cast<float>(1.3 * std::ldexp(random(), -32));
     return volume;
   });
-  ASSERT_TRUE(succeeded(voxflow({"series", "in.mha", "-o", "out", "--max-levels", "1", "--warps", "6"})));
+  // The noise is three times the texture. The usual lambda fits it, and strays over a voxel even from the true field.
+  ASSERT_TRUE(
+      succeeded(voxflow({"series", "in.mha", "-o", "out", "--max-levels", "1", "--warps", "6", "--lambda", "0.3"})));
   const Words similarity = column("similarity_after");
-  ASSERT_LT(std::stod(similarity[9]), std::stod(similarity[1]) / 2);
   // Six warps move at most 2.3 voxels, so a start that stayed at frame 1 would end over 3.7 voxels short.
-  EXPECT_LT(error_of_frame(9, 9), 3);
+  for (int frame = 2; frame < 10; ++frame) {
+    ASSERT_LT(std::stod(similarity[frame]), std::stod(similarity[1]) / 2) << frame;
+    EXPECT_LT(error_of_frame(frame, frame), 1) << frame;
+  }
 }
 
 TEST_F(Series, HoldsStillOverBlankFrames) {
