@@ -90,7 +90,9 @@ TEST_F(RandomInputs, EndInAFiniteFieldOrAClearRefusal) {
     const Files before = files();
     const Outcome outcome = voxflow({"register", "fixed.mha", "moving.mha", "-o", output, "--json", "/dev/stdout"});
     if (outcome.status != 0) {
-      EXPECT_TRUE(refused(outcome, before, 3, {".mha"}));
+      // Two thin grids may cross without a voxel in common. Nothing else is a reason.
+      EXPECT_NE(seed % 3, 0);
+      EXPECT_TRUE(refused(outcome, before, 3, {".mha", "no usable voxel of the fixed volume meets"}));
       continue;
     }
     ++fields;
@@ -102,7 +104,7 @@ TEST_F(RandomInputs, EndInAFiniteFieldOrAClearRefusal) {
     }
     EXPECT_EQ(nlohmann::json::parse(outcome.out).at("folded_voxels"), 0);
   }
-  EXPECT_GT(fields, cases * 3 / 4);
+  EXPECT_GT(fields, cases * 9 / 10);
 }
 
 }  // namespace

@@ -70,6 +70,7 @@ TEST_F(Register, ReportsTheRunAsJson) {
   EXPECT_EQ(report.at("jacobian").at("max").get<float>(), greatest);
   EXPECT_EQ(report.at("folded_voxels"), 0);
   EXPECT_GT(report.at("peak_device_bytes"), 3 * sizeof(float) * load_field().grid.voxels());
+  for (const char* stage : {"start", "read", "solve", "write"}) EXPECT_GT(report.at("seconds").at(stage), 0) << stage;
   for (const char* stage : {"start", "read", "affine", "solve", "write"}) {
     EXPECT_GE(report.at("seconds").at(stage), 0) << stage;
     EXPECT_LE(report.at("seconds").at(stage), report.at("seconds").at("total")) << stage;

@@ -65,7 +65,9 @@ TEST(Alignment, RecoversStretchAndShearInEveryConfiguration) {
   const Grid around_body = centered_grid({22, 26, 18});
   for (const Configuration& on : configurations()) {
     if (on.stencils_only) continue;
-    EXPECT_LT(error(aligned(bodies(truth), Align::Affine, 0, on), truth, around_body), 0.5) << on.name;
+    const Affine found = aligned(bodies(truth), Align::Affine, 0, on);
+    EXPECT_LT(error(found, truth, around_body), 0.5) << on.name;
+    EXPECT_LT(error(found, truth), 1) << on.name;
   }
 }
 

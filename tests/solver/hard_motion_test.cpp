@@ -26,14 +26,15 @@ class SmallBody : public testing::TestWithParam<double> {};
 
 TEST_P(SmallBody, ThatMovedThreeRadiiIsFoundOnlyByTheSearch) {
   const Pair pair{body_at(body_start, GetParam()), body_at(body_start + body_travel, GetParam())};
-  const auto error_in_body = [&](const Field& field) {
+  const auto error_in_body = [&](const Field& field, double radius = body_radius - 1) {
     return mean_distance(field.grid, map_of(field), Affine{.offset = body_travel},
-                         [](const Vec3& point) { return norm(point - body_start) < body_radius - 1; });
+                         [&](const Vec3& point) { return norm(point - body_start) < radius; });
   };
   Options options = preset("sliding");
   const Registration result = solve(pair, options);
   // A background with texture shows that it stayed, and no field without folds can follow both it and the body's rim.
-  EXPECT_LT(noted("searched", error_in_body(result.field)), GetParam() == 0 ? 0.5 : 1.5);
+  EXPECT_LT(noted("searched", error_in_body(result.field)), GetParam() == 0 ? 0.5 : 1);
+  EXPECT_LT(noted("core", error_in_body(result.field, body_radius / 2)), 0.5);
   EXPECT_EQ(result.summary.folded_voxels, 0);
   options.search = 0;
   EXPECT_GT(noted("pyramid", error_in_body(solve(pair, options).field)), body_radius);
@@ -65,7 +66,10 @@ TEST(Sliding, WithLittleSmoothingKeepsABoundarySharperThanMotionDoes) {
                    return std::abs(point[0]) < 4 && std::abs(point[2]) < 16;
                  }));
   };
-  EXPECT_LT(error_at_boundary("sliding", 1), error_at_boundary("motion", Options{}.step_sigma));
+  const double error = error_at_boundary("sliding", 1);
+  EXPECT_LT(error, error_at_boundary("motion", Options{}.step_sigma));
+  // A straight ramp across these eight voxels would be one voxel off.
+  EXPECT_LT(error, 1);
 }
 
 /// Gaussian grains about four voxels across, as in digital volume correlation.
@@ -89,13 +93,14 @@ Volume speckle(const Vec3& shift) {
   return volume;
 }
 
-// Grains enter and leave at the faces, so as in any such study the measurement keeps away from them.
+// Grains enter and leave at the faces, so as in any such study the measurement keeps one grain away.
 TEST(Speckle, GivesShiftsWithinAFiftiethOfAVoxel) {
   const Volume still = speckle({});
   for (const Vec3& shift : {Vec3(0.1, 0, 0), Vec3(0.25, -0.75, 0.3), Vec3(0.5, 0.5, -0.5), Vec3(2.2, -1.4, 0.85)}) {
     const Field field = solve({still, speckle(shift)}).field;
     const Affine truth{.offset = shift};
-    EXPECT_LT(noted(fmt::format("shift_{}", shift[0]), field_error(field, truth, 6).mean), 0.02);
+    EXPECT_LT(noted(fmt::format("shift_{}", shift[0]), field_error(field, truth, 4).mean), 0.02);
+    EXPECT_LT(noted(fmt::format("with_faces_{}", shift[0]), field_error(field, truth).mean), 0.05);
   }
 }
 

@@ -209,7 +209,8 @@ TEST(Registration, RepeatsBitForBitAndAgreesAcrossSchedules) {
     EXPECT_EQ(result.summary.half_storage, is_half);
     // Trust ends abruptly at the border, so coarser rounding can move a few voxels there much further than the rest.
     const FieldError error = field_error(result.field, usual);
-    EXPECT_LT(recorded(configuration.name, is_half ? error.mean : error.greatest), is_half ? 0.01 : 1e-3);
+    EXPECT_LT(recorded(configuration.name, error.greatest), is_half ? 0.1 : 1e-3);
+    EXPECT_LT(error.mean, 0.005);
     EXPECT_TRUE(register_pair(shared_device(configuration), pair, options).field.components == result.field.components);
   }
 }
