@@ -30,7 +30,7 @@ bool needs_quotes(const std::string& cell, char separator) {
 
 std::string csv_line(std::vector<std::string> cells, char separator) {
   for (std::string& cell : cells) {
-    if (needs_guard(cell)) cell.insert(0, "'");
+    if (needs_guard(cell)) cell.insert(cell.begin(), '\'');
   }
   return unguarded_line(cells, separator);
 }

@@ -52,10 +52,12 @@ TiffAxes imagej_axes(const KeyValues& entries, const TiffContext& context) {
   if (order.starts_with("xy")) order.erase(0, 2);
   if (!std::ranges::is_permutation(order, std::string_view("czt")))
     throw FileFault("its ImageJ description has the unknown order \"{:.80}\"", order);
-  TiffAxes axes(3);
-  axes[2 - order.find('c')] = {'C', channels};
-  axes[2 - order.find('z')] = {'Z', slices};
-  axes[2 - order.find('t')] = {'T', frames};
+  TiffAxes axes;
+  for (auto letter = order.rbegin(); letter != order.rend(); ++letter) {
+    axes.push_back(*letter == 'c'   ? TiffAxis{'C', channels}
+                   : *letter == 'z' ? TiffAxis{'Z', slices}
+                                    : TiffAxis{'T', frames});
+  }
   return axes;
 }
 
