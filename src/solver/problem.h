@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "solver/deform/initial_field.h"
 #include "solver/pyramid/image_pyramid.h"
 #include "solver/registration.h"
 
@@ -24,7 +23,7 @@ struct Problem {
   ImagePyramid& moving;
   const Observer& observer;
   std::span<ChannelPyramids> further_channels{};
-  InitialField* initial_field = nullptr;
+  const Field* initial_field = nullptr;
 };
 
 }  // namespace voxflow

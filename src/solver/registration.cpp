@@ -45,10 +45,8 @@ Registration register_whole(Device& device, const Pair& pair, const Options& opt
     const auto number = static_cast<int>(further.size() + 1);
     further.push_back({{fixed, number, channel.fixed}, {moving, number, channel.moving}, channel.weight});
   }
-  std::optional<InitialField> initial_field;
-  if (const Field* earlier = std::get_if<Field>(&pair.start)) initial_field.emplace(device, *earlier, levels.back());
   const Problem problem{
-      device, options, levels, workspace, fixed, moving, observer, further, initial_field ? &*initial_field : nullptr};
+      device, options, levels, workspace, fixed, moving, observer, further, std::get_if<Field>(&pair.start)};
   summary.seconds.transfer = lap();
 
   prepare_both(fixed, moving, options);
@@ -57,7 +55,7 @@ Registration register_whole(Device& device, const Pair& pair, const Options& opt
   result.looseness = uses[0].looseness;
   summary.seconds.solve = lap();
 
-  summary.alignment = checked_alignment(pair, problem.initial_field, [&] { return find_alignment(problem); });
+  summary.alignment = checked_alignment(pair, [&] { return find_alignment(problem); });
   summary.seconds.affine = lap();
 
   solve_deformation(problem, uses, summary.alignment, wanted.energies ? &summary.energies : nullptr);

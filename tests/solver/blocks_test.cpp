@@ -111,10 +111,63 @@ TEST(Blocks, ContinueFromAField) {
   ASSERT_GT(field_error(solve(pair, one_level).field, truth, 4).mean, 1);
   pair.start = field_of(centered_grid({80, 26, 14}, {3, 3, 3}), far);
   const auto [unsplit, split] = whole_and_split(pair, one_level);
-  EXPECT_LT(noted("field", field_error(split.field, unsplit.field).mean), 0.05);
+  EXPECT_LT(noted("field", field_error(split.field, unsplit.field).mean), 0.01);
   EXPECT_LT(noted("truth", field_error(split.field, truth, 4).mean), 0.2);
   EXPECT_NEAR(split.summary.similarity_after, unsplit.summary.similarity_after, 0.01);
   EXPECT_EQ(split.summary.alignment, unsplit.summary.alignment);
+}
+
+TEST(Blocks, ContinueOnEveryLevelFromAFieldThatMovesFar) {
+  const Grid thick = centered_grid({240, 24, 12}, {1, 1, 2.5});
+  // Farther than a halo, even without its affine part.
+  const PointMap far = [](const Vec3& x) { return x + Vec3(40, 35 * std::sin(x[0] / 30), 0); };
+  Pair pair =
+      tissue_pair([&](const Vec3& x) { return far(bending(x)); }, thick, centered_grid({230, 76, 14}, {1.5, 1.5, 2.5}));
+  pair.start = field_of(thick, far);
+  for (const std::string_view kernels : {"rows", "fused_half"}) {
+    const auto [unsplit, split] = whole_and_split(pair, {.warps = {{2}}}, {}, kernels);
+    EXPECT_LT(noted(std::string(kernels), field_error(split.field, unsplit.field).mean), 0.01);
+  }
+}
+
+TEST(Blocks, ContinueFromAFieldOnATurnedGridThatCoversOnlyAPart) {
+  const PointMap earlier = [](const Vec3& x) { return 1.03 * ripple({1.5, -1.5, 1}, 24)(x); };
+  Pair pair = tissue_pair([&](const Vec3& x) { return earlier(bending(x)); }, long_fixed, long_moving);
+  pair.start = field_of(centered_grid({20, 16, 60}, {2, 2.5, 2}, Mat3::rotation({0.1, 1.5, 0})), earlier);
+  const auto [unsplit, split] = whole_and_split(pair, {});
+  EXPECT_LT(noted("field", field_error(split.field, unsplit.field).mean), 0.01);
+
+  // As the trial of edges measures a field.
+  const auto [measured, measured_in_blocks] = whole_and_split(pair, {.warps = {{0}}});
+  EXPECT_LT(noted("unchanged", field_error(measured_in_blocks.field, measured.field).greatest), 1e-3);
+  EXPECT_NEAR(measured_in_blocks.summary.similarity_after, measured.summary.similarity_after, 0.01);
+}
+
+TEST(Blocks, NeedNoMoreMemoryForTheTrialOfEdges) {
+  const Grid rod = centered_grid({24, 24, 120});
+  Pair pair = tissue_pair(bending, rod, rod);
+  pair.fixed_mask = painted(rod, [](const Vec3& x) { return std::abs(x[0]) < 8; });
+  const Options brief{.max_levels = 1, .warps = {{1}}};
+  const Registration unsplit = solve(pair, brief);
+  ASSERT_NE(unsplit.looseness, Looseness::None);
+  // The trial measures each result as an initial field, for which these blocks have no room.
+  constexpr std::size_t limit = 7 << 20;
+  EXPECT_LT(noted("field", field_error(solve_within(limit, pair, brief).field, unsplit.field).mean), 0.01);
+  pair.start = unsplit.field;
+  EXPECT_THROW(solve_within(limit, pair, brief), DeviceError);
+}
+
+TEST(Blocks, MeetTheInitialFieldBeyondTheirHalo) {
+  const Grid rod = centered_grid({400, 24, 24});
+  const PointMap earlier = ripple({0, 1.5, 1.5}, 50);
+  const PointMap truth = [&](const Vec3& x) { return earlier(x + Vec3(40, 0, 0)); };
+  const auto scene = [&](const Vec3& x) { return tissue(x) + 3 * std::sin(x[0] / 45); };
+  Pair pair{painted(rod, [&](const Vec3& x) { return scene(truth(x)); }), painted(rod, scene)};
+  pair.start = field_of(rod, earlier);
+  const auto [unsplit, split] =
+      whole_and_split(pair, {.residual = Residual::Raw, .coarsest = 1, .warps = {{12, 6, 2, 2}}});
+  ASSERT_GT(noted("moved", field_error(unsplit.field, earlier).mean), 24);
+  EXPECT_LT(noted("field", field_error(split.field, unsplit.field).mean), 0.01);
 }
 
 TEST(Blocks, HaveTheirFoldsRepaired) {

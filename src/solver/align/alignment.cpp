@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/geometry/closest_affine.h"
 #include "core/geometry/overlap.h"
 #include "solver/align/pose_search.h"
 #include "solver/align/pose_starts.h"
@@ -35,6 +36,14 @@ std::optional<Affine> search_either_way(const Problem& problem) {
   return backwards ? std::optional(inverse(*backwards)) : std::nullopt;
 }
 
+std::optional<Affine> alignment_of_start(const Pair& pair) {
+  if (const Affine* affine = std::get_if<Affine>(&pair.start)) return *affine;
+  const Field* field = std::get_if<Field>(&pair.start);
+  if (field == nullptr) return std::nullopt;
+  if (!overlap(pair.fixed.grid, field->grid, {})) throw UnusableStart("it does not overlap the fixed volume");
+  return closest_affine(*field);
+}
+
 }  // namespace
 
 Affine find_alignment(const Problem& problem) {
@@ -45,14 +54,14 @@ Affine find_alignment(const Problem& problem) {
   return search_either_way(problem).value_or(plain_start(fixed, moving));
 }
 
-Affine checked_alignment(const Pair& pair, const InitialField* initial_field, const std::function<Affine()>& find) {
-  const Affine* given = initial_field != nullptr ? &initial_field->affine() : std::get_if<Affine>(&pair.start);
-  if (given != nullptr && !(determinant(given->linear) > 0)) throw UnusableStart("it mirrors or flattens space");
-  const Affine alignment = given != nullptr ? *given : find();
+Affine checked_alignment(const Pair& pair, const std::function<Affine()>& find) {
+  const std::optional<Affine> given = alignment_of_start(pair);
+  if (given && !(determinant(given->linear) > 0)) throw UnusableStart("it mirrors or flattens space");
+  const Affine alignment = given ? *given : find();
   if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return alignment;
-  throw NoOverlap(fmt::format(
-      "the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use --align",
-      given != nullptr ? " after --init" : "", describe_extent(pair.fixed.grid), describe_extent(pair.moving.grid)));
+  throw NoOverlap(
+      fmt::format("the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use --align",
+                  given ? " after --init" : "", describe_extent(pair.fixed.grid), describe_extent(pair.moving.grid)));
 }
 
 }  // namespace voxflow

@@ -1,8 +1,10 @@
 #include "solver/blocks/block_images.h"
 
+#include "ops/basic/arithmetic.h"
 #include "ops/basic/transfer.h"
 #include "ops/image/blur.h"
 #include "ops/image/pyramid.h"
+#include "solver/deform/initial_field.h"
 
 namespace voxflow {
 namespace {
@@ -83,15 +85,20 @@ std::pair<HostImage, Survey> prepared_image(const BlockJob& job, const BlockSour
   return {host, survey};
 }
 
-HostPlanes reduced_planes(const BlockJob& job, const HostPlanes& full, const Size3& size) {
-  if (!full || full.size() == size) return full;
+/// Of an image, or of a field whose vectors are then multiplied by `of_vector`.
+HostPlanes reduced_planes(const BlockJob& job, const HostPlanes& full, const Size3& size,
+                          const std::optional<Mat3>& of_vector = {}) {
+  if (!full || (full.size() == size && !of_vector)) return full;
+  const Format format = of_vector ? Format::Float : job.format;
   const Rescaling rescaling = Rescaling::reducing(full.size(), size);
-  HostPlanes reduced(size, 1);
-  for (const Box& box : job.blocks(size, 5 * sizeof(float), [&](const Box& part) { return rescaling.needs(part); })) {
-    const Planes source = full.load(job.device, rescaling.needs(box), job.format);
-    const Planes target = job.device.allocate(box.size, 1, job.format);
+  const auto needed = [&](const Box& part) { return rescaling.needs(part); };
+  HostPlanes reduced(size, full.components());
+  for (const Box& box : job.blocks(size, 5 * sizeof(float) * full.components(), needed)) {
+    const Planes source = full.load(job.device, needed(box), format);
+    const Planes target = job.device.allocate(box.size, full.components(), format);
     rescaling.part(box).apply(job.device, source, target, {job.device.allocate(source.bytes())},
                               {job.device.allocate(source.bytes())});
+    if (of_vector) map_field(job.device, target, *of_vector, {0 * Mat3{}}, target);
     reduced.store(job.device, target, box, box);
   }
   return reduced;
@@ -140,6 +147,31 @@ HostChannel reduce_in_blocks(const BlockJob& job, const HostChannel& full, const
     return HostImage{reduced_planes(job, image.image, grid.size), reduced_planes(job, image.mask, grid.size)};
   };
   return {reduced(full.fixed, level.fixed), reduced(full.moving, level.moving), full.use};
+}
+
+HostPlanes rest_in_blocks(const BlockJob& job, const Field& field, const Affine& alignment, const Level& finest) {
+  const auto covering = [&](const Box& box) { return box_covering(field.grid, cropped(finest.fixed, box), 1); };
+  const auto needed = [&](Box box) {
+    const Size3 uploaded = canonical(cropped(field.grid, covering(box))).size;
+    for (int axis = 0; axis < 3; ++axis) box.size[axis] = std::max(box.size[axis], uploaded[axis]);
+    return box;
+  };
+  HostPlanes rest(finest.fixed.size, 3);
+  for (const Box& box : job.blocks(rest.size(), 7 * sizeof(float), needed)) {
+    Field part = zero_field(cropped(field.grid, covering(box)));
+    for (int axis = 0; axis < 3; ++axis) {
+      copy_box({pixels_of(field.components[axis]), field.grid.size, covering(box)},
+               {pixels_of(part.components[axis]), part.grid.size});
+    }
+    Level block = finest;
+    block.fixed = cropped(finest.fixed, box);
+    rest.store(job.device, rest_of(job.device, part, alignment, block), box, box);
+  }
+  return rest;
+}
+
+HostPlanes reduce_in_blocks(const BlockJob& job, const HostPlanes& field, const Level& finest, const Level& level) {
+  return level.number == finest.number ? field : reduced_planes(job, field, level.fixed.size, level.units_from(finest));
 }
 
 }  // namespace voxflow

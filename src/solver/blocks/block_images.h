@@ -36,4 +36,10 @@ std::vector<HostChannel> prepare_in_blocks(const BlockJob& job, const Pair& pair
 /// Gives what ImagePyramid::at() gives.
 HostChannel reduce_in_blocks(const BlockJob& job, const HostChannel& full, const Level& level);
 
+/// Gives what rest_of() gives.
+HostPlanes rest_in_blocks(const BlockJob& job, const Field& field, const Affine& alignment, const Level& finest);
+
+/// A field of the finest level, on the grid and in the units of `level`. An empty one stays so.
+HostPlanes reduce_in_blocks(const BlockJob& job, const HostPlanes& field, const Level& finest, const Level& level);
+
 }  // namespace voxflow

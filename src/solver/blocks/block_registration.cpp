@@ -8,7 +8,6 @@
 #include "ops/image/pyramid.h"
 #include "solver/align/alignment.h"
 #include "solver/blocks/block_results.h"
-#include "solver/blocks/block_start.h"
 #include "solver/blocks/block_walk.h"
 #include "solver/deform/deformable.h"
 #include "solver/deform/search.h"
@@ -61,7 +60,7 @@ Affine align_reduced(const BlockJob& job, const HostChannel& full, const std::ve
 HostPlanes raised_part(Device& device, const HostPlanes& coarse, const Level& from, const Level& to, const Box& box) {
   const Rescaling rescaling = Rescaling::raising(from.fixed.size, to.fixed.size);
   const Planes source = coarse.load(device, rescaling.needs(box), Format::Float);
-  map_field(device, source, inverse(to.units_to_world()) * from.units_to_world(), {0 * Mat3{}}, source);
+  map_field(device, source, to.units_from(from), {0 * Mat3{}}, source);
   // Along an axis that the levels share, the source has one voxel more than the box.
   const auto room = [&] { return device.allocate({box.size[0], box.size[1] + 1, box.size[2] + 1}, 3); };
   const Planes scratch = room();
@@ -73,8 +72,10 @@ HostPlanes raised_part(Device& device, const HostPlanes& coarse, const Level& fr
 }
 
 HostPlanes solve_in_blocks(const BlockJob& job, const std::vector<HostChannel>& full, const std::vector<Level>& levels,
-                           const Affine& alignment, const Observer& observer, bool logs_energy, Summary& summary) {
+                           const Field* start, const Observer& observer, bool logs_energy, Summary& summary) {
   const Options& options = job.options;
+  const Affine& alignment = summary.alignment;
+  const HostPlanes rest = start != nullptr ? rest_in_blocks(job, *start, alignment, levels.back()) : HostPlanes();
   Progress progress(job.device, options, levels, observer);
   HostPlanes coarse;
   for (const Level& level : levels) {
@@ -84,20 +85,26 @@ HostPlanes solve_in_blocks(const BlockJob& job, const std::vector<HostChannel>& 
     const auto start_in = [&](const Box& box) {
       return coarse ? raised_part(job.device, coarse, *(&level - 1), level, box) : HostPlanes(box.size, 3);
     };
-    const double travel =
-        std::min(block_halo, options.cap > 0 ? options.cap * options.warps.at(level.number) : INFINITY);
+    const int warps = options.warps.at(level.number);
+    const bool is_finest = &level == &levels.back();
+    BlockWalk walk{job, level, channels, alignment, start_in, warps > 0 ? block_halo : 0};
+    walk.travel = std::min(walk.halo, options.cap > 0 ? options.cap * warps : INFINITY);
+    if (warps > 0 || logs_energy || is_finest) walk.rest = reduce_in_blocks(job, rest, levels.back(), level);
     HostPlanes field(level.fixed.size, 3);
     bool has_searched = false;
     summary.blocks = 0;
-    BlockWalk{job, level, channels, alignment, start_in, block_halo, travel}.visit([&](const LoadedBlock& block) {
+    walk.visit([&](const LoadedBlock& block) {
       const bool is_whole = block.core.size == level.fixed.size && block.level.moving.size == level.moving.size;
-      const LevelTask task{job.device,     options,  block.level, block.workspace.planes(block.level, options.window),
-                           block.channels, alignment};
+      const LevelTask task{
+          job.device,     options,   block.level,        block.workspace.planes(block.level, options.window),
+          block.channels, alignment, block.initial_field};
       has_searched = is_whole && &level == search_level(levels, options);
       solve_level(
           task, has_searched, [&] { progress.count_warp(level, block.core.voxels()); },
           is_whole && logs_energy ? &summary.energies : nullptr);
-      field.store(job.device, task.planes.field, block.padded, block.core, block.workspace.buffer(Workspace::Dual));
+      const Planes& own = task.planes.field;
+      field.store(job.device, is_finest ? block.initial_field.after(job.device, level, own) : own, block.padded,
+                  block.core, block.workspace.buffer(Workspace::Dual));
       ++summary.blocks;
     });
     if (&level == search_level(levels, options) && !has_searched && observer.warn)
@@ -105,19 +112,6 @@ HostPlanes solve_in_blocks(const BlockJob& job, const std::vector<HostChannel>& 
     coarse = field;
   }
   return coarse;
-}
-
-/// `channels` are those of the finest level.
-HostPlanes continue_in_blocks(const BlockJob& job, std::vector<HostChannel> channels, std::vector<Level> levels,
-                              const Field& start, const Observer& observer, bool logs_energy, Summary& summary) {
-  const Level& finest = levels.back();
-  const HostPlanes deformation = deformation_of_start(job.device, start, finest, summary.alignment);
-  for (HostChannel& channel : channels)
-    channel = warped_in_blocks(job, finest, channel, summary.alignment, deformation);
-  for (Level& level : levels) level.moving = level.fixed;
-  HostPlanes field = solve_in_blocks(job, channels, levels, {}, observer, logs_energy, summary);
-  append_in_blocks(job.device, finest, deformation, field);
-  return field;
 }
 
 BlockJob block_job_on(Device& device, const Options& options) {
@@ -131,15 +125,15 @@ void require_room_for_job(Device& device, JobShape shape, const Options& options
   if (!plan_memory(device, shape, options, wanted).in_blocks) return;
   require_room_for_blocks(block_job_on(device, options),
                           plan_levels(canonical(shape.fixed), canonical(shape.moving), options),
-                          1 + shape.further_volumes.size() / 2, block_halo);
+                          1 + shape.further_volumes.size() / 2, shape.start_field.has_value(), block_halo);
 }
 
 Registration register_in_blocks(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                                 const Observer& observer) {
   const BlockJob job = block_job_on(device, options);
   const std::vector<Level> levels = plan_levels(pair, options);
-  require_room_for_blocks(job, levels, pair.further_channels.size() + 1, block_halo);
   const Field* start = std::get_if<Field>(&pair.start);
+  require_room_for_blocks(job, levels, pair.further_channels.size() + 1, start != nullptr, block_halo);
 
   Registration result{};
   Summary& summary = result.summary;
@@ -149,23 +143,12 @@ Registration register_in_blocks(Device& device, const Pair& pair, const Options&
   result.looseness = channels[0].use.looseness;
   summary.seconds.solve = watch.lap();
 
-  summary.alignment = start != nullptr ? alignment_of_start(pair, *start) : checked_alignment(pair, nullptr, [&] {
-    return align_reduced(job, channels[0], levels, summary);
-  });
+  summary.alignment = checked_alignment(pair, [&] { return align_reduced(job, channels[0], levels, summary); });
   summary.seconds.affine = watch.lap();
 
+  HostPlanes field = solve_in_blocks(job, channels, levels, start, observer, wanted.energies, summary);
   // A moving volume with smaller voxels than the fixed one is reduced even on the finest level.
-  const auto reduce_to_finest = [&] {
-    for (HostChannel& channel : channels) channel = reduce_in_blocks(job, channel, levels.back());
-  };
-  HostPlanes field;
-  if (start != nullptr) {
-    reduce_to_finest();
-    field = continue_in_blocks(job, channels, levels, *start, observer, wanted.energies, summary);
-  } else {
-    field = solve_in_blocks(job, channels, levels, summary.alignment, observer, wanted.energies, summary);
-    reduce_to_finest();
-  }
+  for (HostChannel& channel : channels) channel = reduce_in_blocks(job, channel, levels.back());
   if (!options.allow_folds) unfold_in_blocks(job, levels.back(), observer.warn, field);
   summary.seconds.solve += watch.lap();
 

@@ -12,6 +12,7 @@ struct LoadedBlock {
   Level level;  ///< With both grids cut to the block.
   const Workspace& workspace;
   std::vector<ChannelImages> channels;
+  InitialField initial_field;
 };
 
 /// Takes one level through the device in the largest blocks that fit.
@@ -23,11 +24,13 @@ struct BlockWalk {
   std::function<HostPlanes(const Box&)> field_in;  ///< In the level's units.
   double halo = 0;                                 ///< In units.
   double travel = 0;                               ///< How much farther the field may come to point, in units.
+  HostPlanes rest{};                               ///< Of an initial field, on this level; may be empty.
 
   void visit(const std::function<void(const LoadedBlock&)>& work) const;
 };
 
 /// Throws a DeviceError unless the device holds the smallest block of a walk with this halo, on each level.
-void require_room_for_blocks(const BlockJob& job, const std::vector<Level>& levels, std::size_t channels, double halo);
+void require_room_for_blocks(const BlockJob& job, const std::vector<Level>& levels, std::size_t channels,
+                             bool has_initial_field, double halo);
 
 }  // namespace voxflow

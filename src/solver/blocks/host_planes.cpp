@@ -16,12 +16,6 @@ HostPlanes HostPlanes::crop(const Box& box) const {
   return part;
 }
 
-HostPlanes HostPlanes::take(int component) {
-  HostPlanes single(size_, 0);
-  single.values_->push_back(std::move((*values_)[component]));
-  return single;
-}
-
 void HostPlanes::load(Device& device, const Box& box, const Buffer& dense, const Planes& target) const {
   for (int c = 0; c < components(); ++c) upload_box(device, {pixels_of((*this)[c]), size_, box}, dense, target, c);
 }

@@ -18,8 +18,6 @@ class HostPlanes {
   const std::vector<float>& operator[](int component) const { return (*values_)[component]; }
 
   HostPlanes crop(const Box& box) const;
-  /// Moves one component out, and leaves it empty.
-  HostPlanes take(int component);
 
   /// `dense` has room for one component of the box, as floats.
   void load(Device& device, const Box& box, const Buffer& dense, const Planes& target) const;

@@ -12,7 +12,7 @@ namespace {
 void carry_field_up(const Problem& problem, const Level& from, const Level& to) {
   const Planes coarse = problem.workspace.planes(from, problem.options.window).field;
   const LevelPlanes fine = problem.workspace.planes(to, problem.options.window);
-  map_field(problem.device, coarse, inverse(to.units_to_world()) * from.units_to_world(), {0 * Mat3{}}, coarse);
+  map_field(problem.device, coarse, to.units_from(from), {0 * Mat3{}}, coarse);
   raise_resolution(problem.device, coarse, fine.field, fine.spare_field, fine.unknowns.dual);
 }
 
@@ -23,11 +23,21 @@ void remove_folds(const Problem& problem) {
                     problem.observer.warn);
 }
 
+/// Brings the finest level's `rest` to this one, in the buffers of `room`. Overwrites `spare_field` and the dual.
+InitialField initial_field_on(const Problem& problem, const Level& level, const Planes& rest,
+                              const InitialField& room) {
+  if (!rest) return {};
+  const LevelPlanes planes = problem.workspace.planes(level, problem.options.window);
+  const Planes reduced = room.rest.like(planes.field);
+  reduce_resolution(problem.device, rest, reduced, planes.spare_field, planes.unknowns.dual);
+  map_field(problem.device, reduced, level.units_from(problem.levels.back()), {0 * Mat3{}}, reduced);
+  return {reduced, room.total.like(planes.field)};
+}
+
 LevelTask task_of(const Problem& problem, const Level& level, const Affine& alignment,
-                  const std::vector<ChannelUse>& uses) {
-  LevelTask task{
-      problem.device, problem.options,      level, problem.workspace.planes(level, problem.options.window), {},
-      alignment,      problem.initial_field};
+                  const std::vector<ChannelUse>& uses, const InitialField& initial_field) {
+  LevelTask task{problem.device, problem.options, level, problem.workspace.planes(level, problem.options.window), {},
+                 alignment,      initial_field};
   const auto add = [&](ImagePyramid& fixed, ImagePyramid& moving) {
     task.channels.push_back({fixed.at(level.fixed.size), moving.at(level.moving.size), uses[task.channels.size()]});
   };
@@ -93,19 +103,27 @@ void solve_deformation(const Problem& problem, const std::vector<ChannelUse>& us
   const auto field_of = [&](const Level& level) {
     return problem.workspace.planes(level, problem.options.window).field;
   };
+  const Level& finest = problem.levels.back();
+  InitialField initial_field;
+  Planes rest;
+  if (problem.initial_field != nullptr) {
+    initial_field = {problem.device.allocate(finest.fixed.size, 3), problem.device.allocate(finest.fixed.size, 3)};
+    rest = rest_of(problem.device, *problem.initial_field, alignment, finest);
+  }
   const Planes coarsest = field_of(problem.levels.front());
   problem.device.zero(coarsest.buffer, coarsest.bytes());
   Progress progress(problem.device, problem.options, problem.levels, problem.observer);
   for (std::size_t i = 0; i < problem.levels.size(); ++i) {
     const Level& level = problem.levels[i];
     if (i > 0) carry_field_up(problem, problem.levels[i - 1], level);
+    initial_field = initial_field_on(problem, level, rest, initial_field);
     solve_level(
-        task_of(problem, level, alignment, uses), &level == search_level(problem.levels, problem.options),
+        task_of(problem, level, alignment, uses, initial_field),
+        &level == search_level(problem.levels, problem.options),
         [&] { progress.count_warp(level, level.fixed.voxels()); }, energies);
   }
-  const Planes field = field_of(problem.levels.back());
-  if (problem.initial_field != nullptr)
-    problem.device.copy(problem.initial_field->after(field).buffer, field.buffer, field.bytes());
+  const Planes field = field_of(finest);
+  if (rest) problem.device.copy(initial_field.after(problem.device, finest, field).buffer, field.buffer, field.bytes());
   if (!problem.options.allow_folds) remove_folds(problem);
 }
 

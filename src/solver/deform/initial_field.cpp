@@ -1,41 +1,33 @@
 #include "solver/deform/initial_field.h"
 
-#include "core/geometry/closest_affine.h"
-#include "core/geometry/overlap.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/transfer.h"
-#include "ops/image/pyramid.h"
-#include "solver/registration.h"
+#include "ops/warp.h"
 
 namespace voxflow {
 
-InitialField::InitialField(Device& device, const Field& field, const Level& finest)
-    : device_(device),
-      affine_(closest_affine(field)),
-      units_to_world_(finest.units_to_world()),
-      rest_(device.allocate(finest.fixed.size, 3)),
-      level_rest_(device.allocate(finest.fixed.size, 3)),
-      total_(device.allocate(finest.fixed.size, 3)) {
-  if (!overlap(finest.fixed, field.grid, {})) throw UnusableStart("it does not overlap the fixed volume");
+Planes rest_of(Device& device, const Field& field, const Affine& alignment, const Level& level) {
   const Grid grid = canonical(field.grid);
+  Planes rest = device.allocate(level.fixed.size, 3);
   const Planes given = upload(device, field);
-  const Affine to_units{inverse(affine_.linear * units_to_world_)};
+  const Affine to_units{inverse(alignment.linear * level.units_to_world())};
   map_field(device, given, to_units.linear,
-            to_units * Affine{Mat3{} - affine_.linear, -1 * affine_.offset} * grid.index_to_world(), given);
-  resample(device, given, grid.world_to_index() * finest.fixed.index_to_world(), {}, {}, std::nullopt, rest_);
+            to_units * Affine{Mat3{} - alignment.linear, -1 * alignment.offset} * grid.index_to_world(), given);
+  resample(device, given, grid.world_to_index() * level.fixed.index_to_world(), {}, {}, std::nullopt, rest);
+  return rest;
 }
 
-void InitialField::enter(const Level& level, const LevelPlanes& planes) {
-  level_spacing_ = level.spacing;
-  level_rest_ = level_rest_.like(planes.field);
-  total_ = total_.like(planes.field);
-  reduce_resolution(device_, rest_, level_rest_, planes.spare_field, planes.unknowns.dual);
-  map_field(device_, level_rest_, inverse(level.units_to_world()) * units_to_world_, {0 * Mat3{}}, level_rest_);
-}
-
-Planes InitialField::after(const Planes& field) {
-  compose(device_, field, INFINITY, level_rest_, level_spacing_, total_);
-  return total_;
+Planes InitialField::after(Device& device, const Level& level, const Planes& field) const {
+  if (!rest) return field;
+  if (first == Size3{} && rest.size() == field.size()) {
+    compose(device, field, INFINITY, rest, level.spacing, total);
+  } else {
+    // The same sum in two passes, as compose() takes both fields on one grid.
+    resample(device, rest, {.offset = Vec3(first[0], first[1], first[2])}, field, Mat3::diagonal(level.in_voxels(1)),
+             std::nullopt, total);
+    combine(device, 1, field, 1, total, total);
+  }
+  return total;
 }
 
 }  // namespace voxflow

@@ -1,33 +1,23 @@
 #pragma once
+// An earlier field that a registration continues from acts after the solver's own field u, so that coarse levels cannot
+// blur its detail: x ↦ alignment(q + rest(q)), with q = x + u(x). The alignment is the affine map closest to it.
 
 #include "core/image/volume.h"
-#include "solver/memory/workspace.h"
+#include "solver/pyramid/levels.h"
 
 namespace voxflow {
 
-/// An earlier field that a registration continues from. It acts after the solver's own field, so that coarse levels
-/// cannot blur its detail: x ↦ affine(q + rest(q)), with q = x + u(x).
-class InitialField {
- public:
-  InitialField(Device& device, const Field& field, const Level& finest);
+/// What remains of `field` without `alignment`, on the fixed grid and in the units of `level`.
+Planes rest_of(Device& device, const Field& field, const Affine& alignment, const Level& level);
 
-  /// The affine map closest to the field.
-  const Affine& affine() const { return affine_; }
+/// The earlier field on a level, or on a block of one. Empty if there is none.
+struct InitialField {
+  Planes rest{};   ///< In the level's units. For a block, the part that its field can reach.
+  Planes total{};  ///< Room for the result of after().
+  Size3 first{};   ///< The voxel of `rest` at which the block begins.
 
-  /// Prepares after() for this level. Overwrites the level's `spare_field` and dual.
-  void enter(const Level& level, const LevelPlanes& planes);
-
-  /// u(x) + rest(x + u(x)) on the level that was entered; valid until the next call.
-  Planes after(const Planes& field);
-
- private:
-  Device& device_;
-  Affine affine_;
-  Mat3 units_to_world_;
-  Vec3 level_spacing_;
-  Planes rest_;
-  Planes level_rest_;
-  Planes total_;
+  /// u(x) + rest(x + u(x)); valid until the next call.
+  Planes after(Device& device, const Level& level, const Planes& field) const;
 };
 
 }  // namespace voxflow

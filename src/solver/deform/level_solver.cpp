@@ -19,7 +19,6 @@ LevelSolver::LevelSolver(const LevelTask& task)
       to_moving_(level_.to_moving(task.alignment)),
       terms_{level_.spacing, options_.lambda * std::pow(options_.lambda_per_octave, level_.octave), options_.huber_tv,
              options_.huber_data, options_.tau} {
-  if (initial_field_ != nullptr) initial_field_->enter(level_, planes_);
   restart();
 }
 
@@ -43,8 +42,8 @@ Energy LevelSolver::current_energy() {
 }
 
 void LevelSolver::warp_channel(std::size_t channel, const Planes& field, const Planes& warped) {
-  warp(device_, initial_field_ != nullptr ? initial_field_->after(field) : field, level_.spacing, to_moving_,
-       channels_[channel].moving, channels_[channel].fixed.mask, warped);
+  warp(device_, initial_field_.after(device_, level_, field), level_.spacing, to_moving_, channels_[channel].moving,
+       channels_[channel].fixed.mask, warped);
 }
 
 // Only the rough part of the field so far is penalised, so that large smooth motion is free.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/iterate.h"
+#include "solver/deform/initial_field.h"
 #include "solver/problem.h"
 
 namespace voxflow {
@@ -19,7 +20,7 @@ struct LevelTask {
   LevelPlanes planes;
   std::vector<ChannelImages> channels;
   Affine alignment;
-  InitialField* initial_field = nullptr;
+  InitialField initial_field{};
 };
 
 /// Improves the field of one level, one warp at a time; docs/method.md describes the steps.
@@ -48,7 +49,7 @@ class LevelSolver {
   Device& device_;
   const Options& options_;
   const Level& level_;
-  InitialField* initial_field_;
+  InitialField initial_field_;
   LevelPlanes planes_;
   std::vector<ChannelImages> channels_;
   Affine to_moving_;

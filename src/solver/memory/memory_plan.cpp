@@ -74,8 +74,8 @@ std::size_t host_bytes_for(const JobShape& shape, const Wanted& wanted, bool in_
       fixed * (4 + int{wanted.jacobian} + 2 * int{wanted.warped}) + (wanted.inverse ? 3 * moving : 0);
   const std::size_t images =
       (fixed + moving) * (1 + shape.further_volumes.size() / 2) * (shape.has_missing_voxels ? 2 : 1);
-  // The start's deformation, and beside it first a copy of the start, and then the images that it has moved.
-  const std::size_t starting = shape.start_field ? 3 * fixed + std::max(12 * shape.start_field->voxels(), images) : 0;
+  // The initial field on the finest level, and on the level at hand.
+  const std::size_t starting = shape.start_field ? 6 * fixed : 0;
   const std::size_t solving = in_blocks ? std::max(3 * (images + 3 * fixed) / 2, 6 * fixed) + starting : 0;
   if (shape.masks.empty()) return program + bytes + std::max({reading, results, solving});
   // The trial of edges holds two results, and measures one on a copy of the inputs.

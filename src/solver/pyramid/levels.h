@@ -21,6 +21,8 @@ struct Level {
   Vec3 in_voxels(double length) const { return {length / spacing[0], length / spacing[1], length / spacing[2]}; }
   /// Turns a vector in units along the fixed grid's axes into LPS millimetres.
   Mat3 units_to_world() const { return fixed.index_to_world().linear * Mat3::diagonal(in_voxels(1)); }
+  /// Turns a vector in the units of `other` into this level's.
+  Mat3 units_from(const Level& other) const { return inverse(units_to_world()) * other.units_to_world(); }
   /// From fixed to moving voxel indices, through an alignment in the world.
   Affine to_moving(const Affine& alignment) const {
     return moving.world_to_index() * alignment * fixed.index_to_world();
