@@ -9,7 +9,7 @@
 #include "field/compose.h"
 #include "field/invert.h"
 #include "field/reorient.h"
-#include "io/image/formats.h"
+#include "io/image/nifti/nifti.h"
 #include "io/image/write.h"
 #include "io/transform/chain_file.h"
 #include "io/transform/transform_file.h"
@@ -93,8 +93,7 @@ Affine linear_chain(const ChainJob& job, const Chain& chain) {
   for (const Transform& transform : chain) {
     const Affine* step = std::get_if<Affine>(&transform);
     if (step == nullptr)
-      throw DataError(job.output,
-                      "holds only linear transforms; a field's name must end in .nii, .nii.gz, .mha or .nrrd");
+      throw DataError(job.output, "holds only linear transforms; a field's name must end in " + written_endings());
     total = *step * total;
   }
   return total;
@@ -148,7 +147,7 @@ Image read_apply_input(const ApplyJob& job, const Chain& chain, const Grid& grid
 
 /// ITK and its users take the channels of MetaImage and NRRD as LPS, whatever the header says.
 Quantity output_quantity(const Image& input, const std::filesystem::path& output) {
-  if (input.channels == 1 || extension_of(output).starts_with(".nii")) return input.quantity;
+  if (input.channels == 1 || has_nifti_name(output)) return input.quantity;
   return is_tensor(input.quantity) ? Quantity::tensor_lps : Quantity::vector_lps;
 }
 

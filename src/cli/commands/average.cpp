@@ -5,6 +5,7 @@
 #include "cli/flags/device_flags.h"
 #include "cli/flags/image_flags.h"
 #include "core/text/text.h"
+#include "io/image/formats.h"
 #include "pipeline/average_job.h"
 
 namespace voxflow {
@@ -53,7 +54,7 @@ Command average_command() {
            "Writes the weighted mean of images, or of fields, voxel by voxel. NaN and CT padding are left out.\n"
            "The inputs must have the same voxels, unless --reference names a grid to resample them to.",
            {{"Options",
-             {{"output,o", "FILE", ".nii, .nii.gz, .mha or .nrrd"},
+             {{"output,o", "FILE", written_endings()},
               {"weights", "W1,W2", "one for each input; 1 by default"},
               {"sum", "", "does not divide by the sum of the weights, which may then be negative"},
               {"vote", "", "takes the label with the most weight; labels that tie share those voxels equally"},

@@ -8,6 +8,7 @@
 #include "cli/flags/verdict_flags.h"
 #include "cli/progress_bar.h"
 #include "core/text/text.h"
+#include "io/image/formats.h"
 #include "pipeline/job_plan.h"
 #include "report/tables.h"
 #include "solver/options/presets.h"
@@ -123,7 +124,7 @@ void run_register(const Arguments& arguments) {
 }
 
 FlagGroup everyday_flags() {
-  FlagGroup group{"Everyday options", {{"output,o", "FIELD", "the displacement field: .nii, .nii.gz, .mha or .nrrd"}}};
+  FlagGroup group{"Everyday options", {{"output,o", "FIELD", "the displacement field: " + written_endings()}}};
   for (const Flag& flag : preset_flags()) group.flags.push_back(flag);
   group.flags.insert(
       group.flags.end(),

@@ -12,13 +12,19 @@
 #include "cli/progress_bar.h"
 #include "core/stopwatch.h"
 #include "core/text/text.h"
+#include "io/image/formats.h"
+#include "io/text/text.h"
 #include "study/series/series_plan.h"
 
 namespace voxflow {
 namespace {
 
-std::optional<std::string> parse_series_format(const std::string& name) {
-  return name == "nii" || name == "nii.gz" || name == "mha" || name == "nrrd" ? std::optional(name) : std::nullopt;
+std::string series_format(const Arguments& arguments) {
+  const std::vector<std::string_view> names = series_format_names();
+  const auto known = [&](const std::string& name) {
+    return std::ranges::count(names, name) > 0 ? std::optional(name) : std::nullopt;
+  };
+  return arguments.parsed("format", fmt::format("one of {}", fmt::join(names, ", ")), known).value_or("nii");
 }
 
 SeriesJob series_job_from(const Arguments& arguments) {
@@ -36,7 +42,7 @@ SeriesJob series_job_from(const Arguments& arguments) {
       .points = arguments.text("points"),
       .coordinates = coordinates_option(arguments),
       .config = arguments.text("config"),
-      .format = arguments.parsed("format", "one of nii, nii.gz, mha, nrrd", parse_series_format).value_or("nii"),
+      .format = series_format(arguments),
       .writes_fields = !arguments.has("no-fields"),
       .writes_inverses = arguments.has("inverse"),
       .correction = {arguments
@@ -87,6 +93,7 @@ FlagGroup everyday_series_flags() {
 }  // namespace
 
 Command series_command() {
+  const std::vector<std::string_view> formats = series_format_names();
   return {
       "series",
       "follow the motion through a time series, and correct it",
@@ -99,7 +106,8 @@ Command series_command() {
          {{"uid", "UID", "chooses among the series in a DICOM folder"},
           spacing_flag(),
           {"time-step", "SECONDS", "between frames; the default is what the input states"},
-          {"format", "NAME", "of the images and fields: nii (the default), nii.gz, mha or nrrd"},
+          {"format", "NAME",
+           "of the images and fields: nii (the default), " + alternatives(std::span(formats).subspan(1))},
           {"no-fields", "", "leaves out the fields"},
           {"inverse", "", "adds the fields that lead from each frame to the reference"},
           {"interpolation", "KIND", "of the corrected series: linear (the default), nearest, cubic or quintic"},

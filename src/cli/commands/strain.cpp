@@ -4,6 +4,7 @@
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
 #include "cli/flags/measure_flags.h"
+#include "io/image/formats.h"
 
 namespace voxflow {
 namespace {
@@ -32,7 +33,7 @@ Command strain_command() {
            "Measures the strain of the moving volume against the fixed one, on the field's grid. The tensor's axes\n"
            "x, y and z are L, P and S. ITK reads its entries as xx, xy, xz, yy, yz, zz from every format; in a NIfTI\n"
            "file they lie in that standard's order, xx, xy, yy, xz, yz, zz.",
-           {derivative_flags({{"output,o", "FILE", "the tensor: .nii, .nii.gz, .mha or .nrrd"},
+           {derivative_flags({{"output,o", "FILE", "the tensor: " + written_endings()},
                               {"principal", "FILE", "the principal strains as three frames, the greatest first"},
                               {"magnitude", "FILE", "the root of the sum of their squares"},
                               {"tensor", "KIND", "green-lagrange (the default), or small, which rotations disturb"}}),

@@ -8,6 +8,8 @@ namespace voxflow {
 
 using ByteSpan = std::span<const std::byte>;
 
+inline ByteSpan bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+
 /// An open file, every failure of which is an exception.
 class Descriptor {
  public:

@@ -12,6 +12,7 @@
 #include "io/files/file_fault.h"
 #include "io/files/input_file.h"
 #include "io/image/formats.h"
+#include "io/image/nifti/nifti.h"
 
 namespace voxflow {
 namespace {
@@ -60,14 +61,6 @@ void send_to_stream(const fs::path& content, const fs::path& target) {
   std::fflush(stdout);
   InputFile(content).read_in_pieces([&](ByteSpan piece) { stream.write(piece); });
   stream.close();
-}
-
-/// Empty for other formats. ITK looks for the twin in the name's own letter case.
-fs::path nifti_twin(fs::path name) {
-  const std::string extension = extension_of(name);
-  if (extension == ".nii.gz") return name.replace_extension();
-  if (extension != ".nii") return {};
-  return name += name.extension() == ".NII" ? ".GZ" : ".gz";
 }
 
 [[noreturn]] void throw_twins(const fs::path& output, const fs::path& twin) {

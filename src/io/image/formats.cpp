@@ -1,5 +1,7 @@
 #include "io/image/formats.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "io/files/file_fault.h"
@@ -18,20 +20,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Format { nifti, nifti_header, nifti_data, metaimage, nrrd, tiff, other };
+/// All but DICOM, which is known by its content, whatever its name.
+const std::vector<ImageFormat> image_formats{
+    {"NIfTI (.nii, .nii.gz, .hdr with .img)",
+     {".nii", ".nii.gz"},
+     {".hdr", ".hdr.gz", ".img", ".img.gz"},
+     open_nifti_or_pair,
+     nifti_other_file,
+     nifti_header,
+     write_nifti},
+    {"MetaImage (.mha, .mhd)", {".mha"}, {".mhd"}, open_metaimage, metaimage_data_file, metaimage_header},
+    {"NRRD (.nrrd, .nhdr)", {".nrrd"}, {".nhdr"}, open_nrrd, nrrd_data_file, nrrd_header},
+    {"TIFF (.tif, .tiff)", {}, {".tif", ".tiff"}, open_tiff}};
 
-Format format_named(const fs::path& path) {
-  const std::string extension = extension_of(path);
-  if (extension == ".nii" || extension == ".nii.gz") return Format::nifti;
-  if (extension == ".hdr" || extension == ".hdr.gz") return Format::nifti_header;
-  if (extension == ".img" || extension == ".img.gz") return Format::nifti_data;
-  if (extension == ".mha" || extension == ".mhd") return Format::metaimage;
-  if (extension == ".nrrd" || extension == ".nhdr") return Format::nrrd;
-  if (extension == ".tif" || extension == ".tiff") return Format::tiff;
-  return Format::other;
+const ImageFormat* format_named(const fs::path& path) {
+  const std::string ending = extension_of(path);
+  for (const ImageFormat& format : image_formats) {
+    if (std::ranges::count(format.written_endings, ending) + std::ranges::count(format.other_endings, ending) > 0)
+      return &format;
+  }
+  return nullptr;
 }
 
-bool is_tiff(const fs::path& path) { return format_named(path) == Format::tiff; }
+bool is_tiff(const fs::path& path) { return format_named(path) == format_named("slice.tif"); }
 
 /// Hidden files are left out: macOS puts a "._" twin beside each file on a foreign disk. Broken links stay in.
 template <typename Iterator>
@@ -81,6 +92,27 @@ std::vector<fs::path> slices_in(const fs::path& folder) {
 
 }  // namespace
 
+const ImageFormat& written_format(const fs::path& path) {
+  const ImageFormat* format = format_named(path);
+  if (format != nullptr && std::ranges::count(format->written_endings, extension_of(path)) > 0) return *format;
+  throw DataError(path, "an image's name must end in " + written_endings());
+}
+
+std::string written_endings() {
+  std::vector<std::string_view> endings;
+  for (const ImageFormat& format : image_formats) std::ranges::copy(format.written_endings, back_inserter(endings));
+  return alternatives(endings);
+}
+
+std::vector<std::string_view> series_format_names() {
+  std::vector<std::string_view> names;
+  for (const ImageFormat& format : image_formats) {
+    for (const std::string_view ending : format.written_endings)
+      if (format.header) names.push_back(ending.substr(1));
+  }
+  return names;
+}
+
 std::string extension_of(const fs::path& path) {
   const std::string last = lower_case(path.extension().string());
   return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
@@ -89,34 +121,18 @@ std::string extension_of(const fs::path& path) {
 ImageFile open_image(const fs::path& path, const std::string& series_uid, const Warn& warn) {
   if (fs::is_directory(path)) return open_folder(path, series_uid, warn);
   if (InputFile(path).size() == 0) throw FileFault("is empty");
-  switch (format_named(path)) {
-    case Format::nifti:
-    case Format::nifti_header:
-      return open_nifti(path, warn);
-    case Format::metaimage:
-      return open_metaimage(path, warn);
-    case Format::nrrd:
-      return open_nrrd(path, warn);
-    case Format::tiff:
-      return open_tiff(path, warn);
-    case Format::nifti_data:
-      if (const fs::path header = nifti_partner(path); fs::exists(header)) {
-        return naming_member(header, [&] { return open_nifti(header, warn); });
-      }
-      break;
-    case Format::other:
-      break;
+  if (const ImageFormat* format = format_named(path)) {
+    if (std::optional<ImageFile> image = format->open(path, warn)) return std::move(*image);
   }
   if (is_dicom(path)) return open_dicom_series({path}, series_uid, warn);
-  throw FileFault(
-      "is not NIfTI (.nii, .nii.gz, .hdr with .img), MetaImage (.mha, .mhd), NRRD (.nrrd, .nhdr), TIFF (.tif, .tiff) "
-      "or "
-      "DICOM");
+  std::vector<std::string_view> titles;
+  for (const ImageFormat& format : image_formats) titles.push_back(format.title);
+  throw FileFault("is not {} or DICOM", fmt::join(titles, ", "));
 }
 
 std::vector<fs::path> dicom_files_at(const fs::path& path) {
   if (!fs::is_directory(path)) {
-    const bool may_be_dicom = format_named(path) == Format::other && InputFile(path).size() > 0;
+    const bool may_be_dicom = format_named(path) == nullptr && InputFile(path).size() > 0;
     return may_be_dicom && is_dicom(path) ? std::vector{path} : std::vector<fs::path>();
   }
   std::vector<fs::path> files = visible_files<fs::directory_iterator>(path);
@@ -129,18 +145,8 @@ std::vector<fs::path> dicom_files_at(const fs::path& path) {
 
 std::vector<fs::path> files_of_input(const fs::path& input) {
   if (fs::is_directory(input)) return slices_in(input);
-  if (!fs::is_regular_file(input)) return {input};
-  switch (format_named(input)) {
-    case Format::nifti_header:
-    case Format::nifti_data:
-      return {input, nifti_partner(input)};
-    case Format::metaimage:
-      return {input, metaimage_data_file(input)};
-    case Format::nrrd:
-      return {input, nrrd_data_file(input)};
-    default:
-      return {input};
-  }
+  const ImageFormat* format = fs::is_regular_file(input) ? format_named(input) : nullptr;
+  return format != nullptr && format->other_file ? std::vector{input, format->other_file(input)} : std::vector{input};
 }
 
 std::vector<fs::path> known_files_of_input(const fs::path& input) {

@@ -9,6 +9,28 @@
 
 namespace voxflow {
 
+/// A row of the table of formats. A format leaves out what it lacks.
+struct ImageFormat {
+  std::string_view title;                           ///< For the message about a file in no format.
+  std::vector<std::string_view> written_endings{};  ///< These are read too. One with ".gz" asks for compression.
+  std::vector<std::string_view> other_endings{};
+  /// Gives nothing if the file only shares an ending with the format.
+  std::function<std::optional<ImageFile>(const std::filesystem::path&, const Warn&)> open;
+  /// The data file beside a header, or the header beside a data file; the path itself if it has neither.
+  std::function<std::filesystem::path(const std::filesystem::path&)> other_file{};
+  /// The bytes before the raw voxels, as ITK writes them. With it, a series can be written frame by frame.
+  std::function<std::string(const WrittenImage&)> header{};
+  /// Needed unless the file is that header and then the voxels, with their channels interleaved.
+  std::function<void(const Descriptor&, const WrittenImage&)> write{};
+};
+
+/// The format in which `path` is written. Throws a DataError if its name ends in none, in any letter case.
+const ImageFormat& written_format(const std::filesystem::path& path);
+/// For messages and help: ".nii, .nii.gz, .mha or .nrrd".
+std::string written_endings();
+/// The endings, without their dot, of the formats that can be written frame by frame.
+std::vector<std::string_view> series_format_names();
+
 /// In lower case, and with the extension before a final ".gz": ".nii.gz".
 std::string extension_of(const std::filesystem::path& path);
 

@@ -5,23 +5,18 @@
 #include "io/files/file_fault.h"
 #include "io/files/gzip.h"
 #include "io/image/formats.h"
-#include "io/image/write.h"
 
 namespace voxflow {
 
 FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const ImageLayout& layout)
     : path_(std::move(path)), layout_(layout) {
-  check_image_name(path_);
+  const ImageFormat& format = written_format(path_);
   const std::filesystem::path staged = outputs.stage(path_);
   naming_file(path_, [&] {
-    const std::string extension = extension_of(path_);
-    header_ = extension == ".mha"    ? metaimage_header(layout)
-              : extension == ".nrrd" ? nrrd_header(layout)
-                                     : nifti_header(layout, {});
+    header_ = format.header({layout});
     file_.emplace(open(staged.c_str(), O_WRONLY | O_CLOEXEC), "cannot be written");
-    if (extension == ".nii.gz") uncompressed_.emplace(absolute(path_).parent_path());
-    const ByteSpan header = std::as_bytes(std::span(header_));
-    uncompressed_ ? write_gzip(*file_, {header}) : file_->write(header);
+    if (extension_of(path_).ends_with(".gz")) uncompressed_.emplace(absolute(path_).parent_path());
+    uncompressed_ ? write_gzip(*file_, {bytes_of(header_)}) : file_->write(bytes_of(header_));
   });
 }
 

@@ -35,6 +35,12 @@ Quantity itk_vector_quantity(const ImageLayout& layout) {
   return fits_space && !is_integer(layout.type) ? Quantity::vector_lps : Quantity::scalars;
 }
 
+Quantity written_quantity(const ImageLayout& layout) {
+  if (layout.tensor_rows != TensorRows::none && !is_tensor(layout.quantity)) return Quantity::tensor_lps;
+  const bool is_plain_anyway = layout.quantity == Quantity::scalars && itk_vector_quantity(layout) == Quantity::scalars;
+  return is_plain_anyway ? Quantity::unstated : layout.quantity;
+}
+
 void require_finite(const Field& field) {
   for (const std::vector<float>& component : field.components) {
     if (!std::ranges::all_of(component, [](float value) { return std::isfinite(value); })) {

@@ -6,6 +6,7 @@
 
 #include "core/image/image.h"
 #include "io/files/bytes.h"
+#include "io/files/descriptor.h"
 #include "io/transform/conventions.h"
 
 namespace voxflow {
@@ -47,11 +48,34 @@ struct ImageFile {
   std::function<Bytes()> load;  ///< `header.bytes()` bytes, in this machine's byte order.
 };
 
+/// What a NIfTI header says that its values mean. The other formats have no place for it.
+struct NiftiIntent {
+  std::optional<int> code{};  ///< Without it, the whole intent follows from the layout.
+  std::string name{};
+  float parameter = 0;
+};
+
+/// What a writer is given, whatever its format. A header needs no voxels.
+struct WrittenImage : ImageLayout {
+  std::function<Pixels(int frame, int channel)> volume{};
+  NiftiIntent intent{};
+  std::string_view remark{};  ///< One line of at most 79 characters.
+  bool compressed = false;
+
+  /// For the formats that must have one.
+  double stated_time_step() const { return time_step > 0 ? time_step : 1; }
+};
+
+inline ByteSpan bytes_of(const Pixels& dense, std::size_t size) { return {dense.data, size * pixel_bytes(dense.type)}; }
+
 /// A number of voxels along an axis, of frames or of channels. Refuses one past the limits.
 int checked_extent(double extent);
 
 /// ITK calls any channels a vector. They are one only if they are floats, and as many as space has dimensions.
 Quantity itk_vector_quantity(const ImageLayout& layout);
+
+/// What a header must say of the layout's values. Plain channels need a word only if they would pass for vectors.
+Quantity written_quantity(const ImageLayout& layout);
 
 void require_finite(const Field& field);
 

@@ -5,11 +5,11 @@
 
 #include "core/image/image.h"
 #include "io/files/output_file.h"
-#include "io/image/written_headers.h"
+#include "io/image/formats.h"
 
 namespace voxflow {
 
-/// Throws a DataError unless the name ends in .nii, .nii.gz, .mha or .nrrd, in any letter case, or is /dev/null.
+/// Throws a DataError unless the name has a `written_format`, or is /dev/null.
 void check_image_name(const std::filesystem::path& path);
 
 // Each stages `path` in `outputs`, and throws a DataError that names `path` unless every byte was written.

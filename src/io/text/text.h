@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ std::string_view trimmed(std::string_view text);
 
 /// The pieces between any of `separators`, trimmed; empty ones are left out.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// "a, b or c", of two words or more.
+std::string alternatives(std::span<const std::string_view> words);
 
 /// The finite number that is all of `text`, in any locale.
 std::optional<double> to_number(std::string_view text);

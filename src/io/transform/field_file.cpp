@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "io/files/file_fault.h"
-#include "io/image/formats.h"
+#include "io/image/nifti/nifti.h"
 #include "io/image/nifti/nifti_intents.h"
+#include "io/image/nrrd/nrrd.h"
 #include "io/image/to_float.h"
 #include "io/image/write.h"
 #include "io/transform/npy.h"
@@ -14,8 +15,6 @@ namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool has_nifti_name(const fs::path& path) { return extension_of(path) == ".nii" || extension_of(path) == ".nii.gz"; }
 
 Convention choose_convention(const fs::path& path, const VectorMeaning& meaning, std::optional<Convention> given,
                              const Warn& warn) {
@@ -131,7 +130,7 @@ Image image_of_vectors(const Field& field, const ImageLayout& layout) {
 /// ITK's file, with the lines by which 3D Slicer tells a transform from an image.
 std::string slicer_nrrd_content(const Field& field) {
   const Image image = image_of_vectors(field, {.grid = field.grid, .channels = 3});
-  const std::string usual = nrrd_header(image);
+  const std::string usual = nrrd_header({image});
   const std::size_t fields_at = usual.find('\n');
   std::string content = fmt::format(
       "NRRD0005{}measurement frame: (1,0,0) (0,1,0) (0,0,1)\ndisplacement field type:=resampling\n"

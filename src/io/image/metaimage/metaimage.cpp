@@ -1,11 +1,11 @@
 #include "io/image/metaimage/metaimage.h"
 
+#include <fmt/format.h>
 #include <metaImage.h>
 
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <map>
 #include <sstream>
 
 #include "io/files/file_fault.h"
@@ -111,16 +111,18 @@ fs::path data_file(const fs::path& path, const MetaHeader& meta) {
   return lower_case(name) == "local" ? path : path.parent_path() / name;
 }
 
+/// In the order of PixelType.
+constexpr std::array meta_types{"MET_UCHAR", "MET_CHAR",       "MET_USHORT",    "MET_SHORT", "MET_UINT",
+                                "MET_INT",   "MET_ULONG_LONG", "MET_LONG_LONG", "MET_FLOAT", "MET_DOUBLE"};
+
 PixelType pixel_type(std::string_view name) {
+  const std::string_view element = name.substr(0, name.find("_ARRAY"));
   // MetaImage's long has 32 bits.
-  static const std::map<std::string_view, PixelType> types{
-      {"MET_UCHAR", PixelType::uint8},     {"MET_CHAR", PixelType::int8},     {"MET_USHORT", PixelType::uint16},
-      {"MET_SHORT", PixelType::int16},     {"MET_UINT", PixelType::uint32},   {"MET_INT", PixelType::int32},
-      {"MET_ULONG", PixelType::uint32},    {"MET_LONG", PixelType::int32},    {"MET_ULONG_LONG", PixelType::uint64},
-      {"MET_LONG_LONG", PixelType::int64}, {"MET_FLOAT", PixelType::float32}, {"MET_DOUBLE", PixelType::float64}};
-  const auto found = types.find(name.substr(0, name.find("_ARRAY")));
-  if (found == types.end()) throw FileFault("its ElementType \"{:.40}\" is not a type of number", name);
-  return found->second;
+  if (element == "MET_LONG") return PixelType::int32;
+  if (element == "MET_ULONG") return PixelType::uint32;
+  const auto found = std::ranges::find(meta_types, element);
+  if (found == meta_types.end()) throw FileFault("its ElementType \"{:.40}\" is not a type of number", name);
+  return static_cast<PixelType>(found - meta_types.begin());
 }
 
 Affine index_to_world(const MetaHeader& meta) {
@@ -178,5 +180,22 @@ ImageFile open_metaimage(const fs::path& path, const Warn& warn) {
 }
 
 fs::path metaimage_data_file(const fs::path& path) { return data_file(path, MetaHeader(InputFile(path))); }
+
+std::string metaimage_header(const WrittenImage& image) {
+  const Grid& grid = image.grid;
+  const auto in_time = [&](auto entry) { return image.frames > 1 ? fmt::format(" {}", entry) : ""; };
+  std::string matrix;
+  for (const Vec3& axis : transpose(grid.direction).rows)
+    matrix += fmt::format(" {}{}", fmt::join(axis.values, " "), in_time(0));
+  return fmt::format(
+      "ObjectType = Image\n{}NDims = {}\nBinaryData = True\nBinaryDataByteOrderMSB = {}\nCompressedData = False\n"
+      "TransformMatrix ={}{}\nOffset = {}{}\nElementSpacing = {}{}\nDimSize = {}{}\nElementNumberOfChannels = {}\n"
+      "ElementType = {}\n{}ElementDataFile = LOCAL\n",
+      image.remark.empty() ? "" : fmt::format("Comment = {}\n", image.remark), image.frames > 1 ? 4 : 3,
+      std::endian::native == std::endian::big ? "True" : "False", matrix, in_time("0 0 0 1"),
+      fmt::join(grid.origin.values, " "), in_time(0), fmt::join(grid.spacing.values, " "),
+      in_time(image.stated_time_step()), fmt::join(grid.size, " "), in_time(image.frames), image.channels,
+      meta_types[static_cast<int>(image.type)], header_keys(grid.form_codes, written_quantity(image), " = "));
+}
 
 }  // namespace voxflow

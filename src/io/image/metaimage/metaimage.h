@@ -10,4 +10,6 @@ ImageFile open_metaimage(const std::filesystem::path& path, const Warn& warn);
 /// The file that holds the voxels, which may be `path` itself.
 std::filesystem::path metaimage_data_file(const std::filesystem::path& path);
 
+std::string metaimage_header(const WrittenImage& image);
+
 }  // namespace voxflow

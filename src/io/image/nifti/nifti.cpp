@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <memory>
 
 #include "io/files/file_fault.h"
 #include "io/files/gzip.h"
+#include "io/image/formats.h"
 #include "io/image/nifti/nifti_geometry.h"
 #include "io/image/nifti/nifti_intents.h"
 #include "io/image/voxel_block.h"
@@ -21,6 +23,12 @@
 
 namespace voxflow {
 namespace {
+
+namespace fs = std::filesystem;
+
+/// In the order of PixelType.
+constexpr std::array nifti_types{DT_UINT8, DT_INT8,   DT_UINT16, DT_INT16,   DT_UINT32,
+                                 DT_INT32, DT_UINT64, DT_INT64,  DT_FLOAT32, DT_FLOAT64};
 
 template <typename Stored>
 Stored stored_at(const Bytes& start) {
@@ -72,13 +80,8 @@ nifti_1_header narrowed(const nifti_2_header& wide, bool swapped) {
 }
 
 void set_pixel_type(ImageHeader& header, int datatype) {
-  static const std::map<int, PixelType> scalars{{DT_UINT8, PixelType::uint8},     {DT_INT8, PixelType::int8},
-                                                {DT_UINT16, PixelType::uint16},   {DT_INT16, PixelType::int16},
-                                                {DT_UINT32, PixelType::uint32},   {DT_INT32, PixelType::int32},
-                                                {DT_UINT64, PixelType::uint64},   {DT_INT64, PixelType::int64},
-                                                {DT_FLOAT32, PixelType::float32}, {DT_FLOAT64, PixelType::float64}};
-  if (const auto scalar = scalars.find(datatype); scalar != scalars.end()) {
-    header.type = scalar->second;
+  if (const auto scalar = std::ranges::find(nifti_types, datatype); scalar != nifti_types.end()) {
+    header.type = static_cast<PixelType>(scalar - nifti_types.begin());
     header.interleaved = false;
   } else if ((datatype == DT_RGB24 || datatype == DT_RGBA32) && header.channels == 1) {
     header.type = PixelType::uint8;
@@ -133,9 +136,20 @@ ImageHeader describe(const nifti_1_header& stored, const Warn& warn) {
   return header;
 }
 
+/// The .img of a .hdr, or the .hdr of an .img.
+fs::path nifti_partner(const fs::path& path) {
+  static const std::map<std::string, std::string> partners{
+      {".hdr", ".img"}, {".img", ".hdr"}, {".HDR", ".IMG"}, {".IMG", ".HDR"}};
+  const std::string extension = path.extension().string();
+  if (lower_case(extension) == ".gz") return nifti_partner(path.parent_path() / path.stem()) += extension;
+  const auto partner = partners.find(extension);
+  if (partner == partners.end()) throw FileFault("is half of a NIfTI pair, whose names must end in .hdr and .img");
+  return fs::path(path).replace_extension(partner->second);
+}
+
 }  // namespace
 
-ImageFile open_nifti(const std::filesystem::path& path, const Warn& warn) {
+ImageFile open_nifti(const fs::path& path, const Warn& warn) {
   const InputFile file(path);
   const Bytes start =
       is_gzip(file) ? inflate_start(file, sizeof(nifti_2_header)) : file.read(0, sizeof(nifti_2_header));
@@ -166,14 +180,75 @@ ImageFile open_nifti(const std::filesystem::path& path, const Warn& warn) {
                           warn);
 }
 
-std::filesystem::path nifti_partner(const std::filesystem::path& path) {
-  static const std::map<std::string, std::string> partners{
-      {".hdr", ".img"}, {".img", ".hdr"}, {".HDR", ".IMG"}, {".IMG", ".HDR"}};
-  const std::string extension = path.extension().string();
-  if (lower_case(extension) == ".gz") return nifti_partner(path.parent_path() / path.stem()) += extension;
-  const auto partner = partners.find(extension);
-  if (partner == partners.end()) throw FileFault("is half of a NIfTI pair, whose names must end in .hdr and .img");
-  return std::filesystem::path(path).replace_extension(partner->second);
+std::optional<ImageFile> open_nifti_or_pair(const fs::path& path, const Warn& warn) {
+  if (!extension_of(path).starts_with(".img")) return open_nifti(path, warn);
+  const fs::path header = nifti_partner(path);
+  if (!fs::exists(header)) return std::nullopt;
+  return naming_member(header, [&] { return open_nifti(header, warn); });
+}
+
+fs::path nifti_other_file(const fs::path& path) { return has_nifti_name(path) ? path : nifti_partner(path); }
+
+bool has_nifti_name(const fs::path& path) { return extension_of(path) == ".nii" || extension_of(path) == ".nii.gz"; }
+
+fs::path nifti_twin(fs::path name) {
+  const std::string extension = extension_of(name);
+  if (extension == ".nii.gz") return name.replace_extension();
+  if (extension != ".nii") return {};
+  return name += name.extension() == ".NII" ? ".GZ" : ".gz";
+}
+
+std::string nifti_header(const WrittenImage& image) {
+  const Grid& grid = image.grid;
+  const int channels = is_nifti_colour(image) ? 1 : image.channels;
+  const int rank = channels > 1 ? 5 : image.frames > 1 ? 4 : 3;
+  const std::array dim{rank, grid.size[0], grid.size[1], grid.size[2], image.frames, channels, 1, 1};
+  constexpr int longest_axis = std::numeric_limits<short>::max();
+  if (std::ranges::max(dim) > longest_axis) {
+    throw FileFault("NIfTI-1 holds at most {} voxels along an axis; use .mha or .nrrd", longest_axis);
+  }
+  const std::string no_extensions(4, '\0');
+  nifti_1_header header{};
+  header.sizeof_hdr = sizeof header;
+  header.regular = 'r';
+  std::copy(dim.begin(), dim.end(), header.dim);
+  std::fill_n(header.pixdim, dim.size(), 1.0F);
+  header.pixdim[4] = image.stated_time_step();
+  const NiftiIntent intent = image.intent.code ? image.intent : intent_of(image);
+  header.intent_code = intent.code.value();
+  header.intent_p1 = intent.parameter;
+  image.remark.copy(header.descrip, sizeof header.descrip - 1);
+  intent.name.copy(header.intent_name, sizeof header.intent_name - 1);
+  header.datatype = nifti_types[static_cast<int>(image.type)];
+  if (is_nifti_colour(image)) header.datatype = image.channels == 3 ? DT_RGB24 : DT_RGBA32;
+  header.bitpix = 8 * pixel_bytes(image.type) * image.channels / channels;
+  header.vox_offset = sizeof header + no_extensions.size();
+  header.scl_slope = 1;
+  header.xyzt_units = NIFTI_UNITS_MM | (image.frames > 1 && image.time_step > 0 ? NIFTI_UNITS_SEC : 0);
+  set_forms(header, grid);
+  std::copy_n("n+1", sizeof header.magic, header.magic);
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + no_extensions;
+}
+
+void write_nifti(const Descriptor& file, const WrittenImage& image) {
+  const std::string header = nifti_header(image);
+  std::vector<ByteSpan> parts{bytes_of(header)};
+  std::vector<Image> copies;  // Of the volumes that had to be rearranged.
+  const TensorRows rows = image.tensor_rows == TensorRows::none ? TensorRows::none : TensorRows::lower;
+  if (is_nifti_colour(image)) parts.push_back(bytes_of(image.volume(0, 0), image.values()));
+  for (int channel = 0; !is_nifti_colour(image) && channel < image.channels; ++channel) {
+    for (int frame = 0; frame < image.frames; ++frame) {
+      Pixels volume = image.volume(frame, stored_channel(rows, channel));
+      if (volume.stride > 1) {
+        copies.push_back(allocate_image({image.grid, image.type}));
+        copy_pixels(volume, copies.back().volume(), image.grid.voxels());
+        volume = copies.back().volume();
+      }
+      parts.push_back(bytes_of(volume, image.grid.voxels()));
+    }
+  }
+  if (image.compressed) return write_gzip(file, parts);
+  for (const ByteSpan part : parts) file.write(part);
 }
 
 }  // namespace voxflow

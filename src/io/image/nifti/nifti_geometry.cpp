@@ -55,6 +55,18 @@ bool reconcile_pixdim(Grid& grid, const Vec3& pixdim) {
   return !differs;
 }
 
+/// Three floats cannot hold every rotation near 180 degrees.
+bool qform_holds(const nifti_1_header& header, const mat44& matrix) {
+  const mat44 qform = nifti_quatern_to_mat44(header.quatern_b, header.quatern_c, header.quatern_d, 0, 0, 0,
+                                             header.pixdim[1], header.pixdim[2], header.pixdim[3], header.pixdim[0]);
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      if (std::abs(qform.m[row][column] - matrix.m[row][column]) > 1e-5 * header.pixdim[column + 1]) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 double millimetres_per_unit(const nifti_image& image) {
@@ -96,6 +108,23 @@ void place_nifti(ImageHeader& header, const nifti_image& image, const nifti_1_he
     warn("has neither an sform nor a qform; as in ITK, its axes are taken as LPS and its origin as zero");
     header.grid = place_grid(size, {Mat3::diagonal(pixdim), {}});
   }
+}
+
+void set_forms(nifti_1_header& header, const Grid& grid) {
+  const Affine ras = flip_ras_lps(grid.index_to_world());
+  const std::array srows{header.srow_x, header.srow_y, header.srow_z};
+  mat44 matrix{};
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) {
+      srows[row][column] = matrix.m[row][column] = column < 3 ? ras.linear[row][column] : ras.offset[row];
+    }
+    header.pixdim[row + 1] = grid.spacing[row];
+  }
+  nifti_mat44_to_quatern(matrix, &header.quatern_b, &header.quatern_c, &header.quatern_d, &header.qoffset_x,
+                         &header.qoffset_y, &header.qoffset_z, nullptr, nullptr, nullptr, &header.pixdim[0]);
+  header.sform_code = grid.form_codes.sform;
+  header.qform_code = grid.form_codes.qform;
+  if (header.sform_code == 0 && !qform_holds(header, matrix)) header.sform_code = header.qform_code;
 }
 
 }  // namespace voxflow

@@ -13,4 +13,7 @@ double millimetres_per_unit(const nifti_image& image);
 /// `image` is what ITK makes of `stored`, with stand-ins for the numbers that are missing there.
 void place_nifti(ImageHeader& header, const nifti_image& image, const nifti_1_header& stored, const Warn& warn);
 
+/// Sets the sform, the qform and their codes, and the spacing.
+void set_forms(nifti_1_header& header, const Grid& grid);
+
 }  // namespace voxflow

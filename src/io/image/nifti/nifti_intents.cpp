@@ -35,6 +35,10 @@ int code_of_channels(const ImageLayout& layout) {
 
 }  // namespace
 
+bool is_nifti_colour(const ImageLayout& layout) {
+  return layout.type == PixelType::uint8 && layout.interleaved && (layout.channels == 3 || layout.channels == 4);
+}
+
 VectorMeaning meaning_of(const NiftiIntent& intent) {
   using enum Convention;
   const int code = intent.code.value_or(NIFTI_INTENT_NONE);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "io/image/image.h"
-#include "io/image/written_headers.h"
 
 namespace voxflow {
+
+/// Whether NIfTI keeps these channels together, as RGB or RGBA.
+bool is_nifti_colour(const ImageLayout& layout);
 
 /// What a NIfTI file holds, if it holds vectors.
 VectorMeaning meaning_of(const NiftiIntent& intent);

@@ -1,5 +1,7 @@
 #include "io/image/nrrd/nrrd.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -253,6 +255,12 @@ ImageFile open_as_stored(const fs::path& path, const Parsed& parsed, const Image
                           warn);
 }
 
+std::string nrrd_vectors(const Mat3& columns) {
+  const Mat3 rows = transpose(columns);
+  return fmt::format("({}) ({}) ({})", fmt::join(rows[0].values, ","), fmt::join(rows[1].values, ","),
+                     fmt::join(rows[2].values, ","));
+}
+
 }  // namespace
 
 ImageFile open_nrrd(const fs::path& path, const Warn& warn) {
@@ -262,5 +270,37 @@ ImageFile open_nrrd(const fs::path& path, const Warn& warn) {
 }
 
 fs::path nrrd_data_file(const fs::path& path) { return data_file(path, *Parsed(path, Part::header).state); }
+
+std::string nrrd_header(const WrittenImage& image) {
+  const Grid& grid = image.grid;
+  const auto all_axes = [&](auto of_channels, const std::string& of_space, auto of_frames) {
+    return (image.channels > 1 ? fmt::format("{} ", of_channels) : "") + of_space +
+           (image.frames > 1 ? fmt::format(" {}", of_frames) : "");
+  };
+  const std::string_view type = is_integer(image.type)             ? name_of(image.type)
+                                : image.type == PixelType::float32 ? "float"
+                                                                   : "double";
+  const Quantity quantity = written_quantity(image);
+  const std::string_view kind = nrrd_kind(image, quantity);
+  std::string header = fmt::format(
+      "NRRD0004\ntype: {}\ndimension: {}\nspace: left-posterior-superior\nsizes: {}\nspace directions: {}\nkinds: {}\n",
+      type, 3 + int{image.channels > 1} + int{image.frames > 1},
+      all_axes(image.channels, fmt::to_string(fmt::join(grid.size, " ")), image.frames),
+      all_axes("none", nrrd_vectors(grid.index_to_world().linear), "none"),
+      all_axes(kind.empty() ? "list" : kind, "domain domain domain", "list"));
+  if (const Mat3 frame = component_axes(quantity, grid) * image.measurement_frame;
+      !kind.empty() && (is_tensor(quantity) || frame != Mat3{})) {
+    header += fmt::format("measurement frame: {}\n", nrrd_vectors(frame));
+  }
+  if (image.frames > 1 && image.time_step > 0) {
+    header += fmt::format("spacings: {}\nunits: {}\n", all_axes("nan", "nan nan nan", image.time_step),
+                          all_axes(R"("")", R"("" "" "")", R"("s")"));
+  }
+  if (!image.remark.empty()) header += fmt::format("content: {}\n", image.remark);
+  return header + fmt::format("endian: {}\nencoding: raw\nspace origin: ({})\n{}\n",
+                              std::endian::native == std::endian::big ? "big" : "little",
+                              fmt::join(grid.origin.values, ","),
+                              header_keys(grid.form_codes, kind.empty() ? quantity : Quantity::unstated, ":="));
+}
 
 }  // namespace voxflow

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "io/text/text.h"
 #include "io/text/time_units.h"
@@ -56,6 +57,19 @@ Quantity nrrd_quantity(int kind, const ImageLayout& layout) {
   if (std::ranges::count(tensors, kind) > 0) return Quantity::tensor_lps;
   if (std::ranges::count(vectors, kind) > 0 && layout.channels <= 3) return Quantity::vector_lps;
   return kind == nrrdKindVector ? itk_vector_quantity(layout) : Quantity::scalars;
+}
+
+std::string_view nrrd_kind(const ImageLayout& layout, Quantity quantity) {
+  static const std::map<int, std::string_view> tensors{{3, "2D-symmetric-matrix"},
+                                                       {6, "3D-symmetric-matrix"},
+                                                       {7, "3D-masked-symmetric-matrix"},
+                                                       {9, "3D-matrix"},
+                                                       {10, "3D-masked-matrix"}};
+  if (layout.channels == 1 || quantity == Quantity::tensor_mrtrix) return "";
+  if (is_tensor(quantity)) return tensors.contains(layout.channels) ? tensors.at(layout.channels) : "";
+  if (quantity == Quantity::scalars) return "list";
+  if (quantity == Quantity::unstated || itk_vector_quantity(layout) == Quantity::vector_lps) return "vector";
+  return layout.channels == 2 ? "2-vector" : "3-vector";
 }
 
 }  // namespace voxflow

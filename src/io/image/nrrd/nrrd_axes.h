@@ -24,4 +24,7 @@ bool is_component_kind(int kind);
 /// What the layout's channels are if their axis is of this kind.
 Quantity nrrd_quantity(int kind, const ImageLayout& layout);
 
+/// Of the channels' axis; empty if NRRD has no kind for the quantity.
+std::string_view nrrd_kind(const ImageLayout& layout, Quantity quantity);
+
 }  // namespace voxflow
