@@ -22,7 +22,6 @@ Outputs chain_output(const ChainJob& job, const std::filesystem::path& input = {
   if (!input.empty() || !is_transform_name(job.output)) check_image_name(job.output);
   std::vector<std::filesystem::path> inputs = job.transforms;
   inputs.insert(inputs.end(), {job.reference, job.device.tuning_file, input});
-  std::erase(inputs, std::filesystem::path());
   return {{job.output}, inputs};
 }
 

@@ -43,9 +43,7 @@ Outputs conversion_outputs(const ConvertJob& job) {
   } else if (!converts_to_linear(job)) {
     check_field_name(job.output, job.to);
   }
-  std::vector inputs{job.input, job.fixed, job.moving};
-  std::erase(inputs, std::filesystem::path());
-  return {outputs, inputs};
+  return {outputs, {job.input, job.fixed, job.moving}};
 }
 
 PairGrids read_conversion_grids(const ConvertJob& job, const Warn& warn) {

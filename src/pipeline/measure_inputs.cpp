@@ -9,9 +9,8 @@
 
 namespace voxflow {
 
-Outputs measure_outputs(FileList images, const std::filesystem::path& text, FileList inputs) {
+Outputs measure_outputs(FileList images, const std::filesystem::path& text, const FileList& inputs) {
   std::erase(images, std::filesystem::path());
-  std::erase(inputs, std::filesystem::path());
   for (const std::filesystem::path& image : images) check_image_name(image);
   if (!text.empty()) images.push_back(text);
   return {images, inputs};

@@ -10,7 +10,7 @@ namespace voxflow {
 using FileList = std::vector<std::filesystem::path>;
 
 /// Checks `images` and `text` as outputs. All names may be empty.
-Outputs measure_outputs(FileList images, const std::filesystem::path& text, FileList inputs);
+Outputs measure_outputs(FileList images, const std::filesystem::path& text, const FileList& inputs);
 
 LabelMap read_labels(const std::filesystem::path& file, const ReadOptions& reading, const Warn& warn);
 

@@ -8,7 +8,6 @@ namespace voxflow {
 PointsOutcome move_point_file(const PointsJob& job, const Warn& warn) {
   std::vector<std::filesystem::path> inputs = job.transforms;
   inputs.insert(inputs.end(), {job.input, job.fixed, job.moving});
-  std::erase(inputs, std::filesystem::path());
   Outputs outputs({job.output}, inputs);
 
   const auto grid_on = [&](bool is_fixed) {

@@ -11,7 +11,6 @@
 #include "cli/flags/verdict_flags.h"
 #include "cli/progress_bar.h"
 #include "core/stopwatch.h"
-#include "core/text/text.h"
 #include "io/image/formats.h"
 #include "io/text/text.h"
 #include "study/series/series_plan.h"

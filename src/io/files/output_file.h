@@ -18,7 +18,7 @@ namespace voxflow {
 class Outputs {
  public:
   /// Throws a DataError for an output that cannot be written, is named twice, is read with one of the inputs, or has
-  /// a NIfTI twin. The inputs must stay as they are from now on.
+  /// a NIfTI twin. The inputs must stay as they are from now on; an empty name among them means nothing.
   Outputs(const std::vector<std::filesystem::path>& outputs, const std::vector<std::filesystem::path>& inputs);
 
   /// An empty file to write in place of `final`, which must be one of the outputs.

@@ -114,8 +114,8 @@ std::vector<std::string_view> series_format_names() {
 }
 
 std::string extension_of(const fs::path& path) {
-  const std::string last = lower_case(path.extension().string());
-  return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
+  const std::string last = lowered(path.extension());
+  return last == ".gz" ? lowered(path.stem().extension()) + last : last;
 }
 
 ImageFile open_image(const fs::path& path, const std::string& series_uid, const Warn& warn) {

@@ -26,7 +26,7 @@ double millimetres_per(std::string_view unit) {
       {"centimeter", 10},   {"centimetre", 10},  {"m", 1e3},          {"meter", 1e3},    {"metre", 1e3},
       {"pm", 1e-9},         {"\u00c5", 1e-7},    {"\u212b", 1e-7},    {"\xc5", 1e-7},    {"angstrom", 1e-7},
       {"dm", 100},          {"in", 25.4},        {"inch", 25.4},      {"inche", 25.4}};
-  std::string name = lower_case(trimmed(unit));
+  std::string name = lowered(std::string(trimmed(unit)));
   if (name.size() > 3 && name.ends_with('s')) name.pop_back();
   const auto found = units.find(name);
   return found == units.end() ? 0 : found->second;

@@ -40,7 +40,7 @@ Vec3 transformix_point(const TableRow& line) {
 std::optional<ParsedPoints> parse_elastix_points(std::string_view text) {
   const std::string_view top = trimmed(text);
   const std::string_view first = trimmed(top.substr(0, top.find('\n')));
-  const std::string keyword = lower_case(first);
+  const std::string keyword = lowered(std::string(first));
   ParsedPoints parsed{{{}, Coordinates::Lps, PointFormat::Elastix},
                       keyword == "index" ? Coordinates::Voxel : Coordinates::Lps};
   if (first.starts_with("Point") && first.find("; InputIndex") != std::string_view::npos) {

@@ -12,7 +12,7 @@ namespace {
 
 template <typename Choice, std::size_t count>
 std::optional<Choice> point_choice(const std::array<std::string_view, count>& names, std::string_view name) {
-  const auto found = std::ranges::find(names, lower_case(name));
+  const auto found = std::ranges::find(names, lowered(std::string(name)));
   return found == names.end() ? std::nullopt : std::optional(static_cast<Choice>(found - names.begin()));
 }
 
@@ -34,7 +34,7 @@ Affine coordinates_to_lps(const std::filesystem::path& path, Coordinates coordin
 }
 
 PointFormat point_format_for(const std::filesystem::path& path, PointFormat source) {
-  const std::string ending = lower_case(path.extension().string());
+  const std::string ending = lowered(path.extension());
   if (ending == ".csv") return PointFormat::Csv;
   if (ending == ".tsv") return PointFormat::Tsv;
   if (ending == ".fcsv") return PointFormat::Fcsv;

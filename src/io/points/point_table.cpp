@@ -36,7 +36,7 @@ bool comment_may_be_point(const Cells& cells) {
 /// What people and programs write in place of a number.
 bool says_no_value(const std::string& cell) {
   static const Cells marks{"-", "?", "na", "n/a", "nan", "inf", "-inf", "none", "null", "missing", "unknown", "error"};
-  return cell.starts_with('#') || std::ranges::count(marks, lower_case(cell)) > 0;
+  return cell.starts_with('#') || std::ranges::count(marks, lowered(cell)) > 0;
 }
 
 /// As in "Patient,12,Visit,3": words and counts, of which a word comes first.
@@ -54,7 +54,7 @@ bool reads_as_words(const TableRow& title, const AxisColumns& axes) {
 bool title_may_be_point(const TableRow& title, const Cells& header, const AxisColumns& axes) {
   int in_a_row = 0;
   for (const std::string& cell : title.cells) {
-    for (const std::string_view word : split(cell, ",;\t ")) {
+    for (const std::string_view word : split_nonblank(cell, ",;\t ")) {
       in_a_row = to_number(word) ? in_a_row + 1 : 0;
       if (in_a_row == 3) return true;
     }
@@ -109,10 +109,10 @@ void drop_points_commented_out(Table& table, const AxisColumns& axes) {
 
 /// From a line such as "# CoordinateSystem = LPS", as .fcsv files have.
 std::optional<Coordinates> commented_coordinates(std::string_view text) {
-  for (const std::string_view line : split(text.substr(0, 1 << 12), "\n")) {
-    const std::vector<std::string_view> words = split(line, "#=,;\t \"");
-    if (words.size() != 2 || lower_case(words[0]) != "coordinatesystem") continue;
-    const std::string name = lower_case(words[1]);
+  for (const std::string_view line : split_nonblank(text.substr(0, 1 << 12), "\n")) {
+    const std::vector<std::string_view> words = split_nonblank(line, "#=,;\t \"");
+    if (words.size() != 2 || lowered(std::string(words[0])) != "coordinatesystem") continue;
+    const std::string name = lowered(std::string(words[1]));
     if (name == "ras" || name == "0") return Coordinates::Ras;
     if (name == "lps" || name == "1") return Coordinates::Lps;
     throw FileFault("its CoordinateSystem is {}, but must be LPS or RAS", shown_cell(words[1]));
@@ -135,7 +135,7 @@ PointFormat settle_format(Table& table) {
 bool says_placed(const TableRow& row, const Cells& header, std::size_t column, const Cells& placed,
                  const Cells& unplaced) {
   const std::optional<double> number = cell_number(row[column]);
-  const std::string word = number ? fmt::format("{:g}", *number) : lower_case(row[column]);
+  const std::string word = number ? fmt::format("{:g}", *number) : lowered(row[column]);
   if (std::ranges::count(placed, word) > 0) return true;
   if (std::ranges::count(unplaced, word) > 0) return false;
   throw FileFault("line {}: column {} is {}, but must be {} for a point that was placed, or else {}", row.line,
@@ -174,7 +174,7 @@ void doubt_total(const std::vector<Vec3>& points, const TableRow& last, const Wa
   if (points.size() < 3 || !(norm(sum - points.back()) < 1e-4 * norm(sum))) return;
   const std::string doubt = fmt::format("line {} is the sum of the points above it", last.line);
   for (const std::string& cell : last.cells) {
-    if (lower_case(cell).find("total") != std::string::npos || lower_case(cell) == "sum")
+    if (lowered(cell).find("total") != std::string::npos || lowered(cell) == "sum")
       throw FileFault("{}, and is named {}; remove it, or rename it if it is a point", doubt, shown_cell(cell));
   }
   warn(doubt + "; it counts as a point, so remove it if it is a total");

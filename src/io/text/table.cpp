@@ -199,7 +199,7 @@ std::string read_text_lines(const std::filesystem::path& file) {
 
 std::optional<double> cell_number(std::string cell) {
   std::ranges::replace(cell, ',', '.');
-  return cell.starts_with("+-") ? std::nullopt : to_number(cell);
+  return to_number(cell);
 }
 
 bool may_be_grouped(std::string_view cell) {
@@ -210,7 +210,7 @@ bool may_be_grouped(std::string_view cell) {
 }
 
 std::string column_key(std::string_view name) {
-  std::string key = lower_case(name);
+  std::string key = lowered(std::string(name));
   std::ranges::replace_if(
       key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
   return key;

@@ -3,18 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace voxflow {
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return result;
-}
 
 std::string_view trimmed(std::string_view text) {
   using namespace std::string_view_literals;
@@ -23,7 +14,7 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blank) + 1);
 }
 
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+std::vector<std::string_view> split_nonblank(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
@@ -38,16 +29,13 @@ std::string alternatives(std::span<const std::string_view> words) {
 }
 
 std::optional<double> to_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
-  return number;
+  const std::optional<double> number = parse_number<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::optional<std::vector<double>> to_numbers(std::string_view text, std::string_view separators) {
   std::vector<double> numbers;
-  for (const std::string_view piece : split(text, separators)) {
+  for (const std::string_view piece : split_nonblank(text, separators)) {
     const std::optional<double> number = to_number(piece);
     if (!number) return std::nullopt;
     numbers.push_back(*number);

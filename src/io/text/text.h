@@ -1,21 +1,16 @@
 #pragma once
 
-#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
+
+#include "core/text/text.h"
 
 namespace voxflow {
-
-/// ASCII letters only.
-std::string lower_case(std::string_view text);
 
 /// Without the white space and NULs around it.
 std::string_view trimmed(std::string_view text);
 
 /// The pieces between any of `separators`, trimmed; empty ones are left out.
-std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+std::vector<std::string_view> split_nonblank(std::string_view text, std::string_view separators);
 
 /// "a, b or c", of two words or more.
 std::string alternatives(std::span<const std::string_view> words);

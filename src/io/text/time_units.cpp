@@ -20,7 +20,7 @@ double seconds_per(std::string_view unit) {
                                                    {"minute", 60},  {"h", 3600},           {"hr", 3600},
                                                    {"hour", 3600},  {"d", 86400},          {"day", 86400},
                                                    {"wk", 604800},  {"week", 604800}};
-  std::string name = lower_case(trimmed(unit));
+  std::string name = lowered(std::string(trimmed(unit)));
   if (!units.contains(name) && name.size() > 2 && name.ends_with('s')) name.pop_back();
   const auto found = units.find(name);
   return found == units.end() ? 0 : found->second;

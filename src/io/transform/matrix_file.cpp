@@ -27,7 +27,7 @@ Affine parse_matrix_rows(std::string_view text) {
   if (text.find('\0') != std::string_view::npos)
     throw FileFault("is not plain text; if it is UTF-16, save it as UTF-8");
   std::vector<std::vector<double>> rows;
-  for (const std::string_view line : split(without_byte_order_mark(text), "\r\n")) {
+  for (const std::string_view line : split_nonblank(without_byte_order_mark(text), "\r\n")) {
     if (line.starts_with('#')) continue;
     rows.push_back(to_numbers(line, " \t").value_or(std::vector<double>()));
     if (rows.back().size() != 4) throw FileFault("its line {:?} is not four numbers", line.substr(0, 80));

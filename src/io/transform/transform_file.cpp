@@ -33,7 +33,7 @@ std::vector<ItkTransform> parse_text(const fs::path& path, std::string_view text
     throw FileFault("is neither ITK's binary format nor plain text; if it is UTF-16, save it as UTF-8");
   }
   std::vector<ItkTransform> transforms;
-  for (const std::string_view line : split(without_byte_order_mark(text), "\r\n")) {
+  for (const std::string_view line : split_nonblank(without_byte_order_mark(text), "\r\n")) {
     if (line.starts_with('#')) continue;
     const std::size_t colon = line.find(':');
     const std::string_view key = colon == std::string_view::npos ? "" : trimmed(line.substr(0, colon));
@@ -44,7 +44,7 @@ std::vector<ItkTransform> parse_text(const fs::path& path, std::string_view text
       auto& numbers = key == "Parameters" ? transforms.back().parameters : transforms.back().fixed;
       if (!numbers.empty()) throw FileFault("has two {} lines for one transform", key);
       numbers = parse_numbers(key, value);
-    } else if (transforms.empty() && to_number(split(line, " \t").front())) {
+    } else if (transforms.empty() && to_number(split_nonblank(line, " \t").front())) {
       throw FileFault("is a bare matrix, as NiftyReg and FSL write; {}",
                       conversion_advice(path, {Convention::aladin, Convention::flirt}));
     } else if (transforms.empty() && (line.starts_with('(') || line.starts_with("//"))) {

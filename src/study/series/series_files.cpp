@@ -52,7 +52,6 @@ std::vector<std::filesystem::path> SeriesFiles::output_paths() const {
 std::vector<std::filesystem::path> SeriesFiles::input_paths() const {
   std::vector<std::filesystem::path> inputs = job_.inputs;
   inputs.insert(inputs.end(), {job_.mask, job_.labels, job_.points, job_.config, job_.device.tuning_file});
-  std::erase(inputs, std::filesystem::path());
   return inputs;
 }
 

@@ -183,8 +183,8 @@ int frame_count(const DataSet& data) { return checked_extent(std::max(number_or(
 
 /// Whether its image is several slices side by side, whoever made it.
 bool is_mosaic(const DataSet& data) {
-  const std::string type = lower_case(text(data, image_type));
-  for (const std::string_view value : split(type, "\\")) {
+  const std::string type = lowered(text(data, image_type));
+  for (const std::string_view value : split_nonblank(type, "\\")) {
     if (value.find("mosaic") != std::string_view::npos || value == "vframe" || value == "grid") return true;
   }
   return to_number(text(data, uih_grid_slices)) > 1 ||

@@ -116,7 +116,7 @@ std::optional<double> percent_in(const std::string& description) {
 /// 4D CT comes with such summaries of its phases, on the same grid.
 bool summarises_phases(const DicomFile& file) {
   static const std::regex words("(^|[^a-z])(ave|avg|average|aveip|aip|mean|mip|maxip|minip)([^a-z]|$)");
-  return std::regex_search(lower_case(file.description), words);
+  return std::regex_search(lowered(file.description), words);
 }
 
 /// By the percentages in their descriptions if those differ, or else by their numbers; false if neither do.

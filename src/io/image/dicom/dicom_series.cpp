@@ -80,7 +80,7 @@ DicomArchive find_dicom_series(const std::vector<fs::path>& paths, const Warn& w
   std::vector<fs::path> others;
   for (const fs::path& path : paths) {
     on_one_of(paths.size() > 1, path, [&] {
-      const std::string extension = lower_case(path.extension().string());
+      const std::string extension = lowered(path.extension());
       if (is_dicom(path)) {
         members.push_back(path);
       } else if (extension == ".dcm" || extension == ".ima") {

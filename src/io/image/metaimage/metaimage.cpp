@@ -108,7 +108,7 @@ fs::path data_file(const fs::path& path, const MetaHeader& meta) {
   if (name.starts_with("LIST") || (name.find('%') != std::string::npos && !exists(path.parent_path() / name))) {
     throw FileFault("spreads its voxels over a list of files, which is not supported; save it as one .mha file");
   }
-  return lower_case(name) == "local" ? path : path.parent_path() / name;
+  return lowered(name) == "local" ? path : path.parent_path() / name;
 }
 
 /// In the order of PixelType.

@@ -141,7 +141,7 @@ fs::path nifti_partner(const fs::path& path) {
   static const std::map<std::string, std::string> partners{
       {".hdr", ".img"}, {".img", ".hdr"}, {".HDR", ".IMG"}, {".IMG", ".HDR"}};
   const std::string extension = path.extension().string();
-  if (lower_case(extension) == ".gz") return nifti_partner(path.parent_path() / path.stem()) += extension;
+  if (lowered(extension) == ".gz") return nifti_partner(path.parent_path() / path.stem()) += extension;
   const auto partner = partners.find(extension);
   if (partner == partners.end()) throw FileFault("is half of a NIfTI pair, whose names must end in .hdr and .img");
   return fs::path(path).replace_extension(partner->second);
@@ -174,7 +174,7 @@ ImageFile open_nifti(const fs::path& path, const Warn& warn) {
   constexpr auto other_order = std::endian::native == std::endian::little ? std::endian::big : std::endian::little;
   return open_voxel_block(header,
                           {.stored = is_pair ? open_data_file(nifti_partner(path)) : file,
-                           .compressed = is_pair ? lower_case(path.extension().string()) == ".gz" : is_gzip(file),
+                           .compressed = is_pair ? lowered(path.extension()) == ".gz" : is_gzip(file),
                            .skip = std::max(static_cast<std::size_t>(offset), least_offset),
                            .byte_order = swapped ? other_order : std::endian::native},
                           warn);

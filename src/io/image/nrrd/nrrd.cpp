@@ -38,7 +38,7 @@ struct Parsed {
     if (nrrdLoad(nrrd.get(), path.c_str(), state.get()) != 0) {
       const std::unique_ptr<char, decltype(&free)> trace(biffGetDone(NRRD), free);
       // The last line is the cause, after the name of a function.
-      const std::string_view cause = split(trace.get(), "\n").back();
+      const std::string_view cause = split_nonblank(trace.get(), "\n").back();
       throw FileFault("is truncated or damaged:{}", cause.substr(cause.find(':') + 1));
     }
     if (state->dataFile != nullptr) {
@@ -68,7 +68,7 @@ PixelType pixel_type(int type) {
 
 double unit_length(const char* unit) {
   if (unit == nullptr || *unit == '\0') return 1;
-  const std::string name = lower_case(unit);
+  const std::string name = lowered(std::string(unit));
   const double millimetres = name.starts_with("pixel") ? 1 : millimetres_per(name);
   if (millimetres == 0) throw FileFault("has the unit \"{}\", which is not a known length", unit);
   return millimetres;

@@ -14,8 +14,7 @@ namespace fs = std::filesystem;
 /// A set of OME files may keep its XML in one of them, or in a file of its own.
 std::string read_ome_metadata(const fs::path& path) {
   try {
-    if (lower_case(path.extension().string()).starts_with(".tif"))
-      return stack_description_among(TiffPages(path).descriptions());
+    if (lowered(path.extension()).starts_with(".tif")) return stack_description_among(TiffPages(path).descriptions());
     return std::string(InputFile(path).read().text());
   } catch (const std::runtime_error& error) {
     throw FileFault("its metadata file {} {}", path.filename().string(), error.what());

@@ -47,7 +47,7 @@ TiffAxes imagej_axes(const KeyValues& entries, const TiffContext& context) {
     }
     slices = static_cast<int>(images / planes);
   }
-  std::string order = lower_case(entries.text("order", "default"));
+  std::string order = lowered(std::string(entries.text("order", "default")));
   if (order == "default") order = "czt";
   if (order.starts_with("xy")) order.erase(0, 2);
   if (!std::ranges::is_permutation(order, std::string_view("czt")))
@@ -63,7 +63,7 @@ TiffAxes imagej_axes(const KeyValues& entries, const TiffContext& context) {
 
 TiffDescription parse_imagej(std::string_view text, const TiffContext& context) {
   KeyValues entries;
-  for (const std::string_view line : split(text, "\r\n")) entries.add_line(line);
+  for (const std::string_view line : split_nonblank(text, "\r\n")) entries.add_line(line);
   TiffDescription result{.order = {imagej_axes(entries, context), axes_of(context.page)}};
   result.may_omit_page_headers = result.calibrated = result.palette_is_for_display = true;
   result.confirms_channels = entries.text("mode", "grayscale") != "grayscale";
@@ -95,7 +95,7 @@ constexpr char unnamed_axis = 'Q';
 
 /// In our letters, and without those of length 1.
 TiffAxes tifffile_axes(const std::vector<double>& shape, std::string_view names) {
-  std::string letters = lower_case(names);
+  std::string letters = lowered(std::string(names));
   // Pages that were written one by one get an axis in the shape, but no letter.
   if (letters.empty() || letters.size() + 1 == shape.size()) letters.insert(0, shape.size() - letters.size(), 'q');
   if (letters.size() != shape.size())
@@ -127,7 +127,7 @@ bool split_off_page(TiffOrder& order, const PageLayout& page) {
 
 /// Whether an array is one frame that has no slices, so that more like it are further frames.
 bool is_flat_frame(std::string_view names, const TiffOrder& order) {
-  const std::string letters = lower_case(names);
+  const std::string letters = lowered(std::string(names));
   return letters.find('t') != std::string::npos && letters.find_first_of("zqi") == std::string::npos &&
          order.extent('T') == 1;
 }
