@@ -1,4 +1,6 @@
 // A script that was written for release 0.1.0 still finds its flags, its JSON keys and its columns.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -51,7 +53,7 @@ class OldScripts : public ReleaseTest {
       for (const Json& element : value) keys.merge(keys_of(element, path));
     } else if (value.is_object()) {
       for (const auto& [key, member] : value.items())
-        keys.merge(keys_of(member, path.empty() ? key : path + '.' + key));
+        keys.merge(keys_of(member, path.empty() ? key : fmt::format("{}.{}", path, key)));
     }
     return keys;
   }

@@ -53,11 +53,12 @@ TiffAxes imagej_axes(const KeyValues& entries, const TiffContext& context) {
   if (!std::ranges::is_permutation(order, std::string_view("czt")))
     throw FileFault("its ImageJ description has the unknown order \"{:.80}\"", order);
   TiffAxes axes;
-  for (auto letter = order.rbegin(); letter != order.rend(); ++letter) {
-    axes.push_back(*letter == 'c'   ? TiffAxis{'C', channels}
-                   : *letter == 'z' ? TiffAxis{'Z', slices}
-                                    : TiffAxis{'T', frames});
+  for (const char letter : order) {
+    if (letter == 'c') axes.push_back({'C', channels});
+    if (letter == 'z') axes.push_back({'Z', slices});
+    if (letter == 't') axes.push_back({'T', frames});
   }
+  std::ranges::reverse(axes);
   return axes;
 }
 
