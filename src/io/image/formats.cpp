@@ -126,6 +126,7 @@ ImageFile open_image(const fs::path& path, const std::string& series_uid, const 
   }
   if (is_dicom(path)) return open_dicom_series({path}, series_uid, warn);
   std::vector<std::string_view> titles;
+  titles.reserve(std::size(image_formats));
   for (const ImageFormat& format : image_formats) titles.push_back(format.title);
   throw FileFault("is not {} or DICOM", fmt::join(titles, ", "));
 }
