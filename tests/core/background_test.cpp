@@ -33,6 +33,15 @@ TEST(Background, OfSignedMapsAndDosesIsZero) {
   EXPECT_EQ(background_of(cube_in(-3, -3, 0)), 0);
 }
 
+TEST(Background, CountsEveryPartOfALargeVolume) {
+  Volume ct{{.size = {128, 128, 150}}, {}};
+  ct.voxels.assign(ct.grid.voxels(), 40);
+  std::fill_n(ct.voxels.rbegin(), 50'000, -1024);
+  EXPECT_EQ(background_of(ct), -1024);
+  std::fill_n(ct.voxels.begin(), 60'000, -1000);
+  EXPECT_EQ(background_of(ct), -1000);
+}
+
 TEST(Background, OfAWindowedOrStandardisedImageIsItsFloor) {
   EXPECT_EQ(background_of(cube_in(-125, 40, 20)), -125);
   EXPECT_EQ(background_of(cube_in(-0.75, 1, 0.2)), -0.75);

@@ -6,13 +6,10 @@
 #include <cmath>
 
 #include "core/image/hounsfield.h"
+#include "core/parallel.h"
 
 namespace voxflow {
 namespace {
-
-constexpr double hounsfield_air = -1000;
-/// Most scanners store nothing lower.
-constexpr double clipped_air = -1024;
 
 /// The finite values on the faces across axes of more than one voxel, so a slice has its four edges.
 std::vector<double> values_on_faces(const Pixels& pixels, const Size3& size) {
@@ -46,14 +43,21 @@ double floor_on_faces(std::vector<double> faces, const ValueRange& range) {
   return median < 0.8 * range.least && range.greatest > 0 ? median : 0;
 }
 
+ValueRange range_on_all_cores(const Pixels& pixels, std::size_t count) {
+  const auto of_run = [&](std::size_t first, std::size_t length) { return value_range(pixels.from(first), length); };
+  ValueRange all;
+  for (const ValueRange& run : measure_in_runs(count, of_run))
+    all = {std::min(all.least, run.least), std::max(all.greatest, run.greatest)};
+  return all;
+}
+
 double background_of_pixels(const Pixels& pixels, const Size3& size, std::optional<float> padding) {
   const std::size_t count = voxel_count(size);
-  const ValueRange range = value_range(pixels, count);
+  const ValueRange range = range_on_all_cores(pixels, count);
   if (!(range.least < 0)) return 0;
-  if ((padding && *padding < hounsfield_air) || hounsfield_bands(pixels, count).has_air_peak()) {
-    const bool is_clipped = count_equal(pixels, count, clipped_air) > count_equal(pixels, count, hounsfield_air);
-    return is_clipped && padding != clipped_air ? clipped_air : hounsfield_air;
-  }
+  const HounsfieldBands bands = hounsfield_bands(pixels, count);
+  if ((padding && *padding < hounsfield_air) || bands.has_air_peak())
+    return bands.at_clipped_air > bands.at_air && padding != clipped_air ? clipped_air : hounsfield_air;
   const bool may_be_background = range.least < range.greatest && range.least != padding;
   return may_be_background ? floor_on_faces(values_on_faces(pixels, size), range) : 0;
 }

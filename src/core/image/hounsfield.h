@@ -4,6 +4,9 @@
 
 namespace voxflow {
 
+constexpr double hounsfield_air = -1000;
+/// Most scanners store nothing lower.
+constexpr double clipped_air = -1024;
 /// In HU, with room for noise.
 constexpr float densest_air = -900;
 
@@ -15,6 +18,8 @@ struct HounsfieldBands {
   std::size_t partial = 0;      ///< -600 to -200: voxels that hold both gas and tissue.
   std::size_t soft_tissue = 0;  ///< 20 to 100.
   std::size_t bone = 0;         ///< 600 to 1100.
+  std::size_t at_air = 0;       ///< Exactly `hounsfield_air`.
+  std::size_t at_clipped_air = 0;
 
   /// Whether gas stands out as it does in CT. A signed map has no peak there, or else a like one above zero.
   bool has_air_peak() const;

@@ -8,7 +8,6 @@
 namespace voxflow {
 namespace {
 
-constexpr float air = -1000;
 constexpr float far_below_air = -1500;
 constexpr float clear_gap = 400;
 
@@ -31,7 +30,8 @@ bool looks_like_padded_ct(const Pixels& pixels, std::size_t count, double paddin
 
 std::optional<float> padding_among(const Pixels& pixels, std::size_t count, std::optional<float> declared) {
   // Scanners clip real air to the same value when they pad at that level, and such padding does no harm.
-  if (declared && std::abs(*declared - air) > 50 && count_equal(pixels, count, *declared) > 0) return declared;
+  if (declared && std::abs(*declared - hounsfield_air) > 50 && count_equal(pixels, count, *declared) > 0)
+    return declared;
   const double lowest = value_range(pixels, count).least;
   if (lowest > far_below_air || static_cast<float>(lowest) != lowest) return std::nullopt;
   const std::size_t padded = count_equal(pixels, count, lowest);
