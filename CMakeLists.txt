@@ -29,10 +29,11 @@ if(VOXFLOW_SANITIZE)
 endif()
 
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 
-foreach(layer core device ops field solver io report pipeline study cli guest library)
+foreach(layer core device ops field solver io report jobs runtime file_jobs batch series cli library)
   add_subdirectory(src/${layer})
 endforeach()
 if(VOXFLOW_PYTHON)

@@ -1,5 +1,5 @@
 add_library(voxflow_library SHARED)
-voxflow_layer(library guest)
+voxflow_layer(library runtime io)
 add_library(voxflow::voxflow ALIAS voxflow_library)
 target_include_directories(voxflow_library INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_compile_features(voxflow_library INTERFACE cxx_std_17)

@@ -4,11 +4,11 @@
 #include <fmt/core.h>
 
 #include "core/version.h"
-#include "guest/inputs.h"
-#include "guest/jobs.h"
 #include "io/files/input_watch.h"
+#include "io/image/from_memory.h"
 #include "io/image/read.h"
 #include "io/image/write.h"
+#include "runtime/warm_jobs.h"
 
 namespace voxflow {
 namespace {

@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(voxflow_python NB_SUPPRESS_WARNINGS)
-voxflow_layer(python guest)
+voxflow_layer(python runtime io)
 # nanobind's own sources answer neither to our warnings nor to our lint.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(nanobind-static PRIVATE -w)

@@ -4,7 +4,7 @@
 #include <climits>
 
 #include "core/error.h"
-#include "guest/inputs.h"
+#include "io/image/from_memory.h"
 
 namespace voxflow {
 namespace {

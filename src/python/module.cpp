@@ -11,8 +11,8 @@
 #include "core/stopwatch.h"
 #include "core/text/text.h"
 #include "core/version.h"
-#include "guest/jobs.h"
 #include "python/arrays.h"
+#include "runtime/warm_jobs.h"
 #include "solver/options/option_table.h"
 
 namespace voxflow {

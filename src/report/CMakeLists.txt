@@ -1,4 +1,3 @@
-find_package(nlohmann_json REQUIRED)
 find_package(PNG 1.6.29 REQUIRED)
 find_library(B64_LIBRARY b64 REQUIRED)
 find_library(STB_LIBRARY stb REQUIRED)

@@ -5,8 +5,8 @@
 #include "cli/flags/device_flags.h"
 #include "cli/flags/image_flags.h"
 #include "core/text/text.h"
+#include "file_jobs/average_job.h"
 #include "io/image/formats.h"
-#include "pipeline/average_job.h"
 
 namespace voxflow {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "batch/batch_plan.h"
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
@@ -10,7 +11,6 @@
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
 #include "core/text/text.h"
-#include "study/batch/batch_plan.h"
 
 namespace voxflow {
 namespace {

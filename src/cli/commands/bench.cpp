@@ -3,7 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/device_flags.h"
 #include "cli/flags/solver_flags.h"
-#include "pipeline/benchmark.h"
+#include "jobs/benchmark.h"
 #include "report/tables.h"
 
 namespace voxflow {

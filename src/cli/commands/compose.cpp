@@ -2,7 +2,7 @@
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
 #include "cli/flags/image_flags.h"
-#include "pipeline/chain_jobs.h"
+#include "file_jobs/chain_jobs.h"
 
 namespace voxflow {
 

@@ -3,7 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/image_flags.h"
-#include "pipeline/convert_job.h"
+#include "file_jobs/convert_job.h"
 
 namespace voxflow {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/flags/image_flags.h"
 #include "cli/flags/measure_flags.h"
 #include "cli/flags/point_flags.h"
-#include "pipeline/evaluate_job.h"
+#include "file_jobs/evaluate_job.h"
 #include "solver/options/presets.h"
 
 namespace voxflow {

@@ -6,7 +6,7 @@
 #include "cli/flags/common_flags.h"
 #include "cli/flags/image_flags.h"
 #include "cli/flags/point_flags.h"
-#include "pipeline/points_job.h"
+#include "file_jobs/points_job.h"
 
 namespace voxflow {
 namespace {

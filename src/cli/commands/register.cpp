@@ -8,8 +8,8 @@
 #include "cli/flags/verdict_flags.h"
 #include "cli/progress_bar.h"
 #include "core/text/text.h"
+#include "file_jobs/job_plan.h"
 #include "io/image/formats.h"
-#include "pipeline/job_plan.h"
 #include "report/tables.h"
 #include "solver/options/presets.h"
 

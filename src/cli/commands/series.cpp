@@ -13,7 +13,7 @@
 #include "core/stopwatch.h"
 #include "io/image/formats.h"
 #include "io/text/text.h"
-#include "study/series/series_plan.h"
+#include "series/series_plan.h"
 
 namespace voxflow {
 namespace {

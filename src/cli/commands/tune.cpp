@@ -5,8 +5,8 @@
 #include "cli/flags/solver_flags.h"
 #include "device/tuning_file.h"
 #include "io/image/write.h"
-#include "pipeline/benchmark.h"
-#include "pipeline/tuner.h"
+#include "jobs/benchmark.h"
+#include "jobs/tuner.h"
 
 namespace voxflow {
 namespace {

@@ -2,7 +2,7 @@
 // The flags of the commands that resample images and transforms.
 
 #include "cli/flags/flags.h"
-#include "pipeline/chain_jobs.h"
+#include "file_jobs/chain_jobs.h"
 
 namespace voxflow {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags/flags.h"
-#include "pipeline/large_volume_options.h"
+#include "file_jobs/large_volume_options.h"
 
 namespace voxflow {
 

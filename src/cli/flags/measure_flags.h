@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags/flags.h"
-#include "pipeline/derivative_jobs.h"
+#include "file_jobs/derivative_jobs.h"
 
 namespace voxflow {
 

@@ -3,7 +3,7 @@
 
 #include "cli/support/command_fixture.h"
 #include "io/text/table.h"
-#include "study/batch/device_pool.h"
+#include "runtime/device_pool.h"
 #include "support/phantom.h"
 
 namespace voxflow {

@@ -1,0 +1,203 @@
+#include "batch/batch_job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <future>
+
+#include "batch/batch_rows.h"
+#include "batch/batch_truth.h"
+#include "file_jobs/job_plan.h"
+#include "io/files/claimed_folder.h"
+#include "io/files/input_watch.h"
+#include "io/image/write.h"
+#include "report/batch_results.h"
+#include "runtime/device_pool.h"
+#include "runtime/host_allowance.h"
+
+namespace voxflow {
+namespace {
+
+RowRecord record_of_run(RunReport report, std::map<std::string, double> measures,
+                        const std::vector<std::string>& warnings) {
+  const Summary& summary = report.summary;
+  measures.insert({{"similarity_before", summary.similarity_before},
+                   {"similarity_after", summary.similarity_after},
+                   {"jacobian_min", summary.least_jacobian},
+                   {"jacobian_max", summary.greatest_jacobian},
+                   {"folded_voxels", summary.folded_voxels}});
+  std::erase_if(measures, [](const auto& measure) { return !std::isfinite(measure.second); });
+  report.warnings = warnings;
+  const Verdict verdict = judge_run(report);
+  RowRecord record{.grade = verdict.grade, .measures = measures};
+  if (verdict.grade != Grade::Good) record.messages = verdict.reasons;
+  record.messages.insert(record.messages.end(), warnings.begin(), warnings.end());
+  return record;
+}
+
+class BatchRun {
+ public:
+  BatchRun(const BatchJob& job, const BatchObserver& observer)
+      : job_(job), observer_(observer), rows_(job, observer.warn) {}
+
+  BatchTally run() {
+    // Before the claim, which leaves its lock in the folder.
+    rows_.require_room_for_results();
+    const std::vector<std::size_t> due = rows_.due();
+    tally_.skipped = rows_.shard().size() - due.size();
+    // This also checks the folder, and keeps a killed run from leaving results that no longer hold.
+    write_results();
+    if (due.empty()) return tally_;
+    std::exception_ptr failure;
+    try {
+      run_rows(due);
+    } catch (const DeviceError&) {
+      failure = std::current_exception();
+    }
+    write_results();
+    if (failure) std::rethrow_exception(failure);
+    return tally_;
+  }
+
+ private:
+  void warn(const std::string& warning) {
+    const std::scoped_lock lock(mutex_);
+    observer_.warn(warning);
+  }
+
+  /// Each thread takes a row through all its stages, so some read and write while others have the devices.
+  void run_rows(const std::vector<std::size_t>& due) {
+    const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
+    DevicePool pool(devices, job_.device, [this](const std::string& warning) { warn(warning); });
+    const std::size_t threads = rows_at_once(job_, devices);
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t place = next++; place < due.size(); place = next++) end_row(due[place], pool, due.size());
+    };
+    std::vector<std::future<void>> workers;
+    while (workers.size() < std::min(threads, due.size())) workers.push_back(std::async(std::launch::async, work));
+    for (std::future<void>& worker : workers) worker.get();
+  }
+
+  void end_row(std::size_t number, DevicePool& pool, std::size_t due) {
+    const ManifestRow& row = rows_.manifest().rows[number];
+    RowRecord record;
+    bool is_device_error = false;
+    try {
+      record = row.fault.empty() ? run_row_in_folder(row, pool) : erring_row(row.fault);
+    } catch (const NoDeviceLeft&) {
+      throw;
+    } catch (const std::exception& error) {
+      record = erring_row(error.what());
+      is_device_error = dynamic_cast<const DeviceError*>(&error) != nullptr;
+    }
+    const std::scoped_lock lock(mutex_);
+    ++(record.status == RowRecord::Status::Done ? tally_.registered : tally_.errors);
+    tally_.device_errors += is_device_error ? 1 : 0;
+    observer_.row_ended(row.name, record, tally_.registered + tally_.errors, due);
+    ended_[number] = record;
+  }
+
+  RowRecord run_row_in_folder(const ManifestRow& row, DevicePool& pool) {
+    const RowFolder folder = rows_.folder_of(row);
+    const ClaimedFolder claim(job_.folder / row.name);
+    // Another process may have done it in the meantime.
+    if (RowRecord record = folder.recall(); record.status == RowRecord::Status::Done) return record;
+    try {
+      folder.require_room();
+      return register_row(row, folder, pool);
+    } catch (const NoDeviceLeft&) {
+      throw;
+    } catch (const std::exception& error) {
+      folder.record_error(erring_row(error.what()));
+      throw;
+    }
+  }
+
+  RowRecord register_row(const ManifestRow& row, const RowFolder& folder, DevicePool& pool) {
+    PairJob pair = row.pair;
+    pair.fixed_reading.note = pair.moving_reading.note = [&](const std::string& note) {
+      const std::scoped_lock lock(mutex_);
+      if (observer_.note) observer_.note(row.name + ": " + note);
+    };
+    std::size_t host_bytes = 0;
+    if (pair.large.max_host_memory)
+      pool.use(pair.options, wanted_by(pair),
+               [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
+    const HostAllowance::Share share(allowance_, host_bytes);
+    std::vector<std::string> warnings;
+    const Warn warn_of_row = [&](const std::string& warning) {
+      warnings.push_back(warning);
+      warn(row.name + ": " + warning);
+    };
+    const InputWatch inputs(row.inputs());
+    PairRun run(pair, {warn_of_row});
+    run.read();
+    const RowTruth truth(row, run.pair(), warn_of_row);
+    inputs.check();
+    std::map<std::string, double> scores;
+    pool.use(pair.options, run.wanted(), [&](Device& device) {
+      run.solve(device);
+      scores = truth.score(device, run.field(), warn_of_row);
+    });
+    // The two volumes are read side by side, so their warnings come in any order.
+    std::ranges::sort(warnings);
+    const auto write = [&] {
+      RowRecord record = record_of_run(run.write(), scores, warnings);
+      if (const std::optional<std::string> note = truth.note()) record.messages.push_back(*note);
+      return record;
+    };
+    return folder.publish(write, [&](const std::string& news) { warn(row.name + ": " + news); });
+  }
+
+  /// Shards take turns, so the last one to end sees the rows of all.
+  void write_results() {
+    const ClaimedFolder claim(job_.folder);
+    const std::filesystem::path table = job_.folder / batch_table_name;
+    const std::filesystem::path index = job_.folder / batch_index_name;
+    Outputs outputs({table, index}, {});
+    BatchResults results{rows_.manifest().repeated, {}};
+    for (const ManifestRow& row : rows_.manifest().rows) {
+      const auto own = ended_.find(results.rows.size());
+      results.rows.push_back({row.name, row.repeated, own == ended_.end() ? rows_.recall(row) : own->second});
+    }
+    write_text(outputs, table, results_csv(results));
+    write_text(outputs, index, results_index(results));
+    if (claim.is_exclusive() || job_.shard.count == 1) {
+      rows_.own_results().replace(batch_result_names(), [&] { outputs.commit(); });
+    } else {
+      // Without locks, a checksum could be noted after another shard has replaced the file.
+      rows_.own_results().reserve(batch_result_names());
+      outputs.commit();
+    }
+    tally_grades(results);
+  }
+
+  void tally_grades(const BatchResults& results) {
+    tally_.grades.clear();
+    for (const std::size_t number : rows_.shard()) {
+      const RowRecord& record = results.rows[number].record;
+      if (record.status == RowRecord::Status::Done) tally_.grades.push_back(record.grade);
+    }
+  }
+
+  const BatchJob& job_;
+  const BatchObserver& observer_;
+  BatchRows rows_;
+  HostAllowance allowance_{job_.large.max_host_memory.value_or(0)};
+  std::mutex mutex_;
+  BatchTally tally_;
+  std::map<std::size_t, RowRecord> ended_;
+};
+
+}  // namespace
+
+std::size_t rows_at_once(const BatchJob& job, const std::vector<DeviceInfo>& devices) {
+  return job.rows_at_once.value_or(devices.size() * (devices[0].is_gpu ? 4 : 2));
+}
+
+BatchTally run_batch(const BatchJob& job, const BatchObserver& observer) { return BatchRun(job, observer).run(); }
+
+}  // namespace voxflow

@@ -1,0 +1,51 @@
+#include "batch/batch_truth.h"
+
+#include <fmt/core.h>
+
+#include "field/measure/dice.h"
+#include "field/measure/landmark_error.h"
+#include "field/points.h"
+
+namespace voxflow {
+
+RowTruth::RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn) {
+  const TruthFiles& files = row.truth;
+  if (!files.fixed_labels.empty()) {
+    const auto read_labels = [&](const std::filesystem::path& file) {
+      return to_label_map(read_image(file, {.spacing = row.pair.fixed_reading.spacing}, warn), file);
+    };
+    labels_ = {read_labels(files.fixed_labels), read_labels(files.moving_labels)};
+  }
+  if (files.fixed_points.empty()) return;
+  const PointList fixed = read_point_list(files.fixed_points, {files.coordinates, pair.fixed.grid}, warn);
+  points_ =
+      pair_landmarks(fixed, read_point_list(files.moving_points, {files.coordinates, pair.moving.grid}, warn), warn);
+}
+
+std::optional<std::string> RowTruth::note() const {
+  if (!labels_) return std::nullopt;
+  const LabelIds ids((*labels_)[0], (*labels_)[1]);
+  if (ids.in_one.empty()) return std::nullopt;
+  return fmt::format("Dice leaves out the labels that only one map has: {}.", listed_ids(ids.in_one));
+}
+
+std::map<std::string, double> RowTruth::score(Device& device, const Field& field, const Warn& warn) const {
+  std::map<std::string, double> scores;
+  if (!points_.fixed.empty()) {
+    scores["landmark_error_mm_before"] = landmark_error(points_.fixed, points_.moving).mean();
+    scores["landmark_error_mm_after"] =
+        landmark_error(points_to_moving(field, points_.fixed, warn), points_.moving).mean();
+  }
+  if (!labels_) return scores;
+  const auto& [fixed, moving] = *labels_;
+  const std::vector<std::int64_t> ids = LabelIds(fixed, moving).in_both;
+  if (ids.empty()) {
+    warn("the two label maps have no label in common, so there is no Dice");
+    return scores;
+  }
+  scores["dice_before"] = mean_dice(dice_by_label(fixed, warp_labels(device, {}, moving, fixed.grid), ids));
+  scores["dice_after"] = mean_dice(dice_by_label(fixed, warp_labels(device, {field}, moving, fixed.grid), ids));
+  return scores;
+}
+
+}  // namespace voxflow

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+
+#include "batch/manifest.h"
+#include "field/measure/label_map.h"
+#include "io/points/landmark_pairs.h"
+
+namespace voxflow {
+
+/// The labels and landmarks that one row is scored against.
+class RowTruth {
+ public:
+  /// Reads the files; voxel indices refer to the volumes of `pair`.
+  RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn);
+
+  /// The mean landmark error and Dice, before and after the field, by the names of their columns in the results.
+  std::map<std::string, double> score(Device& device, const Field& field, const Warn& warn) const;
+
+  /// Lists the labels that Dice leaves out. That is no warning, as it says nothing against the registration.
+  std::optional<std::string> note() const;
+
+ private:
+  std::optional<std::array<LabelMap, 2>> labels_;
+  LandmarkPairs points_;
+};
+
+}  // namespace voxflow

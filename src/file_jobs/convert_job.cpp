@@ -1,0 +1,116 @@
+#include "file_jobs/convert_job.h"
+
+#include <fmt/core.h>
+
+#include "core/geometry/same_grid.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/field_file.h"
+#include "io/transform/matrix_file.h"
+#include "io/transform/transform_file.h"
+#include "io/transform/transformix.h"
+
+namespace voxflow {
+namespace {
+
+bool is_matrix_convention(Convention convention) { return traits_of(convention).stored == StoredAs::matrix; }
+
+bool converts_to_linear(const ConvertJob& job) {
+  return is_matrix_convention(job.to) || (job.to == Convention::itk && is_transform_name(job.output));
+}
+
+void check_conversion_request(const ConvertJob& job) {
+  const Convention from = job.from.value_or(Convention::itk);
+  if (from == Convention::transformix) {
+    throw UsageError("parameter files are not read; `transformix -def all -tp FILE -out .` writes an ITK field");
+  }
+  const auto require = [](const std::filesystem::path& image, std::string_view flag, Convention convention) {
+    if (image.empty()) {
+      throw UsageError(
+          fmt::format("{0} counts the voxels of the {1} image; name it with --{1}", traits_of(convention).name, flag));
+    }
+  };
+  if (lacks_fixed_grid(from)) require(job.fixed, "fixed", from);
+  if (job.to == Convention::flirt) require(job.fixed, "fixed", job.to);
+  for (const Convention convention : {from, job.to}) {
+    if (traits_of(convention).counts_voxels()) require(job.moving, "moving", convention);
+  }
+}
+
+Outputs conversion_outputs(const ConvertJob& job) {
+  std::vector outputs{job.output};
+  if (job.to == Convention::transformix) {
+    outputs.push_back(transformix_field_name(job.output));
+  } else if (!converts_to_linear(job)) {
+    check_field_name(job.output, job.to);
+  }
+  return {outputs, {job.input, job.fixed, job.moving}};
+}
+
+PairGrids read_conversion_grids(const ConvertJob& job, const Warn& warn) {
+  const bool for_fsl =
+      traits_of(job.to).space == VectorSpace::fsl || traits_of(job.from.value_or(job.to)).space == VectorSpace::fsl;
+  const auto grid_of = [&](const std::filesystem::path& image, const ReadOptions& options) -> std::optional<Grid> {
+    if (image.empty()) return std::nullopt;
+    return for_fsl ? read_fsl_grid(image, warn) : read_grid(image, options, warn);
+  };
+  return {grid_of(job.fixed, job.fixed_reading), grid_of(job.moving, job.moving_reading)};
+}
+
+Transform read_conversion_input(const ConvertJob& job, const PairGrids& grids, const Warn& warn) {
+  if (!job.from) return read_as_one(job.input, warn);
+  if (is_matrix_convention(*job.from)) return read_matrix(job.input, *job.from, grids);
+  if (!is_itk_transform_file(job.input)) return read_field_as(job.input, job.from, grids, warn);
+  if (job.from != Convention::itk && job.from != Convention::slicer) {
+    throw DataError(job.input, fmt::format("is not an image or array, as a field in {} is; for a matrix, say --from "
+                                           "aladin or --from flirt",
+                                           traits_of(*job.from).name));
+  }
+  return read_as_one(job.input, warn);
+}
+
+Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::optional<Grid>& fixed) {
+  if (const auto* const map = std::get_if<Affine>(&transform)) {
+    if (!fixed) throw UsageError("a linear transform needs a grid to become a field; name the image with --fixed");
+    Field field{*fixed, {}};
+    field.components.fill(std::vector<float>(fixed->voxels()));
+    append_affine(field, *map);
+    return field;
+  }
+  Field& field = std::get<Field>(transform);
+  if (const std::string difference = fixed ? grid_difference(field.grid, *fixed) : ""; !difference.empty()) {
+    throw DataError(job.input,
+                    fmt::format("is not on the grid of {}: {}; `voxflow compose --reference` resamples a field",
+                                job.fixed.string(), difference));
+  }
+  if (fixed) field.grid.form_codes = fixed->form_codes;
+  return std::move(field);
+}
+
+}  // namespace
+
+void run_conversion(const ConvertJob& job, const Warn& warn) {
+  check_conversion_request(job);
+  Outputs outputs = conversion_outputs(job);
+  const PairGrids grids = read_conversion_grids(job, warn);
+  Transform transform = read_conversion_input(job, grids, warn);
+  if (converts_to_linear(job)) {
+    const auto* const map = std::get_if<Affine>(&transform);
+    if (map == nullptr) {
+      throw DataError(job.input,
+                      fmt::format("holds a field, and {} can hold only a linear transform", job.output.string()));
+    }
+    if (job.to == Convention::itk) {
+      write_transform(outputs, job.output, *map);
+    } else {
+      write_matrix(outputs, job.output, *map, job.to, grids);
+    }
+  } else if (Field field = as_field_on_fixed(job, std::move(transform), grids.fixed);
+             job.to == Convention::transformix) {
+    write_transformix(outputs, job.output, field, warn);
+  } else {
+    write_field_as(outputs, job.output, std::move(field), job.to, grids.moving);
+  }
+  outputs.commit();
+}
+
+}  // namespace voxflow

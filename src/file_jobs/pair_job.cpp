@@ -1,0 +1,217 @@
+#include "file_jobs/pair_job.h"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "core/text/text.h"
+#include "device/bandwidth.h"
+#include "field/coarsen.h"
+#include "file_jobs/job_plan.h"
+#include "io/image/write.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/transform_file.h"
+#include "jobs/benchmark.h"
+#include "report/html_report.h"
+#include "report/preview.h"
+#include "solver/options/option_table.h"
+#include "solver/pyramid/image_pyramid.h"
+#include "solver/self_test/warm_up.h"
+
+namespace voxflow {
+namespace {
+
+using Path = std::filesystem::path;
+
+std::vector<Path> named(std::vector<Path> paths) {
+  std::erase(paths, Path());
+  return paths;
+}
+
+bool wants_pictures(const PairJob& job) { return !job.report.empty() || !job.preview.empty(); }
+
+Outputs checked_outputs(const PairJob& job) {
+  std::vector<Path> outputs = named({job.field, job.inverse, job.warped, job.jacobian});
+  for (const Path& image : outputs) check_image_name(image);
+  if (!job.affine.empty() && !is_transform_name(job.affine))
+    throw DataError(job.affine, "a transform's name must end in .mat, .tfm or .txt");
+  // A name without an ending may be a pipe or a device.
+  if (job.preview.has_extension() && lowered(job.preview.extension()) != ".png")
+    throw DataError(job.preview, "a preview's name must end in .png");
+  if (const std::string ending = lowered(job.report.extension());
+      !ending.empty() && ending != ".html" && ending != ".htm")
+    throw DataError(job.report, "a report's name must end in .html");
+  outputs.insert(outputs.end(), {job.affine, job.json, job.report, job.preview});
+  std::vector<Path> inputs{job.fixed, job.moving, job.fixed_mask,        job.moving_mask,
+                           job.start, job.config, job.device.tuning_file};
+  for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
+  return {named(outputs), named(inputs)};
+}
+
+Pair read_pair(const PairJob& job, const Warn& warn) {
+  auto moving = std::async(std::launch::async, [&] { return read_volume(job.moving, job.moving_reading, warn); });
+  Pair pair{read_volume(job.fixed, job.fixed_reading, warn), moving.get()};
+  // A series UID belongs to the first channel alone.
+  const auto read_other = [&](const Path& file) {
+    return read_volume(file, {.spacing = job.fixed_reading.spacing}, warn);
+  };
+  if (!job.fixed_mask.empty()) pair.fixed_mask = read_other(job.fixed_mask);
+  if (!job.moving_mask.empty()) pair.moving_mask = read_other(job.moving_mask);
+  for (const ChannelFiles& channel : job.further_channels) {
+    pair.further_channels.push_back({read_other(channel.fixed), read_other(channel.moving), channel.weight});
+  }
+  if (!job.start.empty())
+    std::visit([&](auto&& start) { pair.start = std::forward<decltype(start)>(start); }, read_as_one(job.start, warn));
+  if (job.is_linear && std::holds_alternative<Field>(pair.start))
+    throw UsageError("--affine-only cannot start from a field");
+  return pair;
+}
+
+Registration register_naming_files(Device& device, const PairJob& job, const Pair& pair, const Wanted& wanted,
+                                   const Observer& observer) {
+  try {
+    return register_pair(device, pair, job.options, wanted, observer);
+  } catch (const UnusableVolume& error) {
+    const ChannelFiles files =
+        error.channel == 0 ? ChannelFiles{job.fixed, job.moving} : job.further_channels[error.channel - 1];
+    const Path& mask = error.role == Role::Fixed ? job.fixed_mask : job.moving_mask;
+    throw DataError(error.role == Role::Fixed ? files.fixed : files.moving,
+                    error.what() + (mask.empty() ? "" : ", " + mask.string()));
+  } catch (const UnusableStart& error) {
+    throw DataError(job.start, error.what());
+  } catch (const NoOverlap& error) {
+    throw DataError(fmt::format("{} and {}: {}", job.fixed.string(), job.moving.string(), error.what()));
+  }
+}
+
+void write_results(Outputs& outputs, const PairJob& job, const Registration& result, const Field& field) {
+  write_aligned_field(outputs, job.field, field, result.summary.alignment);
+  if (result.inverse) write_aligned_field(outputs, job.inverse, *result.inverse, inverse(result.summary.alignment));
+  if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
+  if (result.warped) write_volume(outputs, job.warped, *result.warped);
+  if (!job.jacobian.empty()) write_volume(outputs, job.jacobian, *result.jacobian);
+}
+
+NamedValues describe_files(const PairJob& job) {
+  NamedValues files;
+  for (const auto& [name, path] : {std::pair{"fixed", job.fixed},
+                                   {"moving", job.moving},
+                                   {"fixed_mask", job.fixed_mask},
+                                   {"moving_mask", job.moving_mask},
+                                   {"init", job.start},
+                                   {"field", job.field},
+                                   {"inverse", job.inverse},
+                                   {"affine", job.affine},
+                                   {"warped", job.warped},
+                                   {"jacobian", job.jacobian},
+                                   {"report", job.report},
+                                   {"preview", job.preview}}) {
+    if (!path.empty()) files.emplace_back(name, path.string());
+  }
+  int number = 1;
+  for (const ChannelFiles& channel : job.further_channels) {
+    ++number;
+    files.insert(files.end(), {{fmt::format("fixed_{}", number), channel.fixed.string()},
+                               {fmt::format("moving_{}", number), channel.moving.string()},
+                               {fmt::format("weight_{}", number), channel.weight}});
+  }
+  return files;
+}
+
+}  // namespace
+
+Wanted wanted_by(const PairJob& job) {
+  return {.warped = !job.warped.empty(),
+          .jacobian = !job.jacobian.empty() || wants_pictures(job),
+          .inverse = !job.inverse.empty(),
+          .energies = job.log_energy || !job.report.empty(),
+          .fill = job.fill};
+}
+
+PairRun::PairRun(PairJob job, Observer observer)
+    : job_(std::move(job)), observer_(std::move(observer)), outputs_(checked_outputs(job_)) {}
+
+Warn PairRun::recording_warn() {
+  return [this](const std::string& warning) {
+    const std::scoped_lock lock(warning_mutex_);
+    report_.warnings.push_back(warning);
+    if (observer_.warn) observer_.warn(warning);
+  };
+}
+
+void PairRun::read() {
+  pair_ = read_pair(job_, recording_warn());
+  outputs_.release_inputs();
+  read_seconds_ = since_start_.seconds();
+}
+
+void PairRun::solve(Device& device) {
+  result_ = register_naming_files(device, job_, pair_, wanted(), {recording_warn(), observer_.progress});
+  if (job_.large.field_spacing) {
+    const auto coarser = [&](Field field) {
+      const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
+      return coarsened_field(device, std::move(field), grid, job_.options.allow_folds);
+    };
+    // The pictures show the full field.
+    coarse_field_ = coarser(wants_pictures(job_) ? Field(result_.field) : std::move(result_.field));
+    if (result_.inverse) result_.inverse = coarser(std::move(*result_.inverse));
+  }
+  report_.device = describe_device(device);
+  report_.profile = device.take_profile();
+  if (job_.device.profile) report_.copy_bytes_per_second = measure_copy_bandwidth(device);
+}
+
+void PairRun::write_pictures() {
+  if (!wants_pictures(job_) || !result_.jacobian) return;
+  const std::vector<SliceStack> stacks =
+      cut_slices({pair_.fixed, pair_.moving, result_.field, *result_.jacobian, result_.summary.alignment});
+  if (!job_.report.empty()) write_text(outputs_, job_.report, to_html(report_, stacks, job_.command));
+  if (!job_.preview.empty()) write_text(outputs_, job_.preview, to_png(draw_preview(report_, stacks)));
+}
+
+RunReport PairRun::write(double start_seconds) {
+  const Stopwatch writing;
+  write_results(outputs_, job_, result_, field());
+  report_.files = describe_files(job_);
+  report_.options = option_values(job_.options);
+  report_.summary = result_.summary;
+  report_.summary.seconds.start = start_seconds;
+  report_.summary.seconds.read = read_seconds_;
+  write_pictures();
+  if (!job_.log_energy) report_.summary.energies.clear();
+  report_.summary.seconds.write = writing.seconds();
+  report_.summary.seconds.total = since_start_.seconds();
+  if (!job_.json.empty()) write_text(outputs_, job_.json, to_json(report_));
+  outputs_.commit();
+  return report_;
+}
+
+RunReport run_pair(const PairJob& job, const Observer& observer) {
+  const Stopwatch since_start;
+  PairRun run(job, observer);
+  if (job.large.max_host_memory) {
+    Device device(job.device);
+    plan_job(device, job, {});
+  }
+  double start_seconds = 0;
+  std::atomic<bool> has_failed = false;
+  auto starting = std::async(std::launch::async, [&] {
+    auto device = std::make_unique<Device>(job.device);
+    // A first build takes seconds, which nobody should wait for to hear of a mistyped name.
+    if (!has_failed) self_test(*device, job.options.precision);
+    if (!has_failed) warm_up(*device, job.options, run.wanted());
+    start_seconds = since_start.seconds();
+    return device;
+  });
+  try {
+    run.read();
+  } catch (...) {
+    has_failed = true;
+    throw;
+  }
+  const std::unique_ptr<Device> device = starting.get();
+  run.solve(*device);
+  return run.write(start_seconds);
+}
+
+}  // namespace voxflow

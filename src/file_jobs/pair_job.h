@@ -1,0 +1,88 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+
+#include "core/stopwatch.h"
+#include "file_jobs/large_volume_options.h"
+#include "io/files/output_file.h"
+#include "io/image/read.h"
+#include "report/run_report.h"
+#include "solver/registration.h"
+
+namespace voxflow {
+
+struct ChannelFiles {
+  std::filesystem::path fixed;
+  std::filesystem::path moving;
+  double weight = 1;  ///< Against the first channel's 1.
+};
+
+/// One registration from files to files. An empty path is not wanted.
+struct PairJob {
+  std::filesystem::path fixed;
+  std::filesystem::path moving;
+  std::vector<ChannelFiles> further_channels{};
+  ReadOptions fixed_reading{};
+  ReadOptions moving_reading{};
+  std::filesystem::path fixed_mask{};
+  std::filesystem::path moving_mask{};
+  std::filesystem::path start{};   ///< A transform or a field.
+  std::filesystem::path config{};  ///< Already read; named so that no output replaces it.
+
+  std::filesystem::path field{};
+  std::filesystem::path inverse{};
+  std::filesystem::path affine{};
+  std::filesystem::path warped{};
+  std::filesystem::path jacobian{};
+  std::filesystem::path json{};
+  std::filesystem::path report{};      ///< An HTML page.
+  std::filesystem::path preview{};     ///< A PNG picture.
+  std::vector<std::string> command{};  ///< The words that started the job, for the page.
+
+  std::optional<float> fill{};
+  LargeVolumeOptions large{};
+  bool log_energy = false;
+  bool is_linear = false;  ///< Refuses a field as the start.
+  Options options{};
+  DeviceOptions device{};
+};
+
+Wanted wanted_by(const PairJob& job);
+
+/// The stages of one job, to be called in order. Those of several jobs may overlap on different threads.
+class PairRun {
+ public:
+  /// Checks the outputs.
+  PairRun(PairJob job, Observer observer);
+
+  void read();
+  void solve(Device& device);
+  /// Publishes all outputs or none.
+  RunReport write(double start_seconds = 0);
+
+  Wanted wanted() const { return wanted_by(job_); }
+  const Pair& pair() const { return pair_; }
+  /// As it is written.
+  const Field& field() const { return coarse_field_ ? *coarse_field_ : result_.field; }
+
+ private:
+  Warn recording_warn();
+  void write_pictures();
+
+  Stopwatch since_start_;
+  PairJob job_;
+  Observer observer_;
+  Outputs outputs_;
+  std::mutex warning_mutex_;
+  double read_seconds_ = 0;
+  Pair pair_;
+  Registration result_;
+  std::optional<Field> coarse_field_;
+  RunReport report_;
+};
+
+/// All stages, on a device that starts while the files are read.
+RunReport run_pair(const PairJob& job, const Observer& observer);
+
+}  // namespace voxflow

@@ -1,1 +1,0 @@
-voxflow_layer(guest pipeline)

@@ -1,0 +1,78 @@
+#include "jobs/benchmark.h"
+
+#include <algorithm>
+
+#include "core/stopwatch.h"
+#include "device/bandwidth.h"
+#include "ops/basic/arithmetic.h"
+#include "ops/basic/transfer.h"
+#include "ops/data_term/linearise.h"
+#include "ops/iterate.h"
+#include "solver/self_test/warm_up.h"
+#include "solver/self_test/workload.h"
+
+namespace voxflow {
+namespace {
+
+double measure_iterations(Device& device, const Volume& texture, Format format) {
+  const Size3& size = texture.grid.size;
+  const Buffer dense = device.allocate(texture.voxels.size() * sizeof(float));
+  device.write(dense, std::as_bytes(std::span(texture.voxels)));
+  // Zeros would run faster than real data.
+  const auto textured = [&](int components) {
+    Planes planes = device.allocate(size, components, format);
+    for (int component = 0; component < components; ++component) unpack(device, dense, texture.grid, planes, component);
+    return planes;
+  };
+  const Planes data_term = textured(data_term_planes);
+  const Planes base = textured(3);
+  const std::array<int, 4> planes = unknown_planes(device.tuning(), data_term_planes);
+  const auto room = [&](int i) { return device.allocate(size, planes[i], format); };
+  const Unknowns unknowns{room(0), room(1), room(2), planes[3] > 0 ? room(3) : Planes{}};
+  const int count = device.info().is_gpu ? 120 : 12;
+  double seconds = INFINITY;
+  for (int round = 0; round < 3; ++round) {
+    device.finish();
+    const Stopwatch watch;
+    iterate(device, {.huber_tv = 0.25, .huber_data = 0.25}, count, data_term, base, unknowns);
+    device.finish();
+    seconds = std::min(seconds, watch.seconds());
+  }
+  return count * static_cast<double>(texture.voxels.size()) / seconds;
+}
+
+}  // namespace
+
+DeviceReport describe_device(const Device& device) {
+  const DeviceInfo& info = device.info();
+  return {info.name,
+          info.kind(),
+          info.platform,
+          info.driver,
+          to_string(device.tuning().schedule),
+          to_string(device.tuning().shape.tile)};
+}
+
+BenchReport run_benchmark(DeviceOptions device_options, const Options& options, std::optional<int> side, int repeats) {
+  Device device(device_options);
+  const int voxels = side.value_or(workload_side(device.info()));
+  const Pair pair = synthetic_pair({voxels, voxels, voxels});
+  warm_up(device, options, {});
+  std::vector<Summary> runs(repeats);
+  for (Summary& run : runs) run = register_pair(device, pair, options).summary;
+  std::ranges::sort(runs, {}, [](const Summary& run) { return run.seconds.solve; });
+
+  // Recording each launch's time slows a run a little, so that gets a queue of its own.
+  device_options.profile = true;
+  Device profiled(device_options);
+  warm_up(profiled, options, {});
+  register_pair(profiled, pair, options);
+  return {describe_device(device),
+          options.preset,
+          runs[runs.size() / 2],
+          measure_copy_bandwidth(device),
+          measure_iterations(device, pair.fixed, storage_for(options.precision, device.info())),
+          profiled.take_profile()};
+}
+
+}  // namespace voxflow

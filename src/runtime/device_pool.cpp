@@ -1,0 +1,85 @@
+#include "runtime/device_pool.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text/text.h"
+#include "solver/self_test/warm_up.h"
+
+namespace voxflow {
+
+std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices, const std::string& selectors) {
+  std::vector<DeviceInfo> chosen;
+  for (const std::string_view selector : split(selectors, ','))
+    chosen.push_back(choose_device(devices, std::string(selector)));
+  const std::string wish = lowered(selectors);
+  if ((wish != "auto" && wish != "gpu") || !chosen[0].is_gpu) return chosen;
+  // Another driver may list the same GPU again, or an integrated one that would hold up the end.
+  const std::string platform = chosen[0].platform;
+  chosen.clear();
+  std::ranges::copy_if(devices, std::back_inserter(chosen),
+                       [&](const DeviceInfo& device) { return device.is_gpu && device.platform == platform; });
+  return chosen;
+}
+
+DevicePool::DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Warn warn)
+    : warn_(std::move(warn)), usable_(devices.size()) {
+  for (const DeviceInfo& device : devices) {
+    free_.push_back({options});
+    free_.back().options.selector = std::to_string(device.number);
+  }
+}
+
+void DevicePool::Slot::prepare(const Options& solver_options, const Wanted& wanted) {
+  if (!device) device = std::make_unique<Device>(options);
+  if (tested.contains(solver_options.precision)) return;
+  self_test(*device, solver_options.precision);
+  warm_up(*device, solver_options, wanted);
+  tested.insert(solver_options.precision);
+}
+
+DevicePool::Slot DevicePool::take() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return !free_.empty() || usable_ == 0; });
+  if (usable_ == 0) throw NoDeviceLeft(last_failure_);
+  Slot slot = std::move(free_.front());
+  free_.pop_front();
+  return slot;
+}
+
+void DevicePool::give_back(Slot slot) {
+  const std::scoped_lock lock(mutex_);
+  free_.push_back(std::move(slot));
+  changed_.notify_one();
+}
+
+void DevicePool::give_up(const Slot& slot, const std::string& cause) {
+  const std::scoped_lock lock(mutex_);
+  last_failure_ = cause;
+  if (--usable_ > 0) warn_(fmt::format("going on without device {}: {}", slot.options.selector, cause));
+  changed_.notify_all();
+}
+
+void DevicePool::use(const Options& options, const Wanted& wanted, const std::function<void(Device&)>& work) {
+  Slot slot = take();
+  try {
+    slot.prepare(options, wanted);
+  } catch (const std::exception& error) {
+    give_up(slot, error.what());
+    return use(options, wanted, work);
+  }
+  try {
+    work(*slot.device);
+  } catch (const DataError&) {
+    give_back(std::move(slot));
+    throw;
+  } catch (...) {
+    slot.device.reset();
+    give_back({slot.options});
+    throw;
+  }
+  give_back(std::move(slot));
+}
+
+}  // namespace voxflow

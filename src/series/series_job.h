@@ -1,0 +1,44 @@
+#pragma once
+
+#include "field/apply.h"
+#include "file_jobs/large_volume_options.h"
+#include "io/image/frames.h"
+#include "io/points/point_list.h"
+#include "report/frame_table.h"
+#include "solver/tracker.h"
+
+namespace voxflow {
+
+/// A time series from files to a folder. An empty path is not wanted.
+struct SeriesJob {
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path folder;
+  ReadOptions reading{};
+  int reference = 0;
+  Tracking tracking{};
+  std::optional<double> time_step{};  ///< In seconds; overrides the files'.
+  std::filesystem::path mask{};
+  std::filesystem::path labels{};
+  std::filesystem::path points{};
+  std::optional<Coordinates> coordinates{};
+  std::filesystem::path config{};  ///< Already read; named so that no output replaces it.
+
+  std::string format = "nii";  ///< The ending of the images.
+  bool writes_fields = true;
+  bool writes_inverses = false;
+  ApplyOptions correction{};
+
+  LargeVolumeOptions large{};
+  Options options{};
+  DeviceOptions device{};
+};
+
+/// Reads the headers, and checks that there is such a reference frame and that no file is in the way.
+FrameSeries open_series(const SeriesJob& job, const Warn& warn);
+
+Wanted wanted_of_frames(const SeriesJob& job);
+
+/// Holds a few frames at a time, and publishes all outputs or none.
+std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer);
+
+}  // namespace voxflow

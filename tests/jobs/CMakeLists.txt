@@ -1,0 +1,1 @@
+voxflow_tests(jobs voxflow_jobs voxflow_test_devices)

@@ -1,1 +1,0 @@
-voxflow_tests(pipeline voxflow_pipeline voxflow_test_devices)
