@@ -27,21 +27,27 @@ void require_fill_of_type(double fill, PixelType type) {
     throw UsageError(fmt::format("the fill value {} is no {}; choose another, or another type", fill, name_of(type)));
 }
 
+/// 0 unless it is a spline.
+int spline_degree(Interpolation kind) {
+  return kind == Interpolation::Cubic ? 3 : kind == Interpolation::Quintic ? 5 : 0;
+}
+
 /// One block of the output, and the part of the input that it reads.
 class BlockSampler {
  public:
-  BlockSampler(Device& device, const Chain& chain, const Grid& input, const Grid& block, Interpolation interpolation)
+  /// For each voxel of the block: the result, a dense copy of it as doubles, and a packed copy of the positions.
+  static constexpr int planes = 6;
+  static constexpr int planes_of_part = 3;
+
+  /// `positions` are indices in `part`.
+  BlockSampler(Device& device, const Planes& positions, const Box& part, Interpolation interpolation)
       : device_(device),
         interpolation_(interpolation),
-        degree_(interpolation == Interpolation::Cubic     ? 3
-                : interpolation == Interpolation::Quintic ? 5
-                                                          : 0),
-        trace_(device, chain, block),
-        dense_result_(device.allocate(block.voxels() * sizeof(double))),
-        result_(device.allocate(block.size, 1)),
-        // A missing corner of a cell takes its value from up to three voxels away.
-        part_(trace_.reach(input, degree_ > 0 ? spline_reach(degree_) : 3, 3 * sizeof(float))),
-        positions_(trace_.points(cropped(input, part_).world_to_index())) {}
+        degree_(spline_degree(interpolation)),
+        dense_result_(device.allocate(voxel_count(positions.size()) * sizeof(double))),
+        result_(device.allocate(positions.size(), 1)),
+        part_(part),
+        positions_(positions) {}
 
   bool meets_input() {
     const auto [low, high] = range_of_vectors(device_, positions_);
@@ -141,8 +147,7 @@ class BlockSampler {
 
   Device& device_;
   Interpolation interpolation_;
-  int degree_;  ///< 0 unless it is a spline.
-  Trace trace_;
+  int degree_;
   Buffer dense_result_;
   Planes result_;
   Box part_;
@@ -169,10 +174,19 @@ Applied apply_chain(Device& device, const Chain& chain, const Image& input, cons
     for (int frame = 0; frame < input.frames; ++frame)
       volumes.emplace_back(sampled_volume(input, frame, channel, options), applied.image.volume(frame, channel));
   }
-  for_each_block(device, grid.size, [&](const Box& box) {
-    BlockSampler sampler(device, chain, input.grid, cropped(grid, box), options.interpolation);
+  const int degree = spline_degree(options.interpolation);
+  // A missing corner of a cell takes its value from up to three voxels away.
+  const int margin = degree > 0 ? spline_reach(degree) : 3;
+  output_tiler(device, grid.size, Trace::planes + BlockSampler::planes).run([&](const Block& block) {
+    Trace trace(device, cropped(grid, block.core));
+    if (!trace.follow(chain, block)) return false;
+    const Box part = trace.reach(input.grid, margin);
+    if (!block.fits(block.need + need_of_planes(part.size, BlockSampler::planes_of_part))) return false;
+    BlockSampler sampler(device, trace.points(cropped(input.grid, part).world_to_index()), part, options.interpolation);
     applied.meets_input = applied.meets_input || sampler.meets_input();
-    for (const auto& [source, target] : volumes) applied.clipped += sampler.sample(source, {target, grid.size, box});
+    for (const auto& [source, target] : volumes)
+      applied.clipped += sampler.sample(source, {target, grid.size, block.core});
+    return true;
   });
   return applied;
 }

@@ -6,9 +6,12 @@ namespace voxflow {
 
 Field compose_chain(Device& device, const Chain& chain, const Grid& grid) {
   Field field = zero_field(grid);
-  for_each_block(device, grid.size, [&](const Box& box) {
-    const Grid block = cropped(grid, box);
-    download_box(device, Trace(device, chain, block).points({}, block.index_to_world()), box, field);
+  output_tiler(device, grid.size, Trace::planes + 3).run([&](const Block& block) {
+    const Grid block_grid = cropped(grid, block.core);
+    Trace trace(device, block_grid);
+    if (!trace.follow(chain, block)) return false;
+    download_box(device, trace.points({}, block_grid.index_to_world()), block.core, field);
+    return true;
   });
   return field;
 }

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <functional>
+
 #include "core/image/volume.h"
 #include "device/device.h"
 
 namespace voxflow {
+
+/// Dense volumes on one grid.
+using Components = std::vector<std::vector<float>>;
 
 /// What the Jacobian and the strain share.
 struct DerivativeOptions {
@@ -14,8 +19,10 @@ struct DerivativeOptions {
   Planes deformation(Device& device, const Field& field) const;
   /// The means over the window, for planes on canonical(grid). `values` is lost.
   Planes smoothed(Device& device, const Planes& values, const Grid& grid) const;
-  /// How many slices of `grid` a central difference and the window reach together.
-  int reach(const Grid& grid) const;
+  /// What `measure` gives for the whole field, from blocks with a halo for a central difference and the window. It may
+  /// keep so many planes on the device, at most six of them in one buffer.
+  Components in_blocks(const Device& device, const Field& field, int planes,
+                       const std::function<Components(const Field&)>& measure) const;
 };
 
 }  // namespace voxflow

@@ -29,16 +29,18 @@ double greatest_size(Device& device, const Planes& vectors) {
   return std::max({-low[0], -low[1], -low[2], high[0], high[1], high[2]});
 }
 
-void invert_block(Device& device, const Field& field, const Affine& back, const Box& box, Inversion& inversion) {
-  const Grid block = cropped(inversion.field.grid, box);
+/// False if the part of the field that the block comes from does not fit.
+bool invert_block(Device& device, const Field& field, const Affine& back, const Block& block, Inversion& inversion) {
+  const Box& box = block.core;
+  const Grid grid = cropped(inversion.field.grid, box);
   const Planes result = device.allocate(box.size, 3);
   const Planes spare = device.allocate(box.size, 3);
   // Where the points come from is known only afterwards, so the part that is read widens until it holds them all.
   for (int margin = 16;; margin *= 2) {
-    const Box part = box_covering(field.grid, block, margin, back);
-    require_room_for_part(device, part.size, 4 * sizeof(float));
+    const Box part = box_covering(field.grid, grid, margin, back);
+    if (!block.fits(block.need + need_of_field(part))) return false;
     const Planes rest = rest_of_field(device, field, part, back);
-    const Affine to_rest = cropped(field.grid, part).world_to_index() * back * block.index_to_world();
+    const Affine to_rest = cropped(field.grid, part).world_to_index() * back * grid.index_to_world();
     invert(device, rest, {1, 1, 1}, to_rest, result);
     if (greatest_size(device, result) >= margin && part.size != field.grid.size) continue;
     resample(device, rest, to_rest, result, {}, std::nullopt, spare);
@@ -46,8 +48,9 @@ void invert_block(Device& device, const Field& field, const Affine& back, const 
     inversion.worst_error = std::max(inversion.worst_error, greatest_size(device, spare));
     break;
   }
-  map_field(device, result, field.grid.index_to_world().linear, displacement_on(block, back), result);
+  map_field(device, result, field.grid.index_to_world().linear, displacement_on(grid, back), result);
   download_box(device, result, box, inversion.field);
+  return true;
 }
 
 }  // namespace
@@ -56,7 +59,10 @@ Inversion invert_field(Device& device, const Field& field, const Grid& grid, con
   const Affine closest = affine_part ? *affine_part : closest_affine(field);
   const Affine back = std::abs(determinant(closest.linear)) > 1e-6 ? inverse(closest) : Affine{};
   Inversion inversion{zero_field(grid)};
-  for_each_block(device, grid.size, [&](const Box& box) { invert_block(device, field, back, box, inversion); });
+  // Three fields: the result, a spare one and the packed copy.
+  output_tiler(device, grid.size, 9).run([&](const Block& block) {
+    return invert_block(device, field, back, block, inversion);
+  });
   return inversion;
 }
 

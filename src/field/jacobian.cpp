@@ -1,6 +1,5 @@
 #include "field/jacobian.h"
 
-#include "field/slabs.h"
 #include "ops/basic/transfer.h"
 #include "ops/field/jacobian.h"
 #include "ops/field/strain.h"
@@ -10,13 +9,13 @@ namespace {
 
 Volume determinants_of(Device& device, const Field& field, const JacobianOptions& options, Determinant which) {
   constexpr int most_planes = 5;
-  Components result = measure_in_slabs(device, field, options.reach(field.grid), most_planes, [&](const Field& slab) {
-    const Grid grid = canonical(slab.grid);
+  Components result = options.in_blocks(device, field, most_planes, [&](const Field& block) {
+    const Grid grid = canonical(block.grid);
     Planes determinants = device.allocate(grid.size, 1);
-    jacobian(device, options.deformation(device, slab), grid.index_to_world().linear, which, determinants);
+    jacobian(device, options.deformation(device, block), grid.index_to_world().linear, which, determinants);
     determinants = options.smoothed(device, determinants, grid);
     if (options.log) take_logarithm(device, determinants);
-    return download(device, determinants, slab.grid);
+    return download(device, determinants, block.grid);
   });
   return {field.grid, std::move(result[0])};
 }

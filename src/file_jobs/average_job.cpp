@@ -52,11 +52,24 @@ void require_averageable(const AverageJob& job, const std::vector<ImageLayout>& 
   }
 }
 
+std::vector<Pixels> volumes_of(const Field& field) {
+  return {pixels_of(field.components[0]), pixels_of(field.components[1]), pixels_of(field.components[2])};
+}
+
+std::vector<Pixels> volumes_of(const Image& image) {
+  std::vector<Pixels> volumes(std::size_t{1} * image.frames * image.channels);
+  for (int at = 0; at < std::ssize(volumes); ++at) volumes[at] = image.volume(at % image.frames, at / image.frames);
+  return volumes;
+}
+
 Field average_of_fields(Device& device, const AverageJob& job, const Grid& grid, const Warn& warn) {
-  FieldAverage average(device, grid, job.total);
-  for (std::size_t at = 0; at < job.inputs.size(); ++at)
-    average.add(as_field_on(device, read_chain({job.inputs[at]}, warn), grid), job.weights[at]);
-  Field total = average.result();
+  Field total = zero_field(grid);
+  Average average(volumes_of(total), grid.size, job.total);
+  for (std::size_t at = 0; at < job.inputs.size(); ++at) {
+    const Field field = as_field_on(device, read_chain({job.inputs[at]}, warn), grid);
+    average.add(volumes_of(field), {}, job.weights[at]);
+  }
+  average.finish(NAN);
   naming_file(job.output, [&] { require_finite(total); });
   return total;
 }
@@ -75,7 +88,10 @@ Image on_average_grid(Device& device, Image image, const ImageLayout& layout, Pi
 /// As doubles, and the narrower of the floating-point types that holds it.
 std::pair<Image, PixelType> average_of_images(Device& device, const AverageJob& job, const ImageLayout& layout,
                                               const Warn& warn) {
-  ImageAverage average(layout, job.total);
+  ImageLayout doubles = layout;
+  doubles.type = PixelType::float64;
+  const Image result = allocate_image(doubles);
+  Average average(volumes_of(result), layout.grid.size, job.total);
   PixelType type = PixelType::float32;
   double empty = NAN;
   for (std::size_t at = 0; at < job.inputs.size(); ++at) {
@@ -88,10 +104,10 @@ std::pair<Image, PixelType> average_of_images(Device& device, const AverageJob& 
       throw DataError(job.inputs[at], "has integers beyond 2^53, which would be rounded; for labels, use --vote");
     if (is_wide) type = PixelType::float64;
     if (image.padding) empty = background_of(image);
-    average.add(on_average_grid(device, image, layout, is_wide ? PixelType::float64 : PixelType::float32),
-                job.weights[at]);
+    const Image placed = on_average_grid(device, image, layout, is_wide ? PixelType::float64 : PixelType::float32);
+    average.add(volumes_of(placed), placed.padding, job.weights[at]);
   }
-  const Image result = std::move(average).result(empty);
+  average.finish(empty);
   const bool overflows = value_range(result.pixels(), result.values()).magnitude() > std::numeric_limits<float>::max();
   return {result, overflows ? PixelType::float64 : type};
 }
@@ -100,7 +116,7 @@ Image vote_of_labels(Device& device, const AverageJob& job, const Grid& grid, co
   LabelVote vote;
   for (std::size_t at = 0; at < job.inputs.size(); ++at)
     vote.add(warp_labels(device, {}, read_labels(job.inputs[at], job.reading, warn), grid), job.weights[at]);
-  return vote.result(device);
+  return vote.result();
 }
 
 /// The first of `types` that holds every id.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "field/measure/average.h"
 #include "file_jobs/measure_inputs.h"
-#include "ops/measure/average.h"
 
 namespace voxflow {
 

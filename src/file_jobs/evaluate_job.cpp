@@ -126,7 +126,7 @@ class Evaluator {
     const std::vector<std::int64_t> ids = scored_ids(fixed, moving);
     const auto compare = [&](const Chain& chain) {
       const LabelMap warped = warp_labels(device_, chain, moving, fixed.grid);
-      return std::pair{dice_by_label(fixed, warped, ids), hausdorff_95(device_, fixed, warped, ids)};
+      return std::pair{dice_by_label(fixed, warped, ids), hausdorff_95(fixed, warped, ids)};
     };
     const auto [dice_before, distance_before] = compare({});
     const auto [dice, distance] = chain_.empty() ? std::pair{dice_before, distance_before} : compare(chain_);

@@ -127,5 +127,12 @@ TEST_F(Derivatives, LittleMemoryGivesTheSameValues) {
   EXPECT_EQ(jacobian_of(small, field, {{.window = 2}}).voxels, jacobian.voxels);
 }
 
+TEST_F(Derivatives, SlicesThatDoNotFitAreCutToo) {
+  const Field field = field_of(centered_grid({120, 90, 4}, {1, 1.2, 1.5}, grid.direction), ripple({1, 1, 1}, 20));
+  Device small({.schedule = Schedule::Rows, .max_memory = 400'000});
+  EXPECT_EQ(jacobian_of(small, field, {{.window = 1}}).voxels, jacobian_of(device, field, {{.window = 1}}).voxels);
+  EXPECT_EQ(least_jacobian_of(small, field).voxels, least_jacobian_of(device, field).voxels);
+}
+
 }  // namespace
 }  // namespace voxflow

@@ -2,8 +2,6 @@
 
 #include "ops/field/strain.h"
 #include "ops/kernel_fixture.h"
-#include "ops/measure/average.h"
-#include "ops/measure/distance.h"
 
 namespace voxflow {
 namespace {
@@ -60,56 +58,6 @@ TEST_P(FloatKernel, LogarithmIsMissingWhereThereIsNone) {
   take_logarithm(device, planes);
   for (double& value : values.values) value = value > 0 ? std::log(value) : NAN;
   EXPECT_TRUE(agrees(planes, values));
-}
-
-TEST_P(FloatKernel, DistancesLeadToTheNearestSeed) {
-  const auto [width, height, depth] = size;
-  const std::array<Voxel, 3> seeds{{{width - 1, 0, depth / 2}, {width / 3, height - 1, 0}, {0, height / 2, depth - 1}}};
-  Image marked(size, 1, INFINITY);
-  for (const Voxel& seed : seeds) marked(seed) = 0;
-  const Planes squares = float_output(1);
-  squared_distances(device, floats(marked), spacing, squares);
-  EXPECT_TRUE(agrees(squares, reference::tabulate(size, 1, [&](const Voxel& voxel, int) {
-                       double least = INFINITY;
-                       for (const Voxel& seed : seeds)
-                         least = std::min(least, norm(Mat3::diagonal(spacing) * (to_point(voxel) - to_point(seed))));
-                       return least * least;
-                     })));
-}
-
-TEST_P(FloatKernel, WeightedTotalsLeaveOutWhatIsMissing) {
-  Image inputs = noise(3, -1, 1);
-  for (double& value : inputs.values) value = value < -0.4 ? NAN : value > 0.9 ? INFINITY : value;
-  const Vec3 weights{0.5, 2, 1.25};
-  for (const Total kind : {Total::Sum, Total::Mean}) {
-    const Planes totals = floats(Image(size, 2));
-    for (int input = 0; input < 3; ++input) add_weighted(device, floats(inputs), input, weights[input], kind, totals);
-    EXPECT_TRUE(agrees(totals.first(1), reference::tabulate(size, 1, [&](const Voxel& voxel, int) {
-                         double sum = 0;
-                         double weight = 0;
-                         for (int input = 0; input < 3; ++input) {
-                           if (!std::isfinite(inputs.at(voxel, input))) continue;
-                           sum += weights[input] * inputs.at(voxel, input);
-                           weight += weights[input];
-                         }
-                         return kind == Total::Sum ? sum : sum / weight;
-                       })));
-  }
-}
-
-TEST_P(FloatKernel, VoteElectsTheHeaviestOrMarksATie) {
-  const std::vector<std::int32_t> weights{0, 2, 1, 1, 2};
-  const Image drawn = noise(5, 0, 3.9);
-  const std::vector<std::int32_t> ballots(drawn.values.begin(), drawn.values.end());
-  std::vector<std::int32_t> expected(voxel_count(size));
-  for (std::size_t voxel = 0; voxel < expected.size(); ++voxel) {
-    std::array<int, 4> votes{};
-    for (std::size_t voter = 0; voter < weights.size(); ++voter)
-      votes.at(ballots[voter * expected.size() + voxel]) += weights[voter];
-    const auto most = std::ranges::max_element(votes);
-    expected[voxel] = std::ranges::count(votes, *most) > 1 ? -1 : most - votes.begin();
-  }
-  EXPECT_EQ(vote(device, ballots, weights, size[0], size[1] * size[2]), expected);
 }
 
 }  // namespace

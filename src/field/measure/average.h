@@ -1,41 +1,36 @@
 #pragma once
 
-#include "core/image/image.h"
-#include "ops/measure/average.h"
+#include <optional>
+#include <vector>
+
+#include "core/geometry/grid.h"
+#include "core/image/pixels.h"
 
 namespace voxflow {
 
-// Both take their inputs one at a time, all on one grid. Missing voxels add nothing.
+enum class Total { Sum, Mean };
 
-/// The weighted sum or mean of images of one shape, for each frame and channel.
-/// It adds in doubles on the host, where the images are.
-class ImageAverage {
+/// The weighted sum or mean of images or fields on one grid, which it takes one at a time. It adds on the host, where
+/// they are, as a transfer to the device would cost more.
+class Average {
  public:
-  ImageAverage(const ImageLayout& layout, Total kind);
+  /// Adds into `totals`: volumes of zeros, as floats or doubles, which must outlive it.
+  Average(std::vector<Pixels> totals, const Size3& size, Total kind);
 
-  void add(const Image& image, double weight);
-  /// As doubles, with `empty` for a mean of nothing. Throws a DataError if they overflow.
-  Image result(double empty) &&;
+  /// One volume for each of the totals. Voxels that are not finite, or equal to `padding`, add nothing.
+  void add(const std::vector<Pixels>& volumes, std::optional<float> padding, double weight);
+
+  /// Writes `empty` where a mean has no value. Throws a DataError if doubles have overflowed.
+  void finish(double empty);
 
  private:
-  Image totals_;
-  std::vector<double> weights_;  ///< For a mean, in the order of the totals.
+  template <typename Real>
+  void add_slice(std::size_t number, const Pixels& volume, std::optional<float> padding, Real weight);
+
+  std::vector<Pixels> totals_;
+  Size3 size_;
   Total kind_;
-};
-
-/// The weighted sum or mean of displacements.
-class FieldAverage {
- public:
-  FieldAverage(Device& device, const Grid& grid, Total kind);
-
-  void add(const Field& field, double weight);
-  Field result() const;
-
- private:
-  Device& device_;
-  Grid grid_;
-  Total kind_;
-  std::array<Planes, 3> totals_;
+  std::vector<double> weights_;  ///< For a mean, the sum of the weights so far at each voxel of each volume.
 };
 
 }  // namespace voxflow

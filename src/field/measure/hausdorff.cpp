@@ -1,9 +1,7 @@
 #include "field/measure/hausdorff.h"
 
-#include <climits>
-
-#include "ops/basic/transfer.h"
-#include "ops/measure/distance.h"
+#include "core/parallel.h"
+#include "field/measure/kd_tree.h"
 
 namespace voxflow {
 namespace {
@@ -34,30 +32,6 @@ std::vector<Surface> label_surfaces(const LabelMap& labels) {
   return surfaces;
 }
 
-/// The voxels around two surfaces.
-struct SurfaceBox {
-  SurfaceBox(const Surface& one, const Surface& other, const Vec3& spacing) : grid{.spacing = spacing} {
-    Size3 last{};
-    for (const Surface* surface : {&one, &other}) {
-      for (const Size3& voxel : *surface) {
-        for (int axis = 0; axis < 3; ++axis) {
-          first[axis] = std::min(first[axis], voxel[axis]);
-          last[axis] = std::max(last[axis], voxel[axis]);
-        }
-      }
-    }
-    for (int axis = 0; axis < 3; ++axis) grid.size[axis] = last[axis] - first[axis] + 1;
-  }
-
-  std::size_t index_of(const Size3& voxel) const {
-    const std::size_t slice = voxel[2] - first[2];
-    return (slice * grid.size[1] + voxel[1] - first[1]) * grid.size[0] + voxel[0] - first[0];
-  }
-
-  Size3 first{INT_MAX, INT_MAX, INT_MAX};
-  Grid grid;
-};
-
 /// Linear between the two nearest ranks.
 double percentile_95(std::vector<double> values) {
   std::ranges::sort(values);
@@ -66,33 +40,24 @@ double percentile_95(std::vector<double> values) {
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], rank - below);
 }
 
-double directed_distance_95(Device& device, const SurfaceBox& box, const Surface& from, const Surface& to) {
-  Volume seeds{box.grid, std::vector<float>(box.grid.voxels(), INFINITY)};
-  for (const Size3& voxel : to) seeds.voxels[box.index_of(voxel)] = 0;
-  const Planes squares = device.allocate(box.grid.size, 1);
-  squared_distances(device, upload(device, seeds), box.grid.spacing, squares);
-  const std::vector<float> found = std::move(download(device, squares, box.grid)[0]);
-  std::vector<double> distances(from.size());
-  std::ranges::transform(from, distances.begin(),
-                         [&](const Size3& voxel) { return std::sqrt(double{found[box.index_of(voxel)]}); });
-  return percentile_95(std::move(distances));
+double directed_distance_95(const Surface& from, const Surface& to, const Vec3& spacing) {
+  if (from.empty() || to.empty()) return NAN;
+  return percentile_95(KdTree(to, spacing).distances_from(from));
 }
 
 }  // namespace
 
-std::vector<double> hausdorff_95(Device& device, const LabelMap& first, const LabelMap& second,
-                                 const std::vector<std::int64_t>& ids) {
+std::vector<double> hausdorff_95(const LabelMap& first, const LabelMap& second, const std::vector<std::int64_t>& ids) {
   const std::vector<Surface> of_first = label_surfaces(first);
   const std::vector<Surface> of_second = label_surfaces(second);
-  std::vector<double> distances(ids.size(), NAN);
-  for (std::size_t label = 0; label < ids.size(); ++label) {
-    const Surface& one = of_first[first.place_of(ids[label])];
-    const Surface& other = of_second[second.place_of(ids[label])];
-    if (one.empty() || other.empty()) continue;
-    const SurfaceBox box(one, other, first.grid.spacing);
-    distances[label] =
-        std::max(directed_distance_95(device, box, one, other), directed_distance_95(device, box, other, one));
-  }
+  std::vector<double> directed(2 * ids.size());
+  parallel_for(directed.size(), [&](std::size_t task) {
+    const std::array pair{&of_first[first.place_of(ids[task / 2])], &of_second[second.place_of(ids[task / 2])]};
+    directed[task] = directed_distance_95(*pair[task % 2], *pair[1 - task % 2], first.grid.spacing);
+  });
+  std::vector<double> distances(ids.size());
+  for (std::size_t label = 0; label < ids.size(); ++label)
+    distances[label] = std::max(directed[2 * label], directed[2 * label + 1]);
   return distances;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "field/slabs.h"
 #include "ops/basic/transfer.h"
 
 namespace voxflow {
@@ -30,14 +29,14 @@ std::array<Planes, 3> windowed_gradient(Device& device, const Field& field, cons
 
 Strain strain_of(Device& device, const Field& field, const StrainOptions& options) {
   constexpr int most_planes = 25;
-  Components parts = measure_in_slabs(device, field, options.reach(field.grid), most_planes, [&](const Field& slab) {
-    const Size3 size = canonical(slab.grid).size;
+  Components parts = options.in_blocks(device, field, most_planes, [&](const Field& block) {
+    const Size3 size = canonical(block.grid).size;
     const Planes tensor = device.allocate(size, 6);
     const Planes invariants = device.allocate(size, 4);
-    strain(device, windowed_gradient(device, slab, options), onto_measured_axes(field.grid), options.tensor, tensor,
+    strain(device, windowed_gradient(device, block, options), onto_measured_axes(field.grid), options.tensor, tensor,
            invariants);
-    Components all = download(device, tensor, slab.grid);
-    std::ranges::move(download(device, invariants, slab.grid), std::back_inserter(all));
+    Components all = download(device, tensor, block.grid);
+    std::ranges::move(download(device, invariants, block.grid), std::back_inserter(all));
     return all;
   });
   Strain result{field.grid, {}, {}, std::move(parts.back())};

@@ -11,7 +11,7 @@ class LabelVote {
   void add(const LabelMap& labels, double weight);
 
   /// As int64. The background votes as any label does, and labels that tie share those voxels equally.
-  Image result(Device& device) const;
+  Image result() const;
 
  private:
   struct Run {
@@ -19,9 +19,7 @@ class LabelVote {
     std::size_t end;
   };
 
-  /// For each voter in turn, `block` places in `ids_`, from the voxel `start` on.
-  void fill_ballots(std::vector<std::int32_t>& ballots, std::size_t start, std::size_t block) const;
-  Tally tally(Device& device) const;
+  Tally tally() const;
 
   Grid grid_;
   std::vector<std::int64_t> ids_;  ///< In rising order.

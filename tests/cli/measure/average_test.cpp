@@ -81,11 +81,34 @@ TEST_F(Average, AVoteKeepsLargeIdsAndBreaksTiesInAnyOrder) {
   EXPECT_TRUE(refuses({"average", "--vote", "b.nii", "-o", "new.nii", "--type", "float64"}, 3, {"cannot hold"}));
 }
 
-TEST_F(Average, AVoteGoesBlockByBlock) {
+TEST_F(Average, AVoteOnOneGridNeedsNoDeviceMemory) {
   const auto stripes = [](const Voxel& at) { return std::int64_t{(at[0] + 3 * at[1] + at[2]) / 7}; };
   save_image("a.nii", {grid, PixelType::uint8}, stripes);
   save_constant("b.nii", {grid, PixelType::uint8}, std::int64_t{1});
-  EXPECT_EQ(ids_of(average({"--vote", "b.nii", "a.nii", "a.nii", "--max-memory", "12K"})), ids_of(load("a.nii")));
+  EXPECT_EQ(ids_of(average({"--vote", "b.nii", "a.nii", "a.nii", "--max-memory", "1K"})), ids_of(load("a.nii")));
+}
+
+TEST_F(Average, LittleMemoryGivesTheSameResults) {
+  // One plane of floats on this grid is more than the limit.
+  const Grid wide = centered_grid({64, 56, 48}, {1, 1, 1});
+  const Grid shifted{wide.size, wide.spacing, wide.origin + Vec3(0.25, 0.25, 0.25)};
+  for (const auto& [name, own] : {std::pair{std::string("a"), wide}, {"b", shifted}}) {
+    const int width = name == "a" ? 7 : 9;
+    save(name + ".nii", Texture().sample(own));
+    publish(name + " field.nii", write_field, field_of(own, ripple({1, 2, 3}, 5 * width)));
+    save_image(name + " labels.nii", {own, PixelType::uint8},
+               [&](const Voxel& at) { return std::int64_t{(at[0] + 3 * at[1] + at[2]) / width}; });
+  }
+  for (const Words& inputs : {Words{"a.nii", "b.nii"}, Words{"a field.nii", "b field.nii"},
+                              Words{"a labels.nii", "b labels.nii", "--vote"}}) {
+    const Words job = inputs + Words{"--reference", "a.nii"};
+    const Image whole = average(job);
+    const Image in_blocks = average(job + Words{"--max-memory", "600K"});
+    for (int channel = 0; channel < whole.channels; ++channel) {
+      EXPECT_THAT(volume_of(in_blocks, 0, channel).voxels,
+                  testing::Pointwise(testing::FloatNear(1e-5), volume_of(whole, 0, channel).voxels));
+    }
+  }
 }
 
 TEST_F(Average, Refusals) {

@@ -137,6 +137,25 @@ TEST_F(Evaluate, SimilarityIsWhatRegisterReported) {
   }
 }
 
+TEST_F(Evaluate, LittleMemoryGivesTheSameFigures) {
+  // One plane of floats on this grid is more than the limit.
+  const Grid wide = centered_grid({64, 56, 48}, {1, 1.5, 2});
+  publish("field.nii", write_field, field_of(wide, ripple({2, 3, 4}, 30)));
+  publish("back.nii", write_field, field_of(wide, ripple({-2, -3, -4}, 30)));
+  for (const auto& [name, width] : {std::pair{"a.nii", 30}, {"b.nii", 27}}) {
+    save_image(name, {wide, PixelType::uint8},
+               [side = width](const Voxel& at) { return std::int64_t{at[0] / side + 3 * (at[2] / side)}; });
+  }
+  const Words job = with_labels + Words{"--inverse", "back.nii"};
+  const auto whole = figures(job)["after"];
+  const auto in_blocks = figures(job + Words{"--max-memory", "600K"})["after"];
+  EXPECT_GT(whole["hd95_mm"], 1);
+  for (const char* exact : {"folded_voxels", "jacobian_min", "jacobian_max", "log_jacobian_sd", "inverse_voxels"})
+    EXPECT_EQ(in_blocks.at(exact), whole.at(exact)) << exact;
+  for (const char* close : {"dice", "hd95_mm", "inverse_error_mm", "inverse_error_max_mm"})
+    EXPECT_NEAR(in_blocks.at(close), whole.at(close), 1e-4) << close;
+}
+
 TEST_F(Evaluate, Refusals) {
   save("a.txt", "0 0 0\n1 1 1\n");
   save("b.txt", "3 4 0\n");
