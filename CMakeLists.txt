@@ -33,7 +33,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 
-foreach(layer core device ops field solver io report jobs runtime file_jobs batch series cli library)
+foreach(layer os core device ops field solver io report jobs runtime file_jobs batch series cli library)
   add_subdirectory(src/${layer})
 endforeach()
 if(VOXFLOW_PYTHON)

@@ -7,9 +7,9 @@
 #include "cli/flags/verdict_flags.h"
 #include "core/error.h"
 #include "core/version.h"
-#include "device/driver_cache.h"
 #include "device/driver_limits.h"
 #include "io/files/output_file.h"
+#include "os/driver_cache.h"
 
 namespace voxflow {
 namespace {

@@ -1,13 +1,13 @@
 #include "cli/progress_bar.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <string>
 #include <utility>
 
 #include "cli/flags/common_flags.h"
+#include "os/process.h"
 
 namespace voxflow {
 
@@ -16,7 +16,7 @@ Observer ProgressBar::observer(bool is_quiet) {
     clear();
     print_warning(warning);
   }};
-  if (!is_quiet && isatty(STDERR_FILENO) != 0) observer.progress = [this](double fraction) { show(fraction); };
+  if (!is_quiet && stderr_is_terminal()) observer.progress = [this](double fraction) { show(fraction); };
   return observer;
 }
 

@@ -1,20 +1,13 @@
 #include "core/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <future>
 #include <vector>
 
-namespace voxflow {
+#include "os/process.h"
 
-int usable_cores() {
-  std::array<cpu_set_t, 8> allowed{};  // One set covers only 1024 cores.
-  if (sched_getaffinity(0, sizeof allowed, allowed.data()) != 0) return 1;
-  return CPU_COUNT_S(sizeof allowed, allowed.data());
-}
+namespace voxflow {
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
   // Memory and disks are saturated long before a large machine runs out of cores.

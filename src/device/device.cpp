@@ -60,7 +60,7 @@ struct Device::State {
         // NVIDIA's driver fails every later call, so there the events would only cost time.
         pending(options.profile || !chosen.platform.starts_with("NVIDIA")),
         builder(context, device, chosen, variants,
-                ProgramCache(options.cache_kernels && !cache_folder().empty() ? cache_folder() / "kernels" : "")) {}
+                ProgramCache(options.cache_kernels ? ProgramCache::usual_folder() : "")) {}
 
   BuiltKernel& built(const Kernel& kernel) {
     const std::string key = key_of(kernel);

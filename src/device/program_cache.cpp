@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
+
+#include "os/process.h"
 
 namespace voxflow {
 namespace {
@@ -17,14 +18,9 @@ std::string header_of(std::string_view binary) { return fmt::format("voxflow ker
 
 }  // namespace
 
-std::filesystem::path cache_folder() {
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != 0) {
-    return std::filesystem::path(cache) / "voxflow";
-  }
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home != 0) {
-    return std::filesystem::path(home) / ".cache" / "voxflow";
-  }
-  return {};
+std::filesystem::path ProgramCache::usual_folder() {
+  const std::filesystem::path cache = user_folder("XDG_CACHE_HOME", ".cache");
+  return cache.empty() ? cache : cache / "kernels";
 }
 
 std::filesystem::path ProgramCache::file_of(const std::string& key) const {

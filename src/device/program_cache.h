@@ -7,9 +7,6 @@
 
 namespace voxflow {
 
-/// $XDG_CACHE_HOME/voxflow or ~/.cache/voxflow; empty if neither variable is set.
-std::filesystem::path cache_folder();
-
 /// Compiled kernels on disk. It only saves time: a damaged entry is a miss, and a failed write is dropped.
 class ProgramCache {
  public:
@@ -17,6 +14,9 @@ class ProgramCache {
 
   /// With an empty path nothing is kept.
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// Under $XDG_CACHE_HOME or ~/.cache; empty if there is neither.
+  static std::filesystem::path usual_folder();
 
   bool enabled() const { return !folder_.empty(); }
   /// `key` holds everything that the binary depends on.

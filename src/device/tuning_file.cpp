@@ -10,8 +10,8 @@
 
 #include "core/error.h"
 #include "core/text/text.h"
-#include "core/user_folder.h"
 #include "device/planes.h"
+#include "os/process.h"
 
 namespace voxflow {
 namespace {

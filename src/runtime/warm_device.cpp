@@ -1,16 +1,15 @@
 #include "runtime/warm_device.h"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdlib>
 #include <map>
 #include <mutex>
 #include <set>
 
-#include "device/driver_cache.h"
 #include "device/driver_limits.h"
-#include "runtime/signal_keeper.h"
+#include "os/driver_cache.h"
+#include "os/process.h"
+#include "os/signal_keeper.h"
 #include "solver/self_test/warm_up.h"
 
 namespace voxflow {
@@ -25,8 +24,8 @@ struct WarmDevice {
 };
 
 struct Driver {
-  std::atomic<pid_t> process = 0;  ///< The one that started it.
-  std::recursive_mutex turn;       ///< A job's callback may start another job, or exit.
+  std::atomic<int> process = 0;  ///< The one that started it.
+  std::recursive_mutex turn;     ///< A job's callback may start another job, or exit.
   std::optional<DriverCache> cache;
   std::map<std::pair<std::string, std::optional<std::size_t>>, WarmDevice> devices;
 };
@@ -38,15 +37,15 @@ Driver& driver() {
 }
 
 void refuse_after_fork() {
-  pid_t starter = 0;
-  if (driver().process.compare_exchange_strong(starter, getpid()) || starter == getpid()) return;
+  int starter = 0;
+  if (driver().process.compare_exchange_strong(starter, process_id()) || starter == process_id()) return;
   throw DeviceError(
       "this process was forked from one that had used voxflow, and OpenCL does not survive a fork; start workers with "
       "the method 'spawn' or 'forkserver', or before the first use");
 }
 
 void remove_driver_cache() {
-  if (driver().process != getpid()) return;
+  if (driver().process != process_id()) return;
   const std::scoped_lock turn(driver().turn);
   driver().cache.reset();
 }

@@ -1,7 +1,6 @@
 #include "series/series_job.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <utility>

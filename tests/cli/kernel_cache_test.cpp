@@ -2,7 +2,7 @@
 #include <list>
 
 #include "cli/support/command_fixture.h"
-#include "device/driver_cache.h"
+#include "os/driver_cache.h"
 
 namespace voxflow {
 namespace {

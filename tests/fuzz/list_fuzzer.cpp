@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "io/files/descriptor.h"
 #include "io/files/file_fault.h"
 #include "io/points/point_formats.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 namespace {

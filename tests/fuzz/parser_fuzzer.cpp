@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "io/files/descriptor.h"
 #include "io/image/metaimage/metaimage.h"
 #include "io/image/nifti/nifti.h"
 #include "io/image/tiff/tiff_description.h"
 #include "io/image/to_float.h"
 #include "io/transform/transform_file.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 namespace {

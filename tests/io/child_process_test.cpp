@@ -10,7 +10,7 @@
 #include <cstring>
 #include <thread>
 
-#include "io/files/bytes.h"
+#include "os/bytes.h"
 
 namespace voxflow {
 namespace {

@@ -16,6 +16,7 @@
 #include "core/stopwatch.h"
 #include "io/file_test.h"
 #include "io/itk_image_io.h"
+#include "os/process.h"
 
 namespace voxflow {
 namespace {
@@ -263,7 +264,7 @@ TEST_F(Write, PipesAndOpenDescriptorsAreWrittenNotReplaced) {
   publish_text(folder / "pipe", "through the pipe");
   EXPECT_EQ(received.get(), "through the pipe");
 
-  const Descriptor log = Descriptor::for_writing(save("log", ""));
+  const Descriptor log(save("log", ""), Descriptor::Access::Overwrite);
   const fs::path name = "/dev/fd/" + std::to_string(log.number());
   log.write(std::as_bytes(std::span("1", 1)));
   publish_text(name, "2");
@@ -306,7 +307,7 @@ TEST_F(Write, AFullDiskIsAnErrorAndKeepsTheEarlierFile) {
 }
 
 TEST_F(Write, AFailureToCloseIsAnError) {
-  Descriptor file = Descriptor::for_writing(save("a.nii", ""));
+  Descriptor file(save("a.nii", ""), Descriptor::Access::Overwrite);
   close(file.number());
   EXPECT_THROW(file.close(), std::system_error);
 }

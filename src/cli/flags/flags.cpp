@@ -10,6 +10,7 @@
 
 #include "core/error.h"
 #include "core/text/text.h"
+#include "os/process.h"
 
 namespace voxflow {
 namespace {
@@ -68,7 +69,7 @@ std::vector<std::string> Arguments::all(const std::string& flag) const {
 std::string Arguments::text(const std::string& flag) const { return has(flag) ? values_.at(flag).front() : ""; }
 
 std::vector<std::string> Arguments::command_line(const std::string& command) const {
-  std::vector<std::string> line{program_invocation_name, command};
+  std::vector<std::string> line{program_name(), command};
   line.insert(line.end(), words_.begin(), words_.end());
   return line;
 }

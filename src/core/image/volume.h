@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/geometry/grid.h"
-#include "core/large_pages.h"
+#include "os/large_pages.h"
 
 namespace voxflow {
 

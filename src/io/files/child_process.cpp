@@ -16,8 +16,9 @@
 #include <thread>
 
 #include "core/parallel.h"
-#include "io/files/descriptor.h"
 #include "io/files/file_fault.h"
+#include "os/descriptor.h"
+#include "os/process.h"
 
 namespace voxflow {
 namespace {

@@ -1,11 +1,7 @@
 #include "io/files/claimed_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include "io/files/file_fault.h"
-#include "io/files/file_stamp.h"
-#include "io/files/staged_file.h"
+#include "os/staged_file.h"
 
 namespace voxflow {
 namespace {
@@ -16,14 +12,14 @@ Descriptor folder_lock_file(const std::filesystem::path& folder) {
   return naming_file(folder, [&] {
     std::filesystem::create_directories(folder);
     // NFS locks only files that are open for writing.
-    return Descriptor(open((folder / lock_file_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666), "cannot be written");
+    return Descriptor(folder / lock_file_name, Descriptor::Access::UpdateOrCreate);
   });
 }
 
 }  // namespace
 
 ClaimedFolder::ClaimedFolder(const std::filesystem::path& folder)
-    : lock_(folder_lock_file(folder)), is_exclusive_(flock(lock_.number(), LOCK_EX) == 0) {
+    : lock_(folder_lock_file(folder)), is_exclusive_(lock_.lock()) {
   // Some cluster file systems have no locks. Outputs still appear whole there, but an unfinished one may be in use.
   if (!is_exclusive_) return;
   naming_file(folder, [&] {

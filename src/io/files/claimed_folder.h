@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "io/files/descriptor.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 

@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
 #include <filesystem>
 #include <new>
-#include <system_error>
 
 #include "core/error.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 
@@ -17,11 +16,6 @@ struct FileFault : std::runtime_error {
   explicit FileFault(fmt::format_string<Args...> cause, Args&&... args)
       : std::runtime_error(fmt::format(cause, std::forward<Args>(args)...)) {}
 };
-
-/// Reports the system call that just failed.
-[[noreturn]] inline void throw_errno(const char* what) {
-  throw std::system_error(errno, std::generic_category(), what);
-}
 
 /// Runs `work` on one of the files in a folder, and says which if it fails.
 template <typename Work>

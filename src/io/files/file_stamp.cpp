@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <libdeflate.h>
-#include <sys/stat.h>
 
 #include <set>
 
@@ -22,15 +21,6 @@ std::set<std::filesystem::path> stamped_files(const std::filesystem::path& input
   return files;
 }
 
-std::optional<FileState> state_in(const struct stat& status) {
-  if (!S_ISREG(status.st_mode)) return std::nullopt;
-  const auto since_epoch = [](const timespec& time) {
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  };
-  return FileState{status.st_ino, static_cast<std::size_t>(status.st_size), since_epoch(status.st_mtim),
-                   since_epoch(status.st_ctim)};
-}
-
 std::string status_change_of(const std::filesystem::path& file) {
   const std::optional<FileState> state = state_of(file);
   if (!state) return "";
@@ -39,21 +29,6 @@ std::string status_change_of(const std::filesystem::path& file) {
 }
 
 }  // namespace
-
-std::optional<FileState> state_of(const std::filesystem::path& file) {
-  struct stat status {};
-  return stat(file.c_str(), &status) == 0 ? state_in(status) : std::nullopt;
-}
-
-std::optional<FileState> state_of(const Descriptor& file) {
-  struct stat status {};
-  return fstat(file.number(), &status) == 0 ? state_in(status) : std::nullopt;
-}
-
-bool was_written(const std::optional<FileState>& before, const std::optional<FileState>& now) {
-  if (!before || !now) return before != now;
-  return before->inode != now->inode || before->size != now->size || before->written != now->written;
-}
 
 std::string content_stamp(const std::filesystem::path& file) {
   const InputFile input(file);

@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "io/files/bytes.h"
-#include "io/files/descriptor.h"
 #include "io/files/input_file.h"
+#include "os/bytes.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 

@@ -1,13 +1,10 @@
 #include "io/files/input_file.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <atomic>
 
 #include "core/parallel.h"
 #include "io/files/file_fault.h"
-#include "io/files/file_stamp.h"
 
 namespace voxflow {
 namespace {
@@ -17,11 +14,10 @@ constexpr std::size_t read_piece_bytes = 8 << 20;
 }  // namespace
 
 struct InputFile::Opened {
-  // Without O_NONBLOCK, opening a pipe would wait for its writer.
   Opened(const std::filesystem::path& path, std::string name)
       : subject(std::move(name)),
         unreadable(subject + "cannot be read"),
-        descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), unreadable.c_str()),
+        descriptor(path, Descriptor::Access::Read, unreadable.c_str()),
         state(state_of(descriptor)) {}
 
   std::string subject;

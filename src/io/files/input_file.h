@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "io/files/bytes.h"
-#include "io/files/descriptor.h"
+#include "os/bytes.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 

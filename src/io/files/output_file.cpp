@@ -1,9 +1,5 @@
 #include "io/files/output_file.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -18,14 +14,6 @@ namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// /dev/stdout and /dev/fd/3 lead here.
-bool is_own_descriptor(const fs::path& target) {
-  std::error_code no_proc;
-  return target.parent_path() == fs::canonical("/proc/self/fd", no_proc);
-}
-
-fs::path path_of(const Descriptor& descriptor) { return fmt::format("/proc/self/fd/{}", descriptor.number()); }
 
 /// Follows links, also to a file that does not exist yet.
 fs::path resolve(const fs::path& name) {
@@ -43,21 +31,8 @@ fs::path resolve(const fs::path& name) {
   throw FileFault("is a loop of links");
 }
 
-void require_writable(const fs::path& target, bool is_stream) {
-  if (is_own_descriptor(target)) {
-    const int flags = fcntl(std::stoi(target.filename()), F_GETFL);
-    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) throw FileFault("is not open for writing");
-    return;
-  }
-  if (fs::exists(target) && access(target.c_str(), W_OK) != 0) throw_errno("cannot be written");
-  // Only trying shows whether a folder takes new files.
-  if (!is_stream) const StagedFile trial(target);
-}
-
 void send_to_stream(const fs::path& content, const fs::path& target) {
-  // Opening standard output anew would lose its position in a file that the shell redirected it to.
-  Descriptor stream = is_own_descriptor(target) ? Descriptor(dup(std::stoi(target.filename())), "cannot be written")
-                                                : Descriptor::for_writing(target);
+  Descriptor stream = Descriptor::for_stream(target);
   std::fflush(stdout);
   InputFile(content).read_in_pieces([&](ByteSpan piece) { stream.write(piece); });
   stream.close();
@@ -78,7 +53,9 @@ Outputs::Outputs(const std::vector<fs::path>& outputs, const std::vector<fs::pat
     naming_file(name, [&] {
       const fs::path target = resolve(name);
       const bool is_stream = is_own_descriptor(target) || fs::is_other(target);
-      require_writable(target, is_stream);
+      require_write_permission(target);
+      // Only trying shows whether a folder takes new files.
+      if (!is_stream) const StagedFile trial(target);
       for (const Output& other : outputs_) {
         if (other.target == target && !is_null_device(target)) {
           throw FileFault("is named as an output twice (also as {})", other.name.string());
@@ -119,7 +96,7 @@ fs::path Outputs::stage(const fs::path& final) {
   if (is_null_device(output->target)) return output->target;
   return naming_file(final, [&] {
     if (!output->is_stream) return output->file.emplace(output->target).path();
-    return path_of(output->stream_content.emplace(memfd_create("output", MFD_CLOEXEC), "cannot be held in memory"));
+    return output->stream_content.emplace(Descriptor::in_memory()).path();
   });
 }
 
@@ -137,7 +114,7 @@ void Outputs::commit() {
   // Streams go first: they can still fail, and then no file has been replaced.
   for (Output& output : outputs_) {
     if (output.stream_content) {
-      naming_file(output.name, [&] { send_to_stream(path_of(*output.stream_content), output.target); });
+      naming_file(output.name, [&] { send_to_stream(output.stream_content->path(), output.target); });
       output.stream_content.reset();
     } else if (output.file) {
       files.push_back(&*output.file);

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "io/files/descriptor.h"
 #include "io/files/input_watch.h"
-#include "io/files/staged_file.h"
+#include "os/descriptor.h"
+#include "os/staged_file.h"
 
 namespace voxflow {
 

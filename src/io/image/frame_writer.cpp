@@ -1,7 +1,5 @@
 #include "io/image/frame_writer.h"
 
-#include <fcntl.h>
-
 #include "io/files/file_fault.h"
 #include "io/files/gzip.h"
 #include "io/image/formats.h"
@@ -14,7 +12,7 @@ FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const Ima
   const std::filesystem::path staged = outputs.stage(path_);
   naming_file(path_, [&] {
     header_ = format.header({layout});
-    file_.emplace(open(staged.c_str(), O_WRONLY | O_CLOEXEC), "cannot be written");
+    file_.emplace(staged, Descriptor::Access::Overwrite);
     if (extension_of(path_).ends_with(".gz")) uncompressed_.emplace(absolute(path_).parent_path());
     uncompressed_ ? write_gzip(*file_, {bytes_of(header_)}) : file_->write(bytes_of(header_));
   });
@@ -25,7 +23,7 @@ std::size_t FrameWriter::write(int frame, const Pixels& voxels) {
     const Bytes converted(frame_bytes());
     const std::size_t misfits = copy_pixels(voxels, {converted.data(), layout_.type}, layout_.grid.voxels());
     const Descriptor& target = uncompressed_ ? uncompressed_->file() : file_.value();
-    seek_to(target, (uncompressed_ ? 0 : header_.size()) + frame * frame_bytes());
+    target.seek((uncompressed_ ? 0 : header_.size()) + frame * frame_bytes());
     target.write(converted.span());
     return misfits;
   });

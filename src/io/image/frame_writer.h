@@ -4,7 +4,7 @@
 
 #include "core/image/image.h"
 #include "io/files/output_file.h"
-#include "io/files/scratch_file.h"
+#include "os/scratch_file.h"
 
 namespace voxflow {
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "core/image/image.h"
-#include "io/files/bytes.h"
-#include "io/files/descriptor.h"
 #include "io/transform/conventions.h"
+#include "os/bytes.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 

@@ -1,9 +1,9 @@
 #include "io/image/to_float.h"
 
 #include "core/image/float_range.h"
-#include "core/large_pages.h"
 #include "io/files/file_fault.h"
 #include "io/image/padding.h"
+#include "os/large_pages.h"
 
 namespace voxflow {
 

@@ -4,8 +4,8 @@
 
 #include "core/error.h"
 #include "io/files/input_file.h"
-#include "io/files/scratch_file.h"
 #include "io/image/image.h"
+#include "os/scratch_file.h"
 
 namespace voxflow {
 

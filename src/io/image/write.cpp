@@ -29,7 +29,7 @@ template <typename Write>
 void write_staged(Outputs& outputs, const fs::path& path, Write write) {
   const fs::path staged = outputs.stage(path);
   naming_file(path, [&] {
-    Descriptor file = Descriptor::for_writing(staged);
+    Descriptor file(staged, Descriptor::Access::Overwrite);
     write(file);
     file.close();
   });

@@ -4,9 +4,9 @@
 
 #include <sstream>
 
-#include "io/files/bytes.h"
 #include "io/files/child_process.h"
 #include "io/files/file_fault.h"
+#include "os/bytes.h"
 
 // HDF5 can crash or loop on a damaged file, so it runs only in child processes. Their end releases its handles.
 

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "io/files/bytes.h"
 #include "io/files/file_fault.h"
+#include "io/files/input_file.h"
 #include "io/image/write.h"
 #include "io/text/text.h"
 #include "io/transform/itk_transforms.h"
@@ -48,7 +48,7 @@ Affine parse_matrix_rows(std::string_view text) {
 }  // namespace
 
 Affine read_matrix(const std::filesystem::path& path, Convention convention, const PairGrids& grids) {
-  const Affine stored = naming_file(path, [&] { return parse_matrix_rows(Bytes::of_file(path).text()); });
+  const Affine stored = naming_file(path, [&] { return parse_matrix_rows(InputFile(path).read().text()); });
   return inverse(matrix_coordinates(convention, grids.moving)) * turned_for_flirt(convention, stored) *
          matrix_coordinates(convention, grids.fixed);
 }

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "io/files/file_fault.h"
+#include "io/files/input_file.h"
 #include "io/text/text.h"
 
 namespace voxflow {
@@ -28,7 +29,7 @@ std::string_view npy_entry(std::string_view header, std::string_view key, char o
 }  // namespace
 
 NumberArray read_npy(const std::filesystem::path& path) {
-  const Bytes file = Bytes::of_file(path);
+  const Bytes file = InputFile(path).read();
   const std::string_view bytes = file.text();
   if (!bytes.starts_with(npy_magic) || bytes.size() < npy_length_at + 4) {
     throw FileFault("does not start with a NumPy header");

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/files/descriptor.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 

@@ -317,7 +317,7 @@ bool is_same_image(const DicomFile& a, const DicomFile& b) {
     const std::size_t tag = file.text().find(std::string_view("\xe0\x7f\x10\x00", 4));
     return file.text().substr(tag == std::string_view::npos ? 0 : tag);
   };
-  return a.frames == b.frames && from_pixels_on(Bytes::of_file(a.path)) == from_pixels_on(Bytes::of_file(b.path));
+  return a.frames == b.frames && from_pixels_on(InputFile(a.path).read()) == from_pixels_on(InputFile(b.path).read());
 }
 
 std::string pack_dicom_header(const fs::path& path) {

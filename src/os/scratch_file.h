@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/files/bytes.h"
-#include "io/files/descriptor.h"
+#include "os/bytes.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 
@@ -17,7 +17,5 @@ class ScratchFile {
  private:
   Descriptor file_;
 };
-
-void seek_to(const Descriptor& file, std::size_t offset);
 
 }  // namespace voxflow

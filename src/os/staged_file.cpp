@@ -1,6 +1,7 @@
-#include "io/files/staged_file.h"
+#include "os/staged_file.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -9,8 +10,7 @@
 #include <csignal>
 #include <random>
 
-#include "io/files/descriptor.h"
-#include "io/files/file_fault.h"
+#include "os/descriptor.h"
 
 namespace voxflow {
 namespace {

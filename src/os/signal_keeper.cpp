@@ -1,4 +1,4 @@
-#include "runtime/signal_keeper.h"
+#include "os/signal_keeper.h"
 
 #include <dlfcn.h>
 

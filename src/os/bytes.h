@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -16,8 +15,6 @@ class Bytes {
   explicit Bytes(std::size_t size);
   /// All zero, and the same memory in processes that are forked later.
   static Bytes shared(std::size_t size);
-  /// A copy of all of a regular file. `InputFile` reads parts.
-  static Bytes of_file(const std::filesystem::path& file);
 
   std::byte* data() const { return data_.get(); }
   const std::shared_ptr<std::byte>& owner() const { return data_; }

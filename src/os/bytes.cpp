@@ -1,10 +1,8 @@
-#include "io/files/bytes.h"
+#include "os/bytes.h"
 
 #include <sys/mman.h>
 
 #include <algorithm>
-
-#include "io/files/input_file.h"
 
 namespace voxflow {
 
@@ -21,8 +19,6 @@ Bytes::Bytes(std::size_t size) : Bytes(size, MAP_PRIVATE) {
 }
 
 Bytes Bytes::shared(std::size_t size) { return {size, MAP_SHARED}; }
-
-Bytes Bytes::of_file(const std::filesystem::path& file) { return InputFile(file).read(); }
 
 Bytes Bytes::part(std::size_t offset, std::size_t size) const {
   offset = std::min(offset, size_);

@@ -1,4 +1,4 @@
-#include "device/driver_cache.h"
+#include "os/driver_cache.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,0 +1,1 @@
+voxflow_layer(os)
