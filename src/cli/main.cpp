@@ -9,6 +9,7 @@
 #include "core/version.h"
 #include "device/driver_limits.h"
 #include "io/files/output_file.h"
+#include "io/helper_tasks.h"
 #include "os/driver_cache.h"
 
 namespace voxflow {
@@ -53,6 +54,7 @@ int fail(ExitCode code, const char* message, const char* hint = "") {
 int main(int count, char** words) {
   using namespace voxflow;
   try {
+    serve_if_helper(count, words, helper_tasks());
     remove_staged_files_on_signal();
     fit_driver_threads_to_limits();
     const DriverCache driver_cache;

@@ -6,19 +6,14 @@
 
 namespace voxflow {
 
-Bytes::Bytes(std::size_t size, int sharing) : size_(size) {
+Bytes::Bytes(std::size_t size) : size_(size) {
   if (size == 0) return;
-  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
   data_ = {static_cast<std::byte*>(start), [size](std::byte* mapped) { munmap(mapped, size); }};
-}
-
-Bytes::Bytes(std::size_t size) : Bytes(size, MAP_PRIVATE) {
   // Only a hint: large pages make the first touch several times cheaper.
   madvise(data(), size, MADV_HUGEPAGE);
 }
-
-Bytes Bytes::shared(std::size_t size) { return {size, MAP_SHARED}; }
 
 Bytes Bytes::part(std::size_t offset, std::size_t size) const {
   offset = std::min(offset, size_);

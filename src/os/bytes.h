@@ -7,14 +7,12 @@
 
 namespace voxflow {
 
-/// Shared memory that costs nothing until it is touched. It may have any alignment.
+/// Memory that costs nothing until it is touched. Copies and parts share it, and a part may have any alignment.
 class Bytes {
  public:
   Bytes() = default;
   /// All zero.
   explicit Bytes(std::size_t size);
-  /// All zero, and the same memory in processes that are forked later.
-  static Bytes shared(std::size_t size);
 
   std::byte* data() const { return data_.get(); }
   const std::shared_ptr<std::byte>& owner() const { return data_; }
@@ -25,8 +23,6 @@ class Bytes {
   Bytes part(std::size_t offset, std::size_t size = -1) const;
 
  private:
-  Bytes(std::size_t size, int sharing);
-
   std::shared_ptr<std::byte> data_;
   std::size_t size_ = 0;
 };

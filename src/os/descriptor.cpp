@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,10 +20,11 @@ constexpr const char* own_descriptors = "/proc/self/fd";
 /// For each Access. Without O_NONBLOCK, opening a pipe to read would wait for its writer.
 constexpr std::array<int, 4> open_flags{O_RDONLY | O_NONBLOCK, O_WRONLY | O_TRUNC, O_RDWR, O_RDWR | O_CREAT};
 
-template <typename Read>
-bool fill_by_reading(std::span<std::byte> bytes, const char* failure, const Read& read_from) {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = read_from(done);
+/// Repeats a read or a write until `size` bytes are done. False if the file ends first.
+template <typename Call>
+bool transfer_all(std::size_t size, const char* failure, const Call& call_from) {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = call_from(done);
     if (count == 0) return false;
     if (count > 0) {
       done += count;
@@ -69,26 +71,25 @@ Descriptor Descriptor::for_stream(const std::filesystem::path& target) {
 
 std::filesystem::path Descriptor::path() const { return own_descriptors + ("/" + std::to_string(number_)); }
 
-bool Descriptor::read(std::span<std::byte> bytes) const {
-  return fill_by_reading(bytes, "cannot be read",
-                         [&](std::size_t done) { return ::read(number_, &bytes[done], bytes.size() - done); });
-}
-
 bool Descriptor::read_at(std::size_t offset, std::span<std::byte> bytes, const char* failure) const {
-  return fill_by_reading(bytes, failure, [&](std::size_t done) {
+  return transfer_all(bytes.size(), failure, [&](std::size_t done) {
     return pread(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
   });
 }
 
 void Descriptor::write(ByteSpan bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(number_, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes = bytes.subspan(written);
-    } else if (errno != EINTR) {
-      throw_errno("cannot be written");
-    }
-  }
+  const auto write_from = [&](std::size_t done) { return ::write(number_, &bytes[done], bytes.size() - done); };
+  if (!transfer_all(bytes.size(), "cannot be written", write_from)) throw std::runtime_error("takes no more bytes");
+}
+
+void Descriptor::send(ByteSpan bytes) const {
+  transfer_all(bytes.size(), "cannot send",
+               [&](std::size_t done) { return ::send(number_, &bytes[done], bytes.size() - done, MSG_NOSIGNAL); });
+}
+
+void Descriptor::receive(std::span<std::byte> bytes) const {
+  const auto read_from = [&](std::size_t done) { return read(number_, &bytes[done], bytes.size() - done); };
+  if (!transfer_all(bytes.size(), "cannot receive", read_from)) throw std::system_error(EPIPE, std::generic_category());
 }
 
 void Descriptor::seek(std::size_t offset) const {

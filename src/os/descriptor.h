@@ -34,11 +34,12 @@ class Descriptor {
   int number() const { return number_; }
   /// A name under which this process can open it again.
   std::filesystem::path path() const;
-  /// False if the file ends first.
-  bool read(std::span<std::byte> bytes) const;
-  /// Likewise from `offset`, on any thread.
+  /// On any thread. False if the file ends first.
   bool read_at(std::size_t offset, std::span<std::byte> bytes, const char* failure) const;
   void write(ByteSpan bytes) const;
+  /// For a socket. They throw a system_error if its other end is closed, and raise no SIGPIPE.
+  void send(ByteSpan bytes) const;
+  void receive(std::span<std::byte> bytes) const;
   void seek(std::size_t offset) const;
   /// Waits until no other process has the lock, and keeps it while open. False on a file system without locks.
   bool lock() const;

@@ -10,8 +10,7 @@ ScratchFile::ScratchFile(const std::filesystem::path& folder)
 
 Bytes ScratchFile::read(std::size_t offset, std::size_t size) const {
   Bytes bytes(size);
-  file_.seek(offset);
-  if (!file_.read(bytes.span())) throw std::runtime_error("its scratch copy is truncated");
+  if (!file_.read_at(offset, bytes.span(), "cannot be read")) throw std::runtime_error("its scratch copy is truncated");
   return bytes;
 }
 

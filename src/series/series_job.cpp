@@ -1,6 +1,7 @@
 #include "series/series_job.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <utility>

@@ -5,7 +5,7 @@ find_package(OpenCL REQUIRED)
 add_library(voxflow_test_commands STATIC support/command_fixture.cpp support/process.cpp)
 target_compile_options(voxflow_test_commands PRIVATE -O0)
 target_compile_definitions(voxflow_test_commands PUBLIC VOXFLOW_PROGRAM="$<TARGET_FILE:voxflow>")
-target_link_libraries(voxflow_test_commands PUBLIC voxflow_io voxflow_device voxflow_test_support
+target_link_libraries(voxflow_test_commands PUBLIC voxflow_test_io voxflow_device voxflow_test_support
                                                    nlohmann_json::nlohmann_json)
 
 # Makes <name>_tests from a folder of tests that run the program; further arguments are libraries.

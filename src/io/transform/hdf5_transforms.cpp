@@ -2,13 +2,10 @@
 
 #include <hdf5.h>
 
-#include <sstream>
-
-#include "io/files/child_process.h"
 #include "io/files/file_fault.h"
-#include "os/bytes.h"
+#include "io/helper_tasks.h"
 
-// HDF5 can crash or loop on a damaged file, so it runs only in child processes. Their end releases its handles.
+// HDF5 can crash or loop on a damaged file, so it runs only in a helper process. Its end releases its handles.
 
 namespace voxflow {
 namespace {
@@ -19,23 +16,15 @@ Result unless_hdf5_failed(Result result) {
   return result;
 }
 
-/// Runs `task` on the open file, with time and memory enough for that many values.
-std::string in_hdf5_child(const std::filesystem::path& path, std::size_t values,
-                          const std::function<std::string(hid_t file)>& task) {
-  const auto limited = [&](std::size_t) {
-    constexpr std::size_t values_per_second = 500'000;
-    constexpr std::size_t spare_bytes = 256 << 20;
-    const rlim_t seconds = 2 + values / values_per_second;
-    const rlimit time{seconds, seconds};
-    setrlimit(RLIMIT_CPU, &time);
-    const MemoryAllowance memory(spare_bytes + 4 * values * sizeof(double));
-    H5PLset_loading_state(0);
-    // A lock fails on some network file systems, and a reader needs none.
-    const hid_t access = unless_hdf5_failed(H5Pcreate(H5P_FILE_ACCESS));
-    H5Pset_file_locking(access, false, true);
-    return task(unless_hdf5_failed(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access)));
-  };
-  return run_in_children(1, limited).front().get();
+constexpr std::size_t hdf5_spare_bytes = 256 << 20;
+constexpr long hdf5_spare_seconds = 2;
+
+hid_t open_hdf5_file(const std::filesystem::path& path) {
+  H5PLset_loading_state(0);
+  // A lock fails on some network file systems, and a reader needs none.
+  const hid_t access = unless_hdf5_failed(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access, false, true);
+  return unless_hdf5_failed(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
 hid_t open_hdf5_dataset(hid_t file, const std::string& name) {
@@ -59,20 +48,37 @@ std::string hdf5_transform_type(hid_t file, const std::string& group) {
   return text == nullptr ? "" : text;
 }
 
-/// The dataset's name and length, or "- 0".
-std::string describe_hdf5_numbers(hid_t file, const std::string& group, std::string_view what) {
+/// The dataset's name and count of values; a count of 0 if there is none.
+nlohmann::json describe_hdf5_numbers(hid_t file, const std::string& group, std::string_view what) {
   // ITK long wrote the second spelling.
   for (const char* prefix : {"Transform", "Tranform"}) {
     const std::string name = fmt::format("{}/{}{}", group, prefix, what);
     if (unless_hdf5_failed(H5Lexists(file, name.c_str(), H5P_DEFAULT)) > 0) {
-      return fmt::format("{} {}", name, values_in_dataset(open_hdf5_dataset(file, name)));
+      return {{"name", name}, {"count", values_in_dataset(open_hdf5_dataset(file, name))}};
     }
   }
-  return "- 0";
+  return {{"count", 0}};
 }
 
-/// A line for each transform: its parameters, its fixed parameters and its type.
-std::string list_hdf5_transforms(hid_t file) {
+std::vector<double> read_hdf5_numbers(HelperProcess& helper, const std::filesystem::path& path,
+                                      nlohmann::json dataset) {
+  constexpr std::size_t most_floats_in_deflated_byte = 258;
+  constexpr std::size_t values_per_second = 500'000;
+  const std::size_t count = dataset["count"];
+  if (count / most_floats_in_deflated_byte > std::filesystem::file_size(path)) {
+    throw FileFault("is truncated or damaged: it claims more parameters than it can hold");
+  }
+  if (count == 0) return {};
+  dataset["path"] = path;
+  return helper.ask<double>("hdf5 numbers", dataset, hdf5_spare_seconds + static_cast<long>(count / values_per_second))
+      .second;
+}
+
+}  // namespace
+
+HelperAnswer hdf5_list_task(const nlohmann::json& request) {
+  const MemoryAllowance memory(hdf5_spare_bytes);
+  const hid_t file = open_hdf5_file(request.get<std::filesystem::path>());
   constexpr hsize_t most_transforms = 100;
   if (unless_hdf5_failed(H5Lexists(file, "TransformGroup", H5P_DEFAULT)) == 0) {
     throw FileFault("is HDF5, but not an ITK transform file: it has no TransformGroup");
@@ -82,45 +88,36 @@ std::string list_hdf5_transforms(hid_t file) {
   if (members.nlinks > most_transforms) {
     throw FileFault("holds {} transforms; the limit is {}", members.nlinks, most_transforms);
   }
-  std::string lines;
+  nlohmann::json list;
   for (hsize_t member = 0; member < members.nlinks; ++member) {
     const std::string group = fmt::format("TransformGroup/{}", member);
-    lines += fmt::format("{} {} {}\n", describe_hdf5_numbers(file, group, "Parameters"),
-                         describe_hdf5_numbers(file, group, "FixedParameters"), hdf5_transform_type(file, group));
+    list.push_back({{"type", hdf5_transform_type(file, group)},
+                    {"parameters", describe_hdf5_numbers(file, group, "Parameters")},
+                    {"fixed", describe_hdf5_numbers(file, group, "FixedParameters")}});
   }
-  return lines;
+  return {list};
 }
 
-/// Those that the next two words of the listing describe.
-std::vector<double> read_hdf5_numbers(const std::filesystem::path& path, std::istream& listing) {
-  constexpr std::size_t most_floats_in_deflated_byte = 258;
-  std::string name;
-  std::size_t count = 0;
-  if (!(listing >> name >> count) || count / most_floats_in_deflated_byte > std::filesystem::file_size(path)) {
-    throw FileFault("is truncated or damaged: it claims more parameters than it can hold");
-  }
-  if (count == 0) return {};
-  const Bytes shared = Bytes::shared(count * sizeof(double));
-  in_hdf5_child(path, count, [&](hid_t file) {
-    const hsize_t room = count;
-    unless_hdf5_failed(H5Dread(open_hdf5_dataset(file, name), H5T_NATIVE_DOUBLE, H5Screate_simple(1, &room, nullptr),
-                               H5S_ALL, H5P_DEFAULT, shared.data()));
-    return "";
-  });
-  const auto* const numbers = reinterpret_cast<const double*>(shared.data());
-  return {numbers, numbers + count};
+HelperAnswer hdf5_numbers_task(const nlohmann::json& request) {
+  const hsize_t count = request["count"];
+  const Bytes numbers(count * sizeof(double));
+  const MemoryAllowance memory(hdf5_spare_bytes + 4 * numbers.size());
+  const hid_t dataset =
+      open_hdf5_dataset(open_hdf5_file(request["path"].get<std::filesystem::path>()), request["name"]);
+  unless_hdf5_failed(
+      H5Dread(dataset, H5T_NATIVE_DOUBLE, H5Screate_simple(1, &count, nullptr), H5S_ALL, H5P_DEFAULT, numbers.data()));
+  H5Dclose(dataset);
+  return {nullptr, numbers};
 }
-
-}  // namespace
 
 std::vector<ItkTransform> read_hdf5_transforms(const std::filesystem::path& path) {
-  std::istringstream listing(in_hdf5_child(path, 0, list_hdf5_transforms));
+  HelperProcess helper;
+  const nlohmann::json list = helper.ask("hdf5 list", path, hdf5_spare_seconds).first;
   std::vector<ItkTransform> transforms;
-  while (listing.peek() != EOF) {
-    ItkTransform& transform = transforms.emplace_back();
-    transform.parameters = read_hdf5_numbers(path, listing);
-    transform.fixed = read_hdf5_numbers(path, listing);
-    std::getline(listing.ignore(), transform.name);
+  transforms.reserve(list.size());
+  for (const nlohmann::json& entry : list) {
+    transforms.push_back({entry["type"], read_hdf5_numbers(helper, path, entry["parameters"]),
+                          read_hdf5_numbers(helper, path, entry["fixed"])});
   }
   return transforms;
 }

@@ -11,15 +11,28 @@
 #include <cstring>
 #include <fstream>
 
-#include "io/files/child_process.h"
 #include "io/files/file_fault.h"
 #include "io/files/input_file.h"
+#include "io/helper_tasks.h"
 #include "io/image/dicom/dicom_elements.h"
 #include "io/text/text.h"
 
 // GDCM's ImageReader ends the process on values that it does not expect, so attributes are read one by one here.
 
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(json& to, const std::optional<Value>& from) { to = from ? json(*from) : json(); }
+  static void from_json(const json& from, std::optional<Value>& to) {
+    to = from.is_null() ? std::nullopt : std::optional(from.get<Value>());
+  }
+};
+
 namespace voxflow {
+
+// The frames travel as the array of an answer.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DicomFile, path, series_uid, description, modality, image_type, columns, rows, tiles,
+                                   colour, series_number, instance_number, stored_frames, small_type, padding)
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -284,22 +297,8 @@ std::optional<std::array<double, 2>> padding_of(const DataSet& data) {
   return std::array{stored(*value), stored(word(data, pixel_padding_range_limit).value_or(*value))};
 }
 
-/// Calls `copy(address, size)` on all but the path, in an order that serves for packing and for unpacking.
-template <typename Copy>
-void copy_fields(DicomFile& file, Copy copy) {
-  static_assert(std::is_trivially_copyable_v<DicomFrame>);
-  const auto copy_values = [&](auto&... values) { (copy(&values, sizeof values), ...); };
-  const auto copy_list = [&](auto& list) {
-    std::size_t size = list.size();
-    copy_values(size);
-    list.resize(size);
-    copy(list.data(), std::span(list).size_bytes());
-  };
-  copy_values(file.columns, file.rows, file.colour, file.small_type, file.padding, file.series_number,
-              file.instance_number, file.tiles, file.stored_frames);
-  for (std::string* words : {&file.series_uid, &file.description, &file.modality, &file.image_type}) copy_list(*words);
-  copy_list(file.frames);
-}
+/// Ample for the slowest codec, JPEG 2000.
+long seconds_to_decode(std::size_t bytes) { return static_cast<long>(30 + bytes / 100'000); }
 
 }  // namespace
 
@@ -320,7 +319,8 @@ bool is_same_image(const DicomFile& a, const DicomFile& b) {
   return a.frames == b.frames && from_pixels_on(InputFile(a.path).read()) == from_pixels_on(InputFile(b.path).read());
 }
 
-std::string pack_dicom_header(const fs::path& path) {
+HelperAnswer dicom_header_task(const nlohmann::json& request) {
+  const auto path = request.get<fs::path>();
   gdcm::Reader reader;
   if (is_deflated(path)) {
     std::ifstream stream(path, std::ios::binary);
@@ -352,21 +352,20 @@ std::string pack_dicom_header(const fs::path& path) {
       .frames = frames_of(data, frame_count(data)),
       .padding = padding_of(data)};
   split_mosaic(file, data);
-  std::string packed;
-  copy_fields(file, [&](void* field, std::size_t size) { packed.append(static_cast<const char*>(field), size); });
-  return packed;
+  const Bytes frames(std::span(file.frames).size_bytes());
+  std::memcpy(frames.data(), file.frames.data(), frames.size());
+  return {file, frames};
 }
 
-std::optional<DicomFile> unpack_dicom_header(const fs::path& path, std::string_view packed) {
-  if (packed.empty()) return std::nullopt;
-  DicomFile file;
-  file.path = path;
-  copy_fields(
-      file, [&](void* field, std::size_t size) { packed.remove_prefix(packed.copy(static_cast<char*>(field), size)); });
+std::optional<DicomFile> read_dicom_header(HelperProcess& helper, const fs::path& path) {
+  auto [values, frames] = helper.ask<DicomFrame>("dicom header", path, seconds_to_decode(InputFile(path).size()));
+  auto file = values.get<std::optional<DicomFile>>();
+  if (file) file->frames = std::move(frames);
   return file;
 }
 
-DicomPixels read_dicom_pixels(const DicomFile& file) {
+HelperAnswer dicom_pixels_task(const nlohmann::json& request) {
+  const auto file = request.get<DicomFile>();
   gdcm::Reader reader;
   const gdcm::Tag pixel_tag(pixel_data);
   const bool complete = parse(reader, file.path, Reach::pixels);
@@ -406,6 +405,14 @@ DicomPixels read_dicom_pixels(const DicomFile& file) {
   }
   if (type == PixelType::int16 && stored < allocated) extend_signs(values, stored);
   return {type, file.tiles[0] > 1 ? tiles_in_turn(values, file, type) : values};
+}
+
+DicomPixels read_dicom_pixels(HelperProcess& helper, const DicomFile& file) {
+  const std::size_t count =
+      std::size_t{1} * file.stored_frames * file.columns * file.tiles[0] * file.rows * file.tiles[1];
+  auto [type, values] = helper.ask("dicom pixels", file, seconds_to_decode(InputFile(file.path).size() + count));
+  if (values.size() != count * pixel_bytes(type)) throw FileFault("is damaged: its pixels decode to a wrong size");
+  return {type, std::move(values)};
 }
 
 }  // namespace voxflow

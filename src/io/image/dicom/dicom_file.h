@@ -10,6 +10,8 @@
 
 namespace voxflow {
 
+class HelperProcess;
+
 /// When a frame was taken. What a file does not state is zero.
 struct DicomTime {
   double phase = 0;     ///< Its temporal position.
@@ -61,18 +63,15 @@ bool is_dicom(const std::filesystem::path& path);
 /// Whether both have the same pixels in the same place, as a slice that an archive sent twice has.
 bool is_same_image(const DicomFile& a, const DicomFile& b);
 
-/// The header as bytes that can leave a child process. Call it in one: GDCM aborts on some damaged files.
-std::string pack_dicom_header(const std::filesystem::path& path);
-
-/// Nothing for an object that is no image, such as a structure set or a report.
-std::optional<DicomFile> unpack_dicom_header(const std::filesystem::path& path, std::string_view packed);
+/// Nothing for an object that is no image, such as a structure set or a report. GDCM aborts on some damaged files, so
+/// it runs in a helper.
+std::optional<DicomFile> read_dicom_header(HelperProcess& helper, const std::filesystem::path& path);
 
 struct DicomPixels {
   PixelType type;
-  Bytes values;  ///< All frames or tiles in turn, in their stored type.
+  std::vector<std::byte> values;  ///< All frames or tiles in turn, in their stored type.
 };
 
-/// For a child process too.
-DicomPixels read_dicom_pixels(const DicomFile& file);
+DicomPixels read_dicom_pixels(HelperProcess& helper, const DicomFile& file);
 
 }  // namespace voxflow

@@ -10,7 +10,7 @@ class DataSet;
 
 namespace voxflow {
 
-/// The value of one attribute. It has a fixed size, so that a frame can leave a child process as bytes.
+/// The value of one attribute. It has a fixed size, so that a frame can leave a helper process as bytes.
 struct DicomTrait {
   std::size_t words = 0;           ///< As a hash.
   std::array<float, 3> numbers{};  ///< The first ones.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/files/child_process.h"
+#include "core/parallel.h"
 #include "io/files/file_fault.h"
 #include "io/image/dicom/dicom_stack.h"
 #include "io/text/text.h"
+#include "os/helper_process.h"
+#include "os/process.h"
 
 namespace voxflow {
 namespace {
@@ -17,6 +19,25 @@ namespace fs = std::filesystem;
 template <typename Work>
 void on_one_of(bool is_one_of_many, const fs::path& path, Work work) {
   is_one_of_many ? naming_member(path, work) : work();
+}
+
+/// Calls `work(helper, 0)` to `work(helper, count - 1)`, with a helper on each core. Of several errors the first in
+/// that order is thrown, so that the message does not depend on timing.
+void for_each_with_helper(std::size_t count, const std::function<void(HelperProcess&, std::size_t)>& work) {
+  constexpr int max_helpers = 16;
+  const std::size_t helpers = std::min<std::size_t>(count, std::min(usable_cores(), max_helpers));
+  std::vector<std::exception_ptr> errors(helpers);
+  parallel_for(helpers, [&](std::size_t share) {
+    try {
+      HelperProcess helper;
+      for (std::size_t at = count * share / helpers; at < count * (share + 1) / helpers; ++at) work(helper, at);
+    } catch (...) {
+      errors[share] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
 }
 
 /// Some scanners put the scout view into the series that it was taken for.
@@ -52,8 +73,8 @@ std::optional<PixelType> whole_type_of(const DicomSeries& series) {
   return type;
 }
 
-void load_file(const DicomFile& file, const std::vector<int>& slices, std::optional<float> padding, float* volume) {
-  const DicomPixels pixels = read_dicom_pixels(file);
+void place_frames(const DicomFile& file, DicomPixels pixels, const std::vector<int>& slices,
+                  std::optional<float> padding, float* volume) {
   const std::size_t area = std::size_t{1} * file.columns * file.rows;
   for (std::size_t index = 0; index < file.frames.size(); ++index) {
     const DicomFrame& frame = file.frames[index];
@@ -90,12 +111,13 @@ DicomArchive find_dicom_series(const std::vector<fs::path>& paths, const Warn& w
       }
     });
   }
-  const auto headers = run_in_children(members.size(), [&](std::size_t at) { return pack_dicom_header(members[at]); });
+  std::vector<std::optional<DicomFile>> headers(members.size());
+  for_each_with_helper(members.size(), [&](HelperProcess& helper, std::size_t at) {
+    on_one_of(paths.size() > 1, members[at], [&] { headers[at] = read_dicom_header(helper, members[at]); });
+  });
   DicomArchive found;
-  for (std::size_t at = 0; at < members.size(); ++at) {
-    on_one_of(paths.size() > 1, members[at], [&] {
-      if (auto file = unpack_dicom_header(members[at], headers[at].get())) found[file->series_uid].push_back(*file);
-    });
+  for (const std::optional<DicomFile>& file : headers) {
+    if (file) found[file->series_uid].push_back(*file);
   }
   // One of them could be what is left of the first or last slice, which no gap would betray.
   if (!others.empty()) {
@@ -153,14 +175,13 @@ ImageFile open_dicom_stack(const DicomSeries& series, bool names_files, const Wa
   header.whole_type = whole_type_of(series);
   if (!series[0].frames[0].spacing) header.spacing_source = SpacingSource::none;
   return {header, [series, stack, size = header.bytes(), padding = header.padding, names_files] {
-            Bytes volume = Bytes::shared(size);
-            const auto replies = run_in_children(series.size(), [&](std::size_t at) {
-              load_file(series[at], stack.slices[at], padding, reinterpret_cast<float*>(volume.data()));
-              return std::string();
+            Bytes volume(size);
+            for_each_with_helper(series.size(), [&](HelperProcess& helper, std::size_t at) {
+              on_one_of(names_files, series[at].path, [&] {
+                place_frames(series[at], read_dicom_pixels(helper, series[at]), stack.slices[at], padding,
+                             reinterpret_cast<float*>(volume.data()));
+              });
             });
-            for (std::size_t at = 0; at < series.size(); ++at) {
-              on_one_of(names_files, series[at].path, [&] { replies[at].get(); });
-            }
             return volume;
           }};
 }

@@ -1,0 +1,1 @@
+voxflow_tests(os voxflow_os)
