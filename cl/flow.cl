@@ -15,7 +15,8 @@ KERNEL flow(Layout layout, Steps steps, const global STATE* restrict dual, const
   STENCIL(dual_z, PLANE(dual, layout, 6), layout, 3, BEHIND(2));
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
-    // p is zero at an axis's last voxel, as the forward difference is; that makes this its negative adjoint.
+    // p is zero at an axis's last voxel, as the forward difference is; that makes the divergence the gradient's
+    // negative adjoint.
     floatN change[9];
     FOR_EACH_AXIS(axis) {
       const Stencil p = axis == 0 ? dual_x : axis == 1 ? dual_y : dual_z;

@@ -1,5 +1,5 @@
 // DEPTH iterations of flow and rof in one pass over memory. A work-group marches along z with one slice of each
-// iteration in registers; each iteration trails the one before by a slice, and spoils one more voxel of the rim.
+// iteration in registers; each iteration trails the one before by a slice, and needs one more voxel of halo.
 #include "sites.cl"
 #include "tvl1.cl"
 
@@ -40,12 +40,12 @@ typedef struct {
   floatN data[DATA_PLANES];
 } Slice;
 
-// One set for each iteration of the pass; one that is not wanted has steps of zero.
+// One set for each iteration of the pass; an iteration is skipped by step sizes of zero.
 typedef struct {
   Steps of[4];
 } PassSteps;
 
-// What neighbouring work-items pass each other. The rim reads a margin that holds anything.
+// What neighbouring work-items pass each other. Those at the edge read undefined values, which reach only the halo.
 #define SHARED_ITEMS (GROUP_ITEMS + GROUP_X)
 typedef struct {
   floatN p_y[3][SHARED_ITEMS];
@@ -146,7 +146,7 @@ KERNEL iterate(Layout layout, PassSteps steps, int slices, const global STATE* r
                const global STATE* restrict primal, const global STATE* restrict dual,
                const global STATE* restrict start, global STATE* restrict step, global STATE* restrict new_primal,
                global STATE* restrict new_dual) {
-  // Two in turn need only one barrier for each iteration.
+  // Double buffering needs only one barrier for each iteration.
   local Shared shared[DEPTH > 1 ? 2 : 1];
   const int own_x = (int)get_local_id(0) * LANES;
   const int own_y = get_local_id(1);

@@ -1,4 +1,4 @@
-// The dual step of the Rudin-Osher-Fatemi model: p follows the gradient of the extrapolated y.
+// The dual step of total variation (Rudin, Osher and Fatemi, 1992): p ascends along the gradient of the extrapolated y.
 #include "stencil.cl"
 #include "tvl1.cl"
 

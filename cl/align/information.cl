@@ -1,10 +1,11 @@
-// One work-group turns one joint histogram into its mutual information, and into the table that its gradient needs.
+// One work-group turns one joint histogram into its mutual information, and into the table that its gradient needs
+// (Mattes et al., 2003).
 #include "group_sum.cl"
 
 // Keeps the logarithm of an empty cell finite.
 #define LEAST_RATIO 1e-3f
 
-// The Parzen window, along a row.
+// The Parzen window along a row: a cubic B-spline sampled at the bins (Thévenaz and Unser, 2000).
 #define SMOOTHED(row, column, columns)                                       \
   (((column) > 0 ? (float)(row)[(column)-1] : 0.0f) + 4.0f * (row)[column] + \
    ((column) + 1 < (columns) ? (float)(row)[(column) + 1] : 0.0f)) *         \

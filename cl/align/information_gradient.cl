@@ -27,7 +27,7 @@ KERNEL information_gradient(Layout cloud, const global float* restrict points, i
     const floatN pull =
         slope * (bins.columns - 3) * LOAD(points, cloud, 1, site) * trust_at(mask, layout, position, cell);
     FOR_EACH_AXIS(axis) {
-      // Before the first voxel, as after the last, the clamped image is flat.
+      // The image is clamped at its borders, so its gradient is zero outside.
       const floatN force = position[axis] >= 0.0f ? pull * gradient[axis] : (floatN)(0.0f);
       FOR_EACH_AXIS(entry) sums[axis][entry] += force * point[entry];
       sums[axis][3] += force;

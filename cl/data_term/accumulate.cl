@@ -3,7 +3,7 @@
 #include "sites.cl"
 #include "tvl1.cl"
 
-// Past this the data term rules anyway, and the 3×3 solve would lose its digits.
+// Above this, the data term dominates anyway, and the 3×3 system would be ill-conditioned.
 #define MOST_STIFFNESS 100.0f
 
 KERNEL accumulate(Layout layout, float weight, float huber_data, int is_first, const global STATE* restrict data_term,

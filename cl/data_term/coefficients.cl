@@ -11,7 +11,7 @@ KERNEL coefficients(Layout layout, float eps_squared, int any_contrast, int mute
     const floatN correlation =
         clamp_to(window.covariance * inverse_root(window.variance_f * window.variance_w + 1e-14f), -1.0f, 1.0f);
     if (any_contrast) {
-      // The sign follows an inverted contrast, and the size mutes windows that share no structure.
+      // The correlation's sign undoes an inverted contrast, and its magnitude weights down unrelated windows.
       gain_f *= correlation;
       gain_w *= fabs(correlation);
     } else if (mutes_unlike) {

@@ -1,7 +1,7 @@
-// Limits the step v to a length of `cap`, and puts it before the field: u(x) ← v(x) + u(x + v(x)).
+// The compositive update u(x) ← v(x) + u(x + v(x)) (Vercauteren et al., 2009), with v limited to a length of `cap`.
 #include "sample.cl"
 
-// With `follow` 0, the step is simply added.
+// `follow` turns v into voxels. If it is 0, the update is additive: u ← u + v.
 KERNEL compose(Layout layout, PerAxis follow, float cap, const global STATE* restrict step,
                const global float* restrict field, global float* restrict composed) {
   FOR_EACH_SITE(site, layout) {

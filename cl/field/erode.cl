@@ -1,4 +1,4 @@
-// Spreads low values by one voxel.
+// Grey-scale erosion: the least of each voxel and its six neighbours.
 #include "neighbourhood.cl"
 
 KERNEL erode(Layout layout, const global float* restrict source, global float* restrict target) {

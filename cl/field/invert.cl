@@ -14,7 +14,7 @@ INLINE void linearise_at(const global float* field, Layout layout, PerAxis per_s
     residual[c] = x[c] +
                   per_spacing.along[c] * sample_linear_with_gradient(PLANE(field, layout, c), layout, cell, gradient) -
                   goal[c];
-    // Before the first voxel the field is constant; beyond the last, the cell already is.
+    // The field is constant outside its grid. Beyond the last voxel, the sampled gradient is zero already.
     FOR_EACH_AXIS(axis)
       slope[c][axis] =
           (x[axis] < 0.0f ? (floatN)(0.0f) : per_spacing.along[c] * gradient[axis]) + (c == axis ? 1.0f : 0.0f);
@@ -54,7 +54,7 @@ KERNEL invert(Layout layout, Map to_field, Layout field_layout, PerAxis per_spac
       linearise_at(field, field_layout, per_spacing, x, goal, residual, slope);
       newton_step(slope, residual, next_step);
       const floatN error = dot3(residual, residual);
-      // At a cell's face the derivative jumps, and no step along it may help; a short one crosses the face anyway.
+      // The derivative jumps at a cell's face, where halving can stall. So a very short step is always accepted.
       const intN accepts =
           least_error > CLOSE_ENOUGH && (error < least_error || dot3(step, step) < 1e-2f * least_error);
       FOR_EACH_AXIS(axis) {

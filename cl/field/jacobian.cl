@@ -1,5 +1,6 @@
 // The determinant of I + ∇u, for all eight choices of one-sided differences: their least, or their mean, which is
-// the determinant by central differences. Central differences alone miss folds that interpolation then shows.
+// the determinant by central differences. Central differences alone miss folds of the interpolated field
+// (Karaçalı and Davatzikos, 2004; Liu et al., 2024).
 #include "stencil.cl"
 
 // The columns of `voxel` are an undeformed voxel's edges, in the units and axes of u.

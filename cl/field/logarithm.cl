@@ -1,4 +1,4 @@
-// The natural logarithm in place, and NaN where there is none.
+// The natural logarithm in place, and NaN for values that are not positive.
 #include "sites.cl"
 
 KERNEL logarithm(Layout layout, global float* values) {

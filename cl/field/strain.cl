@@ -3,29 +3,30 @@
 
 #define JACOBI_SWEEPS 4
 
-// `across[r]` is the entry whose row and column are both not r.
+// `off_diagonal[r]` is the entry whose row and column are both not r.
 typedef struct {
   floatN diagonal[3];
-  floatN across[3];
+  floatN off_diagonal[3];
 } Symmetric;
 
-// Jacobi's rotations. The roots of the cubic would lose half their digits where two are equal, as in a plain stretch.
+// The cyclic Jacobi method (Golub and Van Loan, 2013). The roots of the characteristic cubic would lose half their
+// digits where two are equal, as in a uniaxial stretch.
 INLINE Symmetric diagonalised(Symmetric m) {
   for (int sweep = 0; sweep < JACOBI_SWEEPS; ++sweep) {
     FOR_EACH_AXIS(r) {
       const int p = (r + 1) % 3;
       const int q = (r + 2) % 3;
       const floatN gap = 0.5f * (m.diagonal[q] - m.diagonal[p]);
-      const floatN radius = sqrt(gap * gap + m.across[r] * m.across[r]) + 1e-18f;
-      const floatN tangent = m.across[r] / (gap < 0.0f ? gap - radius : gap + radius);
+      const floatN radius = sqrt(gap * gap + m.off_diagonal[r] * m.off_diagonal[r]) + 1e-18f;
+      const floatN tangent = m.off_diagonal[r] / (gap < 0.0f ? gap - radius : gap + radius);
       const floatN cosine = 1.0f / sqrt(1.0f + tangent * tangent);
-      const floatN with_p = m.across[q];
-      const floatN with_q = m.across[p];
-      m.diagonal[p] -= tangent * m.across[r];
-      m.diagonal[q] += tangent * m.across[r];
-      m.across[r] = 0.0f;
-      m.across[q] = cosine * (with_p - tangent * with_q);
-      m.across[p] = cosine * (with_q + tangent * with_p);
+      const floatN with_p = m.off_diagonal[q];
+      const floatN with_q = m.off_diagonal[p];
+      m.diagonal[p] -= tangent * m.off_diagonal[r];
+      m.diagonal[q] += tangent * m.off_diagonal[r];
+      m.off_diagonal[r] = 0.0f;
+      m.off_diagonal[q] = cosine * (with_p - tangent * with_q);
+      m.off_diagonal[p] = cosine * (with_q + tangent * with_p);
     }
   }
   return m;
@@ -55,11 +56,13 @@ KERNEL strain(Layout layout, Map projection, float quadratic, const global float
       const int p = (r + 1) % 3;
       const int q = (r + 2) % 3;
       m.diagonal[r] = projected[r][r] + 0.5f * quadratic * dot3(along[r], along[r]);
-      m.across[r] = 0.5f * (projected[p][q] + projected[q][p] + quadratic * dot3(along[p], along[q]));
+      m.off_diagonal[r] = 0.5f * (projected[p][q] + projected[q][p] + quadratic * dot3(along[p], along[q]));
     }
-    const floatN entries[6] = {m.diagonal[0], m.across[2], m.across[1], m.diagonal[1], m.across[0], m.diagonal[2]};
+    const floatN entries[6] = {m.diagonal[0], m.off_diagonal[2], m.off_diagonal[1],
+                               m.diagonal[1], m.off_diagonal[0], m.diagonal[2]};
     FOR_EACH_COMPONENT(entry, 6) STORE(tensor, layout, entry, site, entries[entry]);
-    STORE(invariants, layout, 3, site, sqrt(dot3(m.diagonal, m.diagonal) + 2.0f * dot3(m.across, m.across)));
+    STORE(invariants, layout, 3, site,
+          sqrt(dot3(m.diagonal, m.diagonal) + 2.0f * dot3(m.off_diagonal, m.off_diagonal)));
 
     m = diagonalised(m);
     FOR_EACH_COMPONENT(step, 3) order_pair(m.diagonal, step % 2);

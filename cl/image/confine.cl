@@ -1,4 +1,4 @@
-// Lowers the trust in voxels by their distance from a mask: to half the weight in a rim, and to context beyond.
+// Lowers the weight of voxels outside a mask: to RIM up to `rim` from it, and to CONTEXT beyond; see trust.cl.
 #include "trust.cl"
 
 KERNEL confine(Layout layout, float rim, const global float* restrict distances, global TARGET* restrict mask) {

@@ -1,5 +1,5 @@
 // Gives each missing voxel the value of the nearest present one, by city-block distance. One launch sweeps every
-// line along one axis, both ways; the three axes in turn reach the whole volume.
+// line along one axis, both ways; the three axes in turn reach the whole volume (Rosenfeld and Pfaltz, 1966).
 #include "sites.cl"
 
 // `lines` is the layout with that axis cut to one voxel. The first sweep starts the distances.

@@ -1,7 +1,7 @@
-// Sorts voxels by how far `fill` carried their values. `deep` marks those whose value says little of the true one.
+// Masks the voxels that fill.cl has filled. `deep` marks those farther than `shallow` from any measured voxel.
 #include "trust.cl"
 
-// A voxel that was filled with less than `densest_air` becomes `air`, and passes for a measured one.
+// A voxel that was filled with less than `densest_air` becomes `air`, and counts as measured.
 KERNEL gaps(Layout layout, float shallow, float densest_air, float air, const global float* restrict distances,
             global float* restrict values, global TARGET* restrict mask, global TARGET* restrict deep) {
   FOR_EACH_SITE(site, layout) {

@@ -1,7 +1,7 @@
 // Moves a volume to another resolution along one axis: each new voxel is a weighted run of `taps` old ones.
 #include "sites.cl"
 
-// `weights` holds one row of `pitch` entries for each tap. The axis is no macro, as each variant is a further build.
+// `weights` holds one row of `pitch` entries for each tap. The axis is an argument, so that one build serves all.
 KERNEL pyramid(Layout layout, int components, int axis, int taps, int pitch, const global int* restrict firsts,
                const global float* restrict weights, Layout source_layout, const global SOURCE* restrict source,
                global TARGET* restrict target) {

@@ -1,12 +1,14 @@
-// A cloud of points that fills the cube from -0.5 to 0.5 evenly, one point for each site of a layout without padding.
-// Unlike a grid it never lines up with the voxels, where interpolation would make false optima.
+// The sample points of mutual information: a quasi-random cloud in the cube from -0.5 to 0.5, with one point for each
+// site of a layout without padding. Points on a grid would line up with the voxels, and interpolation would then make
+// false optima (Pluim et al., 2000).
 #ifndef CLOUD_CL
 #define CLOUD_CL
 
 #include "sample.cl"
 #include "trust.cl"
 
-// x and y advance by the irrational steps of the plastic number. z only grows, so neighbours share cached slices.
+// x and y follow the R2 low-discrepancy sequence (Roberts, 2018). z rises steadily, so that neighbouring points share
+// cached slices.
 INLINE void cloud_point(Layout cloud, Site site, floatN point[3]) {
   const intN number = index_along(site, 0) + (site.at[2] * cloud.size[1] + site.at[1]) * cloud.size[0];
   point[0] = to_float(WIDE(as_int)(WIDE(as_uint)(number) * 0xc13fa9a9u)) * 0x1p-32f;

@@ -3,7 +3,7 @@
 
 #include "sites.cl"
 
-// A work-group of one has nobody to race with, and atomics are slow on a CPU.
+// A work-group of one work-item needs no atomics, which are slow on a CPU.
 INLINE void add_locally(local uint* counter, uint amount) {
 #if GROUP_ITEMS == 1
   *counter += amount;

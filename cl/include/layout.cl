@@ -7,7 +7,7 @@
 // Elements before a plane's first voxel, so that a vector may start just outside it.
 #define MARGIN 64
 
-// Rows are padded, and the padding holds anything: select it away, never multiply it by zero.
+// Rows are padded, and the padding may hold NaN: leave it out by a selection, not by multiplying it by zero.
 typedef struct {
   int size[3];
   int row;

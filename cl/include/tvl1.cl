@@ -34,7 +34,8 @@ INLINE void proximal_step(floatN y[3], const floatN data[DATA_PLANES], Steps ste
 // That of one channel is linear in y: residual = data[3] + data[0..2]·y.
 #define DATA_PLANES 4
 
-// The thresholding step of TV-L1 flow: moves y towards a zero residual, by at most τ·λ gradients.
+// The thresholding step of TV-L1 flow (Zach, Pock and Bischof, 2007): moves y towards a zero residual, by at most τ·λ
+// times the image gradient.
 INLINE void proximal_step(floatN y[3], const floatN data[DATA_PLANES], Steps steps) {
   const floatN residual = data[3] + dot3(data, y);
   const floatN distance =

@@ -1,5 +1,5 @@
-// For one patch of the fixed image in each work-group, tries every whole-voxel shift within reach against the moving
-// image, and compares the best correlation with the one that the present field gives.
+// Block matching (Ourselin et al., 2001). Each work-group tries every whole-voxel shift within reach for one patch of
+// the fixed image, and compares the best correlation with the one that the present field gives.
 #include "sites.cl"
 
 #define MOST_SIDE 5
@@ -11,7 +11,7 @@ typedef struct {
   int reach[3];
 } Patches;
 
-// Mirrors Match there.
+// Mirrors Match in src/ops/search/match.h.
 typedef struct {
   float best;
   float present;

@@ -1,4 +1,4 @@
-// Blends scattered displacements into a field, by weights that fall with the sixth power of the distance.
+// Blends scattered displacements into a field by inverse distance weighting (Shepard, 1968), with the sixth power.
 #include "sites.cl"
 
 // Mirrors Seed in src/ops/search/match.h.
@@ -7,8 +7,8 @@ typedef struct {
   float displacement[3];
 } Seed;
 
-// The first `movers` seeds pull the field towards their displacements, and the others hold it as it is. So does
-// `inertia`, which decides far from all seeds.
+// The first `movers` seeds pull the field towards their displacements, and the others hold it as it is.
+// `inertia` is a constant weight for the present field, so that the field is unchanged far from all seeds.
 KERNEL seed(Layout layout, PerAxis spacing, int movers, int count, float inertia, const global Seed* restrict seeds,
             global float* restrict field) {
   FOR_EACH_SITE(site, layout) {

@@ -21,7 +21,8 @@ struct LabelIds {
 /// For a message; a long list is cut short.
 std::string listed_ids(std::span<const std::int64_t> ids);
 
-/// For each of `ids`, between two maps on one grid. A label that either map lacks scores 0.
+/// 2|A ∩ B| / (|A| + |B|) (Dice, 1945) for each of `ids`, between two maps on one grid. A label that either map lacks
+/// scores 0.
 std::vector<LabelDice> dice_by_label(const LabelMap& fixed, const LabelMap& warped, std::span<const std::int64_t> ids);
 
 /// NaN if there is no label.

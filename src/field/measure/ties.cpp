@@ -49,7 +49,7 @@ class TieSharer {
   }
 
   std::vector<std::int32_t> share() && {
-    // What a patch cannot divide evenly is divided with the rests of the others.
+    // Voxels left over after a patch is divided evenly are pooled over all patches of that tie, and then divided.
     std::vector<Claims> rests(tally_.ties.size());
     for (std::size_t voxel = 0; voxel < outcome_.size(); ++voxel) {
       if (outcome_[voxel] < 0 && outcome_[voxel] != unclaimed) share_patch(voxel, rests[~outcome_[voxel]]);
@@ -80,7 +80,7 @@ class TieSharer {
     }
   }
 
-  /// The connected voxels with the tie of `seed`. Their outcome is their place in that list, until it is shared.
+  /// The connected voxels with the tie of `seed`. Until they are shared, `outcome_` holds their index in the list.
   std::vector<std::size_t> patch_from(std::size_t seed) {
     std::vector<std::size_t> patch{seed};
     outcome_[seed] = 0;

@@ -17,7 +17,7 @@ struct Tally {
 /// A winner for every voxel. The candidates of a tie get equal shares of each connected patch of it, so that none gains
 /// volume, and each takes the part nearest to the voxels that it has won.
 ///
-/// The votes in a window would not do: around a convex structure, most of any window is background.
+/// A majority in a window would shrink convex structures, as most of a window at their surface is background.
 std::vector<std::int32_t> share_ties(Tally tally);
 
 }  // namespace voxflow

@@ -24,7 +24,7 @@ struct Bins {
 struct Information {
   double nats = 0;
   double points = 0;  ///< In the overlap, counted by their weights.
-  /// By each entry of the pose, with the overlap held still.
+  /// The derivative by each entry of the pose, with the overlap held fixed.
   Affine gradient{0 * Mat3{}};
 };
 

@@ -4,7 +4,7 @@
 
 namespace voxflow {
 
-/// All but `not_finite` speak of the finite voxels alone.
+/// All but `not_finite` count only the finite voxels.
 struct Statistics {
   double sum = 0;
   float least = 0;

@@ -9,13 +9,13 @@ class AxisFilter {
  public:
   AxisFilter(int old_size, int new_size, int taps);
 
-  /// Moved as far as needed to stay within the volume.
+  /// Sets a new voxel's first tap, shifted as far as needed to keep all taps within the volume.
   void start_at(int voxel, int first);
   void add(int voxel, int old_voxel, double weight);
 
   /// The first and the count of the old voxels that these new ones need.
   std::pair<int, int> reach(int first, int count) const;
-  /// The filter from those old voxels to these new ones.
+  /// The filter for these new voxels alone, which counts the old ones from the first that they need.
   AxisFilter part(int first, int count) const;
 
   void apply(Device& device, int axis, const Planes& source, const Planes& target) const;

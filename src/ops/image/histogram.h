@@ -16,7 +16,7 @@ struct Quantiles {
 Quantiles quantiles(Device& device, const Planes& values, double low_fraction, double high_fraction);
 
 using VisitPlanes = std::function<void(const Planes&)>;
-/// Passes each part of a volume to its argument, as often as it is called.
+/// Calls the visitor on each block of a volume. It may be called more than once.
 using PlanesInParts = std::function<void(const VisitPlanes&)>;
 
 Quantiles quantiles(Device& device, const PlanesInParts& parts, double low_fraction, double high_fraction);

@@ -9,8 +9,8 @@ namespace {
 
 int prefilter_radius(int degree) { return degree == 3 ? 13 : 21; }
 
-/// The inverse of the sampled B-spline falls off as the powers of its poles, so a short filter stands in for the usual
-/// recursion, and every voxel can be computed on its own.
+/// The B-spline prefilter (Unser, Aldroubi and Eden, 1993). Its response falls off as the powers of its poles, so a
+/// short convolution replaces the usual recursion, and every voxel can be computed on its own.
 double prefilter_weight(int degree, int distance) {
   const auto of_pole = [&](double pole) { return (1 - pole) / (1 + pole) * std::pow(pole, distance); };
   if (degree == 3) return of_pole(std::sqrt(3.0) - 2);

@@ -21,8 +21,8 @@ struct Match {
   Size3 shift;  ///< Of the best one, in voxels.
 };
 
-/// Searches `unmoved` for each patch of `fixed`, x fastest. It and `warped` are what warp() gives without the field
-/// and with it. Contrast below `noise` lowers a correlation.
+/// Block matching: searches `unmoved` for each patch of `fixed`, x fastest. `unmoved` is what warp() gives without
+/// the field, and `warped` with it. Contrast below `noise` lowers a correlation.
 std::vector<Match> match_patches(Device& device, const Planes& fixed, const Planes& unmoved, const Planes& warped,
                                  const PatchGrid& patches, double noise, bool any_contrast);
 
