@@ -21,7 +21,7 @@ TEST(KdTree, FindsWhatASearchOfAllVoxelsFinds) {
   for (const std::size_t count : {1, 16, 17, 33, 700}) {
     const std::vector<Size3> voxels = scattered_voxels(count, 20, random);
     const std::vector<Size3> queries = scattered_voxels(200, 40, random);
-    const std::vector<double> found = KdTree(voxels, spacing).distances_from(queries);
+    const std::vector<double> found = nearest_distances(queries, voxels, spacing);
     for (std::size_t at = 0; at < queries.size(); ++at) {
       double least = INFINITY;
       for (const Size3& voxel : voxels)

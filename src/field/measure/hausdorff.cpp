@@ -40,24 +40,19 @@ double percentile_95(std::vector<double> values) {
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], rank - below);
 }
 
-double directed_distance_95(const Surface& from, const Surface& to, const Vec3& spacing) {
-  if (from.empty() || to.empty()) return NAN;
-  return percentile_95(KdTree(to, spacing).distances_from(from));
-}
-
 }  // namespace
 
 std::vector<double> hausdorff_95(const LabelMap& first, const LabelMap& second, const std::vector<std::int64_t>& ids) {
   const std::vector<Surface> of_first = label_surfaces(first);
   const std::vector<Surface> of_second = label_surfaces(second);
-  std::vector<double> directed(2 * ids.size());
-  parallel_for(directed.size(), [&](std::size_t task) {
-    const std::array pair{&of_first[first.place_of(ids[task / 2])], &of_second[second.place_of(ids[task / 2])]};
-    directed[task] = directed_distance_95(*pair[task % 2], *pair[1 - task % 2], first.grid.spacing);
+  std::vector<double> distances(ids.size(), NAN);
+  parallel_for(ids.size(), [&](std::size_t label) {
+    const Surface& one = of_first[first.place_of(ids[label])];
+    const Surface& other = of_second[second.place_of(ids[label])];
+    if (one.empty() || other.empty()) return;
+    distances[label] = std::max(percentile_95(nearest_distances(one, other, first.grid.spacing)),
+                                percentile_95(nearest_distances(other, one, first.grid.spacing)));
   });
-  std::vector<double> distances(ids.size());
-  for (std::size_t label = 0; label < ids.size(); ++label)
-    distances[label] = std::max(directed[2 * label], directed[2 * label + 1]);
   return distances;
 }
 

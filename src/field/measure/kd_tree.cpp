@@ -3,76 +3,79 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <tuple>
 
 namespace voxflow {
 namespace {
 
-constexpr std::size_t leaf_voxels = 16;
+/// A k-d tree (Friedman, Bentley and Finkel, 1977), with a bounding box for each node. It reorders the voxels in place.
+struct KdTree {
+  KdTree(std::span<Size3> own, const Vec3& spacing) : voxels(own), low(own[0]), high(own[0]) {
+    for (const Size3& voxel : own) {
+      for (int axis = 0; axis < 3; ++axis) {
+        low[axis] = std::min(low[axis], voxel[axis]);
+        high[axis] = std::max(high[axis], voxel[axis]);
+      }
+    }
+    constexpr std::size_t leaf_voxels = 16;
+    if (own.size() <= leaf_voxels) return;
+    const int widest = std::ranges::max({0, 1, 2}, {}, [&](int a) { return (high[a] - low[a]) * spacing[a]; });
+    const std::span second = own.subspan(own.size() / 2);
+    std::ranges::nth_element(own, second.begin(), {}, [&](const Size3& voxel) { return voxel[widest]; });
+    for (const std::span half : {own.first(own.size() / 2), second}) children.emplace_back(half, spacing);
+  }
+
+  std::span<const Size3> voxels;
+  Size3 low;
+  Size3 high;
+  std::vector<KdTree> children;  ///< None or two.
+};
+
+struct NearestSearch {
+  float square_to_box(const Size3& low, const Size3& high) const {
+    float sum = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int steps = std::max(low[axis] - query[axis], std::max(query[axis] - high[axis], 0));
+      const double gap = static_cast<float>(spacing[axis]) * static_cast<float>(steps);
+      sum = static_cast<float>(sum + gap * gap);
+    }
+    return sum;
+  }
+
+  void visit(const KdTree& node) {
+    if (node.children.empty()) {
+      for (const Size3& voxel : node.voxels) {
+        const float square = square_to_box(voxel, voxel);
+        if (square < least_square) std::tie(nearest, least_square) = std::tie(voxel, square);
+      }
+      return;
+    }
+    const auto to_child = [&](int at) { return square_to_box(node.children[at].low, node.children[at].high); };
+    const std::array squares{to_child(0), to_child(1)};
+    const int nearer = squares[1] < squares[0] ? 1 : 0;
+    for (const int child : {nearer, 1 - nearer}) {
+      if (squares[child] < least_square) visit(node.children[child]);
+    }
+  }
+
+  const Vec3& spacing;
+  const Size3& query;
+  Size3& nearest;  ///< Starts as a guess.
+  float least_square = square_to_box(nearest, nearest);
+};
 
 }  // namespace
 
-KdTree::KdTree(std::vector<Size3> voxels, const Vec3& spacing)
-    : voxels_(std::move(voxels)), spacing_(spacing), nodes_(4 * (voxels_.size() / leaf_voxels + 1)) {
-  build(1, 0, voxels_.size());
-}
-
-void KdTree::build(std::size_t number, std::size_t first, std::size_t end) {
-  const std::span own = std::span(voxels_).subspan(first, end - first);
-  Node& node = nodes_[number] = {first, end, own[0], own[0]};
-  for (const Size3& voxel : own) {
-    for (int axis = 0; axis < 3; ++axis) {
-      node.low[axis] = std::min(node.low[axis], voxel[axis]);
-      node.high[axis] = std::max(node.high[axis], voxel[axis]);
-    }
-  }
-  if (own.size() <= leaf_voxels) return;
-  const int widest =
-      std::ranges::max({0, 1, 2}, {}, [&](int axis) { return (node.high[axis] - node.low[axis]) * spacing_[axis]; });
-  const std::size_t half = own.size() / 2;
-  std::ranges::nth_element(own, own.subspan(half).begin(), {}, [&](const Size3& voxel) { return voxel[widest]; });
-  build(2 * number, first, first + half);
-  build(2 * number + 1, first + half, end);
-}
-
-float KdTree::squared_distance(const Size3& query, const Size3& low, const Size3& high) const {
-  float sum = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int steps = std::max(low[axis] - query[axis], std::max(query[axis] - high[axis], 0));
-    const double gap = static_cast<float>(spacing_[axis]) * static_cast<float>(steps);
-    sum = static_cast<float>(sum + gap * gap);
-  }
-  return sum;
-}
-
-void KdTree::search(std::size_t number, const Size3& query, Size3& nearest, float& least) const {
-  const Node& node = nodes_[number];
-  if (node.end - node.first <= leaf_voxels) {
-    for (const Size3& voxel : std::span(voxels_).subspan(node.first, node.end - node.first)) {
-      if (const float square = squared_distance(query, voxel, voxel); square < least) {
-        nearest = voxel;
-        least = square;
-      }
-    }
-    return;
-  }
-  const auto to_child = [&](std::size_t child) {
-    return std::pair{squared_distance(query, nodes_[child].low, nodes_[child].high), child};
-  };
-  std::array children{to_child(2 * number), to_child(2 * number + 1)};
-  if (children[1] < children[0]) std::swap(children[0], children[1]);
-  for (const auto& [square, child] : children) {
-    if (square < least) search(child, query, nearest, least);
-  }
-}
-
-std::vector<double> KdTree::distances_from(const std::vector<Size3>& queries) const {
+std::vector<double> nearest_distances(const std::vector<Size3>& queries, std::vector<Size3> voxels,
+                                      const Vec3& spacing) {
+  const KdTree tree(voxels, spacing);
   std::vector<double> distances(queries.size());
   // Queries tend to be neighbours, so the last answer rules out most of the tree.
-  Size3 nearest = voxels_[0];
+  Size3 nearest = voxels[0];
   for (std::size_t at = 0; at < queries.size(); ++at) {
-    float least = squared_distance(queries[at], nearest, nearest);
-    search(1, queries[at], nearest, least);
-    distances[at] = std::sqrt(double{least});
+    NearestSearch search{spacing, queries[at], nearest};
+    search.visit(tree);
+    distances[at] = std::sqrt(double{search.least_square});
   }
   return distances;
 }
