@@ -105,14 +105,14 @@ class BlockSampler {
     upload_box(device_, {pixels_of_doubles(staged), part_.size}, dense, values);
   }
 
-  std::vector<float> nearest_values(const Buffer& dense) {
+  Image nearest_values(const Buffer& dense) {
     const std::array<float, 1> outside{NAN};
     pick(device_, dense, part_.size, positions_, false, pixels_of(outside), dense_result_);
     return read_dense(device_, dense_result_, {result_.size()});
   }
 
   /// Overwrites both planes.
-  std::vector<float> blended_values(const Planes& values, const Planes& spare, float outside) {
+  Image blended_values(const Planes& values, const Planes& spare, float outside) {
     // For a spline, this only marks where the input has no voxel.
     resample(device_, values, {0 * Mat3{}}, positions_, {}, degree_ > 0 ? NAN : outside, result_);
     if (degree_ > 0) {
@@ -130,17 +130,17 @@ class BlockSampler {
     upload_part(source, spare.buffer, values);
     const bool has_missing = reduce(device_, values).not_finite > 0;
     if (const auto fill = static_cast<float>(source.fill); !has_missing && !source.is_wide && fill == source.fill)
-      return copy_box({pixels_of(blended_values(values, spare, fill)), target.box.size}, target);
+      return copy_box({blended_values(values, spare, fill).volume(), target.box.size}, target);
 
     // Only a sample whose nearest voxel is missing is so too; the others see the present voxels go on.
-    const std::vector<float> nearest = nearest_values(spare.buffer);
+    const Image nearest = nearest_values(spare.buffer);
     if (has_missing) fill_missing(device_, values, {1, 1, 1}, spare);
-    const std::vector<float> blended = blended_values(values, spare, NAN);
+    const Image blended = blended_values(values, spare, NAN);
     const auto [offset, exponent] = source.scale;
-    std::vector<double> result(blended.size(), source.fill);
+    std::vector<double> result(blended.values(), source.fill);
     for (std::size_t at = 0; at < result.size(); ++at) {
-      if (std::isfinite(nearest[at]) && std::isfinite(blended[at]))
-        result[at] = offset + std::ldexp(double{blended[at]}, exponent);
+      if (std::isfinite(nearest.plane()[at]) && std::isfinite(blended.plane()[at]))
+        result[at] = offset + std::ldexp(double{blended.plane()[at]}, exponent);
     }
     return copy_box({pixels_of_doubles(result), target.box.size}, target);
   }

@@ -42,9 +42,7 @@ Field broad_motion(Device& device, const Field& field) {
   blur(device, reduced, sigma, blurred, reduced);
   map_field(device, blurred, {}, displacement * coarse.index_to_world(), blurred);
 
-  Field broad{coarse, {}};
-  std::ranges::move(download(device, blurred, coarse), broad.components.begin());
-  return broad;
+  return Field(download(device, blurred, coarse));
 }
 
 }  // namespace voxflow

@@ -10,11 +10,9 @@
 
 namespace voxflow {
 
-Field coarsened_field(Device& device, Field field, const Grid& grid, bool may_fold) {
-  Chain chain;
-  chain.emplace_back(std::move(field));
-  Field coarse = compose_chain(device, chain, grid);
-  if (may_fold || std::ranges::min(least_jacobian_of(device, coarse).voxels) > 0) return coarse;
+Field coarsened_field(Device& device, const Field& field, const Grid& grid, bool may_fold) {
+  Field coarse = compose_chain(device, {field}, grid);
+  if (may_fold || std::ranges::min(least_jacobian_of(device, coarse).voxels()) > 0) return coarse;
   const Planes planes = upload_box(device, coarse, whole(grid.size));
   map_field(device, planes, inverse(grid.direction), {0 * Mat3{}}, planes);
   repair_folds(device, planes, grid.spacing, device.allocate(grid.size, 3), device.allocate(grid.size, 1));

@@ -5,7 +5,7 @@
 namespace voxflow {
 
 Field compose_chain(Device& device, const Chain& chain, const Grid& grid) {
-  Field field = zero_field(grid);
+  Field field(grid);
   output_tiler(device, grid.size, Trace::planes + 3).run([&](const Block& block) {
     const Grid block_grid = cropped(grid, block.core);
     Trace trace(device, block_grid);

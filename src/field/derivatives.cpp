@@ -22,8 +22,8 @@ Planes DerivativeOptions::smoothed(Device& device, const Planes& values, const G
   return means;
 }
 
-Components DerivativeOptions::in_blocks(const Device& device, const Field& field, int planes,
-                                        const std::function<Components(const Field&)>& measure) const {
+Image DerivativeOptions::in_blocks(const Device& device, const Field& field, int planes,
+                                   const std::function<Image(const Field&)>& measure) const {
   const Grid& grid = field.grid;
   Size3 halo;
   for (int axis = 0; axis < 3; ++axis)
@@ -37,17 +37,13 @@ Components DerivativeOptions::in_blocks(const Device& device, const Field& field
       .most_voxels = (1 << 24) + voxel_count({grid.size[0], grid.size[1], 4 * halo[2]})};
   const std::vector<Block> blocks = tiler.blocks();
   if (blocks.size() == 1) return measure(field);
-  Components results;
+  Image results;
   for (const Block& block : blocks) {
-    const Box& padded = block.padded;
-    Field part = zero_field(cropped(grid, padded));
-    for (int axis = 0; axis < 3; ++axis)
-      copy_box({pixels_of(field.components[axis]), grid.size, padded}, {pixels_of(part.components[axis]), padded.size});
-    const Components values = measure(part);
-    while (results.size() < values.size()) results.push_back(zeros_on_large_pages(grid.voxels()));
-    for (std::size_t c = 0; c < values.size(); ++c) {
-      copy_box({pixels_of(values[c]), padded.size, relative_to(padded, block.core)},
-               {pixels_of(results[c]), grid.size, block.core});
+    const Image values = measure(Field(cropped(field, block.padded)));
+    if (!results.data) results = float_image(grid, values.channels);
+    for (int c = 0; c < values.channels; ++c) {
+      copy_box({values.volume(0, c), block.padded.size, relative_to(block.padded, block.core)},
+               {results.volume(0, c), grid.size, block.core});
     }
   }
   return results;

@@ -7,9 +7,6 @@
 
 namespace voxflow {
 
-/// Dense volumes on one grid.
-using Components = std::vector<std::vector<float>>;
-
 /// What the Jacobian and the strain share.
 struct DerivativeOptions {
   Affine removed{};   ///< What is measured is removed⁻¹(x + u(x)).
@@ -21,8 +18,8 @@ struct DerivativeOptions {
   Planes smoothed(Device& device, const Planes& values, const Grid& grid) const;
   /// What `measure` gives for the whole field, from blocks with a halo for a central difference and the window. It may
   /// keep so many planes on the device, at most six of them in one buffer.
-  Components in_blocks(const Device& device, const Field& field, int planes,
-                       const std::function<Components(const Field&)>& measure) const;
+  Image in_blocks(const Device& device, const Field& field, int planes,
+                  const std::function<Image(const Field&)>& measure) const;
 };
 
 }  // namespace voxflow

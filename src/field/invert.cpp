@@ -58,7 +58,7 @@ bool invert_block(Device& device, const Field& field, const Affine& back, const 
 Inversion invert_field(Device& device, const Field& field, const Grid& grid, const std::optional<Affine>& affine_part) {
   const Affine closest = affine_part ? *affine_part : closest_affine(field);
   const Affine back = std::abs(determinant(closest.linear)) > 1e-6 ? inverse(closest) : Affine{};
-  Inversion inversion{zero_field(grid)};
+  Inversion inversion{Field(grid)};
   // Three fields: the result, a spare one and the packed copy.
   output_tiler(device, grid.size, 9).run([&](const Block& block) {
     return invert_block(device, field, back, block, inversion);

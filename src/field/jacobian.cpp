@@ -9,15 +9,14 @@ namespace {
 
 Volume determinants_of(Device& device, const Field& field, const JacobianOptions& options, Determinant which) {
   constexpr int most_planes = 5;
-  Components result = options.in_blocks(device, field, most_planes, [&](const Field& block) {
+  return Volume(options.in_blocks(device, field, most_planes, [&](const Field& block) {
     const Grid grid = canonical(block.grid);
     Planes determinants = device.allocate(grid.size, 1);
     jacobian(device, options.deformation(device, block), grid.index_to_world().linear, which, determinants);
     determinants = options.smoothed(device, determinants, grid);
     if (options.log) take_logarithm(device, determinants);
     return download(device, determinants, block.grid);
-  });
-  return {field.grid, std::move(result[0])};
+  }));
 }
 
 }  // namespace

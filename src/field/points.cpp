@@ -43,9 +43,7 @@ class FieldAsMap {
     Mat3 jacobian;
   };
 
-  Vec3 displacement(std::size_t voxel) const {
-    return {field_.components[0][voxel], field_.components[1][voxel], field_.components[2][voxel]};
-  }
+  Vec3 displacement(std::size_t voxel) const { return field_.at(voxel); }
 
   Linearised linearised(const Vec3& point) const {
     const Size3& size = field_.grid.size;

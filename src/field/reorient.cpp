@@ -55,7 +55,7 @@ class LocalRotation {
   Vec3 displacement(const Size3& voxel) const {
     const Size3& size = field_.grid.size;
     const std::size_t index = (static_cast<std::size_t>(voxel[2]) * size[1] + voxel[1]) * size[0] + voxel[0];
-    return {field_.components[0][index], field_.components[1][index], field_.components[2][index]};
+    return field_.at(index);
   }
 
   /// A central difference, and a one-sided one at the borders.

@@ -79,14 +79,14 @@ Planes upload_box(Device& device, const Field& field, const Box& box) {
   Planes part = device.allocate(box.size, 3);
   const Buffer dense = device.allocate(box.voxels() * sizeof(float));
   for (int axis = 0; axis < 3; ++axis)
-    upload_box(device, {pixels_of(field.components[axis]), field.grid.size, box}, dense, part, axis);
+    upload_box(device, {field.volume(0, axis), field.grid.size, box}, dense, part, axis);
   return part;
 }
 
 void download_box(Device& device, const Planes& source, const Box& box, Field& field) {
-  const auto components = download(device, source, {box.size});
+  const Image part = download(device, source, {box.size});
   for (int axis = 0; axis < 3; ++axis)
-    copy_box({pixels_of(components[axis]), box.size}, {pixels_of(field.components[axis]), field.grid.size, box});
+    copy_box({part.volume(0, axis), box.size}, {field.volume(0, axis), field.grid.size, box});
 }
 
 }  // namespace voxflow

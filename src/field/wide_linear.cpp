@@ -53,8 +53,8 @@ long double wide_sample(const BoxView& source, std::optional<float> padding, con
 
 }  // namespace
 
-std::size_t interpolate_wide(const BoxView& source, std::optional<float> padding,
-                             const std::vector<std::vector<float>>& positions, double fill, const BoxView& target) {
+std::size_t interpolate_wide(const BoxView& source, std::optional<float> padding, const Image& positions, double fill,
+                             const BoxView& target) {
   const Size3& size = target.box.size;
   std::atomic<std::size_t> misfits = 0;
   parallel_for(size[2], [&](std::size_t z) {
@@ -62,7 +62,8 @@ std::size_t interpolate_wide(const BoxView& source, std::optional<float> padding
     std::size_t own_misfits = 0;
     for (int y = 0; y < size[1]; ++y) {
       for (int x = 0; x < size[0]; ++x, ++at) {
-        const long double value = wide_sample(source, padding, {positions[0][at], positions[1][at], positions[2][at]});
+        const long double value =
+            wide_sample(source, padding, {positions.plane(0)[at], positions.plane(1)[at], positions.plane(2)[at]});
         own_misfits += store_pixel(std::isnan(value) ? fill : value, target.pixels,
                                    index_in_view(target, {x, y, static_cast<int>(z)}));
       }

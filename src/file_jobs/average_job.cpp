@@ -52,10 +52,6 @@ void require_averageable(const AverageJob& job, const std::vector<ImageLayout>& 
   }
 }
 
-std::vector<Pixels> volumes_of(const Field& field) {
-  return {pixels_of(field.components[0]), pixels_of(field.components[1]), pixels_of(field.components[2])};
-}
-
 std::vector<Pixels> volumes_of(const Image& image) {
   std::vector<Pixels> volumes(std::size_t{1} * image.frames * image.channels);
   for (int at = 0; at < std::ssize(volumes); ++at) volumes[at] = image.volume(at % image.frames, at / image.frames);
@@ -63,7 +59,7 @@ std::vector<Pixels> volumes_of(const Image& image) {
 }
 
 Field average_of_fields(Device& device, const AverageJob& job, const Grid& grid, const Warn& warn) {
-  Field total = zero_field(grid);
+  Field total(grid);
   Average average(volumes_of(total), grid.size, job.total);
   for (std::size_t at = 0; at < job.inputs.size(); ++at) {
     const Field field = as_field_on(device, read_chain({job.inputs[at]}, warn), grid);
@@ -161,7 +157,7 @@ void run_average(const AverageJob& job, const Warn& warn) {
                 with_label_type(vote_of_labels(device, job, layout.grid, warn), types, job.output));
   } else if (std::ranges::any_of(layouts, &ImageLayout::holds_vectors)) {
     if (job.type) throw UsageError("--type is for images; fields are written as float32");
-    write_field(outputs, job.output, average_of_fields(device, job, layout.grid, warn));
+    write_image(outputs, job.output, average_of_fields(device, job, layout.grid, warn));
   } else {
     const auto [average, type] = average_of_images(device, job, layout, warn);
     write_image(outputs, job.output, with_pixel_type(average, job.type.value_or(type), job, warn));

@@ -192,7 +192,7 @@ void run_compose(const ChainJob& job, const Warn& warn) {
     const Grid grid = output_grid(job, chain, warn);
     check_coverage(chain, grid, warn);
     Device device(job.device);
-    write_field(outputs, job.output, compose_chain(device, chain, grid));
+    write_image(outputs, job.output, compose_chain(device, chain, grid));
   }
   outputs.commit();
 }
@@ -203,7 +203,7 @@ void run_invert(const ChainJob& job, const Warn& warn) {
   if (is_transform_name(job.output)) {
     write_transform(outputs, job.output, inverse(linear_chain(job, chain)));
   } else {
-    write_field(outputs, job.output, inverse_of_chain(job, std::move(chain), warn));
+    write_image(outputs, job.output, inverse_of_chain(job, std::move(chain), warn));
   }
   outputs.commit();
 }

@@ -71,8 +71,7 @@ Transform read_conversion_input(const ConvertJob& job, const PairGrids& grids, c
 Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::optional<Grid>& fixed) {
   if (const auto* const map = std::get_if<Affine>(&transform)) {
     if (!fixed) throw UsageError("a linear transform needs a grid to become a field; name the image with --fixed");
-    Field field{*fixed, {}};
-    field.components.fill(std::vector<float>(fixed->voxels()));
+    Field field(*fixed);
     append_affine(field, *map);
     return field;
   }

@@ -79,48 +79,32 @@ struct DerivativeRun {
   MeasureTable table;
 };
 
-Image tensor_image(const Strain& strain) {
-  Image image =
-      allocate_image({.grid = strain.grid, .channels = 6, .interleaved = false, .tensor_rows = TensorRows::upper});
-  for (int entry = 0; entry < 6; ++entry)
-    copy_pixels(pixels_of(strain.tensor[entry]), image.volume(0, entry), strain.grid.voxels());
-  return image;
-}
-
-/// Frames, as three channels would be taken for a field.
-Image principal_frames(const Strain& strain) {
-  Image image = allocate_image({.grid = strain.grid, .frames = 3});
-  for (int rank = 0; rank < 3; ++rank)
-    copy_pixels(pixels_of(strain.principal[rank]), image.volume(rank), strain.grid.voxels());
-  return image;
-}
-
 }  // namespace
 
 std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesystem::path& output, const Warn& warn) {
   DerivativeRun run(job, {output}, warn);
   const Volume jacobian = jacobian_of(run.device, run.field, {run.options, log});
   const auto folded =
-      std::ranges::count_if(jacobian.voxels, [&](float value) { return log ? std::isnan(value) : value <= 0; });
+      std::ranges::count_if(jacobian.voxels(), [&](float value) { return log ? std::isnan(value) : value <= 0; });
   if (folded > 0) {
     warn(fmt::format("{}: folds; the determinant is not positive in {} voxel(s){}", job.field.string(), folded,
                      log ? ", whose logarithm is NaN" : ""));
   }
-  if (!output.empty()) write_volume(run.outputs, output, jacobian);
-  run.tabulate(log ? "log_jacobian" : "jacobian", jacobian.voxels, 4);
+  if (!output.empty()) write_image(run.outputs, output, jacobian);
+  run.tabulate(log ? "log_jacobian" : "jacobian", jacobian.voxels(), 4);
   return run.publish();
 }
 
 std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const StrainFiles& files, const Warn& warn) {
   DerivativeRun run(job, {files.tensor, files.principal, files.magnitude}, warn);
-  Strain strain = strain_of(run.device, run.field, {run.options, tensor});
-  run.tabulate("magnitude", strain.magnitude, 4);
-  for (int rank = 0; rank < 3; ++rank) run.tabulate(fmt::format("e{}", rank + 1), strain.principal[rank], 2);
+  const Strain strain = strain_of(run.device, run.field, {run.options, tensor});
+  run.tabulate("magnitude", strain.magnitude.voxels(), 4);
+  for (int rank = 0; rank < 3; ++rank) run.tabulate(fmt::format("e{}", rank + 1), strain.principal.plane(rank), 2);
   const std::array entry_names{"xx", "xy", "xz", "yy", "yz", "zz"};
-  for (int entry = 0; entry < 6; ++entry) run.tabulate(entry_names[entry], strain.tensor[entry], 1);
-  if (!files.tensor.empty()) write_image(run.outputs, files.tensor, tensor_image(strain));
-  if (!files.principal.empty()) write_image(run.outputs, files.principal, principal_frames(strain));
-  if (!files.magnitude.empty()) write_volume(run.outputs, files.magnitude, {strain.grid, std::move(strain.magnitude)});
+  for (int entry = 0; entry < 6; ++entry) run.tabulate(entry_names[entry], strain.tensor.plane(entry), 1);
+  if (!files.tensor.empty()) write_image(run.outputs, files.tensor, strain.tensor);
+  if (!files.principal.empty()) write_image(run.outputs, files.principal, strain.principal);
+  if (!files.magnitude.empty()) write_image(run.outputs, files.magnitude, strain.magnitude);
   return run.publish();
 }
 

@@ -22,8 +22,8 @@ LabelMap read_labels(const std::filesystem::path& file, const ReadOptions& readi
 
 LabelMap read_mask(const std::filesystem::path& file, const ReadOptions& reading, const Warn& warn) {
   const Volume volume = read_volume(file, reading, warn);
-  LabelMap mask{volume.grid, {0, 1}, std::vector<std::int32_t>(volume.voxels.size())};
-  std::ranges::transform(volume.voxels, mask.places.begin(),
+  LabelMap mask{volume.grid, {0, 1}, std::vector<std::int32_t>(volume.voxels().size())};
+  std::ranges::transform(volume.voxels(), mask.places.begin(),
                          [](float value) { return value != 0 && std::isfinite(value); });
   return mask;
 }
@@ -39,8 +39,9 @@ LabelMap on_field_grid(Device& device, const LabelMap& stored, const Grid& grid,
 
 Field as_field_on(Device& device, Chain chain, const Grid& grid) {
   Field* field = chain.size() == 1 ? std::get_if<Field>(chain.data()) : nullptr;
-  if (field != nullptr && grid_difference(field->grid, grid).empty()) return {grid, std::move(field->components)};
-  return compose_chain(device, chain, grid);
+  if (field == nullptr || !grid_difference(field->grid, grid).empty()) return compose_chain(device, chain, grid);
+  field->grid = grid;
+  return std::move(*field);
 }
 
 }  // namespace voxflow

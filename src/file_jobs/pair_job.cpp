@@ -88,8 +88,8 @@ void write_results(Outputs& outputs, const PairJob& job, const Registration& res
   write_aligned_field(outputs, job.field, field, result.summary.alignment);
   if (result.inverse) write_aligned_field(outputs, job.inverse, *result.inverse, inverse(result.summary.alignment));
   if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
-  if (result.warped) write_volume(outputs, job.warped, *result.warped);
-  if (!job.jacobian.empty()) write_volume(outputs, job.jacobian, *result.jacobian);
+  if (result.warped) write_image(outputs, job.warped, *result.warped);
+  if (!job.jacobian.empty()) write_image(outputs, job.jacobian, *result.jacobian);
 }
 
 NamedValues describe_files(const PairJob& job) {
@@ -148,13 +148,14 @@ void PairRun::read() {
 void PairRun::solve(Device& device) {
   result_ = register_naming_files(device, job_, pair_, wanted(), {recording_warn(), observer_.progress});
   if (job_.large.field_spacing) {
-    const auto coarser = [&](Field field) {
+    const auto coarser = [&](const Field& field) {
       const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
-      return coarsened_field(device, std::move(field), grid, job_.options.allow_folds);
+      return coarsened_field(device, field, grid, job_.options.allow_folds);
     };
+    coarse_field_ = coarser(result_.field);
     // The pictures show the full field.
-    coarse_field_ = coarser(wants_pictures(job_) ? Field(result_.field) : std::move(result_.field));
-    if (result_.inverse) result_.inverse = coarser(std::move(*result_.inverse));
+    if (!wants_pictures(job_)) result_.field = {};
+    if (result_.inverse) result_.inverse = coarser(*result_.inverse);
   }
   report_.device = describe_device(device);
   report_.profile = device.take_profile();

@@ -16,8 +16,8 @@ namespace {
 
 double measure_iterations(Device& device, const Volume& texture, Format format) {
   const Size3& size = texture.grid.size;
-  const Buffer dense = device.allocate(texture.voxels.size() * sizeof(float));
-  device.write(dense, std::as_bytes(std::span(texture.voxels)));
+  const Buffer dense = device.allocate(texture.voxels().size() * sizeof(float));
+  device.write(dense, std::as_bytes(texture.voxels()));
   // Zeros would run faster than real data.
   const auto textured = [&](int components) {
     Planes planes = device.allocate(size, components, format);
@@ -38,7 +38,7 @@ double measure_iterations(Device& device, const Volume& texture, Format format) 
     device.finish();
     seconds = std::min(seconds, watch.seconds());
   }
-  return count * static_cast<double>(texture.voxels.size()) / seconds;
+  return count * static_cast<double>(texture.voxels().size()) / seconds;
 }
 
 }  // namespace

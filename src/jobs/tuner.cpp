@@ -42,10 +42,9 @@ std::vector<float> probe(Device& device, Options options) {
   for (const int iterations : {1, 5}) {
     options.iterations = {{iterations}};
     options.max_levels = iterations == 1 ? 2 : 1;
-    for (const std::vector<float>& component :
-         register_pair(device, synthetic_pair({71, 45, 37}), options).field.components) {
+    const Field field = register_pair(device, synthetic_pair({71, 45, 37}), options).field;
+    for (const std::span<const float> component : field.components())
       values.insert(values.end(), component.begin(), component.end());
-    }
   }
   return values;
 }

@@ -1,7 +1,9 @@
 // Translates between the public types, which never change, and the internal ones of the same names, which may.
 #include "library/voxflow.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <utility>
 
 #include "core/version.h"
 #include "io/files/input_watch.h"
@@ -13,13 +15,28 @@
 namespace voxflow {
 namespace {
 
-Grid taken_in(const v1::Grid& grid) { return grid_from(grid.size, grid.spacing, grid.origin, grid.direction); }
-
-Volume taken_in(const v1::Volume& volume, const std::string& name) {
-  return checked_volume({taken_in(volume.grid), volume.voxels, volume.padding}, name);
+Grid grid_filled_by(const std::vector<float>& values, const v1::Grid& given, const std::string& name) {
+  const Grid grid = grid_from(given.size, given.spacing, given.origin, given.direction);
+  checked_grid(grid, name);
+  // As a double, the product of any three sizes does not wrap around.
+  if (static_cast<double>(values.size()) == 1.0 * grid.size[0] * grid.size[1] * grid.size[2]) return grid;
+  throw DataError(name, fmt::format("it has {} values for {} voxels", values.size(), fmt::join(grid.size, "x")));
 }
 
-Field taken_in(const v1::Field& field) { return checked_field({taken_in(field.grid), field.components}, "field"); }
+Volume taken_in(const v1::Volume& volume, const std::string& name) {
+  Image image = borrowed_image({grid_filled_by(volume.voxels, volume.grid, name)}, volume.voxels.data());
+  image.padding = volume.padding;
+  return checked_volume(Volume(image), name);
+}
+
+Field taken_in(const v1::Field& given) {
+  Field field(grid_filled_by(given.components[0], given.grid, "field"));
+  for (int axis = 0; axis < 3; ++axis) {
+    grid_filled_by(given.components[axis], given.grid, "field");
+    std::ranges::copy(given.components[axis], field.writable(axis).begin());
+  }
+  return checked_field(std::move(field), "field");
+}
 
 v1::Grid handed_out(const Grid& grid) {
   v1::Grid result{grid.size, grid.spacing.values, grid.origin.values};
@@ -27,8 +44,15 @@ v1::Grid handed_out(const Grid& grid) {
   return result;
 }
 
-v1::Volume handed_out(Volume volume) { return {handed_out(volume.grid), std::move(volume.voxels), volume.padding}; }
-v1::Field handed_out(Field field) { return {handed_out(field.grid), std::move(field.components)}; }
+std::vector<float> handed_out(std::span<const float> plane) { return {plane.begin(), plane.end()}; }
+
+v1::Volume handed_out(const Volume& volume) {
+  return {handed_out(volume.grid), handed_out(volume.plane()), volume.padding};
+}
+
+v1::Field handed_out(const Field& field) {
+  return {handed_out(field.grid), {handed_out(field.plane(0)), handed_out(field.plane(1)), handed_out(field.plane(2))}};
+}
 
 DeviceRequest device_in(const v1::Context& context) { return {context.device, context.max_memory}; }
 
@@ -82,8 +106,8 @@ v1::Registration v1::register_pair(const Volume& fixed, const Volume& moving, co
     if (options.moving_mask) pair.moving_mask = taken_in(*options.moving_mask, "moving_mask");
     auto [found, report] = register_in_memory(device_in(context), pair, options.settings, {.inverse = options.inverse});
     for (const std::string& warning : report.warnings) warn_in(context)(warning);
-    Registration result{.field = handed_out(std::move(found.field)), .report = to_json(report)};
-    if (found.inverse) result.inverse = handed_out(std::move(*found.inverse));
+    Registration result{.field = handed_out(std::exchange(found.field, {})), .report = to_json(report)};
+    if (found.inverse) result.inverse = handed_out(*found.inverse);
     return result;
   });
 }
@@ -91,9 +115,9 @@ v1::Registration v1::register_pair(const Volume& fixed, const Volume& moving, co
 v1::Volume v1::warp(const Volume& volume, const Field& field, const WarpOptions& options, const Context& context) {
   return with_public_errors([&] {
     const ApplyOptions how{.interpolation = interpolation_named(options.interpolation), .fill = options.fill};
-    const Image image = as_image(taken_in(volume, "volume"));
-    return handed_out(
-        volume_of(warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context), note_in(context))));
+    const Image image = taken_in(volume, "volume");
+    return handed_out(voxflow::Volume(
+        warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context), note_in(context))));
   });
 }
 
@@ -110,11 +134,11 @@ v1::Field v1::read_field(const std::string& path, const Context& context) {
 }
 
 void v1::write_volume(const std::string& path, const Volume& volume) {
-  write_whole(path, [&](Outputs& outputs) { voxflow::write_volume(outputs, path, taken_in(volume, "volume")); });
+  write_whole(path, [&](Outputs& outputs) { voxflow::write_image(outputs, path, taken_in(volume, "volume")); });
 }
 
 void v1::write_field(const std::string& path, const Field& field) {
-  write_whole(path, [&](Outputs& outputs) { voxflow::write_field(outputs, path, taken_in(field)); });
+  write_whole(path, [&](Outputs& outputs) { voxflow::write_image(outputs, path, taken_in(field)); });
 }
 
 }  // namespace voxflow

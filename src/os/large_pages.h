@@ -1,13 +1,10 @@
 #pragma once
 
-#include <vector>
+#include <cstddef>
 
 namespace voxflow {
 
-// Faulting in a volume's memory page by page takes several times as long as filling it.
-
-/// Empty, with room for this many values.
-std::vector<float> room_on_large_pages(std::size_t count);
-std::vector<float> zeros_on_large_pages(std::size_t count);
+/// Faulting in a volume's memory page by page takes several times as long as filling it.
+void prefer_large_pages(void* start, std::size_t size);
 
 }  // namespace voxflow

@@ -33,7 +33,7 @@ Image view_of(const PlacedArray& array, bool interleaved) {
       .type = pixel_type_of(values.dtype(), name),
       .channels = shape[3],
       .interleaved = interleaved};
-  return {layout, {static_cast<std::byte*>(const_cast<void*>(values.data())), [](std::byte*) {}}};
+  return borrowed_image(layout, values.data());
 }
 
 }  // namespace
@@ -45,18 +45,7 @@ Volume volume_in(const PlacedArray& array) { return checked_as_volume(view_of(ar
 Field field_in(const PlacedArray& array) {
   const Image image = view_of(array, false);
   if (image.channels != 3) throw DataError(std::get<0>(array), "a field has three components");
-  Field field{image.grid, {}};
-  for (int axis = 0; axis < 3; ++axis) field.components[axis] = volume_of(image, 0, axis).voxels;
-  return checked_field(std::move(field), std::get<0>(array));
-}
-
-Image as_image(Field field) {
-  Image image = allocate_image({.grid = field.grid, .channels = 3, .interleaved = false});
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::vector<float> component = std::move(field.components[axis]);
-    copy_pixels(pixels_of(component), image.volume(0, axis), component.size());
-  }
-  return image;
+  return checked_field(Field(image), std::get<0>(array));
 }
 
 NumpyArray to_numpy(const Image& image) {

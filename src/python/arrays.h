@@ -6,7 +6,7 @@
 #include <string>
 #include <tuple>
 
-#include "core/image/image.h"
+#include "core/image/volume.h"
 
 namespace voxflow {
 
@@ -25,8 +25,6 @@ Image image_in(const PlacedArray& array);
 Volume volume_in(const PlacedArray& array);
 Field field_in(const PlacedArray& array);
 /// With the components as channels.
-Image as_image(Field field);
-
 /// Shares the image's memory, indexed [z, y, x, channel] or, if it is not interleaved, [channel, z, y, x].
 NumpyArray to_numpy(const Image& image);
 

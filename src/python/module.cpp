@@ -60,8 +60,8 @@ nb::tuple register_arrays(const PlacedArray& fixed, const PlacedArray& moving, c
       pair.further_channels.push_back({volume_in(other_fixed), volume_in(other_moving), weight});
     if (start) pair.start = field_in(*start);
     auto result = register_in_memory(request_for(device), pair, settings, {.inverse = wants_inverse}, signal_poll());
-    field = as_image(std::move(result.registration.field));
-    if (wants_inverse) inverse = as_image(std::move(*result.registration.inverse));
+    field = result.registration.field;
+    if (wants_inverse) inverse = *result.registration.inverse;
     return result.report;
   });
   return nb::make_tuple(to_numpy(field), wants_inverse ? nb::cast(to_numpy(inverse)) : nb::none(), to_json(report));
@@ -83,7 +83,7 @@ nb::tuple warp_array(const PlacedArray& image, const PlacedArray& field, const s
 }
 
 NumpyArray jacobian_array(const PlacedArray& field, const DeviceWords& device) {
-  return to_numpy(without_gil([&] { return as_image(jacobian_in_memory(request_for(device), field_in(field))); }));
+  return to_numpy(without_gil([&] { return jacobian_in_memory(request_for(device), field_in(field)); }));
 }
 
 std::map<std::string, std::string> option_help() {

@@ -51,11 +51,11 @@ class LinearTaps {
     }
   }
 
-  float of(const std::vector<float>& voxels, std::optional<float> padding = {}) const {
+  float of(const Image& image, int channel = 0) const {
     double sum = 0;
     for (int i = 0; i < count_; ++i) {
-      const float voxel = voxels[offsets_[i]];
-      if (!std::isfinite(voxel) || voxel == padding) return NAN;
+      const float voxel = image.plane(channel)[offsets_[i]];
+      if (!std::isfinite(voxel) || voxel == image.padding) return NAN;
       sum += weights_[i] * voxel;
     }
     return count_ > 0 ? static_cast<float>(sum) : NAN;
@@ -86,7 +86,7 @@ Slice cut_slice(const RegisteredPair& pair, const Grid& grid, const Viewpoint& v
   const Affine unalign = inverse(pair.alignment);
   const Mat3 to_axes = inverse(grid.direction);
   const auto moving_at = [&](const Vec3& point) {
-    return LinearTaps(pair.moving.grid.size, to_moving(point)).of(pair.moving.voxels, pair.moving.padding);
+    return LinearTaps(pair.moving.grid.size, to_moving(point)).of(pair.moving);
   };
   Vec3 index;
   index[view.through] = position;
@@ -100,15 +100,14 @@ Slice cut_slice(const RegisteredPair& pair, const Grid& grid, const Viewpoint& v
     for (int x = 0; x < blank.width; ++x) {
       index[view.across] = (x + 0.5) * grid.size[view.across] / blank.width - 0.5;
       const LinearTaps taps(pair.fixed.grid.size, to_fixed(index));
-      const auto& [along_x, along_y, along_z] = pair.field.components;
       const Vec3 point = to_world(index);
-      const Vec3 moved = point + Vec3(taps.of(along_x), taps.of(along_y), taps.of(along_z));
+      const Vec3 moved = point + Vec3(taps.of(pair.field, 0), taps.of(pair.field, 1), taps.of(pair.field, 2));
       const Vec3 deformation = unalign(moved) - point;
       const Vec3 along_axes = to_axes * deformation;
-      slice.fixed.at(x, y) = taps.of(pair.fixed.voxels, pair.fixed.padding);
+      slice.fixed.at(x, y) = taps.of(pair.fixed);
       slice.before.at(x, y) = moving_at(point);
       slice.after.at(x, y) = moving_at(moved);
-      slice.jacobian.at(x, y) = taps.of(pair.jacobian.voxels);
+      slice.jacobian.at(x, y) = taps.of(pair.jacobian);
       slice.deformation.at(x, y) = norm(deformation);
       slice.rightward.at(x, y) = along_axes[view.across];
       slice.downward.at(x, y) = view.down_sign * along_axes[view.down];

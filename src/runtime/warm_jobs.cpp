@@ -54,8 +54,7 @@ ReportedRegistration register_in_memory(const DeviceRequest& device, const Pair&
 Image warp_in_memory(const DeviceRequest& device, const Image& image, Field field, const ApplyOptions& options,
                      const Warn& warn, const Warn& note) {
   const Grid grid = field.grid;
-  Chain chain;
-  chain.emplace_back(std::move(field));
+  const Chain chain{std::move(field)};
   Applied applied;
   with_warm_device(device, {}, [&](Device& warm) { applied = apply_chain(warm, chain, image, grid, options); });
   if (image.padding && note) note(padding_note(padded_voxels(image), *image.padding));

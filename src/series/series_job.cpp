@@ -38,7 +38,7 @@ class SeriesFolder {
 };
 
 Displacements displacements_in(const Field& field) {
-  const auto& [x, y, z] = field.components;
+  const auto& [x, y, z] = field.components();
   Displacements lengths;
   for (std::size_t voxel = 0; voxel < x.size(); ++voxel) {
     const double length = std::sqrt(x[voxel] * x[voxel] + y[voxel] * y[voxel] + z[voxel] * z[voxel]);
@@ -118,7 +118,7 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
     Registration result = naming_frame(job, series, frame, [&] {
       return frame == job.reference ? tracker.stay() : tracker.follow(volume, warn_of_frame);
     });
-    outputs.write_corrected(device, frame, as_image(std::exchange(volume, {})), result.field);
+    outputs.write_corrected(device, frame, std::exchange(volume, {}), result.field);
     row.source = series.frames[frame].name;
     row.summary = result.summary;
     row.displacements = displacements_in(result.field);

@@ -72,7 +72,7 @@ void SeriesOutputs::write_fields(Device& device, int frame, Registration result)
   const auto write = [&](const char* name, Field field, const Affine& alignment) {
     if (job_.large.field_spacing) {
       const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
-      field = coarsened_field(device, std::move(field), grid, job_.options.allow_folds);
+      field = coarsened_field(device, field, grid, job_.options.allow_folds);
     }
     write_aligned_field(outputs_, files_.image_path(name, frame), field, alignment);
   };

@@ -50,9 +50,7 @@ bool holds_fields(const std::string& kind) { return kind.starts_with("field") ||
 bool is_zero_field(const std::filesystem::path& file) {
   try {
     const Field field = read_field(file, [](const std::string&) {});
-    return std::ranges::all_of(field.components, [](const std::vector<float>& component) {
-      return std::ranges::all_of(component, [](float value) { return value == 0; });
-    });
+    return count_equal(field.pixels(), field.values(), 0) == field.values();
   } catch (const std::runtime_error&) {
     return false;
   }

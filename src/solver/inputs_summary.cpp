@@ -13,7 +13,8 @@ double volume_of_voxels(const Grid& grid, std::size_t voxels) {
 }
 
 double chosen_volume(const Volume& mask) {
-  return volume_of_voxels(mask.grid, std::ranges::count_if(mask.voxels, [](float mark) { return std::abs(mark) > 0; }));
+  return volume_of_voxels(mask.grid,
+                          std::ranges::count_if(mask.voxels(), [](float mark) { return std::abs(mark) > 0; }));
 }
 
 }  // namespace

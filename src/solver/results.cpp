@@ -13,14 +13,14 @@ namespace {
 Volume download_volume(const Problem& problem, const Planes& planes, const Grid& grid) {
   const Buffer& dense = problem.workspace.buffer(Workspace::Dual);
   pack(problem.device, planes, grid, dense);
-  return {grid, read_dense(problem.device, dense, grid)};
+  return Volume(read_dense(problem.device, dense, grid));
 }
 
 Volume warped_image(const Problem& problem, const Pair& pair, const Planes& field, std::optional<float> fill) {
   const Workspace& workspace = problem.workspace;
   const Grid moving = problem.moving.grid();
   const Planes original = workspace.view(Workspace::Data, moving.size, 1, Format::Float);
-  problem.device.write(workspace.buffer(Workspace::Dual), std::as_bytes(std::span(pair.moving.voxels)));
+  problem.device.write(workspace.buffer(Workspace::Dual), std::as_bytes(pair.moving.voxels()));
   unpack(problem.device, workspace.buffer(Workspace::Dual), pair.moving.grid, original);
   const Planes warped = workspace.view(Workspace::Base, field.size(), 1, Format::Float);
   const Affine to_index = moving.world_to_index();
@@ -63,20 +63,11 @@ Planes export_field(const Problem& problem, const Grid& fixed, const Affine& ali
 }
 
 Field read_packed_field(const Problem& problem, const Grid& grid) {
-  Field field{grid, {}};
-  for (int axis = 0; axis < 3; ++axis)
-    field.components[axis] = read_dense(problem.device, problem.workspace.buffer(Workspace::Dual), grid, axis);
-  return field;
+  return Field(read_dense(problem.device, problem.workspace.buffer(Workspace::Dual), grid, 3));
 }
 
 void add_warped_by_chain(Device& device, const Pair& pair, std::optional<float> fill, Registration& result) {
-  // The voxels and the field are shared, not copied: the host may have no room for a second copy.
-  Image moving{{pair.moving.grid}, {std::shared_ptr<void>(), pixels_of(pair.moving.voxels).data}};
-  moving.padding = pair.moving.padding;
-  Chain chain;
-  chain.emplace_back(std::move(result.field));
-  result.warped = volume_of(apply_chain(device, chain, moving, pair.fixed.grid, {.fill = fill}).image);
-  result.field = std::get<Field>(std::move(chain[0]));
+  result.warped = Volume(apply_chain(device, {result.field}, pair.moving, pair.fixed.grid, {.fill = fill}).image);
 }
 
 void derive_results(const Problem& problem, const Pair& pair, const Planes& exported, const Wanted& wanted,
@@ -88,7 +79,9 @@ void derive_results(const Problem& problem, const Pair& pair, const Planes& expo
   result.summary.greatest_jacobian = regularity.greatest_jacobian;
   result.summary.folded_voxels = regularity.folded_voxels;
   if (wanted.jacobian) result.jacobian = download_volume(problem, determinants, pair.fixed.grid);
-  if (wanted.warped && !has_missing_voxels(pair.moving))
+  // The survey has seen every voxel, but does not tell the masked ones from the missing.
+  const bool is_all_usable = !pair.moving.padding && problem.moving.survey().usable_voxels == pair.moving.values();
+  if (wanted.warped && (is_all_usable || !has_missing_voxels(pair.moving)))
     result.warped = warped_image(problem, pair, exported, wanted.fill);
   if (wanted.inverse) result.inverse = inverse_field(problem, pair.moving.grid, result.summary.alignment);
 }

@@ -21,21 +21,17 @@ struct Attempt {
 };
 
 /// A field that was found in blocks does not fit the device, so only a sample of it is blurred.
-Field broad_motion_of(Device& device, Registration& result) {
+Field broad_motion_of(Device& device, const Registration& result) {
   if (result.summary.blocks == 1) return broad_motion(device, result.field);
   const Grid grid = result.field.grid;
   constexpr int samples_across = 32;
   double step = 0;
   for (int axis = 0; axis < 3; ++axis) step = std::max(step, grid.size[axis] * grid.spacing[axis] / samples_across);
-  Chain chain;
-  chain.emplace_back(std::move(result.field));
-  const Field sample = compose_chain(device, chain, coarsened(grid, step));
-  result.field = std::get<Field>(std::move(chain[0]));
-  return broad_motion(device, sample);
+  return broad_motion(device, compose_chain(device, {result.field}, coarsened(grid, step)));
 }
 
 bool is_blank(const Volume& volume) {
-  return std::ranges::adjacent_find(volume.voxels, std::not_equal_to()) == volume.voxels.end();
+  return std::ranges::adjacent_find(volume.voxels(), std::not_equal_to()) == volume.voxels().end();
 }
 
 }  // namespace
@@ -78,7 +74,7 @@ Registration Tracker::measure(Field field) {
   options.align = Align::None;
   options.warps = {{0}};
   pair_.start = std::monostate();
-  if (!field.components[0].empty()) pair_.start = std::move(field);
+  if (field.data) pair_.start = std::move(field);
   return register_pair(device_, pair_, options, wanted_);
 }
 
@@ -95,9 +91,7 @@ Registration Tracker::follow(Volume frame, const Warn& warn) {
   Registration result;
   if (previous_) {
     Pair step{std::move(*previous_), pair_.moving, pair_.fixed_mask};
-    Chain chain;
-    chain.emplace_back(std::move(so_far_));
-    chain.emplace_back(solve(step, {}, warn).field);
+    const Chain chain{std::move(so_far_), solve(step, {}, warn).field};
     result = measure(compose_chain(device_, chain, pair_.fixed.grid));
   } else {
     result = solve(pair_, wanted_, warn);

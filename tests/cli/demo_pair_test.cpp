@@ -22,7 +22,8 @@ class DemoPair : public CommandTest {
   /// The air that has tissue on both sides within its row.
   static Volume lungs_of(Volume ct) {
     const auto is_tissue = [](float hu) { return hu > -400; };
-    for (auto row = ct.voxels.begin(); row != ct.voxels.end(); row += ct.grid.size[0]) {
+    const std::span<float> voxels = ct.writable();
+    for (auto row = voxels.begin(); row != voxels.end(); row += ct.grid.size[0]) {
       const auto end = row + ct.grid.size[0];
       const auto first = std::find_if(row, end, is_tissue);
       const auto last = std::find_if(std::reverse_iterator(end), std::reverse_iterator(row), is_tissue).base();

@@ -2,6 +2,7 @@
 #include "cli/support/command_fixture.h"
 #include "io/transform/transform_file.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -61,8 +62,8 @@ TEST_F(Feature, InverseLiesOnTheMovingGrid) {
 TEST_F(Feature, AxesHoldTheOthersStill) {
   ASSERT_TRUE(succeeded(voxflow(registration({"--axes", "zx"}))));
   const Field field = load_field();
-  EXPECT_THAT(field.components[1], testing::Each(0));
-  for (const int axis : {0, 2}) EXPECT_THAT(field.components[axis], testing::Contains(testing::Gt(0.5)));
+  EXPECT_THAT(components_of(field)[1], testing::Each(0));
+  for (const int axis : {0, 2}) EXPECT_THAT(components_of(field)[axis], testing::Contains(testing::Gt(0.5)));
 }
 
 TEST_F(Feature, EachMaskAppliesToItsOwnVolume) {

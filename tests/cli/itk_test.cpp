@@ -2,6 +2,7 @@
 #include "cli/support/command_fixture.h"
 #include "io/image/read.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -23,7 +24,7 @@ TEST_F(ItkTransform, ReproducesTheWarpedImageFromTheField) {
     SCOPED_TRACE(field);
     ASSERT_TRUE(succeeded(voxflow({"register", "fixed.nii", "moving.nii", "--align", "center", "-o", field, "--warped",
                                    "warped.nii", "--fill", std::to_string(fill)})));
-    const std::vector<float> ours = read_volume(folder / "warped.nii", {}, {}).voxels;
+    const std::vector<float> ours = voxels_of(read_volume(folder / "warped.nii", {}, {}));
     const std::vector<float> itks = warp_with_itk(folder / "fixed.nii", folder / "moving.nii", folder / field, fill);
     EXPECT_THAT(ours, testing::Pointwise(testing::FloatNear(1e-4F), itks));
     // Both the inside and the outside of the moving volume take part.

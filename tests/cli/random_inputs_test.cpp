@@ -7,6 +7,7 @@
 
 #include "cli/support/command_fixture.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -65,7 +66,7 @@ class RandomImages {
                "TransformMatrix = {} {} {}\nElementType = MET_{}\nElementDataFile = LOCAL\n",
                fmt::join(grid.size, " "), listed(grid.spacing), listed(grid.origin), listed(grid.direction.column(0)),
                listed(grid.direction.column(1)), listed(grid.direction.column(2)), type) +
-           store(Texture(20).sample(grid, Affine{.offset = {between(-2, 2), 0, 0}}).voxels);
+           store(voxels_of(Texture(20).sample(grid, Affine{.offset = {between(-2, 2), 0, 0}})));
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "core/version.h"
 #include "io/image/read.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -65,7 +66,7 @@ TEST_F(Register, ReportsTheRunAsJson) {
   EXPECT_EQ(report.at("options").at("lambda"), 7);
   EXPECT_EQ(report.at("options").at("warps"), nlohmann::json({3, 2}));
   EXPECT_GT(report.at("similarity").at("after"), report.at("similarity").at("before"));
-  const auto [least, greatest] = std::ranges::minmax(read_volume(folder / "jacobian.nii", {}, {}).voxels);
+  const auto [least, greatest] = std::ranges::minmax(voxels_of(read_volume(folder / "jacobian.nii", {}, {})));
   EXPECT_EQ(report.at("jacobian").at("min").get<float>(), least);
   EXPECT_EQ(report.at("jacobian").at("max").get<float>(), greatest);
   EXPECT_EQ(report.at("folded_voxels"), 0);

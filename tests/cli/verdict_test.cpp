@@ -10,7 +10,7 @@ class RunVerdict : public CommandTest {
  protected:
   void make_moving_blank() const {
     const Grid grid = centered_grid({20, 18, 16});
-    save("moving.nii", Volume{grid, std::vector<float>(grid.voxels())});
+    save("moving.nii", Volume(grid));
   }
 
   /// Leaves the volumes alike, but most of the fixed one without a partner.

@@ -13,7 +13,7 @@ Volume cube_in(float outside, float inside, float noise) {
   std::normal_distribution<float> normal;
   Volume volume{{.size = {12, 12, 12}}, std::vector<float>(1728, outside)};
   for (int at = 0; at < 1000; ++at)
-    volume.voxels[157 + at % 10 + at / 10 % 10 * 12 + at / 100 * 144] = inside + noise * normal(random);
+    volume.writable()[157 + at % 10 + at / 10 % 10 * 12 + at / 100 * 144] = inside + noise * normal(random);
   return volume;
 }
 
@@ -34,11 +34,11 @@ TEST(Background, OfSignedMapsAndDosesIsZero) {
 }
 
 TEST(Background, CountsEveryPartOfALargeVolume) {
-  Volume ct{{.size = {128, 128, 150}}, {}};
-  ct.voxels.assign(ct.grid.voxels(), 40);
-  std::fill_n(ct.voxels.rbegin(), 50'000, -1024);
+  Volume ct(Grid{.size = {128, 128, 150}});
+  std::ranges::fill(ct.writable(), 40);
+  std::fill_n(ct.writable().rbegin(), 50'000, -1024);
   EXPECT_EQ(background_of(ct), -1024);
-  std::fill_n(ct.voxels.begin(), 60'000, -1000);
+  std::fill_n(ct.writable().begin(), 60'000, -1000);
   EXPECT_EQ(background_of(ct), -1000);
 }
 
@@ -46,7 +46,8 @@ TEST(Background, OfAWindowedOrStandardisedImageIsItsFloor) {
   EXPECT_EQ(background_of(cube_in(-125, 40, 20)), -125);
   EXPECT_EQ(background_of(cube_in(-0.75, 1, 0.2)), -0.75);
   Volume noisy = cube_in(-0.75, 1, 0.2);
-  for (std::size_t at = 0; at < noisy.voxels.size(); ++at) noisy.voxels[at] += 0.001F * static_cast<float>(at % 101);
+  for (std::size_t at = 0; at < noisy.voxels().size(); ++at)
+    noisy.writable()[at] += 0.001F * static_cast<float>(at % 101);
   EXPECT_NEAR(background_of(noisy), -0.7, 0.01);
 }
 

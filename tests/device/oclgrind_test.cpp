@@ -10,6 +10,7 @@
 #include "support/messages.h"
 #include "support/phantom.h"
 #include "support/scratch_folder.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -59,6 +60,7 @@ void read_report(std::istream&& report, Outcome& outcome) {
     report >> word;
     return word;
   };
+  std::array<std::vector<float>, 3> vectors;
   for (std::string key; report >> key;) {
     if (key == "levels") outcome.levels = std::stoi(next());
     if (key == "launched") outcome.launched.insert(next());
@@ -68,10 +70,10 @@ void read_report(std::istream&& report, Outcome& outcome) {
       outcome.adjusted_kernels += std::stoi(next());
     }
     if (key == "vector") {
-      for (std::vector<float>& component : outcome.field.components) component.push_back(std::stof(next()));
+      for (std::vector<float>& component : vectors) component.push_back(std::stof(next()));
     }
   }
-  outcome.field.grid.size[0] = static_cast<int>(outcome.field.components[0].size());
+  if (!vectors[0].empty()) outcome.field = field_from({{static_cast<int>(vectors[0].size()), 1, 1}}, vectors);
 }
 
 /// On the real device if there are no options for Oclgrind.

@@ -25,8 +25,8 @@ Device& rows_device() { return shared_device(configuration("rows")); }
 
 Volume white_noise(const Grid& grid) {
   std::mt19937 random(3);
-  Volume volume{grid, std::vector<float>(grid.voxels())};
-  for (float& value : volume.voxels) value = std::ldexp(random(), -32);
+  Volume volume(grid);
+  for (float& value : volume.writable()) value = std::ldexp(random(), -32);
   return volume;
 }
 
@@ -48,10 +48,11 @@ std::vector<Pixel> values_of(const Image& image) {
 std::function<double(const Vec3&)> itk_spline_of_slab(const Volume& volume, int degree) {
   const int slices = volume.grid.size[2];
   if (slices == 1 || slices > 3) return itk_spline(volume, degree);
-  Volume thick{{.size = {volume.grid.size[0], volume.grid.size[1], 9}}, {}};
+  Volume thick(Grid{.size = {volume.grid.size[0], volume.grid.size[1], 9}});
   for_each_voxel(thick.grid.size, [&](Voxel voxel) {
+    float& value = thick.writable()[dense_index(thick.grid.size, voxel)];
     voxel[2] = slices - 1 - std::abs(voxel[2] % (2 * slices - 2) - slices + 1);
-    thick.voxels.push_back(volume.voxels[dense_index(volume.grid.size, voxel)]);
+    value = volume.voxels()[dense_index(volume.grid.size, voxel)];
   });
   return
       [slices, spline = itk_spline(thick, degree)](const Vec3& at) { return at[2] < slices - 0.5 ? spline(at) : NAN; };
@@ -62,7 +63,7 @@ void expect_itk_spline(Device& device, const Grid& from, const Grid& onto, const
   const Volume noise = white_noise(from);
   const auto expected_at = itk_spline_of_slab(noise, degree);
   const Applied applied =
-      apply_chain(device, {map}, as_image(noise), onto, {.interpolation = kinds[(degree + 1) / 2], .fill = -7});
+      apply_chain(device, {map}, noise, onto, {.interpolation = kinds[(degree + 1) / 2], .fill = -7});
   const Affine to_input = from.world_to_index() * map * onto.index_to_world();
   std::size_t inside = 0;
   double worst = 0;
@@ -150,8 +151,8 @@ TEST(Apply, RoundsClipsAndFillsWithAir) {
 
 TEST(Apply, AMissingVoxelSpoilsNoOther) {
   Volume flat{{.size = {30, 5, 5}}, std::vector<float>(750, 2.0F)};
-  flat.voxels[375] = NAN;
-  const Applied applied = apply_chain(rows_device(), {Affine{.offset = {0.3, 0.3, 0.3}}}, as_image(flat), flat.grid,
+  flat.writable()[375] = NAN;
+  const Applied applied = apply_chain(rows_device(), {Affine{.offset = {0.3, 0.3, 0.3}}}, flat, flat.grid,
                                       {.interpolation = Interpolation::Quintic, .fill = -1});
   const std::vector<float> values = values_of<float>(applied.image);
   EXPECT_EQ(std::ranges::count(values, -1.0F), 1);

@@ -38,21 +38,22 @@ class Derivatives : public testing::Test {
       const std::size_t at = dense_index(size, voxel);
       const Mat3 f = truth(field.grid.index_to_world()(to_point(voxel)));
       const Mat3 metric = transpose(f) * f;
-      EXPECT_NEAR(jacobian.voxels[at], determinant(f), tolerance);
-      EXPECT_NEAR(logarithm.voxels[at], std::log(determinant(f)), tolerance);
+      EXPECT_NEAR(jacobian.voxels()[at], determinant(f), tolerance);
+      EXPECT_NEAR(logarithm.voxels()[at], std::log(determinant(f)), tolerance);
       for (int row = 0, entry = 0; row < 3; ++row) {
         for (int column = row; column < 3; ++column, ++entry) {
           const double identity = row == column ? 1 : 0;
-          EXPECT_NEAR(green.tensor[entry][at], (metric[row][column] - identity) / 2, tolerance) << entry;
-          EXPECT_NEAR(small.tensor[entry][at], (f[row][column] + f[column][row]) / 2 - identity, tolerance) << entry;
+          EXPECT_NEAR(green.tensor.plane(entry)[at], (metric[row][column] - identity) / 2, tolerance) << entry;
+          EXPECT_NEAR(small.tensor.plane(entry)[at], (f[row][column] + f[column][row]) / 2 - identity, tolerance)
+              << entry;
         }
       }
     });
   }
 
-  static void expect_everywhere(const std::vector<float>& values, double truth) {
+  static void expect_everywhere(std::span<const float> values, double truth) {
     EXPECT_TRUE(std::ranges::all_of(values, [&](float value) { return std::abs(value - truth) < tolerance; }))
-        << values.at(0) << " against " << truth;
+        << values[0] << " against " << truth;
   }
 
   /// Quadratic, so that central differences are exact.
@@ -92,8 +93,8 @@ TEST_F(Derivatives, ARigidRotationHasNoGreenLagrangeStrain) {
   const Affine rigid{Mat3::rotation({0.3, -0.6, 0.5}), {4, 5, -6}};
   for (const Grid& where : {grid, slice}) {
     const Field field = field_of(where, rigid);
-    expect_everywhere(strain_of(device, field).magnitude, 0);
-    EXPECT_GT(strain_of(device, field, {{}, StrainTensor::Small}).magnitude[0], 0.1);
+    expect_everywhere(strain_of(device, field).magnitude.voxels(), 0);
+    EXPECT_GT(strain_of(device, field, {{}, StrainTensor::Small}).magnitude.voxels()[0], 0.1);
   }
 }
 
@@ -101,10 +102,10 @@ TEST_F(Derivatives, EqualPrincipalStrainsKeepTheirDigits) {
   const Mat3 axes = Mat3::rotation({0.5, 0.2, -0.9});
   const Strain strain =
       strain_of(device, field_of(grid, Affine{axes * Mat3::diagonal({0.9, 1.5, 0.9}) * transpose(axes)}));
-  expect_everywhere(strain.principal[0], 0.625);
-  expect_everywhere(strain.principal[1], -0.095);
-  expect_everywhere(strain.principal[2], -0.095);
-  expect_everywhere(strain.magnitude, norm({0.625, 0.095, 0.095}));
+  expect_everywhere(strain.principal.plane(0), 0.625);
+  expect_everywhere(strain.principal.plane(1), -0.095);
+  expect_everywhere(strain.principal.plane(2), -0.095);
+  expect_everywhere(strain.magnitude.voxels(), norm({0.625, 0.095, 0.095}));
 }
 
 TEST_F(Derivatives, TheWindowIsAGaussianInMillimetres) {
@@ -114,8 +115,8 @@ TEST_F(Derivatives, TheWindowIsAGaussianInMillimetres) {
       field_of(line, [&](const Vec3& point) { return point + 0.2 * std::sin(0.4 * dot(point, along)) * along; });
   const std::size_t middle = line.voxels() / 2;
   const double damped = 0.08 * std::exp(-0.5 * 0.8 * 0.8);
-  EXPECT_NEAR(jacobian_of(device, wave, {{.window = 2}}).voxels[middle], 1 + damped, 1e-3);
-  EXPECT_NEAR(strain_of(device, wave, {{.window = 2}, StrainTensor::Small}).principal[0][middle], damped, 1e-3);
+  EXPECT_NEAR(jacobian_of(device, wave, {{.window = 2}}).voxels()[middle], 1 + damped, 1e-3);
+  EXPECT_NEAR(strain_of(device, wave, {{.window = 2}, StrainTensor::Small}).principal.plane(0)[middle], damped, 1e-3);
 }
 
 TEST_F(Derivatives, LittleMemoryGivesTheSameValues) {
@@ -123,15 +124,18 @@ TEST_F(Derivatives, LittleMemoryGivesTheSameValues) {
   const Strain whole = strain_of(device, field, {{.window = 2}});
   const Volume jacobian = jacobian_of(device, field, {{.window = 2}});
   Device small({.schedule = Schedule::Rows, .max_memory = 250'000});
-  EXPECT_EQ(strain_of(small, field, {{.window = 2}}).tensor, whole.tensor);
-  EXPECT_EQ(jacobian_of(small, field, {{.window = 2}}).voxels, jacobian.voxels);
+  const Strain split = strain_of(small, field, {{.window = 2}});
+  for (int entry = 0; entry < 6; ++entry)
+    EXPECT_EQ(voxels_of(split.tensor, 0, entry), voxels_of(whole.tensor, 0, entry));
+  EXPECT_EQ(voxels_of(jacobian_of(small, field, {{.window = 2}})), voxels_of(jacobian));
 }
 
 TEST_F(Derivatives, SlicesThatDoNotFitAreCutToo) {
   const Field field = field_of(centered_grid({120, 90, 4}, {1, 1.2, 1.5}, grid.direction), ripple({1, 1, 1}, 20));
   Device small({.schedule = Schedule::Rows, .max_memory = 400'000});
-  EXPECT_EQ(jacobian_of(small, field, {{.window = 1}}).voxels, jacobian_of(device, field, {{.window = 1}}).voxels);
-  EXPECT_EQ(least_jacobian_of(small, field).voxels, least_jacobian_of(device, field).voxels);
+  EXPECT_EQ(voxels_of(jacobian_of(small, field, {{.window = 1}})),
+            voxels_of(jacobian_of(device, field, {{.window = 1}})));
+  EXPECT_EQ(voxels_of(least_jacobian_of(small, field)), voxels_of(least_jacobian_of(device, field)));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace voxflow {
 namespace {
 
-using reference::Image;
+using ExactImage = reference::Image;
 using reference::tabulate;
 
 constexpr Size3 size{25, 19, 13};
@@ -20,7 +20,7 @@ constexpr Vec3 spacing{1, 1.3, 2};
 Vec3 from_middle(const Voxel& voxel) { return Mat3::diagonal(spacing) * (to_point(voxel) - Grid{size}.center()); }
 
 /// Pulls the voxels within about `radius` of the middle through it.
-Image pinch(double radius) {
+ExactImage pinch(double radius) {
   return tabulate(size, 3, [&](const Voxel& voxel, int component) {
     const Vec3 point = from_middle(voxel);
     return -3 * point[component] * std::exp(-dot(point, point) / (radius * radius));
@@ -30,14 +30,14 @@ Image pinch(double radius) {
 class Folds : public testing::TestWithParam<const char*> {
  protected:
   /// Expects that the field folds, and that it no longer does afterwards.
-  FoldRepair expect_repair(Image& field) {
+  FoldRepair expect_repair(ExactImage& field) {
     EXPECT_GT(reference::count_folds(field, Mat3::diagonal(spacing)), 0);
     const FoldRepair done = repair(field);
     EXPECT_EQ(reference::count_folds(field, Mat3::diagonal(spacing)), 0);
     return done;
   }
 
-  FoldRepair repair(Image& field) {
+  FoldRepair repair(ExactImage& field) {
     const Planes planes = to_device(device, field);
     const FoldRepair done = repair_folds(device, planes, spacing, poisoned_planes(device, field.size, 3),
                                          poisoned_planes(device, field.size, 1));
@@ -49,15 +49,15 @@ class Folds : public testing::TestWithParam<const char*> {
 };
 
 TEST_P(Folds, RepairLeavesASoundFieldAlone) {
-  const Image sound = noise_image(size, 3, -0.15, 0.15, 1);
-  Image field = sound;
+  const ExactImage sound = noise_image(size, 3, -0.15, 0.15, 1);
+  ExactImage field = sound;
   EXPECT_EQ(repair(field).passes, 0);
   EXPECT_EQ(field.values, sound.values);
 }
 
 TEST_P(Folds, RepairOfASpikeStaysNearIt) {
-  const Image sound = noise_image(size, 3, -0.15, 0.15, 1);
-  Image field = sound;
+  const ExactImage sound = noise_image(size, 3, -0.15, 0.15, 1);
+  ExactImage field = sound;
   field({4, 4, 4}, 0) = 3;
   EXPECT_EQ(expect_repair(field).shrunk_to, 1);
   int changed_far_away = 0;
@@ -68,20 +68,20 @@ TEST_P(Folds, RepairOfASpikeStaysNearIt) {
 }
 
 TEST_P(Folds, RepairClearsNoiseAndPinchesBySmoothing) {
-  for (Image field : {noise_image(size, 3, -4, 4, 2), noise_image({21, 17, 1}, 3, -4, 4, 3), pinch(3), pinch(5)}) {
+  for (ExactImage field : {noise_image(size, 3, -4, 4, 2), noise_image({21, 17, 1}, 3, -4, 4, 3), pinch(3), pinch(5)}) {
     EXPECT_EQ(expect_repair(field).shrunk_to, 1);
   }
 }
 
 TEST_P(Folds, RepairShrinksWhatSmoothingCannotOpen) {
-  Image mirror = tabulate({61, 2, 2}, 3, [](const Voxel& voxel, int c) { return c == 0 ? -3.0 * voxel[0] : 0; });
+  ExactImage mirror = tabulate({61, 2, 2}, 3, [](const Voxel& voxel, int c) { return c == 0 ? -3.0 * voxel[0] : 0; });
   const FoldRepair done = expect_repair(mirror);
   EXPECT_LT(done.shrunk_to, 0.5);
   EXPECT_GT(done.shrunk_to, 0.25);
 }
 
 TEST_P(Folds, RepairGivesUpOnAFieldThatIsNotFinite) {
-  Image field = pinch(3);
+  ExactImage field = pinch(3);
   field({4, 4, 4}, 1) = NAN;
   EXPECT_EQ(repair(field).passes, 0);
 }
@@ -89,10 +89,10 @@ TEST_P(Folds, RepairGivesUpOnAFieldThatIsNotFinite) {
 TEST_P(Folds, RegularityMatchesTheReferenceOnAnObliqueGrid) {
   const Grid grid{size, spacing, {}, Mat3::rotation({0.2, 0.4, -0.3})};
   const Mat3 edges = grid.index_to_world().linear;
-  const Image field = noise_image(size, 3, -0.7, 0.7, 4);
+  const ExactImage field = noise_image(size, 3, -0.7, 0.7, 4);
   const Planes determinants = poisoned_planes(device, size, 1);
   const Regularity found = measure_regularity(device, to_device(device, field), grid, determinants);
-  const Image central = reference::central_jacobian(field, edges);
+  const ExactImage central = reference::central_jacobian(field, edges);
   EXPECT_GT(found.folded_voxels, 0);
   EXPECT_EQ(found.folded_voxels, reference::count_folds(field, edges));
   EXPECT_NEAR(found.least_jacobian, std::ranges::min(central.values), 1e-5);

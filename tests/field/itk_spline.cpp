@@ -1,6 +1,7 @@
 #include "field/itk_spline.h"
 
 #include "support/itk_compiler.h"
+#include "support/voxels.h"
 
 #include <itkBSplineInterpolateImageFunction.h>
 #include <itkLinearInterpolateImageFunction.h>
@@ -14,7 +15,7 @@ std::function<double(const Vec3&)> itk_spline(const Volume& volume, int degree) 
   std::ranges::copy(volume.grid.size, size.begin());
   image->SetRegions(size);
   image->Allocate();
-  std::ranges::copy(volume.voxels, image->GetBufferPointer());
+  std::ranges::copy(voxels_of(volume), image->GetBufferPointer());
   const auto spline = itk::BSplineInterpolateImageFunction<ItkImage>::New();
   spline->SetSplineOrder(degree);
   itk::InterpolateImageFunction<ItkImage>::Pointer interpolator = spline.GetPointer();

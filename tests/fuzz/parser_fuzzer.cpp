@@ -26,7 +26,7 @@ void unless_refused(const std::function<void()>& parse) {
 void load(const ImageFile& image) {
   const Bytes voxels = image.load();
   if (voxels.size() != image.header.bytes()) std::abort();
-  channel_as_floats(image.header, voxels, image.header.channels - 1);
+  channel_as_floats(image.header, voxels, 0, image.header.channels - 1, Volume(image.header.grid).writable());
 }
 
 void parse_all(std::string_view input) {

@@ -3,6 +3,7 @@
 #include "io/file_test.h"
 #include "io/image/frames.h"
 #include "io/image/write.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -42,7 +43,7 @@ class ChangingInput : public FileTest, public testing::WithParamInterface<Change
 
   void expect_ones_or_an_error(const FrameSource& frame) const {
     std::vector<float> voxels(frame.grid.voxels(), 1);
-    const std::string error = error_of([&] { voxels = frame.read().voxels; });
+    const std::string error = error_of([&] { voxels = voxels_of(frame.read()); });
     EXPECT_THAT(error,
                 testing::AnyOf("no error", AllOf(HasSubstr(frame.name), HasSubstr("changed while it was read"))));
     EXPECT_TRUE(voxels == std::vector<float>(frame.grid.voxels(), 1)) << frame.name;
@@ -53,7 +54,7 @@ TEST_P(ChangingInput, LeavesAnImageThatWasReadAsItWas) {
   for (const char* name : {"a.nii", "a.mha", "a.nrrd"}) {
     const Image image = read_image(save_ones(name, 3), {}, warn);
     change(folder / name);
-    EXPECT_EQ(volume_of(image, 2).voxels.back(), 1) << name;
+    EXPECT_EQ(voxels_of(image, 2).back(), 1) << name;
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "io/image/read.h"
 #include "support/scratch_folder.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 
@@ -88,7 +89,7 @@ class FileTest : public testing::Test {
       Volume cut;
       if (error_of([&] { cut = read(input); }) == "no error") {
         ASSERT_EQ(cut.grid, whole.grid) << file << " cut to " << size;
-        ASSERT_EQ(cut.voxels, whole.voxels) << file << " cut to " << size;
+        ASSERT_EQ(voxels_of(cut), voxels_of(whole)) << file << " cut to " << size;
       }
     }
   }

@@ -14,6 +14,7 @@
 #include "core/stopwatch.h"
 #include "io/file_test.h"
 #include "io/image/padding.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -83,7 +84,7 @@ class Read : public FileTest {
     SCOPED_TRACE(path);
     const Volume volume = read(path);
     expect_same_grid(volume.grid, usual_grid);
-    EXPECT_EQ(volume.voxels, ramp(usual_count));
+    EXPECT_EQ(voxels_of(volume), ramp(usual_count));
     if (warning.empty()) {
       EXPECT_THAT(warnings, IsEmpty());
     } else {
@@ -158,7 +159,7 @@ TEST_F(Read, KeepsNanAndInfinity) {
   const std::string voxels = bytes_of(values);
   for (const fs::path& file :
        {save("a.nii", nifti.with(voxels)), save("a.mha", metaimage("", voxels)), save("a.nrrd", nrrd("", voxels))}) {
-    EXPECT_EQ(bytes_of(read(file).voxels), voxels) << file;
+    EXPECT_EQ(bytes_of(voxels_of(read(file))), voxels) << file;
   }
 }
 
@@ -236,7 +237,7 @@ TEST_F(Read, SlopeAndIntercept) {
   nifti.scl_inter = -1024;
   const auto second_voxel = [&](float slope) {
     nifti.scl_slope = slope;
-    return read(save("a.nii", nifti.with(bytes_of(ramp<std::uint16_t>(usual_count))))).voxels[1];
+    return read(save("a.nii", nifti.with(bytes_of(ramp<std::uint16_t>(usual_count))))).voxels()[1];
   };
   EXPECT_EQ(second_voxel(0.5), -1023.5);
   EXPECT_EQ(second_voxel(0), 1);
@@ -422,7 +423,7 @@ TEST_F(Read, FieldsThatLookLikeItksAreToldApart) {
   const auto file = [&] { return save("a.nii", wide.with(bytes_of(std::vector(3 * usual_count, 1.0F)))); };
   const auto first_vector = [&] {
     const Field field = read_field(file(), warn);
-    return Vec3(field.components[0][0], field.components[1][0], field.components[2][0]);
+    return Vec3(field.plane(0)[0], field.plane(1)[0], field.plane(2)[0]);
   };
   wide.intent_code = NIFTI_INTENT_DISPVECT;
   EXPECT_EQ(first_vector(), Vec3(-1, -1, 1));
@@ -443,7 +444,7 @@ TEST_F(Read, ANrrdFieldInRasSpaceNeedsAFrameThatSaysLps) {
     return save("a.nrrd", replaced(replaced(scalars, "3\nsizes: 4", "4\nsizes: 3 4"), "(1,0,0)", "none (1,0,0)"));
   };
   const std::string lps = "measurement frame: (-1,0,0) (0,-1,0) (0,0,1)\n";
-  EXPECT_THAT(read_field(file(lps), warn).components[0], testing::Each(1));
+  EXPECT_THAT(components_of(read_field(file(lps), warn))[0], testing::Each(1));
   EXPECT_THAT(field_refusal(file("")), HasSubstr("--from ras"));
   EXPECT_THAT(field_refusal(file("measurement frame: (1,0,0) (0,1,0) (0,0,1)\n")), HasSubstr("--from ras"));
   EXPECT_THAT(field_refusal(file(lps + "displacement field type:=modeling\n")), HasSubstr("voxflow invert"));
@@ -453,7 +454,7 @@ TEST_F(Read, ANrrdFieldInRasSpaceNeedsAFrameThatSaysLps) {
 TEST_F(Read, APlanarFieldHasNoMotionAlongZ) {
   nifti.shape({4, 3, 1, 1, 2});
   nifti.intent_code = NIFTI_INTENT_VECTOR;
-  EXPECT_THAT(read_field(save("a.nii", nifti.with()), warn).components,
+  EXPECT_THAT(components_of(read_field(save("a.nii", nifti.with()), warn)),
               ElementsAre(ramp(12), ramp(12, 12.0F), std::vector<float>(12)));
 }
 

@@ -9,6 +9,7 @@
 
 #include "io/file_test.h"
 #include "io/image/frames.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -125,14 +126,14 @@ TEST_F(Dicom, AnImageKeepsItsWholeNumbersUnlessItIsScaled) {
   for (const auto& [offset, type] : {std::pair{-1024, PixelType::int16}, {32760, PixelType::int32}}) {
     const Image image = image_with(intercept, std::to_string(offset));
     EXPECT_EQ(image.type, type);
-    EXPECT_EQ(volume_of(image).voxels.back(), voxels.back() + offset);
+    EXPECT_EQ(voxels_of(image).back(), voxels.back() + offset);
   }
 }
 
 TEST_F(Dicom, OrderComesFromPositions) {
   const Volume volume = read(save_series());
   expect_same_grid(volume.grid, grid);
-  EXPECT_EQ(volume.voxels, voxels);
+  EXPECT_EQ(voxels_of(volume), voxels);
   EXPECT_EQ(volume.padding, std::nullopt);
   EXPECT_THAT(warnings, IsEmpty());
 }
@@ -145,7 +146,7 @@ TEST_F(Dicom, ObliqueSlicesWithRoundedNumbers) {
         fmt::format("{:.4f}\\{:.4f}", fmt::join(turn.column(0).values, "\\"), fmt::join(turn.column(1).values, "\\"));
   }));
   expect_same_grid(volume.grid, {grid.size, grid.spacing, grid.origin, turn}, 1e-3);
-  EXPECT_EQ(volume.voxels, voxels);
+  EXPECT_EQ(voxels_of(volume), voxels);
 }
 
 TEST_F(Dicom, SeveralSeriesAreListedAndChosenByUid) {
@@ -160,7 +161,7 @@ TEST_F(Dicom, SeveralSeriesAreListedAndChosenByUid) {
   const auto lists_both = AllOf(HasSubstr("2.25.1  CT, 4 x 3 x 5"), HasSubstr("2.25.2"), HasSubstr("Exhale"));
   EXPECT_THAT(refusal(folder.path()), AllOf(HasSubstr("--moving-uid"), lists_both));
   EXPECT_THAT(refusal(folder.path(), {.series_uid = "2.25.3"}), lists_both);
-  EXPECT_EQ(read(folder.path(), {.series_uid = "2.25.2"}).voxels, ramp(voxels.size(), 100.0F));
+  EXPECT_EQ(voxels_of(read(folder.path(), {.series_uid = "2.25.2"})), ramp(voxels.size(), 100.0F));
 }
 
 TEST_F(Dicom, PassesOverScoutsCopiesAndOtherObjects) {
@@ -176,7 +177,7 @@ TEST_F(Dicom, PassesOverScoutsCopiesAndOtherObjects) {
   Elements resent = ct_slice(1);
   resent[0x0008'0054] = {"AE", "ARCHIVE"};
   save("resent", dicom_file(resent));
-  EXPECT_EQ(read(folder.path()).voxels, voxels);
+  EXPECT_EQ(voxels_of(read(folder.path())), voxels);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("notes.txt")));
 }
 
@@ -218,7 +219,7 @@ TEST_F(Dicom, FilesThatMakeGdcmAbortAreRefusedByName) {
   // This one has a sound header, and claims 200 run-length segments.
   save("IM3", run_length_file(ct_slice(2), bytes_of<std::uint32_t>({200, 64, 66}) + std::string(80, '\0')));
   EXPECT_THAT(refusal(folder.path()), AllOf(HasSubstr("IM3: "), HasSubstr("damaged")));
-  EXPECT_EQ(read(save_series()).voxels, voxels);
+  EXPECT_EQ(voxels_of(read(save_series())), voxels);
 }
 
 TEST_F(Dicom, ADeflatedImageIsRefusedWithAdvice) {
@@ -244,7 +245,7 @@ TEST_F(Dicom, EachSliceHasItsOwnScaling) {
     slice[slope] = {"DS", std::to_string(z + 1)};
     slice[intercept] = {"DS", "-1.024e+03"};
   }));
-  for (int at = 0; at < depth * area; ++at) EXPECT_EQ(volume.voxels[at], (at / area + 1) * at - 1024);
+  for (int at = 0; at < depth * area; ++at) EXPECT_EQ(volume.voxels()[at], (at / area + 1) * at - 1024);
 }
 
 TEST_F(Dicom, PaddingValueAndRangeAreRescaled) {
@@ -259,7 +260,7 @@ TEST_F(Dicom, PaddingValueAndRangeAreRescaled) {
   };
   const Volume volume = read(save_series(padded("CT")));
   EXPECT_EQ(volume.padding, -1224);
-  EXPECT_THAT(std::vector(volume.voxels.begin(), volume.voxels.begin() + 3), ElementsAre(-1224, -1224, -1022));
+  EXPECT_THAT(std::vector(volume.voxels().begin(), volume.voxels().begin() + 3), ElementsAre(-1224, -1224, -1022));
   EXPECT_EQ(read(save_series(padded("MR"))).padding, std::nullopt);
 }
 
@@ -268,18 +269,18 @@ TEST_F(Dicom, UnusedHighBitsDoNotCount) {
   slice[0x0028'0101].second = word(12);
   slice[pixel_data].second.replace(0, 4, word(0x0fff) + word(0x4005));
   const Volume volume = read(save("slice.dcm", dicom_file(slice)));
-  EXPECT_EQ(volume.voxels[0], -1);
-  EXPECT_EQ(volume.voxels[1], 5);
+  EXPECT_EQ(volume.voxels()[0], -1);
+  EXPECT_EQ(volume.voxels()[1], 5);
 }
 
 TEST_F(Dicom, OldAndCompressedEncodings) {
-  EXPECT_EQ(read(save("old.img", encoded(ct_slice(0), false))).voxels, ramp(area));
+  EXPECT_EQ(voxels_of(read(save("old.img", encoded(ct_slice(0), false)))), ramp(area));
   // Run-length coding: a run of zero high bytes, and the low bytes as they are.
   const std::string fragment = bytes_of<std::uint32_t>({2, 64, 66}) + std::string(52, '\0') +
                                bytes_of<std::int8_t>({1 - area, 0, area - 1}) + bytes_of(ramp<std::int8_t>(area)) +
                                '\0';
   const fs::path file = save("rle.dcm", run_length_file(ct_slice(0), fragment));
-  EXPECT_EQ(read(file).voxels, ramp(area));
+  EXPECT_EQ(voxels_of(read(file)), ramp(area));
   expect_no_silent_truncation(file, file);
 }
 
@@ -296,11 +297,11 @@ TEST_F(Dicom, DoseHasItsScalingAndFrameOffsets) {
   for (const char* offsets : {R"(0\2.5\5\7.5\10)", R"(30\32.5\35\37.5\40)"}) {
     const Volume volume = read(with_offsets(offsets));
     expect_same_grid(volume.grid, grid);
-    EXPECT_EQ(volume.voxels.back(), 0.25 * voxels.back());
+    EXPECT_EQ(volume.voxels().back(), 0.25 * voxels.back());
   }
   const Volume downwards = read(with_offsets(R"(0\-2.5\-5\-7.5\-10)"));
   EXPECT_EQ(downwards.grid.origin, Vec3(10, 20, 20));
-  EXPECT_EQ(downwards.voxels.back(), 0.25 * (area - 1));
+  EXPECT_EQ(downwards.voxels().back(), 0.25 * (area - 1));
   EXPECT_THAT(refusal(with_offsets(R"(0\2.5\5\10\15)")), HasSubstr("unevenly spaced"));
   EXPECT_THAT(refusal(with_offsets("")), HasSubstr("does not give the position"));
 }
@@ -320,7 +321,7 @@ TEST_F(Dicom, EnhancedFilesDescribeFramesInGroups) {
   const fs::path path = save("enhanced.dcm", dicom_file(file));
   const Volume volume = read(path);
   expect_same_grid(volume.grid, grid);
-  EXPECT_EQ(volume.voxels, ramp(voxels.size(), 7.0F));
+  EXPECT_EQ(voxels_of(volume), ramp(voxels.size(), 7.0F));
   expect_no_silent_truncation(path, path);
 }
 
@@ -332,7 +333,7 @@ TEST_F(Dicom, AVolumeIsOfOneEcho) {
 TEST_F(Dicom, SettingsMayChangeFromSliceToSlice) {
   const auto expect_read = [&](const Elements& lower, const Elements& upper) {
     save_series([&](Elements& slice, int z) { slice.merge(Elements(z < 2 ? lower : upper)); });
-    EXPECT_EQ(read(folder.path()).voxels, voxels);
+    EXPECT_EQ(voxels_of(read(folder.path())), voxels);
   };
   const auto echo = [](const char* number, const char* time) {
     return Elements{{0x0018'0086, {"IS", number}}, {0x0018'0081, {"DS", time}}};
@@ -374,7 +375,7 @@ class Mosaics : public Dicom {
 TEST_F(Mosaics, OfUihAreCutIntoSlices) {
   const Volume volume = read(save("grid.dcm", dicom_file(mosaic())));
   expect_same_grid(volume.grid, grid);
-  EXPECT_EQ(volume.voxels, voxels);
+  EXPECT_EQ(voxels_of(volume), voxels);
 }
 
 TEST_F(Mosaics, ThatDoNotGiveTheirLayoutAreRefused) {
@@ -422,7 +423,7 @@ class Phases : public Dicom {
     for (int phase = 0; phase < phases; ++phase) {
       const Volume volume = series.frames[phase].read();
       expect_same_grid(volume.grid, grid);
-      EXPECT_EQ(volume.voxels, ramp<float>(grid.voxels(), phase * depth * area));
+      EXPECT_EQ(voxels_of(volume), ramp<float>(grid.voxels(), phase * depth * area));
     }
   }
 
@@ -684,7 +685,7 @@ TEST_F(Tiff, ImageJSpacingAndUnit) {
   const fs::path file = save_pages("a.TIF", 3, {"ImageJ=1.54f\nimages=3\nslices=3\nunit=\\u00B5m\nspacing=2.5\n"});
   const Volume volume = read(file);
   expect_same_grid(volume.grid, {.size = {columns, rows, 3}, .spacing = {0.5e-3, 0.25e-3, 2.5e-3}});
-  EXPECT_EQ(volume.voxels, stack(3));
+  EXPECT_EQ(voxels_of(volume), stack(3));
   EXPECT_THAT(warnings, IsEmpty());
   EXPECT_EQ(read(file, {.spacing = Vec3(1, 2, 3)}).grid.spacing, Vec3(1, 2, 3));
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("replaces")));
@@ -693,7 +694,7 @@ TEST_F(Tiff, ImageJSpacingAndUnit) {
 TEST_F(Tiff, ImageJSignedValuesAndOmittedSpacing) {
   const Volume volume = read(save_pages("a.tif", 2, {"ImageJ=1.54f\nimages=2\nunit=cm\ncf=0\nc0=-32768.0\nc1=1.0\n"}));
   EXPECT_EQ(volume.grid.spacing, Vec3(5, 2.5, 10));
-  EXPECT_EQ(volume.voxels[1], -32767);
+  EXPECT_EQ(volume.voxels()[1], -32767);
 }
 
 TEST_F(Tiff, OmeSpacing) {
@@ -712,8 +713,8 @@ TEST_F(Tiff, WithoutSpacingItWarnsOrTakesTheGivenOne) {
 }
 
 TEST_F(Tiff, TilesCompressionByteOrderAndBigTiff) {
-  EXPECT_EQ(read(save_pages("a.tif", 2, {.mode = "wb", .compression = COMPRESSION_LZW})).voxels, stack(2));
-  EXPECT_EQ(read(save_pages("a.tif", 2, {.mode = "w8", .tiled = true, .width = 5 * columns})).voxels, stack(10));
+  EXPECT_EQ(voxels_of(read(save_pages("a.tif", 2, {.mode = "wb", .compression = COMPRESSION_LZW}))), stack(2));
+  EXPECT_EQ(voxels_of(read(save_pages("a.tif", 2, {.mode = "w8", .tiled = true, .width = 5 * columns}))), stack(10));
 }
 
 TEST_F(Tiff, RefusesAStackCutAnywhere) {
@@ -731,7 +732,7 @@ TEST_F(Tiff, PagesAfterTheFirstMayLackHeaders) {
   const std::string strip_offsets = word(TIFFTAG_STRIPOFFSETS) + word(TIFF_LONG) + word(1) + word(0);
   bytes.replace(bytes.find(strip_offsets) + strip_offsets.size(), 4, length_of(bytes));
   bytes += bytes_of(ramp<std::uint16_t>(stack(3).size()));
-  EXPECT_EQ(read(save("a.tif", bytes)).voxels, stack(3));
+  EXPECT_EQ(voxels_of(read(save("a.tif", bytes))), stack(3));
   EXPECT_THAT(refusal(save("a.tif", bytes.substr(0, bytes.size() - 2))), HasSubstr("truncated"));
 }
 
@@ -740,7 +741,7 @@ TEST_F(Tiff, ChannelsAndTimesDoNotBecomeSlices) {
               HasSubstr("2 components"));
   EXPECT_THAT(refusal(save_pages("a.tif", 4, {"ImageJ=1\nimages=4\nframes=2\nslices=2\n"})), HasSubstr("series of 2"));
   EXPECT_THAT(refusal(save_pages("a.tif", 6, {R"({"shape": [2, 3, 3, 4]})"})), HasSubstr("series of 2"));
-  EXPECT_EQ(read(save_pages("a.tif", 6, {R"({"shape": [1, 6, 3, 4, 1]})"})).voxels, stack(6));
+  EXPECT_EQ(voxels_of(read(save_pages("a.tif", 6, {R"({"shape": [1, 6, 3, 4, 1]})"}))), stack(6));
   save_pages("a.tif", 1, {});
   EXPECT_THAT(refusal(save_pages("a.tif", 1, {.mode = "a", .width = 2})), HasSubstr("page 2 differs"));
 }
@@ -750,7 +751,7 @@ TEST_F(Tiff, AFolderIsInNumericOrder) {
   save("scan.log", "settings");
   const Volume volume = read(folder.path(), {.spacing = Vec3(1, 2, 3)});
   expect_same_grid(volume.grid, {.size = {columns, rows, 12}, .spacing = {1, 2, 3}});
-  EXPECT_EQ(volume.voxels, stack(12));
+  EXPECT_EQ(voxels_of(volume), stack(12));
 }
 
 TEST_F(Tiff, AFolderMustBeOneUnbrokenSequence) {

@@ -7,6 +7,7 @@
 
 #include "io/file_test.h"
 #include "io/image/frames.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -66,7 +67,7 @@ class TiffLayouts : public FileTest {
     ASSERT_EQ(image.channels, extents['C']);
     const std::size_t voxels = image.grid.voxels();
     for (int at = 0; at < image.frames * image.channels; ++at)
-      EXPECT_EQ(volume_of(image, at % image.frames, at / image.frames).voxels, ramp<float>(voxels, at * voxels));
+      EXPECT_EQ(voxels_of(image, at % image.frames, at / image.frames), ramp<float>(voxels, at * voxels));
   }
 
   std::string ome_image(const std::string& attributes, const std::string& content = "") const {
@@ -223,7 +224,7 @@ TEST_F(TiffLayouts, AnOmeSetIsReadFromItsFolder) {
   for (const char* name : {"3.tif", "4.tif", "5.tif", "6.tif", "8.tif"}) fs::remove(folder / name);
   const Volume every_second = read(folder.path());
   EXPECT_EQ(every_second.grid.spacing[2], 2);
-  EXPECT_THAT(every_second.voxels, ElementsAre(0, 1, 2, 3, 4, 5, 12, 13, 14, 15, 16, 17));
+  EXPECT_THAT(voxels_of(every_second), ElementsAre(0, 1, 2, 3, 4, 5, 12, 13, 14, 15, 16, 17));
 }
 
 TEST_F(TiffLayouts, AHyperstackThatWasSplitKeepsItsFrames) {
@@ -275,7 +276,7 @@ TEST_F(TiffLayouts, RowsAndColumnsFollowTheOrientation) {
   for (int code = 1; code <= 8; ++code) {
     const Volume volume = read(save_tiff("a.tif", "ImageJ=1\nunit=mm", pages_along("YX"),
                                          [=](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_ORIENTATION, code); }));
-    EXPECT_EQ(volume.voxels, shown[code - 1]) << code;
+    EXPECT_EQ(voxels_of(volume), shown[code - 1]) << code;
     EXPECT_EQ(volume.grid.size[0], code > 4 ? 2 : 3);
     EXPECT_EQ(volume.grid.spacing[0], code > 4 ? 2 : 1);
   }
@@ -300,7 +301,7 @@ TEST_F(TiffLayouts, YCbCrComesAsRgb) {
           if (is_jpeg) TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
         }));
     for (int channel = 0; channel < samples; ++channel)
-      EXPECT_THAT(volume_of(image, 0, channel).voxels, testing::Each(testing::FloatNear(orange[channel], 2)));
+      EXPECT_THAT(voxels_of(image, 0, channel), testing::Each(testing::FloatNear(orange[channel], 2)));
   }
 }
 

@@ -17,6 +17,7 @@
 #include "io/file_test.h"
 #include "io/itk_image_io.h"
 #include "os/process.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -52,20 +53,20 @@ class Write : public FileTest {
   }
 
   Field random_field(const Grid& grid) {
-    return {grid, {random_values(grid.voxels()), random_values(grid.voxels()), random_values(grid.voxels())}};
+    return field_from(grid, {random_values(grid.voxels()), random_values(grid.voxels()), random_values(grid.voxels())});
   }
 
   static std::string interleaved(const Field& field) {
     std::vector<float> values;
     for (std::size_t at = 0; at < field.grid.voxels(); ++at) {
-      for (const auto& component : field.components) values.push_back(component[at]);
+      for (const auto& component : field.components()) values.push_back(component[at]);
     }
     return bytes_of(values);
   }
 
   fs::path publish(const std::string& name, const Field& field) const {
     Outputs outputs({folder / name}, {});
-    write_field(outputs, folder / name, field);
+    write_image(outputs, folder / name, field);
     outputs.commit();
     return folder / name;
   }
@@ -99,7 +100,7 @@ class Write : public FileTest {
         write_with_itk(folder / ("a" + extension), {grid, 1, bytes_of(values)}, typeid(Pixel), compress);
         const Volume volume = read(folder / ("a" + extension));
         expect_same_grid(volume.grid, grid);
-        EXPECT_EQ(volume.voxels, std::vector<float>(values.begin(), values.end()));
+        EXPECT_EQ(voxels_of(volume), std::vector<float>(values.begin(), values.end()));
         EXPECT_THAT(warnings, IsEmpty());
       }
     }
@@ -120,15 +121,15 @@ TEST_F(Write, RandomVolumesReadBackHereAndInItk) {
     const Grid grid = random_grid();
     const Volume volume{grid, random_values(grid.voxels())};
     Outputs outputs({path}, {});
-    write_volume(outputs, path, volume);
+    write_image(outputs, path, volume);
     outputs.commit();
     const Volume ours = read(path);
     expect_same_grid(ours.grid, grid);
-    EXPECT_EQ(ours.voxels, volume.voxels);
+    EXPECT_EQ(voxels_of(ours), voxels_of(volume));
     EXPECT_THAT(warnings, IsEmpty());
     const ItkImage theirs = read_with_itk(path);
     expect_same_grid(theirs.grid, grid);
-    EXPECT_EQ(theirs.voxels, bytes_of(volume.voxels));
+    EXPECT_EQ(theirs.voxels, bytes_of(voxels_of(volume)));
   }
 }
 
@@ -139,14 +140,14 @@ TEST_F(Write, RandomFieldsGoBothWaysWithItk) {
     SCOPED_TRACE(path);
     const Field ours = read_field(path, warn);
     expect_same_grid(ours.grid, field.grid);
-    EXPECT_EQ(ours.components, field.components);
+    EXPECT_EQ(components_of(ours), components_of(field));
     // ITK drops trailing axes of one voxel from a NIfTI field.
     if (field.grid.size[2] == 1) continue;
     const ItkImage theirs = read_with_itk(path);
     expect_same_grid(theirs.grid, field.grid);
     EXPECT_EQ(theirs.voxels, interleaved(field));
     write_with_itk(path, theirs, typeid(float), true);
-    EXPECT_EQ(read_field(path, warn).components, field.components);
+    EXPECT_EQ(components_of(read_field(path, warn)), components_of(field));
   }
   EXPECT_THAT(warnings, IsEmpty());
 }
@@ -160,7 +161,7 @@ TEST_F(Write, LargeFieldsAreWholeAndReadableOnSeveralThreads) {
     readers.push_back(std::async(std::launch::async, [=] { return read_field(path, {}); }));
     readers.push_back(std::async(std::launch::async, [=] { return read_field(path, {}); }));
   }
-  for (auto& reader : readers) EXPECT_TRUE(reader.get().components == field.components);
+  for (auto& reader : readers) EXPECT_TRUE(components_of(reader.get()) == components_of(field));
 }
 
 TEST_F(Write, CompressionKeepsToTheAllowedCoresAndGivesTheSameBytes) {
@@ -178,7 +179,7 @@ TEST_F(Write, CompressionKeepsToTheAllowedCoresAndGivesTheSameBytes) {
 TEST_F(Write, NamesInAnyCaseAndAlphabet) {
   const Field field = random_field(random_grid());
   for (const char* name : {"FELD.NII", "Größe 1.Nii.Gz", "場.MHA", "a.b.NRRD"}) {
-    EXPECT_EQ(read_field(publish(name, field), warn).components, field.components);
+    EXPECT_EQ(components_of(read_field(publish(name, field), warn)), components_of(field));
   }
   EXPECT_THAT(content_of(folder / "Größe 1.Nii.Gz"), testing::StartsWith("\x1f\x8b"));
   for (const char* name : {"field", "field.tif", "field.mha.gz", "field.mhd"}) {
@@ -278,7 +279,7 @@ TEST_F(Write, PipesAndOpenDescriptorsAreWrittenNotReplaced) {
 
 TEST_F(Write, TheNullDeviceTakesAnything) {
   Outputs outputs({"/dev/null", "/dev/null"}, {});
-  write_field(outputs, "/dev/null", random_field({}));
+  write_image(outputs, "/dev/null", random_field({}));
   write_text(outputs, "/dev/null", "text");
   outputs.commit();
   EXPECT_TRUE(fs::is_character_file("/dev/null"));
@@ -326,7 +327,7 @@ TEST_F(Write, ASignalDuringTheWriteKeepsTheEarlierFile) {
       std::signal(signal, SIG_DFL);
       remove_staged_files_on_signal();
       Outputs outputs({path}, {});
-      for (const Stopwatch watch; watch.seconds() < 30;) write_field(outputs, path, field);
+      for (const Stopwatch watch; watch.seconds() < 30;) write_image(outputs, path, field);
       std::_Exit(1);
     }
     for (const Stopwatch watch; watch.seconds() < 30 && std::ranges::none_of(names_in_folder(), is_being_written);)

@@ -5,6 +5,7 @@
 
 #include "support/phantom.h"
 #include "support/scratch_folder.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -21,7 +22,7 @@ constexpr std::size_t middle = 12 + 24 * (10 + 20 * 9);
 
 v1::Volume shifted_by(const Vec3& offset) {
   const Grid grid{turned.size, {1, 1.2, 1.5}, {3, -2, 5}, Mat3::from_columns({0, 1, 0}, {-1, 0, 0}, {0, 0, 1})};
-  return {turned, Texture(8).sample(grid, Affine{{}, offset}).voxels};
+  return {turned, voxels_of(Texture(8).sample(grid, Affine{{}, offset}))};
 }
 
 v1::Field constant_field(const Vec3& vector) {

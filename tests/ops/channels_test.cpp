@@ -12,7 +12,8 @@ namespace {
 constexpr TvL1 channel_problem{.spacing = {1.1, 0.7, 2.3}, .lambda = 3, .huber_data = 0.4, .tau = 0.6};
 
 /// τλ·weight·huber(r + g·y) as a parabola through y = base, no stiffer than 100: its matrix and its linear part.
-std::pair<Mat3, Vec3> parabola_at(const Voxel& voxel, const Image& data_term, const Image& base, double weight) {
+std::pair<Mat3, Vec3> parabola_at(const Voxel& voxel, const ExactImage& data_term, const ExactImage& base,
+                                  double weight) {
   const Vec3 gradient = data_term.vector(voxel);
   const double offset = data_term.at(voxel, 3);
   const double residual = std::abs(offset + dot(gradient, base.vector(voxel)));
@@ -25,11 +26,11 @@ std::pair<Mat3, Vec3> parabola_at(const Voxel& voxel, const Image& data_term, co
 
 TEST_P(FloatKernel, Exclude) {
   const Size3 mask_size{9, 6, 5};
-  Image mask = noise(mask_size, 1, -1, 1);
+  ExactImage mask = noise(mask_size, 1, -1, 1);
   for (std::size_t i = 1; i < mask.values.size(); i += 3) mask.values[i] = i % 2 == 0 ? 0 : NAN;
   // No position lies near the face between two voxels, where rounding would decide.
   const Affine to_mask{Mat3::from_columns({0.25, 0.125, 0}, {-0.5, 0.25, 0.125}, {0, -0.25, 0.5}), {0.06, 0.3, -0.2}};
-  const Image values = noise(1, -1, 1);
+  const ExactImage values = noise(1, -1, 1);
   const Planes planes = floats(values);
   exclude(device, floats(mask), to_mask, planes);
   EXPECT_TRUE(agrees(planes, reference::tabulate(size, 1, [&](const Voxel& voxel, int) -> double {
@@ -43,22 +44,22 @@ TEST_P(FloatKernel, Exclude) {
 }
 
 TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
-  const Image base = noise(3, -1, 1);
-  const std::array<Image, 2> terms{noise(4, -1, 1), noise(4, -1, 1)};
+  const ExactImage base = noise(3, -1, 1);
+  const std::array<ExactImage, 2> terms{noise(4, -1, 1), noise(4, -1, 1)};
   const std::array<double, 2> weights{0.3, 25};
   const Planes sum = float_output(channel_sum_planes);
   for (int i = 0; i < 2; ++i)
     add_channel(device, channel_problem, stored(terms[i]), stored(base), weights[i], i == 0, sum);
 
-  const Image random_dual = noise(9, -0.5, 0.5);
-  const Image dual = reference::tabulate(size, 9, [&](const Voxel& voxel, int entry) {
+  const ExactImage random_dual = noise(9, -0.5, 0.5);
+  const ExactImage dual = reference::tabulate(size, 9, [&](const Voxel& voxel, int entry) {
     return voxel[entry / 3] + 1 < size[entry / 3] ? random_dual.at(voxel, entry) : 0;
   });
-  const Image previous = noise(3, -1, 1);
+  const ExactImage previous = noise(3, -1, 1);
   const auto& [voxel_spacing, lambda, huber_tv, huber_data, tau] = channel_problem;
-  const Image without_data =
-      reference::TvL1{voxel_spacing, lambda, huber_tv, huber_data, tau}.flow(dual, Image(size, 4), previous);
-  const Image expected = reference::tabulate(size, 3, [&](const Voxel& voxel, int component) {
+  const ExactImage without_data =
+      reference::TvL1{voxel_spacing, lambda, huber_tv, huber_data, tau}.flow(dual, ExactImage(size, 4), previous);
+  const ExactImage expected = reference::tabulate(size, 3, [&](const Voxel& voxel, int component) {
     Mat3 matrix;
     Vec3 right = without_data.vector(voxel);
     for (int i = 0; i < 2; ++i) {

@@ -6,6 +6,7 @@
 #include "ops/align/mass.h"
 #include "ops/kernel_fixture.h"
 #include "reference/sampling.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -23,7 +24,7 @@ Vec3 cloud_point(std::size_t number, std::size_t points) {
 }
 
 /// The intensity and the weight at each of a cloud's points.
-Image drawn(const Image& image, const Image& mask, const Affine& pose, const Size3& cloud) {
+ExactImage drawn(const ExactImage& image, const ExactImage& mask, const Affine& pose, const Size3& cloud) {
   return reference::tabulate(cloud, 2, [&](const Voxel& voxel, int component) {
     const Vec3 position = pose(cloud_point(dense_index(cloud, voxel), voxel_count(cloud)));
     if (component == 0) return reference::trilinear(image, position);
@@ -35,9 +36,10 @@ Image drawn(const Image& image, const Image& mask, const Affine& pose, const Siz
 }
 
 /// Of two sets of intensities at the same points; `weights` is plane 1 of such a set.
-Information information_between(const Image& first, const Image& second, const Image& weights, Bins bins) {
+Information information_between(const ExactImage& first, const ExactImage& second, const ExactImage& weights,
+                                Bins bins) {
   constexpr std::array<double, 3> window{1.0 / 6, 4.0 / 6, 1.0 / 6};
-  Image joint({bins.columns, bins.rows, 1});
+  ExactImage joint({bins.columns, bins.rows, 1});
   std::vector<double> rows(bins.rows);
   std::vector<double> columns(bins.columns);
   Information found;
@@ -64,8 +66,8 @@ Information information_between(const Image& first, const Image& second, const I
 }
 
 TEST_P(AnyKernel, Mass) {
-  const Image image = noise(1, 0.55, 1);
-  const Image mask = noise(1, 0.55, 1);
+  const ExactImage image = noise(1, 0.55, 1);
+  const ExactImage mask = noise(1, 0.55, 1);
   const auto sum = [&](auto term) {
     double total = 0;
     for_each_voxel(size, [&](const Voxel& voxel) {
@@ -89,23 +91,23 @@ TEST_P(AnyKernel, Mass) {
 }
 
 TEST_P(AnyKernel, DrawCloud) {
-  const Image image = noise(1, 0, 1);
-  const Image mask = noise(1, 0.65, 1);
+  const ExactImage image = noise(1, 0, 1);
+  const ExactImage mask = noise(1, 0.65, 1);
   const Planes cloud = poisoned_planes(device, cloud_size(1500), 2);
   draw_cloud(device, {stored(image), stored(mask)}, over(size, 0.2), cloud);
   EXPECT_TRUE(agrees(cloud, drawn(image, mask, over(size, 0.2), cloud.size()), 5e-5));
 }
 
 TEST_P(AnyKernel, InformationOfSeveralPoses) {
-  const Image image = noise(1, 0, 1);
-  const Image mask = noise(1, 0.8, 1);
-  const Image cloud = drawn(image, noise(1, 0.6, 1), over(size, 0.2), cloud_size(5000));
+  const ExactImage image = noise(1, 0, 1);
+  const ExactImage mask = noise(1, 0.8, 1);
+  const ExactImage cloud = drawn(image, noise(1, 0.6, 1), over(size, 0.2), cloud_size(5000));
   const std::vector<Affine> poses{over(size, 0.2), over(size, 0.23), over(size, -0.3)};
   for (const Bins bins : {Bins{7, 12}, Bins{64, 37}}) {
     const std::vector<Information> found =
         MutualInformation(device).measure(floats(cloud), {stored(image), stored(mask)}, bins, poses, with_gradient);
     for (std::size_t i = 0; i < poses.size(); ++i) {
-      const Image there = drawn(image, mask, poses[i], cloud.size);
+      const ExactImage there = drawn(image, mask, poses[i], cloud.size);
       const Information expected = information_between(cloud, there, there, bins);
       EXPECT_NEAR(found[i].nats, expected.nats, 2e-3);
       EXPECT_NEAR(found[i].points, expected.points, 1e-3 * expected.points);
@@ -115,15 +117,15 @@ TEST_P(AnyKernel, InformationOfSeveralPoses) {
 
 TEST_P(AnyKernel, InformationGradient) {
   constexpr Bins bins{9, 12};
-  const Image image = noise(1, 0, 1);
-  const Image mask = noise(1, 0.8, 1);
-  const Image cloud = drawn(image, mask, over(size, 0.2), cloud_size(5000));
+  const ExactImage image = noise(1, 0, 1);
+  const ExactImage mask = noise(1, 0.8, 1);
+  const ExactImage cloud = drawn(image, mask, over(size, 0.2), cloud_size(5000));
   const std::vector<Affine> poses{over(size, -0.3), over(size, 0.22)};
   const Affine found = MutualInformation(device)
                            .measure(floats(cloud), {stored(image), stored(mask)}, bins, poses, with_gradient)[1]
                            .gradient;
 
-  const Image weights = drawn(image, mask, poses[1], cloud.size);
+  const ExactImage weights = drawn(image, mask, poses[1], cloud.size);
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 4; ++column) {
       const auto entry = [&](auto& map) -> decltype(auto) {
@@ -142,7 +144,7 @@ TEST_P(AnyKernel, InformationGradient) {
 
 TEST(Information, IsTheSameInABatchOfAnyLength) {
   Device& device = shared_device(configuration("rows"));
-  const Image image = noise_image({9, 8, 7}, 1, 0, 1, 1);
+  const ExactImage image = noise_image({9, 8, 7}, 1, 0, 1, 1);
   const MaskedImage target{to_device(device, image)};
   const Planes cloud = device.allocate(cloud_size(500), 2);
   draw_cloud(device, target, over(image.size, 0), cloud);

@@ -8,9 +8,9 @@ namespace {
 TEST_P(FloatKernel, Invert) {
   const Size3 field_size{12, 7, 5};
   // A contraction despite its roughness, so that the plain iteration below finds the only solution.
-  const Image field = reference::mix(1, noise(field_size, 3, -0.1, 0.1), 1, Image(field_size, 3, 1.5));
+  const ExactImage field = reference::mix(1, noise(field_size, 3, -0.1, 0.1), 1, ExactImage(field_size, 3, 1.5));
   const Affine to_field{Mat3::diagonal({0.5, 0.7, 0.6}) * Mat3::rotation({0.1, -0.2, 0.15}), {0.4, 1.3, -0.5}};
-  Image expected(size, 3);
+  ExactImage expected(size, 3);
   for_each_voxel(size, [&](const Voxel& voxel) {
     const Vec3 goal = to_field(to_point(voxel));
     for (int step = 0; step < 20; ++step) {

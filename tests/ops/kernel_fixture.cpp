@@ -25,8 +25,8 @@ std::ostream& operator<<(std::ostream& stream, const KernelCase& kernel_case) {
   return stream << kernel_case.configuration->name << "_" << to_string(kernel_case.size);
 }
 
-testing::AssertionResult AnyKernel::agrees(const Planes& planes, const Image& expected, double tolerance) {
-  const Image found = from_device(device, planes);
+testing::AssertionResult AnyKernel::agrees(const Planes& planes, const ExactImage& expected, double tolerance) {
+  const ExactImage found = from_device(device, planes);
   if (found.size != expected.size || found.components != expected.components) {
     return testing::AssertionFailure() << "the shapes differ";
   }

@@ -7,7 +7,7 @@
 
 namespace voxflow {
 
-using reference::Image;
+using ExactImage = reference::Image;
 
 struct KernelCase {
   const Configuration* configuration;
@@ -20,19 +20,19 @@ std::ostream& operator<<(std::ostream& stream, const KernelCase& kernel_case);
 class AnyKernel : public testing::TestWithParam<KernelCase> {
  protected:
   /// Other values with each call.
-  Image noise(const Size3& extent, int components, double low, double high) {
+  ExactImage noise(const Size3& extent, int components, double low, double high) {
     return noise_image(extent, components, low, high, ++seed_);
   }
-  Image noise(int components, double low, double high) { return noise(size, components, low, high); }
+  ExactImage noise(int components, double low, double high) { return noise(size, components, low, high); }
 
   // In the configuration's storage format, and in float.
-  Planes stored(const Image& image) { return to_device(device, image, format); }
-  Planes floats(const Image& image) { return to_device(device, image); }
+  Planes stored(const ExactImage& image) { return to_device(device, image, format); }
+  Planes floats(const ExactImage& image) { return to_device(device, image); }
   Planes stored_output(int components) { return poisoned_planes(device, size, components, format); }
   Planes float_output(int components) { return poisoned_planes(device, size, components); }
 
   /// Allows an error of (tolerance + the rounding of half storage)·max(1, |expected|). NaN matches only NaN.
-  testing::AssertionResult agrees(const Planes& planes, const Image& expected, double tolerance = 2e-6);
+  testing::AssertionResult agrees(const Planes& planes, const ExactImage& expected, double tolerance = 2e-6);
 
   static constexpr double half_rounding = 1e-3;
   static constexpr Vec3 spacing{1.1, 0.7, 2.3};

@@ -9,7 +9,7 @@ namespace {
 const Mat3 measured_turn = Mat3::rotation({0.3, -0.5, 0.7});
 
 TEST_P(FloatStencil, WorldGradientIsTheCentralDifferenceAlongTheWorldsAxes) {
-  const Image field = noise(3, -1, 1);
+  const ExactImage field = noise(3, -1, 1);
   const Mat3 to_index = inverse(measured_turn * Mat3::diagonal(spacing));
   const Planes gradient = float_output(3);
   world_gradient(device, floats(field), 1, to_index, gradient);
@@ -52,7 +52,7 @@ TEST_P(FloatKernel, StrainIsHalfTheChangeOfTheMetric) {
 }
 
 TEST_P(FloatKernel, LogarithmIsMissingWhereThereIsNone) {
-  Image values = noise(1, -1, 4);
+  ExactImage values = noise(1, -1, 4);
   values.values[0] = 0;
   const Planes planes = floats(values);
   take_logarithm(device, planes);

@@ -34,10 +34,10 @@ constexpr std::array<Vec3, 3> ratios{{{2, 1.5, 1}, {1, 2, 1.3}, {7, 5, 4}}};
 constexpr std::array<Size3, 3> source_sizes{{{21, 10, 6}, {2, 5, 1}, {1, 1, 3}}};
 
 TEST_P(AnyStencil, Blur) {
-  const Image image = noise(2, -1, 1);
+  const ExactImage image = noise(2, -1, 1);
   // The widest reach past several tiles, and past the volume.
   for (const Vec3& sigma : {Vec3(0.6, 1.3, 2.58), Vec3(14, 0, 0.3), Vec3(0, 7.5, 4), Vec3(2, 2, 0)}) {
-    const Image expected = reference::blur(image, sigma);
+    const ExactImage expected = reference::blur(image, sigma);
     for (const bool source_is_scratch : {false, true}) {
       const Planes source = stored(image);
       const Planes target = stored_output(2);
@@ -49,15 +49,15 @@ TEST_P(AnyStencil, Blur) {
 
 // A sigma with a known bound takes the schedule Fused through its single-pass kernel. Each bound is another build.
 TEST_P(AnyStencil, BlurWithABoundedSigma) {
-  const Image image = noise(3, -1, 1);
+  const ExactImage image = noise(3, -1, 1);
   const Planes target = stored_output(3);
   blur(device, stored(image), {2.58, {1, 1.4, 3}}, target, stored_output(3));
   EXPECT_TRUE(agrees(target, reference::blur(image, {2.58, 2.58 / 1.4, 2.58 / 3})));
 }
 
 TEST_P(AnyStencil, SubtractBlurred) {
-  const Image image = noise(3, -1, 1);
-  const Image blurred = reference::blur(image, {0.7 / 1.3, 0.7 / 2, 0.7});
+  const ExactImage image = noise(3, -1, 1);
+  const ExactImage blurred = reference::blur(image, {0.7 / 1.3, 0.7 / 2, 0.7});
   for (const double share : {0.0, 0.6}) {
     const Planes target = stored_output(3);
     subtract_blurred(device, floats(image), share, {0.7, {1.3, 2, 1}}, target, float_output(3), float_output(3));
@@ -66,7 +66,7 @@ TEST_P(AnyStencil, SubtractBlurred) {
 }
 
 TEST_P(AnyKernel, ReduceResolution) {
-  const Image image = noise(2, 0, 1);
+  const ExactImage image = noise(2, 0, 1);
   for (const Vec3& ratio : ratios) {
     const Planes target = poisoned_planes(device, shrunk(size, ratio), 2, format);
     reduce_resolution(device, stored(image), target, stored_output(2), stored_output(2));
@@ -76,7 +76,7 @@ TEST_P(AnyKernel, ReduceResolution) {
 
 TEST_P(FloatKernel, RaiseResolution) {
   for (const Vec3& ratio : ratios) {
-    const Image image = noise(shrunk(size, ratio), 3, -2, 2);
+    const ExactImage image = noise(shrunk(size, ratio), 3, -2, 2);
     const Planes target = float_output(3);
     raise_resolution(device, floats(image), target, float_output(3), float_output(3));
     EXPECT_TRUE(agrees(target, reference::raise_resolution(image, size)));
@@ -84,12 +84,12 @@ TEST_P(FloatKernel, RaiseResolution) {
 }
 
 TEST_P(AnyKernel, Warp) {
-  const Image field = noise(3, -0.4, 0.4);
+  const ExactImage field = noise(3, -0.4, 0.4);
   // A coarse level's masks overshoot, as Catmull-Rom made them.
-  const Image fixed_mask = noise(1, -0.2, 1.2);
+  const ExactImage fixed_mask = noise(1, -0.2, 1.2);
   for (const Size3& moving_size : source_sizes) {
-    const Image moving = noise(moving_size, 1, 0, 1);
-    const Image moving_mask = noise(moving_size, 1, -0.4, 1.4);
+    const ExactImage moving = noise(moving_size, 1, 0, 1);
+    const ExactImage moving_mask = noise(moving_size, 1, -0.4, 1.4);
     const Affine to_moving = askew(size, moving_size);
 
     const Planes masked = stored_output(2);
@@ -97,7 +97,7 @@ TEST_P(AnyKernel, Warp) {
     EXPECT_TRUE(
         agrees(masked, reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask), position_rounding));
 
-    const Image with_context = reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask);
+    const ExactImage with_context = reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask);
     warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask), masked,
          MaskContext::Dropped);
     EXPECT_TRUE(agrees(masked,
@@ -110,34 +110,35 @@ TEST_P(AnyKernel, Warp) {
 
     const Planes plain = stored_output(2);
     warp(device, floats(field), spacing, to_moving, {stored(moving)}, {}, plain);
-    EXPECT_TRUE(agrees(plain,
-                       reference::warp(field, spacing, to_moving, moving, Image(moving_size, 1, 1), Image(size, 1, 1)),
-                       position_rounding));
+    EXPECT_TRUE(agrees(
+        plain,
+        reference::warp(field, spacing, to_moving, moving, ExactImage(moving_size, 1, 1), ExactImage(size, 1, 1)),
+        position_rounding));
   }
 }
 
 TEST_P(FloatKernel, Resample) {
-  const Image field = noise(3, -1, 1);
+  const ExactImage field = noise(3, -1, 1);
   const Mat3 of_vector = Mat3::diagonal({0.9, 0.4, 0.3}) * Mat3::rotation({1, 0.5, -0.3});
   for (const Size3& source_size : source_sizes) {
-    Image source = noise(source_size, 2, -1, 1);
+    ExactImage source = noise(source_size, 2, -1, 1);
     for (std::size_t i = 17; i < source.values.size(); i += 97) source.values[i] = i % 2 == 0 ? NAN : INFINITY;
     const Affine to_source = askew(size, source_size);
     for (const bool has_field : {true, false}) {
       const Planes target = float_output(2);
       resample(device, floats(source), to_source, has_field ? floats(field) : Planes{}, of_vector, -7, target);
       EXPECT_TRUE(agrees(target,
-                         reference::resample(source, to_source, has_field ? field : Image(size, 3), of_vector, -7),
+                         reference::resample(source, to_source, has_field ? field : ExactImage(size, 3), of_vector, -7),
                          position_rounding));
     }
   }
 }
 
 TEST_P(AnyKernel, Compose) {
-  const Image field = noise(3, -1, 1);
-  for (const Image& step : {noise(3, -2, 2), Image(size, 3)}) {
+  const ExactImage field = noise(3, -1, 1);
+  for (const ExactImage& step : {noise(3, -2, 2), ExactImage(size, 3)}) {
     for (const double cap : {1.7, double{INFINITY}}) {
-      const Image capped = reference::capped(step, cap);
+      const ExactImage capped = reference::capped(step, cap);
       const Planes composed = float_output(3);
       compose(device, stored(step), cap, floats(field), spacing, composed);
       EXPECT_TRUE(agrees(composed, reference::compose(capped, field, spacing), position_rounding));

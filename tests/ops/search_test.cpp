@@ -4,6 +4,7 @@
 
 #include "ops/kernel_fixture.h"
 #include "ops/search/match.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -16,7 +17,7 @@ Voxel moved_by(Voxel voxel, const Voxel& shift) {
 }
 
 /// Less its mean.
-std::vector<double> patch_of(const Image& image, const Voxel& corner, const Size3& size) {
+std::vector<double> patch_of(const ExactImage& image, const Voxel& corner, const Size3& size) {
   std::vector<double> values;
   double mean = 0;
   for_each_voxel(size, [&](const Voxel& voxel) {
@@ -40,7 +41,7 @@ double patch_correlation(const std::vector<double>& first, const std::vector<dou
 }
 
 /// For each shift within reach that keeps the patch in the volume.
-std::map<Voxel, double> scores_of(const std::vector<double>& pattern, const Image& image, const Voxel& corner,
+std::map<Voxel, double> scores_of(const std::vector<double>& pattern, const ExactImage& image, const Voxel& corner,
                                   const PatchGrid& patches, bool any_contrast) {
   std::map<Voxel, double> scores;
   const Size3& reach = patches.reach;
@@ -57,9 +58,9 @@ std::map<Voxel, double> scores_of(const std::vector<double>& pattern, const Imag
 }
 
 TEST_P(AnyKernel, Match) {
-  const Image fixed = noise(1, 0, 1);
-  const Image unmoved = noise(2, 0, 1);
-  const Image warped = reference::tabulate(
+  const ExactImage fixed = noise(1, 0, 1);
+  const ExactImage unmoved = noise(2, 0, 1);
+  const ExactImage warped = reference::tabulate(
       size, 2, [values = noise(1, 0, 1)](const Voxel& voxel, int plane) { return plane == 0 ? values.at(voxel) : 1; });
   for (const bool any_contrast : {false, true}) {
     const Size3 largest = any_contrast ? Size3{3, 4, 2} : Size3{5, 5, 5};
@@ -88,8 +89,8 @@ TEST_P(AnyKernel, Match) {
 TEST(Match, PassesOverFlatAndUntrustedPatches) {
   Device& device = shared_device(configuration("rows"));
   const Size3 size{15, 5, 5};
-  Image fixed = noise_image(size, 1, 0, 1, 1);
-  Image moving(size, 2, 1);
+  ExactImage fixed = noise_image(size, 1, 0, 1, 1);
+  ExactImage moving(size, 2, 1);
   for_each_voxel(size, [&](const Voxel& voxel) {
     if (voxel[0] < 5) fixed(voxel) = 0.5 + 0.01 * fixed(voxel);
     moving(voxel) = fixed(voxel);
@@ -109,10 +110,10 @@ TEST_P(FloatKernel, Seed) {
   const std::vector<Seed> movers{{{2, 1, 0.5}, {4, -3, 1}}, {{11.5, 3, 2}, {-2, 5, 0}}};
   const std::vector<Seed> anchors{{{6, 2, 3}, {9, 9, 9}}};
   const double radius = 5;
-  const Image field = noise(3, -1, 1);
+  const ExactImage field = noise(3, -1, 1);
   const Planes planes = floats(field);
   plant_seeds(device, movers, anchors, radius, spacing, planes);
-  const Image expected = reference::tabulate(size, 3, [&](const Voxel& voxel, int component) {
+  const ExactImage expected = reference::tabulate(size, 3, [&](const Voxel& voxel, int component) {
     const auto weight_of = [&](const Seed& seed) {
       const auto [x, y, z] = seed.position;
       const Vec3 apart = Mat3::diagonal(spacing) * (to_point(voxel) - Vec3(x, y, z));

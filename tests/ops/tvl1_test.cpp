@@ -11,6 +11,7 @@
 #include "reference/data_term.h"
 #include "reference/folds.h"
 #include "reference/sampling.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -27,21 +28,21 @@ reference::TvL1 formulas(const TvL1& problem) {
 }
 
 /// As rof() leaves it: zero where there is no forward difference.
-Image as_dual(const Image& image) {
+ExactImage as_dual(const ExactImage& image) {
   return tabulate(image.size, 9, [&](const Voxel& voxel, int entry) {
     return voxel[entry / 3] + 1 < image.size[entry / 3] ? image.at(voxel, entry) : 0;
   });
 }
 
 /// Zero in all components of every fifth voxel, as where nothing is trusted.
-Image with_gaps(const Image& image) {
+ExactImage with_gaps(const ExactImage& image) {
   return tabulate(image.size, image.components, [&](const Voxel& voxel, int component) {
     return dense_index(image.size, voxel) % 5 == 3 ? 0 : image.at(voxel, component);
   });
 }
 
 /// The moments of windows whose trust, means, deviations and correlation come from six planes of noise in 0..1.
-Image moments_from(const Image& noise) {
+ExactImage moments_from(const ExactImage& noise) {
   return with_gaps(tabulate(noise.size, 6, [&](const Voxel& voxel, int moment) {
     const auto [trust, f, w] = noise.vector(voxel).values;
     const double deviation_f = 0.1 + 0.2 * noise.at(voxel, 3);
@@ -70,12 +71,12 @@ TEST(Windows, KeepFewerRowsAndSlicesAsTheyWiden) {
 
 TEST(Windows, AreAsWideAsAskedForDespiteTheirCells) {
   const Size3 line{1, 96, 1};
-  const Image rows = tabulate(line, 1, [](const Voxel& voxel, int) { return voxel[1]; });
+  const ExactImage rows = tabulate(line, 1, [](const Voxel& voxel, int) { return voxel[1]; });
   for (const double sigma : {1.5, 2.7, 3.98, 7.0}) {
     const Windows windows(line, {1, sigma, 1});
-    const Image cells =
-        reference::blur(reference::cell_moments(rows, Image(line, 2, 1), cell_of(windows)), windows.sigma);
-    const Image moments = reference::cells_to_voxels(cells, cell_of(windows), line);
+    const ExactImage cells =
+        reference::blur(reference::cell_moments(rows, ExactImage(line, 2, 1), cell_of(windows)), windows.sigma);
+    const ExactImage moments = reference::cells_to_voxels(cells, cell_of(windows), line);
     const double mean = moments.at({0, 48, 0}, 1);
     EXPECT_NEAR(mean, 48, 1e-9);
     // Ending a Gaussian at 2.5σ narrows it by up to 5%.
@@ -84,8 +85,8 @@ TEST(Windows, AreAsWideAsAskedForDespiteTheirCells) {
 }
 
 TEST_P(AnyKernel, Moments) {
-  const Image fixed = noise(1, 0, 1);
-  const Image warped = with_gaps(noise(2, 0, 1));
+  const ExactImage fixed = noise(1, 0, 1);
+  const ExactImage warped = with_gaps(noise(2, 0, 1));
   for (const Vec3& sigma : window_sigmas) {
     const Windows windows(size, sigma);
     const Planes moments = poisoned_planes(device, windows.size, 6);
@@ -96,10 +97,10 @@ TEST_P(AnyKernel, Moments) {
 }
 
 TEST_P(AnyKernel, Detrend) {
-  const Image fixed = noise(1, 0, 1);
-  const Image warped = with_gaps(noise(2, 0, 1));
+  const ExactImage fixed = noise(1, 0, 1);
+  const ExactImage warped = with_gaps(noise(2, 0, 1));
   const Vec3 sigma{1.25, 2.6, 0.9};
-  const Image moments = reference::blur(reference::cell_moments(fixed, warped, {1, 1, 1}), sigma);
+  const ExactImage moments = reference::blur(reference::cell_moments(fixed, warped, {1, 1, 1}), sigma);
   const auto mean = [&](const Voxel& voxel, int which) {
     return moments.at(voxel, which) / std::max(moments.at(voxel, 0), 1e-12);
   };
@@ -114,7 +115,7 @@ TEST_P(AnyKernel, Detrend) {
 }
 
 TEST_P(FloatKernel, Coefficients) {
-  const Image moments = moments_from(noise(6, 0, 1));
+  const ExactImage moments = moments_from(noise(6, 0, 1));
   for (const Muting muting : {Muting::None, Muting::Unlike, Muting::AnyContrast}) {
     const Planes coefficients = float_output(3);
     local_coefficients(device, floats(moments), 0.05, muting, coefficients);
@@ -126,7 +127,7 @@ TEST_P(FloatKernel, Coefficients) {
 }
 
 TEST_P(FloatKernel, Correlation) {
-  for (const Image& moments : {moments_from(noise(6, 0, 1)), Image(size, 6)}) {
+  for (const ExactImage& moments : {moments_from(noise(6, 0, 1)), ExactImage(size, 6)}) {
     const Similarity found = local_similarity(device, floats(moments), 0.15, float_output(3));
     EXPECT_NEAR(found.correlation, reference::similarity(moments, 0.15, false), 1e-5);
     EXPECT_NEAR(found.any_contrast, reference::similarity(moments, 0.15, true), 1e-5);
@@ -134,9 +135,9 @@ TEST_P(FloatKernel, Correlation) {
 }
 
 TEST_P(AnyStencil, Linearise) {
-  const Image fixed = noise(1, 0, 1);
-  const Image warped = with_gaps(noise(2, 0, 1));
-  const Image base = noise(3, -1, 1);
+  const ExactImage fixed = noise(1, 0, 1);
+  const ExactImage warped = with_gaps(noise(2, 0, 1));
+  const ExactImage base = noise(3, -1, 1);
   const Vec3 per_spacing{0.9, 1.4, 0.4};
   const auto data_term = [&](const Windows& windows, const Planes& coefficients) {
     Planes result = stored_output(data_term_planes);
@@ -145,23 +146,23 @@ TEST_P(AnyStencil, Linearise) {
   };
   for (const Vec3& sigma : window_sigmas) {
     const Windows windows(size, sigma);
-    const Image cells = noise(windows.size, 3, -3, 3);
-    const Image coefficients = reference::cells_to_voxels(cells, cell_of(windows), size);
+    const ExactImage cells = noise(windows.size, 3, -3, 3);
+    const ExactImage coefficients = reference::cells_to_voxels(cells, cell_of(windows), size);
     EXPECT_TRUE(agrees(data_term(windows, floats(cells)),
                        reference::linearise(fixed, warped, base, per_spacing, coefficients), 2e-5));
   }
-  const Image raw = tabulate(size, 3, [](const Voxel&, int which) { return which < 2 ? 1 : 0; });
+  const ExactImage raw = tabulate(size, 3, [](const Voxel&, int which) { return which < 2 ? 1 : 0; });
   EXPECT_TRUE(agrees(data_term(Windows(size, window_sigmas[1]), {}),
                      reference::linearise(fixed, warped, base, per_spacing, raw)));
 }
 
 TEST_P(AnyStencil, Flow) {
-  const Image dual = as_dual(noise(9, -0.5, 0.5));
-  const Image data_term = with_gaps(noise(4, -1, 1));
-  const Image previous = noise(3, -1, 1);
+  const ExactImage dual = as_dual(noise(9, -0.5, 0.5));
+  const ExactImage data_term = with_gaps(noise(4, -1, 1));
+  const ExactImage previous = noise(3, -1, 1);
   for (const TvL1& problem : problems) {
-    const Image expected = formulas(problem).flow(dual, data_term, previous);
-    const Image ahead = mix(2, expected, -1, previous);
+    const ExactImage expected = formulas(problem).flow(dual, data_term, previous);
+    const ExactImage ahead = mix(2, expected, -1, previous);
     for (const bool in_place : {false, true}) {
       const Planes start = stored(previous);
       const Planes primal = in_place ? start : stored_output(3);
@@ -174,8 +175,8 @@ TEST_P(AnyStencil, Flow) {
 }
 
 TEST_P(AnyStencil, Rof) {
-  const Image before = as_dual(noise(9, -0.6, 0.6));
-  const Image extrapolated = noise(3, -1, 1);
+  const ExactImage before = as_dual(noise(9, -0.6, 0.6));
+  const ExactImage extrapolated = noise(3, -1, 1);
   for (const TvL1& problem : problems) {
     const Planes dual = stored(before);
     rof(device, problem, stored(extrapolated), dual);
@@ -190,13 +191,13 @@ TEST_P(AnyStencil, Iterate) {
   const Unknowns unknowns{stored_output(primal), stored_output(spare_primal), stored_output(dual),
                           spare_dual > 0 ? stored_output(spare_dual) : Planes{}};
   clear_dual(device, unknowns);
-  Image p(size, 9);
+  ExactImage p(size, 9);
   for (const int count : {1, 4, 2, 5}) {
-    const Image data_term = with_gaps(noise(4, -1, 1));
-    const Image base = noise(3, -1, 1);
-    Image y = base;
+    const ExactImage data_term = with_gaps(noise(4, -1, 1));
+    const ExactImage base = noise(3, -1, 1);
+    ExactImage y = base;
     for (int iteration = 0; iteration < count; ++iteration) {
-      const Image before = std::exchange(y, formulas(problem).flow(p, data_term, y));
+      const ExactImage before = std::exchange(y, formulas(problem).flow(p, data_term, y));
       p = formulas(problem).rof(mix(2, y, -1, before), p);
     }
     const Planes step = stored(base);
@@ -208,16 +209,17 @@ TEST_P(AnyStencil, Iterate) {
 // From zero and within the unit ball, rof gives σ∇y. From zero and without a data term, flow gives τ·div p.
 TEST_P(AnyStencil, GradientAndDivergenceAreAdjoint) {
   const TvL1 problem{.spacing = spacing, .tau = 0.7};
-  const Image y = noise(3, -0.5, 0.5);
-  const Image p = as_dual(noise(9, -1, 1));
-  const Planes gradient = stored(Image(size, 9));
+  const ExactImage y = noise(3, -0.5, 0.5);
+  const ExactImage p = as_dual(noise(9, -1, 1));
+  const Planes gradient = stored(ExactImage(size, 9));
   rof(device, problem, stored(y), gradient);
   const Planes divergence = stored_output(3);
-  flow(device, problem, stored(p), stored(Image(size, 4)), stored(Image(size, 3)), divergence, stored_output(3));
+  flow(device, problem, stored(p), stored(ExactImage(size, 4)), stored(ExactImage(size, 3)), divergence,
+       stored_output(3));
 
   double sum = 0;
   double squares = 0;
-  const auto add_inner_product = [&](const Image& left, const Image& right, double scale) {
+  const auto add_inner_product = [&](const ExactImage& left, const ExactImage& right, double scale) {
     for (std::size_t i = 0; i < left.values.size(); ++i) {
       const double term = scale * left.values[i] * right.values[i];
       sum += term;
@@ -231,8 +233,8 @@ TEST_P(AnyStencil, GradientAndDivergenceAreAdjoint) {
 }
 
 TEST_P(AnyStencil, Energy) {
-  const Image primal = noise(3, -1, 1);
-  const Image data_term = with_gaps(noise(4, -1, 1));
+  const ExactImage primal = noise(3, -1, 1);
+  const ExactImage data_term = with_gaps(noise(4, -1, 1));
   for (const TvL1& problem : problems) {
     const Energy found = energy(device, problem, stored(primal), stored(data_term), float_output(2));
     EXPECT_NEAR(found.data, formulas(problem).data_energy(primal, data_term), 1e-5);
@@ -241,7 +243,7 @@ TEST_P(AnyStencil, Energy) {
 }
 
 TEST_P(FloatStencil, Jacobian) {
-  const Image field = noise(3, -0.6, 0.6);
+  const ExactImage field = noise(3, -0.6, 0.6);
   const Mat3 oblique_and_mirrored = Mat3::rotation({0.4, -0.7, 0.2}) * Mat3::diagonal({1.2, -0.8, 2});
   for (const Mat3& edges : {Mat3::diagonal(spacing), oblique_and_mirrored}) {
     const Planes least = float_output(1);
@@ -254,15 +256,15 @@ TEST_P(FloatStencil, Jacobian) {
 }
 
 TEST_P(FloatStencil, Erode) {
-  const Image image = noise(1, -1, 3);
+  const ExactImage image = noise(1, -1, 3);
   const Planes eroded = float_output(1);
   erode(device, floats(image), eroded);
   EXPECT_TRUE(agrees(eroded, reference::erode(image), 0));
 }
 
 TEST_P(FloatStencil, Unfold) {
-  const Image field = noise(3, -2, 2);
-  const Image determinants = noise(1, -0.1, 3);
+  const ExactImage field = noise(3, -2, 2);
+  const ExactImage determinants = noise(1, -0.1, 3);
   const Planes relaxed = float_output(3);
   unfold(device, floats(field), spacing, floats(determinants), 0.4, relaxed);
   EXPECT_TRUE(agrees(relaxed, reference::unfold(field, spacing, determinants, 0.4)));

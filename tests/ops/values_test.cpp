@@ -9,6 +9,7 @@
 #include "ops/image/histogram.h"
 #include "ops/image/intensity.h"
 #include "ops/kernel_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -16,14 +17,14 @@ namespace {
 using reference::tabulate;
 
 /// NaN and both infinities in turn at every `period`th value, but not at the first.
-Image with_missing(Image image, std::size_t period) {
+ExactImage with_missing(ExactImage image, std::size_t period) {
   for (std::size_t i = 1; i < image.values.size(); i += period) {
     image.values[i] = std::array{NAN, INFINITY, -INFINITY}[i / period % 3];
   }
   return image;
 }
 
-std::vector<double> sorted_finite_values(const Image& image, int component = 0) {
+std::vector<double> sorted_finite_values(const ExactImage& image, int component = 0) {
   std::vector<double> values;
   for_each_voxel(image.size, [&](const Voxel& voxel) {
     if (std::isfinite(image.at(voxel, component))) values.push_back(static_cast<float>(image.at(voxel, component)));
@@ -32,7 +33,7 @@ std::vector<double> sorted_finite_values(const Image& image, int component = 0) 
   return values;
 }
 
-void expect_exact_quantiles(Device& device, const Image& image) {
+void expect_exact_quantiles(Device& device, const ExactImage& image) {
   const std::vector<double> sorted = sorted_finite_values(image);
   const auto at = [&](double fraction) {
     return sorted[std::lround(fraction * static_cast<double>(sorted.size() - 1))];
@@ -47,7 +48,7 @@ void expect_exact_quantiles(Device& device, const Image& image) {
 }
 
 /// The values of all finite voxels that are nearest to `voxel` by city-block distance.
-std::vector<double> nearest_values(const Image& image, const Voxel& voxel, const Vec3& spacing) {
+std::vector<double> nearest_values(const ExactImage& image, const Voxel& voxel, const Vec3& spacing) {
   double least = INFINITY;
   std::vector<double> values;
   std::size_t index = 0;
@@ -87,19 +88,19 @@ TEST(Transfer, MovesABoxThatNeedsSeveralStagings) {
 
 TEST_P(FloatKernel, PackAndUnpackReorderAxes) {
   const auto [width, height, depth] = size;
-  Image canonical_order = noise(2, -1, 1);
+  ExactImage canonical_order = noise(2, -1, 1);
   // Stored as −z, x, −y.
   const Grid grid{{depth, width, height}, {3, 1, 2}, {5, 6, 7}, Mat3::from_columns({0, 0, -1}, {1, 0, 0}, {0, -1, 0})};
-  const Image file_order = tabulate(grid.size, 2, [&](const Voxel& voxel, int component) {
+  const ExactImage file_order = tabulate(grid.size, 2, [&](const Voxel& voxel, int component) {
     return canonical_order.at({voxel[1], size[1] - 1 - voxel[2], size[2] - 1 - voxel[0]}, component);
   });
   const std::vector<float> expected(file_order.values.begin(), file_order.values.end());
 
   const Buffer dense = float_output(2).buffer;
   pack(device, floats(canonical_order), grid, dense);
-  std::vector<float> found = read_dense(device, dense, grid, 0);
-  for (const float value : read_dense(device, dense, grid, 1)) found.push_back(value);
-  EXPECT_EQ(found, expected);
+  const auto found = read_dense(device, dense, grid, 2);
+  EXPECT_EQ(voxels_of(found), std::vector(expected.begin(), expected.begin() + grid.voxels()));
+  EXPECT_EQ(voxels_of(found, 0, 1), std::vector(expected.begin() + grid.voxels(), expected.end()));
 
   const float padding = expected.front();
   const Planes target = float_output(2);
@@ -115,25 +116,22 @@ TEST_P(FloatKernel, PackAndUnpackReorderAxes) {
 }
 
 TEST_P(FloatKernel, DownloadUndoesUpload) {
-  Field field{{size, spacing, {}, Mat3::rotation({2, -1, 0.5})}, {}};
-  for (std::vector<float>& component : field.components) {
-    for (const Image image = noise(1, -9, 9); const double value : image.values) component.push_back(float(value));
-  }
-  EXPECT_EQ(download(device, upload(device, field), field.grid),
-            std::vector(field.components.begin(), field.components.end()));
+  Field field(Grid{size, spacing, {}, Mat3::rotation({2, -1, 0.5})});
+  for (int axis = 0; axis < 3; ++axis) std::ranges::copy(noise(1, -9, 9).values, field.writable(axis).begin());
+  EXPECT_EQ(components_of(Field(download(device, upload(device, field), field.grid))), components_of(field));
 }
 
 TEST_P(FloatKernel, Copy) {
-  const Image image = noise(1, -1, 1);
+  const ExactImage image = noise(1, -1, 1);
   const Planes target = float_output(1);
   device.launch({"copy"}, size, {target.layout, floats(image), target});
   EXPECT_TRUE(agrees(target, image, 0));
 }
 
 TEST_P(AnyKernel, Combine) {
-  const Image first = noise(3, -2, 2);
-  const Image second = noise(3, -2, 2);
-  const Image expected = mix(0.7, first, -1.3, second);
+  const ExactImage first = noise(3, -2, 2);
+  const ExactImage second = noise(3, -2, 2);
+  const ExactImage expected = mix(0.7, first, -1.3, second);
   const Planes from_floats = stored_output(3);
   combine(device, 0.7, floats(first), -1.3, floats(second), from_floats);
   EXPECT_TRUE(agrees(from_floats, expected));
@@ -143,10 +141,10 @@ TEST_P(AnyKernel, Combine) {
 }
 
 TEST_P(FloatKernel, MapField) {
-  const Image field = noise(3, -2, 2);
+  const ExactImage field = noise(3, -2, 2);
   const Mat3 of_vector = Mat3::rotation({0.3, 0.8, -0.5}) * Mat3::diagonal(spacing);
   const Affine of_index{0.1 * Mat3::rotation({-1, 0.2, 0.6}), {1, -2, 3}};
-  const Image expected = tabulate(size, 3, [&](const Voxel& voxel, int component) {
+  const ExactImage expected = tabulate(size, 3, [&](const Voxel& voxel, int component) {
     return (of_vector * field.vector(voxel) + of_index(to_point(voxel)))[component];
   });
   const Planes source = floats(field);
@@ -157,19 +155,19 @@ TEST_P(FloatKernel, MapField) {
 }
 
 TEST_P(AnyKernel, Normalise) {
-  const Image image = noise(1, -1500, 3000);
+  const ExactImage image = noise(1, -1500, 3000);
   const Planes target = stored_output(1);
   normalise(device, floats(image), -1000, 2200, target);
   EXPECT_TRUE(agrees(target, tabulate(size, 1, [&](const Voxel& voxel, int) {
                        return std::clamp((image.at(voxel) + 1000) / 3200, 0.0, 1.0);
                      })));
   normalise(device, floats(image), 40, 40, target);
-  EXPECT_TRUE(agrees(target, Image(size), 0));
+  EXPECT_TRUE(agrees(target, ExactImage(size), 0));
 }
 
 TEST_P(AnyKernel, Gaps) {
-  const Image image = noise(1, -1100, -600);
-  Image distances = noise(1, -1, 3);
+  const ExactImage image = noise(1, -1100, -600);
+  ExactImage distances = noise(1, -1, 3);
   for (double& distance : distances.values) distance = std::max(std::round(distance), 0.0);
   for (const std::optional<float> air : {std::optional<float>(), {-1010.0F}}) {
     const Planes values = floats(image);
@@ -187,8 +185,8 @@ TEST_P(AnyKernel, Gaps) {
 }
 
 TEST_P(AnyKernel, Confine) {
-  const Image before = noise(1, -1, 1);
-  Image distances = noise(1, -2, 4);
+  const ExactImage before = noise(1, -1, 1);
+  ExactImage distances = noise(1, -2, 4);
   for (double& distance : distances.values) distance = std::max(std::round(distance), 0.0);
   const Planes mask = stored(before);
   confine(device, floats(distances), 2, mask);
@@ -200,14 +198,14 @@ TEST_P(AnyKernel, Confine) {
 
 TEST_P(FloatKernel, FillTakesTheNearestValue) {
   // So few are left that most lines, and some slices, have none.
-  Image image = with_missing(noise(1, -1, 1), 1);
-  const Image chance = noise(1, 0, 1);
+  ExactImage image = with_missing(noise(1, -1, 1), 1);
+  const ExactImage chance = noise(1, 0, 1);
   for (std::size_t i = 0; i < image.values.size(); ++i) {
     if (chance.values[i] < 0.02) image.values[i] = static_cast<double>(i);
   }
   const Planes values = floats(image);
   fill_missing(device, values, spacing, float_output(1));
-  const Image filled = from_device(device, values);
+  const ExactImage filled = from_device(device, values);
   int wrong = 0;
   for_each_voxel(size, [&](const Voxel& voxel) {
     const std::vector<double> nearest = nearest_values(image, voxel, spacing);
@@ -217,7 +215,7 @@ TEST_P(FloatKernel, FillTakesTheNearestValue) {
 }
 
 TEST_P(AnyKernel, Reduce) {
-  Image image = noise(2, -1, 3);
+  ExactImage image = noise(2, -1, 3);
   for (std::size_t i = 2; i < image.values.size(); i += 11) image.values[i] = 0;
   if (voxel_count(size) > 1) image = with_missing(image, 7);
   for (const int component : {0, 1}) {
@@ -233,7 +231,7 @@ TEST_P(AnyKernel, Reduce) {
 
 TEST_P(FloatKernel, QuantilesAreExact) {
   // The factor fills the low bits, which noise leaves empty.
-  Image image = noise(1, -1000, 3000);
+  ExactImage image = noise(1, -1000, 3000);
   for (double& value : image.values) value *= 1.2345678;
   expect_exact_quantiles(device, image);
   expect_exact_quantiles(device, with_missing(image, 3));
@@ -244,14 +242,14 @@ TEST_P(FloatKernel, QuantilesAreExact) {
 
 TEST_P(FloatKernel, QuantilesTellNeighbouringFloatsApart) {
   for (const double sign : {1, -1}) {
-    Image image = noise(1, 0, 600);
+    ExactImage image = noise(1, 0, 600);
     for (double& value : image.values) value = sign * (1 + std::floor(value) * std::numeric_limits<float>::epsilon());
     expect_exact_quantiles(device, image);
   }
 }
 
 TEST_P(FloatKernel, QuantilesOfMostlyEqualValuesAreExact) {
-  Image image = noise(1, 0, 1);
+  ExactImage image = noise(1, 0, 1);
   for (double& value : image.values) value = value < 0.9 ? -1024 : std::floor(30 * value) - 28;
   expect_exact_quantiles(device, image);
 }
@@ -265,7 +263,7 @@ TEST_P(FloatKernel, QuantilesOfNothingAreZero) {
 
 // Few work-groups share a tall volume, so each walks several tiles, and one bin counts past 16 bits.
 TEST(Statistics, CoverATallVolume) {
-  Image image = noise_image({3, 4, 12001}, 1, 0, 1, 1);
+  ExactImage image = noise_image({3, 4, 12001}, 1, 0, 1, 1);
   for (double& value : image.values) value = value < 0.98 ? -2 : std::floor(1000 * value);
   const std::vector<double> sorted = sorted_finite_values(image);
   for (const Configuration& configuration : configurations()) {

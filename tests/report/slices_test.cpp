@@ -8,6 +8,7 @@
 #include "report/preview.h"
 #include "report/shading.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -17,11 +18,12 @@ using testing::ElementsAre;
 using testing::FloatNear;
 
 Volume volume_from(const Grid& grid, const std::function<double(const Vec3&)>& value) {
-  Volume volume{grid, {}};
+  Volume volume(grid);
   const Affine to_world = grid.index_to_world();
   for (int z = 0; z < grid.size[2]; ++z) {
     for (int y = 0; y < grid.size[1]; ++y) {
-      for (int x = 0; x < grid.size[0]; ++x) volume.voxels.push_back(value(to_world(Vec3(x, y, z))));
+      for (int x = 0; x < grid.size[0]; ++x)
+        volume.writable()[dense_index(grid.size, {x, y, z})] = value(to_world(Vec3(x, y, z)));
     }
   }
   return volume;
@@ -68,9 +70,9 @@ TEST(Slices, OfAnObliqueGridNameBothDirectionsAndFollowTheField) {
 
 TEST(Slices, ShowMissingVoxelsWithoutSpreadingThem) {
   Volume fixed = volume_from(centered_grid({4, 1, 2}, {0.3, 0.7, 1.1}), slope_at);
-  fixed.voxels[1] = NAN;
-  fixed.voxels[4] = INFINITY;
-  fixed.padding = fixed.voxels[7];
+  fixed.writable()[1] = NAN;
+  fixed.writable()[4] = INFINITY;
+  fixed.padding = fixed.voxels()[7];
   const std::vector<SliceStack> stacks =
       stacks_of(fixed, volume_from(centered_grid({2, 1, 2}, {0.3, 0.7, 1.1}), slope_at));
   ASSERT_EQ(stacks.size(), 1);
@@ -95,7 +97,7 @@ TEST(Shading, IgnoresGainAndOffsetAndLabelsItsScales) {
   const Grid grid = centered_grid({12, 12, 12}, {2, 2, 2});
   const Volume fixed = Texture().sample(grid);
   Volume moving = Texture().sample(grid);
-  for (float& voxel : moving.voxels) voxel = 512 * voxel - 1024;
+  for (float& voxel : moving.writable()) voxel = 512 * voxel - 1024;
   const std::vector<SliceStack> stacks = stacks_of(fixed, moving);
   const Shading shading(stacks);
   const auto shades = [&](Layer layer) {

@@ -19,11 +19,12 @@ const Affine nearby{Mat3::rotation({0.1, -0.15, 0.2}), {3, -2, 1.5}};
 
 /// A textured ellipsoid in empty space, seen at map(x).
 Volume body(const Grid& grid, const Affine& map = {}) {
-  Volume volume{grid, {}};
+  Volume volume(grid);
   for_each_voxel(grid.size, [&](const Voxel& voxel) {
     const Vec3 point = (map * grid.index_to_world())(to_point(voxel));
     const double depth = 1 - norm(Mat3::diagonal({1.0 / 15, 1.0 / 18, 1.0 / 13}) * point);
-    volume.voxels.push_back(static_cast<float>((0.3 + coarse_texture(point)) / (1 + std::exp(-20 * depth))));
+    volume.writable()[dense_index(volume.grid.size, voxel)] =
+        static_cast<float>((0.3 + coarse_texture(point)) / (1 + std::exp(-20 * depth)));
   });
   return volume;
 }
@@ -85,7 +86,7 @@ TEST(Alignment, JoinsVolumesThatAreFarApartAndInOtherContrasts) {
   Grid far = centered_grid({30, 34, 12}, {1.3, 1.3, 3}, Mat3::rotation({0.2, 0, 2}));
   far.origin = far.origin + truth.offset;
   Pair pair{body(cube), body(far, inverse(truth))};
-  for (float& value : pair.moving.voxels) value = std::abs(value - 0.6F);
+  for (float& value : pair.moving.writable()) value = std::abs(value - 0.6F);
   EXPECT_LT(error(aligned(pair, Align::Rigid), truth), 1);
 }
 
@@ -134,9 +135,9 @@ TEST(Alignment, FollowsOnlyWhatEitherMaskShows) {
   const Affine decoy{.offset = {-2, 3, -1}};
   const auto is_shown = [](const Vec3& point) { return point[1] > 5; };
   const Volume split = coarse_texture.sample(cube, [&](const Vec3& x) { return is_shown(x) ? nearby(x) : decoy(x); });
-  Volume mask{cube, {}};
+  Volume mask(cube);
   for_each_voxel(cube.size, [&](const Voxel& voxel) {
-    mask.voxels.push_back(is_shown(cube.index_to_world()(to_point(voxel))) ? 1 : 0);
+    mask.writable()[dense_index(mask.grid.size, voxel)] = is_shown(cube.index_to_world()(to_point(voxel))) ? 1 : 0;
   });
   const Volume whole = coarse_texture.sample(cube);
   ASSERT_GT(error(aligned({split, whole}, Align::Rigid), nearby), 5);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "solver/scenes.h"
+#include "support/voxels.h"
 
 namespace voxflow::scenes {
 namespace {
@@ -27,7 +28,8 @@ TEST(Axes, ThatAreLeftOutStayExactlyStill) {
     const Field alone = solve(pair, options).field;
     pair.further_channels = {{pair.fixed, pair.moving}};
     for (const Field& field : {alone, solve(pair, options).field}) {
-      for (int axis = 0; axis < 3; ++axis) EXPECT_EQ(is_zero(field.components[axis]), !moving_components[axis]) << axis;
+      for (int axis = 0; axis < 3; ++axis)
+        EXPECT_EQ(is_zero(components_of(field)[axis]), !moving_components[axis]) << axis;
     }
   }
 }

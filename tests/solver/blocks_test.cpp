@@ -9,6 +9,7 @@
 #include "solver/memory/memory_plan.h"
 #include "solver/options/presets.h"
 #include "solver/scenes.h"
+#include "support/voxels.h"
 
 namespace voxflow::scenes {
 namespace {
@@ -46,8 +47,8 @@ TEST(Blocks, GiveEveryOutputOfTheWholeJob) {
   EXPECT_EQ(split.field.grid, long_fixed);
   EXPECT_LT(noted("field", field_error(split.field, unsplit.field).greatest), 0.01);
   EXPECT_LT(noted("inverse", field_error(*split.inverse, *unsplit.inverse).mean), 0.01);
-  EXPECT_THAT(split.warped->voxels, testing::Pointwise(testing::FloatNear(0.01), unsplit.warped->voxels));
-  EXPECT_THAT(split.jacobian->voxels, testing::Pointwise(testing::FloatNear(0.01), unsplit.jacobian->voxels));
+  EXPECT_THAT(voxels_of(*split.warped), testing::Pointwise(testing::FloatNear(0.01), voxels_of(*unsplit.warped)));
+  EXPECT_THAT(voxels_of(*split.jacobian), testing::Pointwise(testing::FloatNear(0.01), voxels_of(*unsplit.jacobian)));
   EXPECT_NEAR(split.summary.least_jacobian, unsplit.summary.least_jacobian, 0.01);
   EXPECT_NEAR(split.summary.similarity_after, unsplit.summary.similarity_after, 0.01);
   EXPECT_NEAR(split.summary.overlap, unsplit.summary.overlap, 1e-3);
@@ -62,8 +63,8 @@ TEST(Blocks, WorkInTheKernelsOfAGpu) {
 TEST(Blocks, ShareOneScaleOfIntensities) {
   Pair pair = tissue_pair(bending, long_fixed, long_fixed);
   // Raw intensities would differ between blocks that were scaled each on its own.
-  std::fill_n(pair.fixed.voxels.begin(), 600, 3.0F);
-  std::fill_n(pair.moving.voxels.rbegin(), 600, 3.0F);
+  std::fill_n(pair.fixed.writable().begin(), 600, 3.0F);
+  std::fill_n(pair.moving.writable().rbegin(), 600, 3.0F);
   Options options = preset("classic");
   options.iterations = {{6}};
   options.allow_folds = false;
@@ -211,7 +212,7 @@ TEST(CoarserField, HasNoFoldThatTheLongerStepsWouldBring) {
   });
   Device& device = shared_device(configuration("rows"));
   const Grid coarse = centered_grid({11, 11, 5}, {6, 6, 1});
-  const auto least = [&](const Field& field) { return std::ranges::min(least_jacobian_of(device, field).voxels); };
+  const auto least = [&](const Field& field) { return std::ranges::min(voxels_of(least_jacobian_of(device, field))); };
   ASSERT_GT(least(swirl), 0);
   EXPECT_LT(least(coarsened_field(device, swirl, coarse, true)), 0);
   EXPECT_GT(least(coarsened_field(device, swirl, coarse, false)), 0);

@@ -29,7 +29,7 @@ TEST(Warnings, AreAbsentForAGoodPairEvenIfItIsNoisyOrUnevenlyLit) {
   EXPECT_THAT(warnings_of({pair.fixed, lit}), IsEmpty());
   std::mt19937 engine(1);
   for (Volume* volume : {&pair.fixed, &pair.moving}) {
-    for (float& voxel : volume->voxels) voxel += 0.4F * std::ldexp(static_cast<float>(engine()), -32);
+    for (float& voxel : volume->writable()) voxel += 0.4F * std::ldexp(static_cast<float>(engine()), -32);
   }
   EXPECT_THAT(warnings_of(pair), IsEmpty());
 }

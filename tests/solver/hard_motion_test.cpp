@@ -4,6 +4,7 @@
 
 #include "solver/options/presets.h"
 #include "solver/scenes.h"
+#include "support/voxels.h"
 
 namespace voxflow::scenes {
 namespace {
@@ -87,7 +88,7 @@ Volume speckle(const Vec3& shift) {
         if (voxel[axis] < 0 || voxel[axis] >= side) return;
       }
       const Vec3 apart = to_point(voxel) - center;
-      volume.voxels[dense_index(volume.grid.size, voxel)] += static_cast<float>(std::exp(-dot(apart, apart) / 4));
+      volume.writable()[dense_index(volume.grid.size, voxel)] += static_cast<float>(std::exp(-dot(apart, apart) / 4));
     });
   }
   return volume;

@@ -97,7 +97,7 @@ TEST_P(OneSide, PaddingInTheAirChangesNothing) {
 TEST_P(OneSide, PaddingDoesNotDrawOnWhatTheOtherVolumeShowsThere) {
   Volume with_arm = patient(Affine{});
   const Volume arm = painted(box, [](const Vec3& point) { return point[0] > 15.2 && std::abs(point[1]) < 6; });
-  for (std::size_t i = 0; i < arm.voxels.size(); ++i) with_arm.voxels[i] += 1000 * arm.voxels[i];
+  for (std::size_t i = 0; i < arm.voxels().size(); ++i) with_arm.writable()[i] += 1000 * arm.voxels()[i];
   EXPECT_LT(noted("motion", greatest_motion(solve(against(patient(Affine{}, -3024), with_arm)).field)), 0.05);
 }
 

@@ -13,8 +13,8 @@ double from_lesion(const Vec3& point) { return norm(point - lesion_center) - les
 Volume with_lesion(Volume volume, const std::function<double(const Vec3&)>& content) {
   const Volume lesion =
       painted(volume.grid, [&](const Vec3& point) { return from_lesion(point) < 0 ? content(point) : NAN; });
-  for (std::size_t i = 0; i < volume.voxels.size(); ++i) {
-    if (!std::isnan(lesion.voxels[i])) volume.voxels[i] = lesion.voxels[i];
+  for (std::size_t i = 0; i < volume.voxels().size(); ++i) {
+    if (!std::isnan(lesion.voxels()[i])) volume.writable()[i] = lesion.voxels()[i];
   }
   return volume;
 }

@@ -12,6 +12,7 @@
 #include "support/configurations.h"
 #include "support/messages.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -43,14 +44,14 @@ Registration run(const Pair& pair, const Options& options = {}, const Wanted& wa
   return register_pair(rows(), pair, in_float(options), wanted);
 }
 
-reference::Image image_of(const Grid& grid, std::span<const std::vector<float>> components) {
-  return reference::tabulate(grid.size, static_cast<int>(components.size()), [&](const Voxel& voxel, int component) {
-    return components[component].at(dense_index(grid.size, voxel));
+reference::Image image_of(const Image& image) {
+  return reference::tabulate(image.grid.size, image.channels, [&](const Voxel& voxel, int component) {
+    return image.plane(component)[dense_index(image.grid.size, voxel)];
   });
 }
 
 std::size_t count_folds(const Field& field) {
-  return reference::count_folds(image_of(field.grid, field.components), field.grid.index_to_world().linear);
+  return reference::count_folds(image_of(field), field.grid.index_to_world().linear);
 }
 
 /// Keeps the figure for --gtest_output.
@@ -99,7 +100,7 @@ TEST(KnownMotion, ComesBackWithTheClassicPreset) {
        {std::pair<std::string, PointMap>{"translation", translation}, {"rotation", rotation}, {"smooth", smooth}}) {
     Pair pair = pair_on(plain, plain, truth);
     for (Volume* volume : {&pair.fixed, &pair.moving}) {
-      for (float& value : volume->voxels) value = std::clamp(value, 0.2F, 0.8F);
+      for (float& value : volume->writable()) value = std::clamp(value, 0.2F, 0.8F);
     }
     expect_recovery(name, pair, truth, preset("classic"));
   }
@@ -132,7 +133,7 @@ TEST(KnownMotion, ComesBackInASingleSliceAndStaysInIt) {
     const Grid grid = centered_grid(size, spacing);
     const Pair pair = pair_on(grid, grid, ripple(amplitude, 60));
     expect_recovery(fmt::format("normal_{}", normal), pair, ripple(amplitude, 60));
-    EXPECT_EQ(run(pair).field.components[normal], std::vector<float>(grid.voxels()));
+    EXPECT_EQ(components_of(run(pair).field)[normal], std::vector<float>(grid.voxels()));
   }
 }
 
@@ -141,23 +142,23 @@ TEST(KnownMotion, ComesBackAroundMissingVoxels) {
   pair.moving.padding = -2000;
   for_each_voxel(plain.size, [&](const Voxel& voxel) {
     const std::size_t index = dense_index(plain.size, voxel);
-    if (norm(to_point(voxel) - Vec3(12, 14, 20)) < 5) pair.fixed.voxels[index] = NAN;
-    if (voxel[0] + voxel[1] < 10) pair.moving.voxels[index] = -2000;
-    if (index % 211 == 0) pair.moving.voxels[index] = INFINITY;
+    if (norm(to_point(voxel) - Vec3(12, 14, 20)) < 5) pair.fixed.writable()[index] = NAN;
+    if (voxel[0] + voxel[1] < 10) pair.moving.writable()[index] = -2000;
+    if (index % 211 == 0) pair.moving.writable()[index] = INFINITY;
   });
   expect_recovery("smooth", pair, smooth);
 }
 
 TEST(KnownMotion, ComesBackDespiteOtherBrightnessAndAFewExtremeVoxels) {
   Pair pair = pair_on(plain, plain, smooth);
-  for (float& value : pair.moving.voxels) value = 900 * value - 1000;
-  for (const int index : {5000, 20000, 41000}) pair.moving.voxels[index] = 1e30F;
+  for (float& value : pair.moving.writable()) value = 900 * value - 1000;
+  for (const int index : {5000, 20000, 41000}) pair.moving.writable()[index] = 1e30F;
   expect_recovery("smooth", pair, smooth);
 }
 
 TEST(KnownMotion, ComesBackThroughAnInvertedContrast) {
   Pair pair = pair_on(plain, plain, smooth);
-  for (float& value : pair.moving.voxels) value = -value;
+  for (float& value : pair.moving.writable()) value = -value;
   expect_recovery("smooth", pair, smooth, {.residual = Residual::AnyContrast});
 }
 
@@ -211,7 +212,8 @@ TEST(Registration, RepeatsBitForBitAndAgreesAcrossSchedules) {
     const FieldError error = field_error(result.field, usual);
     EXPECT_LT(recorded(configuration.name, error.greatest), is_half ? 0.1 : 1e-3);
     EXPECT_LT(error.mean, 0.005);
-    EXPECT_TRUE(register_pair(shared_device(configuration), pair, options).field.components == result.field.components);
+    EXPECT_TRUE(components_of(register_pair(shared_device(configuration), pair, options).field) ==
+                components_of(result.field));
   }
 }
 
@@ -227,9 +229,10 @@ TEST(Registration, ScalesWithTheSpacing) {
   for (const double scale : {0.01, 100.0}) {
     Pair pair = small_pair();
     pair.fixed.grid = pair.moving.grid = centered_grid(small.size, scale * small.spacing);
-    Field field{small, run(pair).field.components};
-    for (std::vector<float>& component : field.components) {
-      for (float& value : component) value /= static_cast<float>(scale);
+    Field field = run(pair).field;
+    field.grid = small;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (float& value : field.writable(axis)) value /= static_cast<float>(scale);
     }
     EXPECT_LT(recorded(fmt::format("times_{}", scale), field_error(field, usual).greatest), 1e-4) << scale;
   }
@@ -239,15 +242,15 @@ TEST(Registration, GivesTheWarpedImageAndTheJacobianOfItsField) {
   const Grid fixed = centered_grid(small.size, small.spacing, oblique * flipped);
   const Pair pair = pair_on(fixed, centered_grid({25, 27, 23}, {1, 1, 1}, flipped), smooth);
   const Registration result = run(pair, {}, {.warped = true, .jacobian = true, .fill = -5});
-  const reference::Image field = image_of(fixed, result.field.components);
+  const reference::Image field = image_of(result.field);
   const Affine to_moving = pair.moving.grid.world_to_index();
   const auto expect_volume = [&](const std::optional<Volume>& found, const reference::Image& expected) {
     ASSERT_TRUE(found && found->grid == fixed);
-    EXPECT_TRUE(
-        std::ranges::equal(found->voxels, expected.values, [](double a, double b) { return std::abs(a - b) < 1e-5; }));
+    EXPECT_TRUE(std::ranges::equal(voxels_of(*found), expected.values,
+                                   [](double a, double b) { return std::abs(a - b) < 1e-5; }));
   };
-  expect_volume(result.warped, reference::resample(image_of(pair.moving.grid, {&pair.moving.voxels, 1}),
-                                                   to_moving * fixed.index_to_world(), field, to_moving.linear, -5));
+  expect_volume(result.warped, reference::resample(image_of(pair.moving), to_moving * fixed.index_to_world(), field,
+                                                   to_moving.linear, -5));
   expect_volume(result.jacobian, reference::central_jacobian(field, fixed.index_to_world().linear));
 }
 
@@ -257,7 +260,7 @@ TEST(Registration, LogsAFallingEnergyWithoutChangingTheField) {
     SCOPED_TRACE(name);
     const Registration logged = run(pair, preset(name), {.energies = true});
     const Registration quiet = run(pair, preset(name));
-    EXPECT_TRUE(logged.field.components == quiet.field.components);
+    EXPECT_TRUE(components_of(logged.field) == components_of(quiet.field));
     EXPECT_TRUE(quiet.summary.energies.empty());
     ASSERT_FALSE(logged.summary.energies.empty());
     double at_start = 0;
@@ -294,7 +297,7 @@ TEST(Registration, RefusesAVolumeWithoutValuesAndVolumesThatLieApart) {
   pair.moving.grid.origin[2] += 500;
   EXPECT_PRED2(mentions, message_of<NoOverlap>([&] { run(pair); }), "do not overlap");
   pair = small_pair();
-  pair.moving.voxels.assign(small.voxels(), NAN);
+  std::ranges::fill(pair.moving.writable(), NAN);
   EXPECT_EQ(message_of<UnusableVolume>([&] { run(pair); }), "no voxel has a finite value");
 }
 

@@ -10,6 +10,7 @@
 #include "solver/registration.h"
 #include "support/configurations.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow::scenes {
 
@@ -32,9 +33,9 @@ inline Registration solve(const Pair& pair, Options options = {}, const Wanted& 
 template <typename Formula>
 Volume painted(const Grid& grid, Formula formula) {
   const Affine to_world = grid.index_to_world();
-  Volume volume{grid, {}};
+  Volume volume(grid);
   for_each_voxel(grid.size, [&](const Voxel& voxel) {
-    volume.voxels.push_back(static_cast<float>(formula(to_world(to_point(voxel)))));
+    volume.writable()[dense_index(volume.grid.size, voxel)] = static_cast<float>(formula(to_world(to_point(voxel))));
   });
   return volume;
 }
@@ -43,7 +44,7 @@ Volume painted(const Grid& grid, Formula formula) {
 inline PointMap map_of(const Field& field) {
   reference::Image image(field.grid.size, 0);
   image.components = 3;
-  for (const std::vector<float>& component : field.components)
+  for (const std::span<const float> component : field.components())
     image.values.insert(image.values.end(), component.begin(), component.end());
   return [image, to_index = field.grid.world_to_index()](const Vec3& point) {
     Vec3 moved = point;

@@ -15,7 +15,7 @@ constexpr int wave_count = 32;
 
 Vec3 vector_at(const Field& field, const Voxel& voxel) {
   const std::size_t index = dense_index(field.grid.size, voxel);
-  return {field.components[0].at(index), field.components[1].at(index), field.components[2].at(index)};
+  return field.at(index);
 }
 
 bool is_in_margin(const Size3& size, const Voxel& voxel, int margin) {
@@ -55,9 +55,10 @@ double Texture::operator()(const Vec3& point) const {
 
 Volume Texture::sample(const Grid& grid, const PointMap& map) const {
   const Affine to_world = grid.index_to_world();
-  Volume volume{grid, {}};
+  Volume volume(grid);
   for_each_voxel(grid.size, [&](const Voxel& voxel) {
-    volume.voxels.push_back(static_cast<float>((*this)(map(to_world(to_point(voxel))))));
+    volume.writable()[dense_index(volume.grid.size, voxel)] =
+        static_cast<float>((*this)(map(to_world(to_point(voxel)))));
   });
   return volume;
 }
@@ -79,11 +80,12 @@ PointMap ripple(const Vec3& amplitude, double wavelength) {
 
 Field field_of(const Grid& grid, const PointMap& map) {
   const Affine to_world = grid.index_to_world();
-  Field field{grid, {}};
+  Field field(grid);
   for_each_voxel(grid.size, [&](const Voxel& voxel) {
     const Vec3 point = to_world(to_point(voxel));
     const Vec3 displacement = map(point) - point;
-    for (int axis = 0; axis < 3; ++axis) field.components[axis].push_back(static_cast<float>(displacement[axis]));
+    for (int axis = 0; axis < 3; ++axis)
+      field.writable(axis)[dense_index(grid.size, voxel)] = static_cast<float>(displacement[axis]);
   });
   return field;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/geometry/grid.h"
+#include "core/image/volume.h"
 
 namespace voxflow {
 
@@ -21,5 +21,22 @@ inline std::size_t dense_index(const Size3& size, const Voxel& voxel) {
 }
 
 inline Vec3 to_point(const Voxel& voxel) { return Vec3(voxel[0], voxel[1], voxel[2]); }
+
+/// A copy that can be compared and printed.
+inline std::vector<float> voxels_of(const Image& image, int frame = 0, int channel = 0) {
+  const Volume volume(image, frame, channel);
+  return {volume.voxels().begin(), volume.voxels().end()};
+}
+
+inline std::array<std::vector<float>, 3> components_of(const Field& field) {
+  return {voxels_of(field, 0, 0), voxels_of(field, 0, 1), voxels_of(field, 0, 2)};
+}
+
+inline Field field_from(const Grid& grid, const std::array<std::vector<float>, 3>& components) {
+  Field field(grid);
+  for (int axis = 0; axis < 3; ++axis)
+    std::ranges::copy(Volume(grid, components[axis]).voxels(), field.writable(axis).begin());
+  return field;
+}
 
 }  // namespace voxflow

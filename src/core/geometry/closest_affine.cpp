@@ -16,7 +16,7 @@ Affine closest_affine(const Field& field) {
     for (int y = 0; y < size[1]; y += step[1]) {
       for (int x = 0; x < size[0]; x += step[0], ++count) {
         const std::size_t voxel = (static_cast<std::size_t>(z) * size[1] + y) * size[0] + x;
-        const Vec3 u(field.components[0][voxel], field.components[1][voxel], field.components[2][voxel]);
+        const Vec3 u = field.at(voxel);
         const Vec3 from_middle = Vec3(x, y, z) - middle;
         sum = sum + u;
         for (int axis = 0; axis < 3; ++axis) {

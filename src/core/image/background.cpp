@@ -64,17 +64,11 @@ double background_of_pixels(const Pixels& pixels, const Size3& size, std::option
 
 }  // namespace
 
-float background_of(const Volume& volume) {
-  return static_cast<float>(background_of_pixels(pixels_of(volume.voxels), volume.grid.size, volume.padding));
-}
+float background_of(const Volume& volume) { return static_cast<float>(background_of(volume, 0)); }
 
 double background_of(const Image& image, int frame, int channel) {
   if (!image.holds_intensities()) return 0;
   return background_of_pixels(image.volume(frame, channel), image.grid.size, image.padding);
-}
-
-std::size_t padded_voxels(const Volume& volume) {
-  return volume.padding ? std::ranges::count(volume.voxels, *volume.padding) : 0;
 }
 
 std::size_t padded_voxels(const Image& image) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/image/image.h"
+#include "core/image/volume.h"
 
 namespace voxflow {
 
@@ -13,7 +13,6 @@ float background_of(const Volume& volume);
 double background_of(const Image& image, int frame = 0, int channel = 0);
 
 /// How many values are a scanner's padding.
-std::size_t padded_voxels(const Volume& volume);
 std::size_t padded_voxels(const Image& image);
 
 /// What to tell the user of so many voxels of padding.

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "os/large_pages.h"
+
 namespace voxflow {
 
 int stored_channel(TensorRows rows, int channel) {
@@ -25,22 +27,35 @@ Pixels ImageLayout::volume_in(std::byte* data, int frame, int channel) const {
   return {all.address(frame * grid.voxels() * channels + channel), type, static_cast<std::size_t>(channels)};
 }
 
+std::span<float> Image::writable(int index) {
+  if (data && data.use_count() != 1) data = cropped(*this, whole(grid.size)).data;
+  return {const_cast<float*>(plane(index).data()), plane(index).size()};
+}
+
 Image allocate_image(const ImageLayout& layout) {
-  // Unlike a vector's, these pages cost nothing until they are written.
   void* const memory = std::calloc(layout.values(), pixel_bytes(layout.type));
   if (memory == nullptr) throw std::bad_alloc();
+  prefer_large_pages(memory, layout.values() * pixel_bytes(layout.type));
   return {layout, {static_cast<std::byte*>(memory), std::free}};
 }
 
-Image as_image(Volume volume) {
-  const auto owner = std::make_shared<std::vector<float>>(std::move(volume.voxels));
-  return {{volume.grid}, {owner, pixels_of(*owner).data}, volume.padding};
+Image float_image(const Grid& grid, int channels) {
+  return allocate_image({.grid = grid, .channels = channels, .interleaved = false});
 }
 
-Volume volume_of(const Image& image, int frame, int channel) {
-  Volume volume{image.grid, std::vector<float>(image.grid.voxels()), image.padding};
-  convert_to_floats(image.volume(frame, channel), 1, 0, volume.voxels);
-  return volume;
+Image borrowed_image(const ImageLayout& layout, const void* values) {
+  return {layout, {std::shared_ptr<void>(), static_cast<std::byte*>(const_cast<void*>(values))}};
+}
+
+Image cropped(const Image& image, const Box& box) {
+  Image part = image;
+  part.grid = cropped(image.grid, box);
+  part.data = allocate_image(part).data;
+  for (int frame = 0; frame < image.frames; ++frame) {
+    for (int channel = 0; channel < image.channels; ++channel)
+      copy_box({image.volume(frame, channel), image.grid.size, box}, {part.volume(frame, channel), box.size});
+  }
+  return part;
 }
 
 }  // namespace voxflow

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <vector>
 
-#include "core/image/pixels.h"
+#include "core/geometry/box.h"
 #include "core/image/quantity.h"
-#include "core/image/volume.h"
-
 namespace voxflow {
 
 /// Whether six channels are a symmetric tensor, and which triangle's rows are stored.
@@ -35,23 +35,37 @@ struct ImageLayout {
   Pixels volume_in(std::byte* data, int frame, int channel) const;
 };
 
-/// Voxels in their own type. Copies share them.
+/// The one owner of voxels on the host. Copies share them, and so cost nothing.
 struct Image : ImageLayout {
   std::shared_ptr<std::byte> data{};
-  std::optional<float> padding{};  ///< As in a Volume.
+  /// What a scanner wrote where it measured nothing. Such voxels are missing, as NaN and Inf are.
+  std::optional<float> padding{};
+
+  // Every copy sees what is written through these two views, so they are for reading, and for filling a new image.
 
   /// All values, in the order of storage.
   Pixels pixels() const { return {data.get(), type}; }
   Pixels volume(int frame = 0, int channel = 0) const { return volume_in(data.get(), frame, channel); }
+
+  /// Of an image of floats that are not interleaved. Empty if there is no data.
+  std::span<const float> plane(int index = 0) const {
+    const std::size_t count = data ? grid.voxels() : 0;
+    return {reinterpret_cast<const float*>(data.get()) + index * count, count};
+  }
+  /// Likewise. Voxels that are shared or borrowed are copied first, so that no other image changes.
+  std::span<float> writable(int index = 0);
 };
 
-/// All zero.
+/// All zero. The memory costs nothing until it is written.
 Image allocate_image(const ImageLayout& layout);
 
-/// Takes over the volume's voxels.
-Image as_image(Volume volume);
+/// Likewise, with a plane of floats for each channel.
+Image float_image(const Grid& grid, int channels);
 
-/// One scalar volume as floats.
-Volume volume_of(const Image& image, int frame = 0, int channel = 0);
+/// Reads the caller's values where they are, so they must outlive it and its copies.
+Image borrowed_image(const ImageLayout& layout, const void* values);
+
+/// A copy of the voxels in the box.
+Image cropped(const Image& image, const Box& box);
 
 }  // namespace voxflow

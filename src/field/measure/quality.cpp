@@ -22,9 +22,7 @@ bool lies_between(const Vec3& point, const Vec3& low, const Vec3& high) {
                              [&](int axis) { return point[axis] >= low[axis] && point[axis] <= high[axis]; });
 }
 
-Vec3 stored_vector(const Field& field, std::size_t voxel) {
-  return {field.components[0][voxel], field.components[1][voxel], field.components[2][voxel]};
-}
+Vec3 stored_vector(const Field& field, std::size_t voxel) { return field.at(voxel); }
 
 }  // namespace
 
@@ -53,12 +51,12 @@ Plausibility measure_plausibility(Device& device, const Field& field, const Voxe
   const Volume central = jacobian_of(device, field);
   Plausibility found;
   for (std::size_t voxel = 0; voxel < selection.size(); ++voxel) {
-    const std::size_t folds = least.voxels[voxel] <= 0 ? 1 : 0;
+    const std::size_t folds = least.voxels()[voxel] <= 0 ? 1 : 0;
     found.folded_anywhere += folds;
     if (!selection[voxel]) continue;
     found.folded += folds;
-    found.jacobian.add(central.voxels[voxel]);
-    found.log_jacobian.add(std::log(std::max<double>(central.voxels[voxel], least_counted)));
+    found.jacobian.add(central.voxels()[voxel]);
+    found.log_jacobian.add(std::log(std::max<double>(central.voxels()[voxel], least_counted)));
   }
   return found;
 }

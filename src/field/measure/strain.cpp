@@ -1,7 +1,5 @@
 #include "field/measure/strain.h"
 
-#include <algorithm>
-
 #include "ops/basic/transfer.h"
 
 namespace voxflow {
@@ -29,20 +27,20 @@ std::array<Planes, 3> windowed_gradient(Device& device, const Field& field, cons
 
 Strain strain_of(Device& device, const Field& field, const StrainOptions& options) {
   constexpr int most_planes = 25;
-  Components parts = options.in_blocks(device, field, most_planes, [&](const Field& block) {
+  const Image parts = options.in_blocks(device, field, most_planes, [&](const Field& block) {
     const Size3 size = canonical(block.grid).size;
     const Planes tensor = device.allocate(size, 6);
     const Planes invariants = device.allocate(size, 4);
     strain(device, windowed_gradient(device, block, options), onto_measured_axes(field.grid), options.tensor, tensor,
            invariants);
-    Components all = download(device, tensor, block.grid);
-    std::ranges::move(download(device, invariants, block.grid), std::back_inserter(all));
+    Image all = float_image(block.grid, 10);
+    download_into(device, tensor, all, 0);
+    download_into(device, invariants, all, 6);
     return all;
   });
-  Strain result{field.grid, {}, {}, std::move(parts.back())};
-  std::move(parts.begin(), parts.begin() + 6, result.tensor.begin());
-  std::move(parts.begin() + 6, parts.begin() + 9, result.principal.begin());
-  return result;
+  return {{{.grid = field.grid, .channels = 6, .interleaved = false, .tensor_rows = TensorRows::upper}, parts.data},
+          {{.grid = field.grid, .frames = 3}, Volume(parts, 0, 6).data},
+          Volume(parts, 0, 9)};
 }
 
 }  // namespace voxflow

@@ -10,10 +10,9 @@ struct StrainOptions : DerivativeOptions {
 };
 
 struct Strain {
-  Grid grid;
-  std::array<std::vector<float>, 6> tensor;     ///< xx, xy, xz, yy, yz and zz, along L, P and S.
-  std::array<std::vector<float>, 3> principal;  ///< The greatest first.
-  std::vector<float> magnitude;                 ///< The Frobenius norm.
+  Image tensor;      ///< Along L, P and S.
+  Image principal;   ///< The greatest first. In frames, as three channels would be taken for a field.
+  Volume magnitude;  ///< The Frobenius norm.
 };
 
 /// From the mean of ∇u over the window. A single slice has strain only within its plane.

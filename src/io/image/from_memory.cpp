@@ -1,7 +1,5 @@
 #include "io/image/from_memory.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -11,16 +9,6 @@
 #include "io/image/placement.h"
 
 namespace voxflow {
-namespace {
-
-void require_one_for_each_voxel(const std::vector<float>& values, const Grid& grid, const std::string& name) {
-  // As a double, the product of any three sizes does not wrap around.
-  if (static_cast<double>(values.size()) == 1.0 * grid.size[0] * grid.size[1] * grid.size[2]) return;
-  throw DataError(name, fmt::format("it has {} values for {} voxels", values.size(), fmt::join(grid.size, "x")));
-}
-
-}  // namespace
-
 Grid grid_from(const Size3& size, const std::array<double, 3>& spacing, const std::array<double, 3>& origin,
                const std::array<double, 9>& direction) {
   Grid grid{size};
@@ -39,15 +27,14 @@ Grid checked_grid(const Grid& grid, const std::string& name) {
 
 Volume checked_volume(Volume volume, const std::string& name) {
   volume.grid = checked_grid(volume.grid, name);
-  require_one_for_each_voxel(volume.voxels, volume.grid, name);
-  if (!volume.padding) volume.padding = find_padding(volume.voxels, std::nullopt);
+  if (!volume.padding) volume.padding = find_padding(volume.voxels(), std::nullopt);
   return volume;
 }
 
 Volume checked_as_volume(const Image& image, const std::string& name) {
   if (const std::optional<std::string> fault = float_fault(image.volume(), image.grid.voxels()))
     throw DataError(name, *fault);
-  return checked_volume(volume_of(image), name);
+  return checked_volume(Volume(image), name);
 }
 
 Image with_padding(Image image) {
@@ -57,8 +44,7 @@ Image with_padding(Image image) {
 
 Field checked_field(Field field, const std::string& name) {
   field.grid = checked_grid(field.grid, name);
-  for (const std::vector<float>& component : field.components) {
-    require_one_for_each_voxel(component, field.grid, name);
+  for (const std::span<const float> component : field.components()) {
     if (!std::ranges::all_of(component, [](float value) { return std::isfinite(value); }))
       throw DataError(name, "it has displacements that are not finite");
   }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/image/image.h"
+#include "core/image/volume.h"
 
 namespace voxflow {
 

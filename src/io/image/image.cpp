@@ -42,7 +42,7 @@ Quantity written_quantity(const ImageLayout& layout) {
 }
 
 void require_finite(const Field& field) {
-  for (const std::vector<float>& component : field.components) {
+  for (const std::span<const float> component : field.components()) {
     if (!std::ranges::all_of(component, [](float value) { return std::isfinite(value); })) {
       throw FileFault("holds displacements that are NaN or infinite");
     }

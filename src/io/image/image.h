@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/image/image.h"
+#include "core/image/volume.h"
 #include "io/transform/conventions.h"
 #include "os/bytes.h"
 #include "os/descriptor.h"

@@ -78,7 +78,7 @@ Image scaled(const Image& stored, const ImageHeader& header) {
   return image;
 }
 
-void note_padding(const auto& image, const Warn& note) {
+void note_padding(const Image& image, const Warn& note) {
   if (image.padding) note(padding_note(padded_voxels(image), *image.padding));
 }
 

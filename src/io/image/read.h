@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/error.h"
-#include "core/image/image.h"
+#include "core/image/volume.h"
 
 namespace voxflow {
 

@@ -46,31 +46,15 @@ void write_voxels(Outputs& outputs, const fs::path& path, WrittenImage image) {
   });
 }
 
-void write_floats(Outputs& outputs, const fs::path& path, const Grid& grid,
-                  std::span<const std::vector<float>> channels, Quantity quantity, std::string_view remark) {
-  for (const std::vector<float>& channel : channels) {
-    if (channel.size() != grid.voxels()) throw std::logic_error(path.string() + ": the voxels do not fill the grid");
-  }
-  const ImageLayout layout{.grid = grid, .channels = static_cast<int>(channels.size()), .quantity = quantity};
-  write_voxels(outputs, path, {layout, [&](int, int channel) { return pixels_of(channels[channel]); }, {}, remark});
-}
-
 }  // namespace
 
 void check_image_name(const fs::path& path) {
   if (!is_null_device(path)) written_format(path);
 }
 
-void write_volume(Outputs& outputs, const fs::path& path, const Volume& volume) {
-  write_floats(outputs, path, volume.grid, {&volume.voxels, 1}, Quantity::unstated, {});
-}
-
-void write_field(Outputs& outputs, const fs::path& path, const Field& field) {
-  write_floats(outputs, path, field.grid, field.components, Quantity::vector_lps, {});
-}
-
 void write_aligned_field(Outputs& outputs, const fs::path& path, const Field& field, const Affine& alignment) {
-  write_floats(outputs, path, field.grid, field.components, Quantity::vector_lps, alignment_remark(field, alignment));
+  const auto volume = [&](int frame, int channel) { return field.volume(frame, channel); };
+  write_voxels(outputs, path, {field, volume, {}, alignment_remark(field, alignment)});
 }
 
 void write_image(Outputs& outputs, const fs::path& path, const Image& image, const NiftiIntent& intent) {

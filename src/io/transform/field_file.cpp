@@ -62,12 +62,9 @@ Field vectors_in_voxels(const ImageFile& image) {
   }
   if (!in_frames && header.frames > 1) throw FileFault("is a series of {} fields; one is needed", header.frames);
   const Bytes voxels = image.load();
-  Field field{header.grid, {}};
-  for (int axis = 0; axis < 3; ++axis) {
-    field.components[axis] = in_frames                ? channel_as_floats(header, voxels, 0, axis)
-                             : axis < header.channels ? channel_as_floats(header, voxels, axis)
-                                                      : std::vector<float>(field.grid.voxels());
-  }
+  Field field(header.grid);
+  for (int axis = 0; axis < (in_frames ? 3 : header.channels); ++axis)
+    channel_as_floats(header, voxels, in_frames ? axis : 0, in_frames ? 0 : axis, field.writable(axis));
   return field;
 }
 
@@ -114,22 +111,14 @@ Field read_image_field(const fs::path& path, std::optional<Convention> given, co
     require_fsl_geometry(header);
   }
   decode_vectors(field, traits, grids.moving);
-  if (header.channels == 2) std::ranges::fill(field.components[2], 0);
+  if (header.channels == 2) std::ranges::fill(field.writable(2), 0);
   return field;
-}
-
-Image image_of_vectors(const Field& field, const ImageLayout& layout) {
-  Image image = allocate_image(layout);
-  for (int axis = 0; axis < 3; ++axis) {
-    copy_pixels(pixels_of(field.components[axis]), layout.frames == 3 ? image.volume(axis) : image.volume(0, axis),
-                field.grid.voxels());
-  }
-  return image;
 }
 
 /// ITK's file, with the lines by which 3D Slicer tells a transform from an image.
 std::string slicer_nrrd_content(const Field& field) {
-  const Image image = image_of_vectors(field, {.grid = field.grid, .channels = 3});
+  const Image image = allocate_image({.grid = field.grid, .channels = 3});
+  for (int axis = 0; axis < 3; ++axis) copy_pixels(field.volume(0, axis), image.volume(0, axis), field.grid.voxels());
   const std::string usual = nrrd_header({image});
   const std::size_t fields_at = usual.find('\n');
   std::string content = fmt::format(
@@ -187,14 +176,14 @@ void check_field_name(const fs::path& path, Convention convention) {
 void write_field_as(Outputs& outputs, const fs::path& path, Field field, Convention convention,
                     const std::optional<Grid>& moving) {
   check_field_name(path, convention);
-  if (convention == Convention::itk) return write_field(outputs, path, field);
+  if (convention == Convention::itk) return write_image(outputs, path, field);
   if (extension_of(path) == ".nrrd") return write_text(outputs, path, slicer_nrrd_content(field));
   const ConventionTraits& traits = traits_of(convention);
   encode_vectors(field, traits, moving);
   if (extension_of(path) == ".npy") return write_text(outputs, path, npy_content(array_of(field, convention)));
   ImageLayout layout{.grid = field.grid, .interleaved = false};
   (traits.counts_voxels() ? layout.frames : layout.channels) = 3;
-  write_image(outputs, path, image_of_vectors(field, layout), intent_of(convention));
+  write_image(outputs, path, {layout, field.data}, intent_of(convention));
 }
 
 }  // namespace voxflow

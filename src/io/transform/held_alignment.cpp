@@ -29,7 +29,7 @@ std::vector<FieldCorner> corners_of(const Field& field) {
       for (const int x : {0, size[0] - 1}) {
         const std::size_t voxel = (static_cast<std::size_t>(z) * size[1] + y) * size[0] + x;
         const Vec3 point = field.grid.index_to_world()(Vec3(x, y, z));
-        const auto& [u, v, w] = field.components;
+        const auto& [u, v, w] = field.components();
         corners.push_back({point, point + Vec3(u[voxel], v[voxel], w[voxel])});
       }
     }

@@ -152,16 +152,16 @@ Field single_to_field(const ItkTransform& transform, int rank) {
     spacing[axis] = transform.fixed[2 * rank + axis];
     direction[axis] = vector_at(transform.fixed, (3 + axis) * rank, rank);
   }
-  Field field{place_grid(size, {direction * Mat3::diagonal(spacing), vector_at(transform.fixed, rank, rank)}), {}};
-  const std::size_t voxels = field.grid.voxels();
+  const Grid grid = place_grid(size, {direction * Mat3::diagonal(spacing), vector_at(transform.fixed, rank, rank)});
+  const std::size_t voxels = grid.voxels();
   if (transform.parameters.size() != rank * voxels) {
     throw FileFault("its displacement field has {} parameters, not {}", transform.parameters.size(), rank * voxels);
   }
-  for (std::vector<float>& component : field.components) component.resize(voxels);
-  for (std::size_t voxel = 0; voxel < voxels; ++voxel) {
-    for (int axis = 0; axis < rank; ++axis) {
-      field.components[axis][voxel] = static_cast<float>(transform.parameters[voxel * rank + axis]);
-    }
+  Field field(grid);
+  for (int axis = 0; axis < rank; ++axis) {
+    const std::span<float> component = field.writable(axis);
+    for (std::size_t voxel = 0; voxel < voxels; ++voxel)
+      component[voxel] = static_cast<float>(transform.parameters[voxel * rank + axis]);
   }
   require_finite(field);
   return field;

@@ -52,7 +52,8 @@ bool may_replace_field(const std::filesystem::path& file, const std::filesystem:
     if (text.find(field_checksum_comment(file)) != std::string::npos) return true;
     if (text.find(file.filename().string()) == std::string::npos) return false;
     const Field earlier = read_field(file, [](const std::string&) {});
-    return grid_difference(earlier.grid, field.grid).empty() && earlier.components == field.components;
+    return grid_difference(earlier.grid, field.grid).empty() &&
+           std::ranges::equal(earlier.components(), field.components(), std::ranges::equal);
   } catch (const std::runtime_error&) {
     return false;
   }
@@ -88,7 +89,7 @@ void write_transformix(Outputs& outputs, const std::filesystem::path& parameters
   }
   const Grid& grid = field.grid;
   const auto spaced = [](const Vec3& vector) { return fmt::to_string(fmt::join(vector.values, " ")); };
-  write_field(outputs, field_name, field);
+  write_image(outputs, field_name, field);
   const std::filesystem::path staged = outputs.staged_file(field_name);
   write_text(outputs, parameters,
              fmt::format(transformix_template, field_name.string(), fmt::join(grid.size, " "), spaced(grid.spacing),

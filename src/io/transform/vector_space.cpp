@@ -10,7 +10,7 @@ namespace {
 void remap_vectors(Field& field, const Mat3& linear, const Affine& at_index) {
   if (linear == Mat3{} && at_index == Affine{0 * Mat3{}, {}}) return;
   const Size3& size = field.grid.size;
-  auto& components = field.components;
+  const std::array components{field.writable(0), field.writable(1), field.writable(2)};
   parallel_for(size[2], [&](std::size_t z) {
     std::size_t at = z * size[0] * size[1];
     for (int y = 0; y < size[1]; ++y) {

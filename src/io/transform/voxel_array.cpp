@@ -97,11 +97,9 @@ Field vectors_of(const NumberArray& array, Convention convention, const Grid& gr
     throw FileFault("has the shape ({}), but {} on the fixed image needs ({})", fmt::join(found, ", "),
                     traits_of(convention).name, fmt::join(shape, ", "));
   }
-  Field vectors{grid, {}};
-  for (std::vector<float>& component : vectors.components) component.resize(grid.voxels());
+  Field vectors(grid);
   order.for_each_row(reshaped_array(array, shape), grid.size, [&](const Pixels& row, int axis, std::size_t first) {
-    convert_to_floats(row, array.slope, array.intercept,
-                      std::span(vectors.components[axis]).subspan(first, grid.size[0]));
+    convert_to_floats(row, array.slope, array.intercept, vectors.writable(axis).subspan(first, grid.size[0]));
   });
   return vectors;
 }
@@ -112,7 +110,7 @@ NumberArray array_of(const Field& vectors, Convention convention) {
   const std::vector<std::size_t> shape = order.shape(grid.size, 3);
   NumberArray array{shape, dense_strides(shape, false), PixelType::float32, Bytes(3 * grid.voxels() * sizeof(float))};
   order.for_each_row(array, grid.size, [&](const Pixels& row, int axis, std::size_t first) {
-    copy_pixels(pixels_of(vectors.components[axis]).from(first), row, grid.size[0]);
+    copy_pixels(vectors.volume(0, axis).from(first), row, grid.size[0]);
   });
   return array;
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/image/image.h"
+#include "core/image/volume.h"
 #include "io/image/image.h"
 #include "io/transform/conventions.h"
 

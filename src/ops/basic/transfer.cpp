@@ -21,16 +21,6 @@ Dense dense_order(const Grid& grid) {
   return {offset(to_stored.offset), {offset(steps.column(0)), offset(steps.column(1)), offset(steps.column(2))}};
 }
 
-Planes upload_components(Device& device, const Grid& grid, std::span<const std::vector<float>> components) {
-  Planes planes = device.allocate(canonical(grid).size, static_cast<int>(components.size()));
-  const Buffer dense = device.allocate(grid.voxels() * sizeof(float));
-  for (int component = 0; component < planes.components; ++component) {
-    device.write(dense, std::as_bytes(std::span(components[component])));
-    unpack(device, dense, grid, planes, component);
-  }
-  return planes;
-}
-
 /// Boxes pass through a small buffer, a few slices at a time, as fresh memory for a whole one costs more than the copy.
 Size3 staging_size(const Size3& size) {
   constexpr std::size_t staged_voxels = 1 << 21;
@@ -56,10 +46,10 @@ void pack(Device& device, const Planes& source, const Grid& grid, const Buffer& 
                 {source.layout, dense_order(grid), source.components, InOut{source}, dense});
 }
 
-std::vector<float> read_dense(Device& device, const Buffer& dense, const Grid& grid, int component) {
-  std::vector<float> voxels = zeros_on_large_pages(grid.voxels());
-  device.read(dense, std::as_writable_bytes(std::span(voxels)), component * voxels.size() * sizeof(float));
-  return voxels;
+Image read_dense(Device& device, const Buffer& dense, const Grid& grid, int components) {
+  Image image = float_image(grid, components);
+  device.read(dense, {image.data.get(), image.values() * sizeof(float)});
+  return image;
 }
 
 void write_box(Device& device, const BoxView& source, const Buffer& dense) {
@@ -87,19 +77,27 @@ void read_box(Device& device, const Buffer& dense, const Size3& size, int compon
   }
 }
 
-Planes upload(Device& device, const Volume& volume) {
-  return upload_components(device, volume.grid, {&volume.voxels, 1});
+Planes upload(Device& device, const Image& image) {
+  Planes planes = device.allocate(canonical(image.grid).size, image.channels);
+  const Buffer dense = device.allocate(image.grid.voxels() * sizeof(float));
+  for (int component = 0; component < planes.components; ++component) {
+    device.write(dense, std::as_bytes(image.plane(component)));
+    unpack(device, dense, image.grid, planes, component);
+  }
+  return planes;
 }
 
-Planes upload(Device& device, const Field& field) { return upload_components(device, field.grid, field.components); }
+Image download(Device& device, const Planes& source, const Grid& grid) {
+  Image image = float_image(grid, source.components);
+  download_into(device, source, image, 0);
+  return image;
+}
 
-std::vector<std::vector<float>> download(Device& device, const Planes& source, const Grid& grid) {
-  const Buffer dense = device.allocate(grid.voxels() * source.components * sizeof(float));
-  pack(device, source, grid, dense);
-  std::vector<std::vector<float>> components(source.components);
-  for (int component = 0; component < source.components; ++component)
-    components[component] = read_dense(device, dense, grid, component);
-  return components;
+void download_into(Device& device, const Planes& source, const Image& target, int first) {
+  const std::size_t bytes = target.grid.voxels() * source.components * sizeof(float);
+  const Buffer dense = device.allocate(bytes);
+  pack(device, source, target.grid, dense);
+  device.read(dense, {target.volume(0, first).data, bytes});
 }
 
 }  // namespace voxflow

@@ -17,8 +17,8 @@ void unpack(Device& device, const Buffer& dense, const Grid& grid, const Planes&
 /// Reorders all components into `dense`, one after the other.
 void pack(Device& device, const Planes& source, const Grid& grid, const Buffer& dense);
 
-/// One component of what pack() wrote.
-std::vector<float> read_dense(Device& device, const Buffer& dense, const Grid& grid, int component = 0);
+/// The first components of what pack() wrote, as planes.
+Image read_dense(Device& device, const Buffer& dense, const Grid& grid, int components = 1);
 
 /// Writes part of a host volume to `dense`, as floats.
 void write_box(Device& device, const BoxView& source, const Buffer& dense);
@@ -27,9 +27,10 @@ void write_box(Device& device, const BoxView& source, const Buffer& dense);
 void read_box(Device& device, const Buffer& dense, const Size3& size, int component, const Box& box,
               const BoxView& target);
 
-// These three allocate what they need.
-Planes upload(Device& device, const Volume& volume);
-Planes upload(Device& device, const Field& field);
-std::vector<std::vector<float>> download(Device& device, const Planes& source, const Grid& grid);
+// These allocate what they need. The image has a plane of floats for each component.
+Planes upload(Device& device, const Image& image);
+Image download(Device& device, const Planes& source, const Grid& grid);
+/// Into the planes of a new image, from `first` on.
+void download_into(Device& device, const Planes& source, const Image& target, int first);
 
 }  // namespace voxflow

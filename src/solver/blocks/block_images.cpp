@@ -17,12 +17,7 @@ struct BlockSource {
   const Volume* mask;
   Grid grid;
 
-  Volume mask_around(const Grid& block) const {
-    const Box box = box_covering(mask->grid, block, 1);
-    Volume part{cropped(mask->grid, box), zeros_on_large_pages(box.voxels())};
-    copy_box({pixels_of(mask->voxels), mask->grid.size, box}, {pixels_of(part.voxels), box.size});
-    return part;
-  }
+  Volume mask_around(const Grid& block) const { return Volume(cropped(*mask, box_covering(mask->grid, block, 1))); }
 
   bool is_on_grid() const { return canonical(volume.grid) == grid; }
 
@@ -40,8 +35,8 @@ struct BlockSource {
     const Grid block = cropped(grid, box);
     const Box stored = box_covering(volume.grid, block, is_on_grid() ? 0 : 1);
     const Buffer dense = device.allocate(stored.voxels() * sizeof(float));
-    write_box(device, {pixels_of(volume.voxels), volume.grid.size, stored}, dense);
-    const Volume part{cropped(volume.grid, stored), {}, volume.padding};
+    write_box(device, {volume.volume(), volume.grid.size, stored}, dense);
+    const Volume part(Image{{cropped(volume.grid, stored)}, {}, volume.padding});
     const Volume mask_part = is_masked ? mask_around(block) : Volume{};
     Planes planes = device.allocate(box.size, 1);
     unpack_raw(device, dense, part, is_masked ? &mask_part : nullptr, is_on_grid() ? canonical(part.grid) : block,
@@ -158,11 +153,7 @@ HostPlanes rest_in_blocks(const BlockJob& job, const Field& field, const Affine&
   };
   HostPlanes rest(finest.fixed.size, 3);
   for (const Box& box : job.blocks(rest.size(), 7 * sizeof(float), needed)) {
-    Field part = zero_field(cropped(field.grid, covering(box)));
-    for (int axis = 0; axis < 3; ++axis) {
-      copy_box({pixels_of(field.components[axis]), field.grid.size, covering(box)},
-               {pixels_of(part.components[axis]), part.grid.size});
-    }
+    const Field part(cropped(field, covering(box)));
     Level block = finest;
     block.fixed = cropped(finest.fixed, box);
     rest.store(job.device, rest_of(job.device, part, alignment, block), box, box);

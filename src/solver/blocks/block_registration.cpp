@@ -20,8 +20,8 @@ constexpr double block_halo = 24;
 
 std::optional<Volume> mask_of(const HostImage& host, const Grid& grid) {
   if (!host.mask) return std::nullopt;
-  Volume mask{grid, host.mask[0]};
-  for (float& trust : mask.voxels) trust = trust < 0.5F ? 0 : 1;
+  Volume mask = host.mask.volume_on(grid);
+  for (float& trust : mask.writable()) trust = trust < 0.5F ? 0 : 1;
   return mask;
 }
 
@@ -48,10 +48,8 @@ Affine align_reduced(const BlockJob& job, const HostChannel& full, const std::ve
     throw DeviceError("too little device memory for the alignment, even on the coarsest level");
   const HostChannel reduced = reduce_in_blocks(job, full, *found);
   summary.peak_device_bytes = job.device.take_peak_bytes();
-  const Pair pair{{found->fixed, reduced.fixed.image[0]},
-                  {found->moving, reduced.moving.image[0]},
-                  mask_of(reduced.fixed, found->fixed),
-                  mask_of(reduced.moving, found->moving)};
+  const Pair pair{reduced.fixed.image.volume_on(found->fixed), reduced.moving.image.volume_on(found->moving),
+                  mask_of(reduced.fixed, found->fixed), mask_of(reduced.moving, found->moving)};
   const Summary aligned = register_pair(job.device, pair, options).summary;
   summary.peak_device_bytes = std::max(summary.peak_device_bytes, aligned.peak_device_bytes);
   return aligned.alignment;

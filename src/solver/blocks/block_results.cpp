@@ -58,7 +58,7 @@ void assess_in_blocks(const BlockJob& job, const Level& finest, const HostChanne
 
 Field export_in_blocks(const BlockJob& job, const Level& finest, const HostPlanes& field, const Grid& fixed,
                        const Affine& alignment) {
-  Field exported = zero_field(fixed);
+  Field exported(fixed);
   for (const Box& box : job.blocks(field.size(), 6 * sizeof(float), std::identity())) {
     const Grid block = cropped(finest.fixed, box);
     const Planes part = field.load(job.device, box, Format::Float);
@@ -69,7 +69,7 @@ Field export_in_blocks(const BlockJob& job, const Level& finest, const HostPlane
     pack(job.device, part, cropped(fixed, stored), dense);
     for (int axis = 0; axis < 3; ++axis) {
       read_box(job.device, dense, stored.size, axis, whole(stored.size),
-               {pixels_of(exported.components[axis]), fixed.size, stored});
+               {exported.volume(0, axis), fixed.size, stored});
     }
   }
   return exported;
@@ -78,9 +78,9 @@ Field export_in_blocks(const BlockJob& job, const Level& finest, const HostPlane
 void derive_results_in_blocks(Device& device, const Pair& pair, const Wanted& wanted, Registration& result) {
   Summary& summary = result.summary;
   summary.folded_voxels =
-      std::ranges::count_if(least_jacobian_of(device, result.field).voxels, [](float least) { return least <= 0; });
+      std::ranges::count_if(least_jacobian_of(device, result.field).voxels(), [](float least) { return least <= 0; });
   result.jacobian = jacobian_of(device, result.field);
-  const auto [least, greatest] = std::ranges::minmax(result.jacobian->voxels);
+  const auto [least, greatest] = std::ranges::minmax(result.jacobian->voxels());
   summary.least_jacobian = least;
   summary.greatest_jacobian = greatest;
   if (!wanted.jacobian) result.jacobian.reset();

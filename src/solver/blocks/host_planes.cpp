@@ -5,19 +5,16 @@
 
 namespace voxflow {
 
-HostPlanes::HostPlanes(const Size3& size, int components)
-    : size_(size), values_(std::make_shared<std::vector<std::vector<float>>>(components)) {
-  for (std::vector<float>& component : *values_) component = zeros_on_large_pages(voxel_count(size));
-}
+HostPlanes::HostPlanes(const Size3& size, int components) : values_(float_image({size}, components)) {}
 
 HostPlanes HostPlanes::crop(const Box& box) const {
   HostPlanes part(box.size, components());
-  for (int c = 0; c < components(); ++c) copy_box({pixels_of((*this)[c]), size_, box}, {pixels_of(part[c]), box.size});
+  for (int c = 0; c < components(); ++c) copy_box({pixels_of((*this)[c]), size(), box}, {pixels_of(part[c]), box.size});
   return part;
 }
 
 void HostPlanes::load(Device& device, const Box& box, const Buffer& dense, const Planes& target) const {
-  for (int c = 0; c < components(); ++c) upload_box(device, {pixels_of((*this)[c]), size_, box}, dense, target, c);
+  for (int c = 0; c < components(); ++c) upload_box(device, {pixels_of((*this)[c]), size(), box}, dense, target, c);
 }
 
 Planes HostPlanes::load(Device& device, const Box& box, Format format) const {
@@ -29,7 +26,7 @@ Planes HostPlanes::load(Device& device, const Box& box, Format format) const {
 void HostPlanes::store(Device& device, const Planes& source, const Box& covered, const Box& core, const Buffer& dense) {
   pack(device, source, {covered.size}, dense);
   for (int c = 0; c < components(); ++c)
-    read_box(device, dense, covered.size, c, relative_to(covered, core), {pixels_of((*this)[c]), size_, core});
+    read_box(device, dense, covered.size, c, relative_to(covered, core), {pixels_of((*this)[c]), size(), core});
 }
 
 void HostPlanes::store(Device& device, const Planes& source, const Box& covered, const Box& core) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/geometry/box.h"
+#include "core/image/volume.h"
 #include "device/device.h"
 
 namespace voxflow {
@@ -12,11 +12,12 @@ class HostPlanes {
   /// All zero.
   HostPlanes(const Size3& size, int components);
 
-  explicit operator bool() const { return values_ != nullptr; }
-  const Size3& size() const { return size_; }
-  int components() const { return static_cast<int>(values_->size()); }
-  const std::vector<float>& operator[](int component) const { return (*values_)[component]; }
+  explicit operator bool() const { return values_.data != nullptr; }
+  const Size3& size() const { return values_.grid.size; }
+  int components() const { return values_.channels; }
+  std::span<const float> operator[](int component) const { return values_.plane(component); }
 
+  Volume volume_on(const Grid& grid) const { return Volume(Image{{grid}, values_.data}); }
   HostPlanes crop(const Box& box) const;
 
   /// `dense` has room for one component of the box, as floats.
@@ -28,8 +29,7 @@ class HostPlanes {
   void store(Device& device, const Planes& source, const Box& covered, const Box& core);
 
  private:
-  Size3 size_{};
-  std::shared_ptr<std::vector<std::vector<float>>> values_;
+  Image values_;
 };
 
 }  // namespace voxflow

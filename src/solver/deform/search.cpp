@@ -62,12 +62,12 @@ Vec3 as_vector(const std::array<float, 3>& values) { return {values[0], values[1
 /// Frees the surroundings of a structure that leaps through them; if they held still, the field could only fold.
 void release_anchors_near_leaps(Device& device, const Level& level, const Planes& field,
                                 const std::vector<Seed>& movers, std::vector<Seed>& anchors) {
-  const std::vector<std::vector<float>> present = download(device, field, {.size = field.size()});
+  const Field present(download(device, field, {.size = field.size()}));
   const Mat3 to_units = Mat3::diagonal(level.spacing);
   std::erase_if(anchors, [&](const Seed& anchor) {
     std::size_t voxel = 0;
     for (const int axis : {2, 1, 0}) voxel = voxel * field.size()[axis] + static_cast<int>(anchor.position[axis]);
-    const Vec3 held(present[0][voxel], present[1][voxel], present[2][voxel]);
+    const Vec3 held = present.at(voxel);
     return std::ranges::any_of(movers, [&](const Seed& mover) {
       const double slip = norm(as_vector(mover.displacement) - held);
       return slip > longest_slip &&

@@ -83,7 +83,7 @@ std::size_t host_bytes_for(const JobShape& shape, const Wanted& wanted, bool in_
 }
 
 bool has_missing_voxels(const Volume& volume) {
-  return volume.padding || !std::ranges::all_of(volume.voxels, [](float value) { return std::isfinite(value); });
+  return volume.padding || !std::ranges::all_of(volume.voxels(), [](float value) { return std::isfinite(value); });
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ ImagePyramid::ImagePyramid(Device& device, const Workspace& workspace, Role role
       full_{workspace.view(role == Role::Fixed ? Workspace::FixedImage : Workspace::MovingImage, grid_.size, 1,
                            workspace.format())},
       level_{{workspace.buffer(role == Role::Fixed ? Workspace::FixedLevel : Workspace::MovingLevel)}} {
-  device.write(dense_, std::as_bytes(std::span(volume.voxels)));
+  device.write(dense_, std::as_bytes(volume.voxels()));
 }
 
 ImagePyramid::ImagePyramid(const ImagePyramid& first, int channel, const Volume& volume)
@@ -29,10 +29,10 @@ ImagePyramid::ImagePyramid(const ImagePyramid& first, int channel, const Volume&
       volume_(volume),
       mask_(first.mask_),
       grid_(first.grid_),
-      dense_(device_.allocate(volume.voxels.size() * sizeof(float))),
+      dense_(device_.allocate(volume.voxels().size() * sizeof(float))),
       full_{device_.allocate(grid_.size, 1, workspace_.format())} {
   if (first.level_.image) level_.image.buffer = device_.allocate(first.level_.image.buffer.bytes);
-  device_.write(dense_, std::as_bytes(std::span(volume.voxels)));
+  device_.write(dense_, std::as_bytes(volume.voxels()));
 }
 
 void ImagePyramid::prepare(const Options& options, const ImagePyramid& other) {

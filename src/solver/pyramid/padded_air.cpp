@@ -21,19 +21,19 @@ float nearest_value(const Volume& volume, const Vec3& index) {
     if (!(nearest >= 0 && nearest < volume.grid.size[axis])) return NAN;
     at = at * volume.grid.size[axis] + static_cast<std::size_t>(nearest);
   }
-  return volume.voxels[at] == volume.padding ? NAN : volume.voxels[at];
+  return volume.voxels()[at] == volume.padding ? NAN : volume.voxels()[at];
 }
 
 /// A sorted sample of what `other` measured where `volume` is padded.
 std::vector<float> seen_in_padding(const Volume& volume, const Volume& other) {
   const Affine to_other = other.grid.world_to_index() * volume.grid.index_to_world();
   const Size3& size = volume.grid.size;
-  const int step = 1 + static_cast<int>(std::cbrt(volume.voxels.size() / most_looks));
+  const int step = 1 + static_cast<int>(std::cbrt(volume.voxels().size() / most_looks));
   std::vector<float> seen;
   for (int z = 0; z < size[2]; z += step) {
     for (int y = 0; y < size[1]; y += step) {
       for (int x = 0; x < size[0]; x += step) {
-        if (volume.voxels[(static_cast<std::size_t>(z) * size[1] + y) * size[0] + x] != volume.padding) continue;
+        if (volume.voxels()[(static_cast<std::size_t>(z) * size[1] + y) * size[0] + x] != volume.padding) continue;
         if (const float value = nearest_value(other, to_other(Vec3(x, y, z))); std::isfinite(value))
           seen.push_back(value);
       }

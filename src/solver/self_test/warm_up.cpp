@@ -9,13 +9,13 @@ namespace {
 
 /// Flat at the borders of the self-test's volume, where clamping would otherwise bias the result.
 Volume bumps(const Size3& size, const Vec3& shift) {
-  Volume volume{{.size = size}, {}};
+  Volume volume(Grid{size});
+  auto voxel = volume.writable().begin();
   for (int z = 0; z < size[2]; ++z) {
     for (int y = 0; y < size[1]; ++y) {
       for (int x = 0; x < size[0]; ++x) {
         const Vec3 at = Vec3(x, y, z) - shift;
-        volume.voxels.push_back(
-            static_cast<float>(std::cos(0.7 * at[0]) + std::cos(0.725 * at[1]) + std::cos(0.94 * at[2])));
+        *voxel++ = static_cast<float>(std::cos(0.7 * at[0]) + std::cos(0.725 * at[1]) + std::cos(0.94 * at[2]));
       }
     }
   }
@@ -69,7 +69,7 @@ void self_test(Device& device, Precision precision) {
   device.take_profile();
   double error = 0;
   for (std::size_t voxel = 0; voxel < field.grid.voxels(); ++voxel) {
-    error += norm(Vec3(field.components[0][voxel], field.components[1][voxel], field.components[2][voxel]) - shift);
+    error += norm(field.at(voxel) - shift);
   }
   error /= static_cast<double>(field.grid.voxels());
   if (error > 0.1) {

@@ -7,7 +7,7 @@ namespace {
 
 /// A sum of products of waves along the axes, which is quick to make at any size.
 Volume waves(const Size3& size, double motion) {
-  Volume volume{{.size = size}, std::vector<float>(voxel_count(size))};
+  Volume volume(Grid{size});
   for (const double frequency : {0.07, 0.19, 0.43, 0.83}) {
     std::array<std::vector<float>, 3> along;
     for (int axis = 0; axis < 3; ++axis) {
@@ -16,7 +16,7 @@ Volume waves(const Size3& size, double motion) {
         along[axis].push_back(static_cast<float>(std::sin(frequency * (1 + 0.13 * axis) * position + 9 * frequency)));
       }
     }
-    auto voxel = volume.voxels.begin();
+    auto voxel = volume.writable().begin();
     for (const float z : along[2]) {
       for (const float y : along[1]) {
         for (const float x : along[0]) *voxel++ += x * y * z;

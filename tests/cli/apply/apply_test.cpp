@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "cli/apply/chain_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -12,8 +13,8 @@ TEST_F(Chains, ApplyGivesWhatRegisterWarps) {
   const Outcome outcome = voxflow({"apply", "field.nii", "moving.nii", "-o", "applied.nii"});
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_EQ(outcome.err, "");
-  EXPECT_THAT(volume_of(load("applied.nii")).voxels,
-              testing::Pointwise(testing::FloatNear(1e-5), volume_of(load("warped.nii")).voxels));
+  EXPECT_THAT(voxels_of(load("applied.nii")),
+              testing::Pointwise(testing::FloatNear(1e-5), voxels_of(load("warped.nii"))));
 }
 
 TEST_F(Chains, ApplyKeepsTypeFramesChannelsAndTimeStep) {
@@ -30,10 +31,10 @@ TEST_F(Chains, ApplyKeepsTypeFramesChannelsAndTimeStep) {
     ASSERT_EQ(std::tie(output.type, output.frames, output.channels, output.time_step),
               std::tie(layout.type, layout.frames, layout.channels, layout.time_step));
     for (int number = 0; number < layout.frames * layout.channels; ++number) {
-      const Volume before = volume_of(input, number % layout.frames, number / layout.frames);
+      const Volume before = Volume(input, number % layout.frames, number / layout.frames);
       std::vector<float> expected(grid.voxels());
-      for (std::size_t at = 0; at < expected.size(); ++at) expected[at] = at % 20 < 18 ? before.voxels[at + 2] : 0;
-      EXPECT_EQ(volume_of(output, number % layout.frames, number / layout.frames).voxels, expected);
+      for (std::size_t at = 0; at < expected.size(); ++at) expected[at] = at % 20 < 18 ? before.voxels()[at + 2] : 0;
+      EXPECT_EQ(voxels_of(output, number % layout.frames, number / layout.frames), expected);
     }
   }
 }
@@ -45,17 +46,17 @@ TEST_F(Chains, ApplyTakesAnyReferenceAndSaysWhenItLeavesTheField) {
                                    "inner.mha", "--interpolation", "quintic"});
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_EQ(outcome.err, "");
-  EXPECT_THAT(
-      volume_of(load("out.mha")).voxels,
-      testing::Pointwise(testing::FloatNear(2e-3), Texture().sample(inner, turn * Affine{.offset = {2, 0, 0}}).voxels));
+  EXPECT_THAT(voxels_of(load("out.mha")),
+              testing::Pointwise(testing::FloatNear(2e-3),
+                                 voxels_of(Texture().sample(inner, turn * Affine{.offset = {2, 0, 0}}))));
   save("outer.mha", Texture().sample(centered_grid({9, 9, 9}, {4, 1, 1})));
   EXPECT_THAT(voxflow({"apply", "shift.nii", "moving.nii", "-o", "out.mha", "--reference", "outer.mha"}).err,
               HasSubstr("beyond the first field"));
 }
 
 TEST_F(Chains, ApplyWarnsOfDamageToLabels) {
-  Volume labels{grid, std::vector<float>(grid.voxels())};
-  std::fill(labels.voxels.begin() + 3000, labels.voxels.end(), 300.0F);
+  Volume labels(grid);
+  std::fill(labels.writable().begin() + 3000, labels.writable().end(), 300.0F);
   save("labels.nii", labels);
   const Words words{"apply", "shift.nii", "labels.nii", "-o", "out.nii"};
   EXPECT_THAT(voxflow(words).err, HasSubstr("labels.nii: looks like a label map"));
@@ -75,13 +76,13 @@ TEST_F(Chains, ApplyWarnsOfIdsThatAFloatWouldMerge) {
 
 TEST_F(Chains, ApplySaysWhatBecomesOfNaN) {
   Volume map = Texture().sample(grid);
-  map.voxels[3010] = NAN;
+  map.writable()[3010] = NAN;
   save("map.nii", map);
   const Words words{"apply", "shift.nii", "map.nii", "-o", "out.nii"};
   EXPECT_THAT(voxflow(words).err, HasSubstr("--fill nan"));
   EXPECT_EQ(voxflow(words + Words{"--interpolation", "nearest"}).err, "");
   EXPECT_EQ(voxflow(words + Words{"--fill", "nan"}).err, "");
-  EXPECT_TRUE(std::isnan(volume_of(load("out.nii")).voxels[3008]));
+  EXPECT_TRUE(std::isnan(voxels_of(load("out.nii"))[3008]));
 }
 
 TEST_F(Chains, ApplyWarnsOfVectorsThatLoseTheirConvention) {

@@ -19,7 +19,7 @@ class Chains : public CommandTest {
   }
 
   void put(const std::string& name, const Field& field) const {
-    publish(name, [&](Outputs& to) { write_field(to, folder / name, field); });
+    publish(name, [&](Outputs& to) { write_image(to, folder / name, field); });
   }
   void put(const std::string& name, const Affine& map) const {
     publish(name, [&](Outputs& to) { write_transform(to, folder / name, map); });

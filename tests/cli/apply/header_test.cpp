@@ -1,4 +1,5 @@
 #include "cli/apply/chain_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -79,7 +80,7 @@ TEST_F(Headers, ColoursAreNotScaled) {
     poke("rgb.nii", slope_at, std::array{2.0F, 10.0F});
     const Image read = load("rgb.nii");
     EXPECT_EQ(read.type, PixelType::uint8);
-    EXPECT_EQ(volume_of(read, 0, 2).voxels, volume_of(colours, 0, 2).voxels);
+    EXPECT_EQ(voxels_of(read, 0, 2), voxels_of(colours, 0, 2));
   }
 }
 
@@ -150,16 +151,16 @@ TEST_F(Headers, ANrrdsTimeMayComeFirstOrAfterItsChannels) {
   save_nrrd("dimension: 4\nsizes: 3 2 2 2\nkinds: time domain domain domain\nspacings: 2 1 1 1");
   const Image time_first = load("in.nrrd");
   ASSERT_EQ(std::tuple(time_first.frames, time_first.channels, time_first.time_step), std::tuple(3, 1, 2.0));
-  EXPECT_THAT(volume_of(time_first, 1).voxels, ElementsAre(1, 4, 7, 10, 13, 16, 19, 22));
+  EXPECT_THAT(voxels_of(time_first, 1), ElementsAre(1, 4, 7, 10, 13, 16, 19, 22));
   save_nrrd("dimension: 4\nsizes: 3 2 2 2\nkinds: list domain domain domain\naxis 0 index values:=0 2 4");
   EXPECT_EQ(load("in.nrrd").time_step, 2);
-  EXPECT_EQ(volume_of(load("in.nrrd"), 1).voxels, volume_of(time_first, 1).voxels);
+  EXPECT_EQ(voxels_of(load("in.nrrd"), 1), voxels_of(time_first, 1));
 
   save_nrrd("dimension: 5\nsizes: 2 2 1 2 3\nkinds: domain domain domain vector time\nspacings: 1 1 1 nan 2");
   const Image time_last = load("in.nrrd");
   ASSERT_EQ(std::tuple(time_last.frames, time_last.channels), std::tuple(3, 2));
-  EXPECT_THAT(volume_of(time_last, 1, 0).voxels, ElementsAre(8, 9, 10, 11));
-  EXPECT_THAT(volume_of(time_last, 0, 1).voxels, ElementsAre(4, 5, 6, 7));
+  EXPECT_THAT(voxels_of(time_last, 1, 0), ElementsAre(8, 9, 10, 11));
+  EXPECT_THAT(voxels_of(time_last, 0, 1), ElementsAre(4, 5, 6, 7));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "cli/apply/chain_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -185,7 +186,7 @@ TEST_F(Reorient, IntegersAreRoundedAfterTheTurnAndTheFillIsNotTurned) {
   expect_applied("in.nii", "out.nii", {71, -71, 0}, "eighth.mat");
   save("wide.nii", Texture().sample(centered_grid({9, 3, 3}, {20, 1, 1})));
   ASSERT_TRUE(runs("apply eighth.mat in.nii --reference wide.nii --fill 7 -o out.nii"));
-  for (int axis = 0; axis < 3; ++axis) EXPECT_EQ(volume_of(load("out.nii"), 0, axis).voxels[0], 7);
+  for (int axis = 0; axis < 3; ++axis) EXPECT_EQ(voxels_of(load("out.nii"), 0, axis)[0], 7);
 }
 
 TEST_F(Reorient, AverageBringsTensorsToTheSameAxes) {

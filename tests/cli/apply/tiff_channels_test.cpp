@@ -4,6 +4,7 @@
 #include <tiffio.h>
 
 #include "cli/apply/chain_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -83,7 +84,7 @@ TEST_F(TiffChannels, AreChannelsInTwoDimensions) {
       ASSERT_TRUE(runs(line + " -o out.nii"));
       const Image image = load("out.nii");
       ASSERT_EQ(image.channels, planes);
-      EXPECT_EQ(volume_of(image, 0, 2).voxels[0], 2 * side * side + 1);
+      EXPECT_EQ(voxels_of(image, 0, 2)[0], 2 * side * side + 1);
     }
   });
 }
@@ -94,7 +95,7 @@ TEST_F(TiffChannels, OfAVolumeMayBeTheSlicesOfASeries) {
     expect_refused("apply deep.nii in.tif");
     put("own.nii", field_of(Grid{.size = {side, side, slices}}, step));
     ASSERT_TRUE(runs("apply own.nii in.tif -o own_out.nii"));
-    EXPECT_EQ(volume_of(load("own_out.nii"), 0, 1).voxels[0], side * side + 1);
+    EXPECT_EQ(voxels_of(load("own_out.nii"), 0, 1)[0], side * side + 1);
   }
 }
 

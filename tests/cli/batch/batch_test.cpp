@@ -55,8 +55,8 @@ class Batch : public CommandTest {
 };
 
 TEST_F(Batch, GivesTheBitsOfRegister) {
-  Volume mask{centered_grid({10, 18, 16}), {}};
-  mask.voxels.assign(mask.grid.voxels(), 1);
+  Volume mask(centered_grid({10, 18, 16}));
+  std::ranges::fill(mask.writable(), 1);
   save("mask.nii", mask);
   save("study.csv",
        "\xEF\xBB\xBFMy sweep;;\r\nName;Fixed;Moving;Fixed mask;preset;lambda;warps\r\n"
@@ -106,7 +106,7 @@ TEST_F(Batch, RecordsBadRowsAndGoesOn) {
 
 TEST_F(Batch, NamesARowThatLikelyFailedEvenIfQuiet) {
   const Grid grid = centered_grid({20, 18, 16});
-  save("blank.nii", Volume{grid, std::vector<float>(grid.voxels())});
+  save("blank.nii", Volume(grid));
   save("study.csv", "name,fixed,moving\nfine,fixed.nii,moving.nii\nblank,fixed.nii,blank.nii\n");
   EXPECT_THAT(voxflow(batch({"-q"})).err, testing::AllOf(HasSubstr("blank: failed"), Not(HasSubstr("fine"))));
 }
@@ -208,9 +208,9 @@ TEST_F(Batch, SeesAChangeInADetachedDataFile) {
 }
 
 TEST_F(Batch, ScoresRowsAndShowsTheWorstFirst) {
-  Volume labels{centered_grid({20, 18, 16}), {}};
+  Volume labels(centered_grid({20, 18, 16}));
   for (std::size_t voxel = 0; voxel < labels.grid.voxels(); ++voxel)
-    labels.voxels.push_back(voxel % 20 / 4 == 2 ? 7 : 0);
+    labels.writable()[voxel] = voxel % 20 / 4 == 2 ? 7 : 0;
   save("fixed_labels.nii", labels);
   labels.grid.origin[0] += 1;
   save("moving_labels.nii", labels);

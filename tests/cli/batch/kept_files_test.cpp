@@ -209,7 +209,7 @@ TEST_F(BatchFiles, EditsInAFolderOfTheFirstReleaseAreKept) {
 TEST_F(BatchFiles, RequireCountsRowsThatWereDoneBefore) {
   EXPECT_TRUE(succeeded(voxflow({"batch", "study.csv", "-o", "fine", "--require", "good"})));
   Volume noise = Texture().sample(centered_grid({20, 18, 16}));
-  for (std::size_t at = 0; at < noise.voxels.size(); ++at) noise.voxels[at] = at * at % 101;
+  for (std::size_t at = 0; at < noise.voxels().size(); ++at) noise.writable()[at] = at * at % 101;
   save("noise.nii", noise);
   save("study.csv", "name,fixed,moving\np,fixed.nii,noise.nii\n");
   EXPECT_TRUE(succeeded(voxflow(quick())));

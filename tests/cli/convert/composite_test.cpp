@@ -42,7 +42,8 @@ class Composite : public ConvertTest {
     ItkTransform transform{"DisplacementFieldTransform_double_3_3"};
     const Field field = field_of(oblique, waves);
     for (std::size_t voxel = 0; voxel < oblique.voxels(); ++voxel) {
-      for (const std::vector<float>& component : field.components) transform.parameters.push_back(component[voxel]);
+      for (const std::span<const float> component : field.components())
+        transform.parameters.push_back(component[voxel]);
     }
     const Mat3& rows = oblique.direction;
     for (const Vec3& triple : {Vec3(7, 6, 5), oblique.origin, oblique.spacing, rows[0], rows[1], rows[2]}) {

@@ -8,6 +8,7 @@
 #include "cli/convert/convert_fixture.h"
 #include "io/image/read.h"
 #include "io/transform/transform_file.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -88,12 +89,12 @@ TEST_F(WorkedExample, MatricesGoBothWays) {
   ASSERT_TRUE(converts("a.tfm --to flirt -o c.mat" + pair));
   ASSERT_TRUE(converts("c.mat --from flirt --to aladin -o d.txt" + pair));
   ASSERT_TRUE(converts("d.txt --from aladin --fixed fixed.nii -o e.nii"));
-  EXPECT_EQ(load_field("e.nii").components, load_field().components);
+  EXPECT_EQ(components_of(load_field("e.nii")), components_of(load_field()));
 }
 
 TEST_F(WorkedExample, TransformixGetsItsFieldByAFullNameAndInterpolatesItLinearly) {
   ASSERT_TRUE(converts("field.nii --to transformix -o p.txt"));
-  EXPECT_EQ(load_field("p_field.mha").components, load_field().components);
+  EXPECT_EQ(components_of(load_field("p_field.mha")), components_of(load_field()));
   EXPECT_THAT(contents_of(folder / "p.txt"),
               testing::AllOf(HasSubstr('"' + canonical(folder / "p_field.mha").string() + '"'),
                              HasSubstr("(DeformationFieldInterpolationOrder 1)"), HasSubstr("(Spacing 1 2 3)")));
@@ -164,9 +165,9 @@ TEST_F(Conventions, NumpyArraysInFortranOrderWithABatchAxisOrInAPlane) {
   const std::string line = "flow.npy --from voxels-czyx -o back.nii" + pair;
   save_npy("{'descr': '<f8', 'fortran_order': True, 'shape': (1, 2, 2, 3), }", values);
   ASSERT_TRUE(converts(line));
-  EXPECT_THAT(load_field("back.nii").components[0], testing::ElementsAre(10, 50, 90, 30, 70, 110));
-  EXPECT_THAT(load_field("back.nii").components[1], testing::ElementsAre(0, 400, 800, 200, 600, 1000));
-  EXPECT_THAT(load_field("back.nii").components[2], testing::Each(0));
+  EXPECT_THAT(components_of(load_field("back.nii"))[0], testing::ElementsAre(10, 50, 90, 30, 70, 110));
+  EXPECT_THAT(components_of(load_field("back.nii"))[1], testing::ElementsAre(0, 400, 800, 200, 600, 1000));
+  EXPECT_THAT(components_of(load_field("back.nii"))[2], testing::Each(0));
 
   const std::string whole = contents_of(folder / "flow.npy");
   for (std::size_t size = 0; size < whole.size(); size += 7) {
@@ -181,7 +182,7 @@ TEST_F(Conventions, NumpyArraysInFortranOrderWithABatchAxisOrInAPlane) {
 
 TEST_F(Conventions, TheUsersWordOverridesTheHeaderWithAWarning) {
   EXPECT_THAT(voxflow(convert("field.nii --from ras -o flipped.nii")).err, HasSubstr("its header says itk"));
-  EXPECT_EQ(load_field("flipped.nii").components[1][9], -load_field().components[1][9]);
+  EXPECT_EQ(load_field("flipped.nii").plane(1)[9], -load_field().plane(1)[9]);
 }
 
 TEST_F(Conventions, NothingIsGuessed) {

@@ -21,7 +21,7 @@ class ConvertTest : public CommandTest {
     save("fixed.nii", Texture().sample(fixed));
     save("moving.nii", Texture().sample(moving));
     Outputs outputs({folder / "field.nii"}, {});
-    write_field(outputs, folder / "field.nii", field_of(fixed, map));
+    write_image(outputs, folder / "field.nii", field_of(fixed, map));
     outputs.commit();
   }
 

@@ -1,4 +1,5 @@
 #include "cli/convert/convert_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -33,7 +34,7 @@ TEST_F(TransformixSideFile, IsKnownByTheChecksumInEditedParameters) {
   save("p.txt", "// Mine\n" + contents_of(folder / "p.txt"));
   save_pair(oblique, oblique, ripple({2, 1, 1}, 20));
   EXPECT_TRUE(succeeded(voxflow(conversion)));
-  EXPECT_EQ(load_field("p_field.mha").components, load_field().components);
+  EXPECT_EQ(components_of(load_field("p_field.mha")), components_of(load_field()));
 }
 
 TEST_F(TransformixSideFile, WithoutAChecksumIsReplacedOnlyByTheSameField) {

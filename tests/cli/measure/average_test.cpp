@@ -1,4 +1,5 @@
 #include "cli/measure/measure_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -24,11 +25,11 @@ class Average : public MeasureTest {
 TEST_F(Average, WeighsImagesFrameByFrame) {
   save_constant("a.nii", {grid, PixelType::int16, 2}, 10.0);
   save_constant("b.mha", {grid, PixelType::uint8, 2}, 3.0);
-  EXPECT_THAT(volume_of(average({"a.nii", "b.mha"}), 1).voxels, all_near(6.5));
-  EXPECT_THAT(volume_of(average({"a.nii", "b.mha", "--weights", "1,3"})).voxels, all_near(4.75));
+  EXPECT_THAT(voxels_of(average({"a.nii", "b.mha"}), 1), all_near(6.5));
+  EXPECT_THAT(voxels_of(average({"a.nii", "b.mha", "--weights", "1,3"})), all_near(4.75));
   const Image difference = average({"a.nii", "b.mha", "--sum", "--weights", "-1,2", "--type", "int8"});
   EXPECT_EQ(difference.type, PixelType::int8);
-  EXPECT_THAT(volume_of(difference).voxels, all_near(-4));
+  EXPECT_THAT(voxels_of(difference), all_near(-4));
 }
 
 TEST_F(Average, WeighsFields) {
@@ -42,7 +43,7 @@ TEST_F(Average, WeighsFields) {
 TEST_F(Average, TakesTheSameVoxelsInAnotherOrder) {
   save("a.nii", Texture().sample(grid));
   save("b.nii", Texture().sample(canonical(grid)));
-  EXPECT_THAT(volume_of(average({"a.nii", "b.nii", "--sum", "--weights", "1,-1"})).voxels, all_near(0));
+  EXPECT_THAT(voxels_of(average({"a.nii", "b.nii", "--sum", "--weights", "1,-1"})), all_near(0));
 }
 
 TEST_F(Average, AReferenceTakesEachInputWhereItHasVoxels) {
@@ -50,8 +51,8 @@ TEST_F(Average, AReferenceTakesEachInputWhereItHasVoxels) {
   save_constant("a.nii", {{.size = {2, 1, 1}}}, 2.0);
   save_constant("b.nii", {{.size = {2, 1, 1}, .origin = {1, 0, 0}}}, 6.0);
   const Words inputs{"a.nii", "b.nii", "--reference", "line.nii"};
-  EXPECT_THAT(volume_of(average(inputs)).voxels, testing::ElementsAre(2, 4, 6, testing::IsNan()));
-  EXPECT_THAT(volume_of(average(inputs + Words{"--sum"})).voxels, testing::ElementsAre(2, 8, 6, 0));
+  EXPECT_THAT(voxels_of(average(inputs)), testing::ElementsAre(2, 4, 6, testing::IsNan()));
+  EXPECT_THAT(voxels_of(average(inputs + Words{"--sum"})), testing::ElementsAre(2, 8, 6, 0));
 }
 
 TEST_F(Average, NamesWhatDiffersBetweenGrids) {
@@ -95,7 +96,7 @@ TEST_F(Average, LittleMemoryGivesTheSameResults) {
   for (const auto& [name, own] : {std::pair{std::string("a"), wide}, {"b", shifted}}) {
     const int width = name == "a" ? 7 : 9;
     save(name + ".nii", Texture().sample(own));
-    publish(name + " field.nii", write_field, field_of(own, ripple({1, 2, 3}, 5 * width)));
+    publish(name + " field.nii", write_image, field_of(own, ripple({1, 2, 3}, 5 * width)), NiftiIntent{});
     save_image(name + " labels.nii", {own, PixelType::uint8},
                [&](const Voxel& at) { return std::int64_t{(at[0] + 3 * at[1] + at[2]) / width}; });
   }
@@ -105,8 +106,8 @@ TEST_F(Average, LittleMemoryGivesTheSameResults) {
     const Image whole = average(job);
     const Image in_blocks = average(job + Words{"--max-memory", "600K"});
     for (int channel = 0; channel < whole.channels; ++channel) {
-      EXPECT_THAT(volume_of(in_blocks, 0, channel).voxels,
-                  testing::Pointwise(testing::FloatNear(1e-5), volume_of(whole, 0, channel).voxels));
+      EXPECT_THAT(voxels_of(in_blocks, 0, channel),
+                  testing::Pointwise(testing::FloatNear(1e-5), voxels_of(whole, 0, channel)));
     }
   }
 }

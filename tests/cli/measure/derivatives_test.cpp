@@ -6,6 +6,7 @@
 #include <itkNrrdImageIO.h>
 
 #include "cli/measure/measure_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -23,7 +24,7 @@ class DerivativeCommands : public MeasureTest {
 
   std::vector<float> jacobian_with(const Words& options) const {
     printed(Words{"jacobian", "field.nii", "-o", "out.nii"} + options);
-    return volume_of(load("out.nii")).voxels;
+    return voxels_of(load("out.nii"));
   }
 
   const Affine stretch{{{Vec3(1.1, 0.04, 0.06), Vec3(0, 1.2, 0.1), Vec3(0, 0, 1.5)}}, {1, 2, 3}};
@@ -44,7 +45,7 @@ TEST_F(DerivativeCommands, AFoldHasNoLogarithm) {
       voxflow({"jacobian", "field.nii", "--log", "-o", "out.nii", "--labels", "labels.nii", "--format", "csv"});
   EXPECT_THAT(outcome.err, HasSubstr("not positive in 960 voxel(s)"));
   EXPECT_THAT(outcome.out, HasSubstr(",,,,\n"));
-  EXPECT_THAT(volume_of(load("out.nii")).voxels, all_near(NAN));
+  EXPECT_THAT(voxels_of(load("out.nii")), all_near(NAN));
 }
 
 TEST_F(DerivativeCommands, TablesHaveARowForEachLabel) {
@@ -88,9 +89,8 @@ TEST_F(DerivativeCommands, PrincipalStrainsAreFrames) {
   save_field("field.nii", Affine{Mat3::rotation({1, 0, 1}) * Mat3::diagonal({1, 0.8, 1.2})});
   printed({"strain", "field.nii", "--principal", "principal.nii", "--magnitude", "size.mha"});
   const Vec3 strains(0.22, 0, -0.18);
-  for (int rank = 0; rank < 3; ++rank)
-    EXPECT_THAT(volume_of(load("principal.nii"), rank).voxels, all_near(strains[rank]));
-  EXPECT_THAT(volume_of(load("size.mha")).voxels, all_near(norm(strains)));
+  for (int rank = 0; rank < 3; ++rank) EXPECT_THAT(voxels_of(load("principal.nii"), rank), all_near(strains[rank]));
+  EXPECT_THAT(voxels_of(load("size.mha")), all_near(norm(strains)));
 }
 
 TEST_F(DerivativeCommands, Refusals) {

@@ -48,7 +48,7 @@ TEST_F(Evaluate, LandmarksInMillimetresAndInVoxels) {
 TEST_F(Evaluate, TheFixedImageRoundsLandmarksBetweenVoxels) {
   // As a float, this spacing is a little more, and puts the first point just before index 1.5.
   const Grid exact{{6, 2, 2}, {1.1, 1, 1}};
-  publish("field.nii", write_field, field_of(exact, Affine{}));
+  publish("field.nii", write_image, field_of(exact, Affine{}), NiftiIntent{});
   save("image.mha", Texture().sample(exact));
   for (const char* name : {"a.txt", "b.txt"}) save(name, "1.65000001 0 0\n4.4 0 0\n");
   EXPECT_EQ(figures(with_points + Words{"--coordinates", "lps", "--fixed", "image.mha"})["after"]["region_voxels"], 3);
@@ -140,8 +140,8 @@ TEST_F(Evaluate, SimilarityIsWhatRegisterReported) {
 TEST_F(Evaluate, LittleMemoryGivesTheSameFigures) {
   // One plane of floats on this grid is more than the limit.
   const Grid wide = centered_grid({64, 56, 48}, {1, 1.5, 2});
-  publish("field.nii", write_field, field_of(wide, ripple({2, 3, 4}, 30)));
-  publish("back.nii", write_field, field_of(wide, ripple({-2, -3, -4}, 30)));
+  publish("field.nii", write_image, field_of(wide, ripple({2, 3, 4}, 30)), NiftiIntent{});
+  publish("back.nii", write_image, field_of(wide, ripple({-2, -3, -4}, 30)), NiftiIntent{});
   for (const auto& [name, width] : {std::pair{"a.nii", 30}, {"b.nii", 27}}) {
     save_image(name, {wide, PixelType::uint8},
                [side = width](const Voxel& at) { return std::int64_t{at[0] / side + 3 * (at[2] / side)}; });

@@ -1,6 +1,7 @@
 // Structures that one label map lacks, and votes that tie.
 
 #include "cli/measure/measure_fixture.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -30,7 +31,7 @@ class LabelMaps : public MeasureTest {
     return voxels_in("vote.nii");
   }
 
-  std::vector<float> voxels_in(const std::string& name) const { return volume_of(load(name)).voxels; }
+  std::vector<float> voxels_in(const std::string& name) const { return voxels_of(load(name)); }
   double volume_in(const std::string& name) const { return std::ranges::count(voxels_in(name), 1); }
 
   const Grid cube{{25, 25, 25}};

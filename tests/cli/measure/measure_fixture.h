@@ -30,7 +30,7 @@ class MeasureTest : public CommandTest {
   }
 
   void save_field(const std::string& name, const PointMap& map) const {
-    publish(name, write_field, field_of(grid, map));
+    publish(name, write_image, field_of(grid, map), NiftiIntent{});
   }
 
   template <typename Write, typename... Content>

@@ -25,7 +25,7 @@ class Values : public MeasureTest {
   }
 
   Words shifting(const std::string& name, double shift) const {
-    publish("shift.nii", write_field, field_of(load(name).grid, Affine{.offset = {shift, 0, 0}}));
+    publish("shift.nii", write_image, field_of(load(name).grid, Affine{.offset = {shift, 0, 0}}), NiftiIntent{});
     return {"apply", "shift.nii", name, "-o", "out.nii"};
   }
 

@@ -11,7 +11,7 @@ class Points : public CommandTest {
  protected:
   Points() {
     Outputs outputs({folder / "shift.nii"}, {});
-    write_field(outputs, folder / "shift.nii",
+    write_image(outputs, folder / "shift.nii",
                 field_of(centered_grid({4, 4, 4}, {50, 50, 50}), Affine{.offset = {1, 2, 3}}));
     outputs.commit();
   }

@@ -60,7 +60,7 @@ TEST_F(ShippedPreset, SubjectsFindsOtherProportionsToo) {
 // Dark and bright tissue both turn bright, so neither a scale nor a change of sign relates the contrasts.
 TEST_F(ShippedPreset, MultimodalFindsANewPoseAndABendInAnotherContrast) {
   Volume moving = wide_view();
-  for (float& value : moving.voxels) value = std::abs(value - 0.5F);
+  for (float& value : moving.writable()) value = std::abs(value - 0.5F);
   EXPECT_LT(error_of("multimodal", bent_and(repositioned), moving), half_a_voxel);
   EXPECT_GT(error_of("followup", bent_and(repositioned), moving), 1);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/support/command_fixture.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -102,7 +103,7 @@ TEST_F(ReportPage, OwnsUpToAFailureAndKeepsNamesAsText) {
   const std::string moving = "a\r\n\xff\\<!--.nii";
   Volume volume = Texture().sample(centered_grid({40, 36, 1}));
   save(fixed, volume);
-  for (float& voxel : volume.voxels) voxel = -voxel;
+  for (float& voxel : volume.writable()) voxel = -voxel;
   save(moving, volume);
   const Words arguments = Words{"register", fixed, moving, "-o", "field.nii", "--warps", "1"} + pictures;
   const Outcome outcome = voxflow(arguments);
@@ -129,7 +130,7 @@ TEST_F(ReportPage, ChangesNeitherTheFieldNorTheOtherOutputs) {
     ASSERT_TRUE(succeeded(voxflow(registration(options))));
     const Field plain = load_field();
     EXPECT_FALSE(report_of(options + pictures).contains("energy"));
-    EXPECT_TRUE(load_field().components == plain.components) << testing::PrintToString(options);
+    EXPECT_TRUE(components_of(load_field()) == components_of(plain)) << testing::PrintToString(options);
   }
   EXPECT_THAT(contents_of(folder / "report.html"), HasSubstr("data-mode=\"checkerboard\""));
 }

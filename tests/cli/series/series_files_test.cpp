@@ -3,6 +3,7 @@
 #include "cli/support/command_fixture.h"
 #include "io/image/read.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -18,7 +19,8 @@ class SeriesFolderTest : public CommandTest {
 
   void rescale(const std::string& name, const std::function<float(float, std::size_t)>& value_of) const {
     Volume volume = read_volume(folder / name, {}, {});
-    for (std::size_t at = 0; at < volume.voxels.size(); ++at) volume.voxels[at] = value_of(volume.voxels[at], at);
+    for (std::size_t at = 0; at < volume.voxels().size(); ++at)
+      volume.writable()[at] = value_of(volume.voxels()[at], at);
     save(name, volume);
   }
 
@@ -61,7 +63,7 @@ class FirstReleaseSeries : public SeriesFolderTest {
  protected:
   FirstReleaseSeries() {
     Volume labels = read_volume(folder / "fixed.nii", {}, {});
-    std::ranges::fill(labels.voxels, 1);
+    std::ranges::fill(labels.writable(), 1);
     save("mask.nii", labels);
     save("marks.csv", "l,p,s\n1,2,3\n");
   }
@@ -138,7 +140,7 @@ TEST_F(SeriesFolderTest, FillsThePaddingOfTheReferenceToo) {
   }
   EXPECT_THAT(voxflow(two_frames({"--fill", "-1000"})).err, HasSubstr("576 voxels"));
   const Image corrected = read_image(folder / "corrected.nii", {}, {});
-  for (const int frame : {0, 1}) EXPECT_NEAR(std::ranges::min(volume_of(corrected, frame).voxels), -1000, 0.01);
+  for (const int frame : {0, 1}) EXPECT_NEAR(std::ranges::min(voxels_of(corrected, frame)), -1000, 0.01);
 }
 
 TEST_F(SeriesFolderTest, RequireExitsWith5AfterWriting) {

@@ -11,6 +11,7 @@
 #include "io/image/write.h"
 #include "io/points/point_list.h"
 #include "support/phantom.h"
+#include "support/voxels.h"
 
 namespace voxflow {
 namespace {
@@ -28,7 +29,7 @@ class Series : public CommandTest {
   void save_frames(const std::string& name, const ImageLayout& layout, const FrameAt& frame_at) const {
     Outputs outputs({folder / name}, {});
     FrameWriter writer(outputs, folder / name, layout);
-    for (int frame = 0; frame < layout.frames; ++frame) writer.write(frame, pixels_of(frame_at(frame).voxels));
+    for (int frame = 0; frame < layout.frames; ++frame) writer.write(frame, pixels_of(voxels_of(frame_at(frame))));
     writer.finish();
     outputs.commit();
   }
@@ -60,7 +61,7 @@ class Series : public CommandTest {
 TEST_F(Series, CorrectsA4DFileAroundAReferenceInTheMiddle) {
   save_frames("in.nii.gz", {.grid = grid, .type = PixelType::int16, .frames = 5, .time_step = 0.25}, [&](int frame) {
     Volume volume = drifted(frame);
-    for (float& voxel : volume.voxels) voxel *= 1000;
+    for (float& voxel : volume.writable()) voxel *= 1000;
     return volume;
   });
   for (const auto& [format, options] : {std::pair{"nii.gz", Words{}}, {"nrrd", {"--frame-to-frame"}}}) {
@@ -70,12 +71,12 @@ TEST_F(Series, CorrectsA4DFileAroundAReferenceInTheMiddle) {
     ASSERT_EQ(corrected.frames, 5);
     EXPECT_EQ(corrected.type, PixelType::int16);
     EXPECT_EQ(corrected.time_step, 0.25);
-    const std::vector<float> reference = volume_of(read_image(folder / "in.nii.gz", {}, {}), 2).voxels;
-    EXPECT_EQ(volume_of(corrected, 2).voxels, reference);
+    const std::vector<float> reference = voxels_of(read_image(folder / "in.nii.gz", {}, {}), 2);
+    EXPECT_EQ(voxels_of(corrected, 2), reference);
     EXPECT_EQ(error_of_frame(2, 0, format), 0);
     for (int frame = 0; frame < 5; ++frame) {
       EXPECT_LT(error_of_frame(frame, frame - 2, format), 0.1) << frame;
-      const std::vector<float> voxels = volume_of(corrected, frame).voxels;
+      const std::vector<float> voxels = voxels_of(corrected, frame);
       constexpr int row = (10 * 22 + 11) * 24;
       for (int at = row + 6; at < row + 18; ++at) EXPECT_NEAR(voxels[at], reference[at], 20) << frame;
     }
@@ -102,7 +103,7 @@ TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
   std::mt19937 random(1);
   save_frames("in.mha", {.grid = grid, .frames = 10}, [&](int frame) {
     Volume volume = drifted(frame);
-    for (float& voxel : volume.voxels) voxel += frame < 2 ? 0 : static_cast<float>(1.3 * std::ldexp(random(), -32));
+    for (float& voxel : volume.writable()) voxel += frame < 2 ? 0 : static_cast<float>(1.3 * std::ldexp(random(), -32));
     return volume;
   });
   // The noise is three times the texture. The usual lambda fits it, and strays over a voxel even from the true field.
@@ -117,9 +118,8 @@ TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
 }
 
 TEST_F(Series, HoldsStillOverBlankFrames) {
-  save_frames("in.nii", {.grid = grid, .frames = 5}, [&](int frame) {
-    return frame == 2 || frame == 3 ? Volume{grid, std::vector<float>(grid.voxels())} : drifted(std::min(frame, 1));
-  });
+  save_frames("in.nii", {.grid = grid, .frames = 5},
+              [&](int frame) { return frame == 2 || frame == 3 ? Volume(grid) : drifted(std::min(frame, 1)); });
   ASSERT_TRUE(succeeded(voxflow({"series", "in.nii", "-o", "out", "--frame-to-frame"})));
   for (int frame = 1; frame < 5; ++frame) EXPECT_LT(error_of_frame(frame, 1), 0.1) << frame;
 }
@@ -127,7 +127,7 @@ TEST_F(Series, HoldsStillOverBlankFrames) {
 TEST_F(Series, MarksASpoiltFrameAndRecovers) {
   save_frames("in.nii", {.grid = grid, .frames = 4}, [&](int frame) {
     Volume volume = drifted(frame / 2.0);
-    for (std::size_t at = 0; frame == 2 && at < volume.voxels.size(); ++at) volume.voxels[at] = at * at % 101;
+    for (std::size_t at = 0; frame == 2 && at < volume.voxels().size(); ++at) volume.writable()[at] = at * at % 101;
     return volume;
   });
   const Outcome outcome = voxflow({"series", "in.nii", "-o", "out", "-q"});
@@ -141,8 +141,9 @@ TEST_F(Series, MarksASpoiltFrameAndRecovers) {
 TEST_F(Series, CarriesLabelsAndPointsWithTheTissue) {
   // Index x runs against world x, so a step takes (i, j, k) to (i − 1, j, k − 1).
   const auto cube_after = [&](int steps) {
-    Volume cube{grid, std::vector<float>(grid.voxels())};
-    for (int i = 0; i < 64; ++i) cube.voxels[((9 - steps + i / 16) * 22 + 9 + i / 4 % 4) * 24 + 10 - steps + i % 4] = 7;
+    Volume cube(grid);
+    for (int i = 0; i < 64; ++i)
+      cube.writable()[((9 - steps + i / 16) * 22 + 9 + i / 4 % 4) * 24 + 10 - steps + i % 4] = 7;
     return cube;
   };
   save("cube.nii", cube_after(0));
@@ -152,7 +153,7 @@ TEST_F(Series, CarriesLabelsAndPointsWithTheTissue) {
   ASSERT_TRUE(succeeded(voxflow(Words{"series", "in.nii", "--no-fields"} + options)));
   EXPECT_FALSE(exists(folder / "out/field_0001.nii"));
   const Image labels = read_image(folder / "out/labels.nii", {}, {});
-  for (int frame = 0; frame < 3; ++frame) EXPECT_EQ(volume_of(labels, frame).voxels, cube_after(frame).voxels) << frame;
+  for (int frame = 0; frame < 3; ++frame) EXPECT_EQ(voxels_of(labels, frame), voxels_of(cube_after(frame))) << frame;
   EXPECT_THAT(column("label_7_ml"), testing::Each("0.064"));
   const auto tip_in = [&](const std::string& name, const Grid& frame) {
     return read_point_list(folder / name, {Coordinates::Voxel, frame}, {}).points.at(0);

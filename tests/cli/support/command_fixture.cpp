@@ -57,7 +57,7 @@ Words CommandTest::registration(const Words& options) {
 
 void CommandTest::save(const std::string& name, const Volume& volume) const {
   Outputs outputs({folder / name}, {});
-  write_volume(outputs, folder / name, volume);
+  write_image(outputs, folder / name, volume);
   outputs.commit();
 }
 

@@ -41,8 +41,8 @@ Pair tiny_pair() {
   const Texture texture;
   Pair pair{texture.sample(centered_grid({10, 7, 4}, {1, 1.1, 1.2}), Affine{.offset = {0.5, -0.4, 0.3}}),
             texture.sample(centered_grid({9, 6, 4}, {1.2, 1.3, 1.5}, Mat3::rotation({0, 0.1, 3})))};
-  pair.fixed.voxels[123] = NAN;
-  pair.moving.voxels[200] = NAN;
+  pair.fixed.writable()[123] = NAN;
+  pair.moving.writable()[200] = NAN;
   return pair;
 }
 
@@ -105,7 +105,7 @@ void register_tiny_pair(const Configuration& configuration) {
     fmt::print("built {} {} {:d}\n", voxel_count(kernel.shape.group), kernel.local_bytes, !kernel.adjustment.empty());
   }
   for (std::size_t voxel = 0; voxel < result.field.grid.voxels(); ++voxel) {
-    const auto& [x, y, z] = result.field.components;
+    const auto& [x, y, z] = result.field.components();
     fmt::print("vector {} {} {}\n", x[voxel], y[voxel], z[voxel]);
   }
 }
