@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/text/text.h"
+#include "device/arena.h"
 #include "device/kernel_builder.h"
 #include "device/pending_commands.h"
 #include "device/tuning_file.h"
@@ -87,6 +88,11 @@ struct Device::State {
     return buffer;
   }
 
+  /// For a rehearsal: it has no memory, and is not charged.
+  Buffer stand_in(std::size_t bytes) const {
+    return {std::make_shared<Buffer::Handle>(cl::Buffer(), 0, live_bytes), bytes};
+  }
+
   DeviceInfo info;
   Tuning tuning;
   bool profile;
@@ -143,14 +149,22 @@ void Device::require_memory(std::size_t bytes, std::size_t largest_buffer) const
   }
 }
 
-Buffer Device::allocate(std::size_t bytes) {
+// The fill also brings a late allocation failure forward.
+Buffer Device::create(std::size_t bytes, std::uint32_t pattern) {
+  if (arena_ != nullptr && bytes > free_bytes()) arena_->drop_idle_buffers();
   require_memory(bytes, bytes);
   return checked(fmt::format("allocating {} of device memory", format_bytes(bytes)), [&] {
     Buffer buffer = state_->charged(cl::Buffer(state_->context, CL_MEM_READ_WRITE, bytes), bytes);
-    state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes, nullptr,
+    state_->queue.enqueueFillBuffer(buffer.handle->buffer, pattern, 0, bytes, nullptr,
                                     state_->pending.event_for("fill"));
     return buffer;
   });
+}
+
+Buffer Device::allocate(std::size_t bytes) {
+  if (!is_rehearsing()) return create(bytes, 0);
+  rehearsal_->allocated_ = rehearsal_->allocated_ + DeviceNeed{bytes, bytes};
+  return state_->stand_in(bytes);
 }
 
 Planes Device::allocate(const Size3& size, int components, Format format) {
@@ -159,9 +173,23 @@ Planes Device::allocate(const Size3& size, int components, Format format) {
   return planes;
 }
 
+Buffer Device::lease(std::size_t bytes) {
+  if (!is_rehearsing()) return arena_ != nullptr ? arena_->lend(bytes) : create(bytes, not_a_number);
+  Buffer buffer = state_->stand_in(bytes);
+  rehearsal_->record(buffer);
+  return buffer;
+}
+
+Planes Device::lease(const Size3& size, int components, Format format) {
+  Planes planes{{}, Layout(size), components, format};
+  planes.buffer = lease(planes.bytes());
+  return planes;
+}
+
 std::size_t Device::take_peak_bytes() { return std::exchange(state_->peak_bytes, *state_->live_bytes); }
 
 Buffer Device::table_of_bytes(std::span<const std::byte> bytes) {
+  if (is_rehearsing()) return {};
   const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (const auto found = state_->tables.find(contents); found != state_->tables.end()) return found->second;
   constexpr std::size_t more_than_one_job_uses = 1024;
@@ -179,11 +207,12 @@ Buffer Device::table_of_bytes(std::span<const std::byte> bytes) {
 }
 
 Buffer Device::scratch(std::size_t bytes) {
-  if (state_->scratch.bytes < bytes) state_->scratch = allocate(std::max<std::size_t>(bytes, 1 << 16));
+  if (state_->scratch.bytes < bytes && !is_rehearsing()) state_->scratch = allocate(std::max<std::size_t>(bytes, 1 << 16));
   return state_->scratch;
 }
 
 void Device::write(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset) {
+  if (is_rehearsing()) return;
   checked("writing to the device", [&] {
     state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, offset, bytes.size(), bytes.data(), nullptr,
                                      state_->pending.event_for("write"));
@@ -191,6 +220,7 @@ void Device::write(const Buffer& buffer, std::span<const std::byte> bytes, std::
 }
 
 void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
+  if (is_rehearsing()) return;
   checked("reading from the device", [&] {
     state_->queue.enqueueReadBuffer(buffer.handle->buffer, CL_TRUE, offset, bytes.size(), bytes.data(), nullptr,
                                     state_->pending.event_for("read"));
@@ -199,6 +229,7 @@ void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t 
 }
 
 void Device::zero(const Buffer& buffer, std::size_t bytes) {
+  if (is_rehearsing()) return;
   checked("clearing device memory", [&] {
     state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes, nullptr,
                                     state_->pending.event_for("fill"));
@@ -206,6 +237,7 @@ void Device::zero(const Buffer& buffer, std::size_t bytes) {
 }
 
 void Device::copy(const Buffer& source, const Buffer& target, std::size_t bytes) {
+  if (is_rehearsing()) return;
   checked("copying device memory", [&] {
     state_->queue.enqueueCopyBuffer(source.handle->buffer, target.handle->buffer, 0, 0, bytes, nullptr,
                                     state_->pending.event_for("copy"));
@@ -229,6 +261,7 @@ void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_
 }
 
 void Device::launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments) {
+  if (is_rehearsing()) return;
   BuiltKernel& built = state_->built(kernel);
   const Size3& group = built.report.shape.group;
   const auto items = [&](int axis) { return std::size_t{1} * counts[axis] * group[axis]; };
@@ -251,10 +284,10 @@ void Device::launch_groups(const Kernel& kernel, const Size3& counts, std::initi
 }
 
 std::size_t Device::groups(const Kernel& kernel, const Size3& domain) {
-  return voxel_count(state_->group_counts(kernel, shape(kernel), domain));
+  return is_rehearsing() ? 0 : voxel_count(state_->group_counts(kernel, shape(kernel), domain));
 }
 
-const Shape& Device::shape(const Kernel& kernel) { return state_->built(kernel).report.shape; }
+const Shape& Device::shape(const Kernel& kernel) { return is_rehearsing() ? tuning().shape_of(kernel.name) : state_->built(kernel).report.shape; }
 
 int Device::slices_to_march(int slices, int columns, int wasted) const {
   // Work-groups run in waves of about two on each compute unit, and a wave takes as long as one march.
@@ -271,6 +304,7 @@ int Device::slices_to_march(int slices, int columns, int wasted) const {
 }
 
 void Device::finish() {
+  if (is_rehearsing()) return;
   checked("waiting for the device", [&] {
     state_->queue.finish();
     state_->pending.require_success();

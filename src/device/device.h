@@ -45,6 +45,9 @@ struct Argument {
   std::size_t traffic = 0;
 };
 
+class Arena;
+class Rehearsal;
+
 /// One OpenCL device with one in-order queue. Every failure is a DeviceError. For one thread at a time.
 class Device {
  public:
@@ -63,9 +66,15 @@ class Device {
   std::size_t free_bytes() const;
   /// Throws unless `bytes` more can be allocated, in buffers of up to `largest_buffer`.
   void require_memory(std::size_t bytes, std::size_t largest_buffer) const;
-  /// The memory is zeroed, which also brings a late allocation failure forward.
+  /// Zeroed memory of its own, for what lives long.
   Buffer allocate(std::size_t bytes);
   Planes allocate(const Size3& size, int components, Format format = Format::Float);
+  /// Memory that may hold anything. With its last copy it goes back to the open Arena, if there is one.
+  Buffer lease(std::size_t bytes);
+  Planes lease(const Size3& size, int components, Format format = Format::Float);
+  Planes lease_like(const Planes& other) { return lease(other.size(), other.components, other.format); }
+  /// Within a Rehearsal, in which the host's volumes may lack their voxels, and no result counts.
+  bool is_rehearsing() const { return rehearsal_ != nullptr; }
   /// The most that was allocated at once since the last call.
   std::size_t take_peak_bytes();
 
@@ -88,7 +97,7 @@ class Device {
   void finish_builds();
   /// Queues the kernel over `domain` voxels, building it first if need be.
   void launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments);
-  /// How many work-groups that launch has.
+  /// How many work-groups that launch has; none in a rehearsal, so that sums over them are empty.
   std::size_t groups(const Kernel& kernel, const Size3& domain);
   /// The shape that the kernel was fitted to.
   const Shape& shape(const Kernel& kernel);
@@ -105,12 +114,20 @@ class Device {
   std::vector<KernelTime> take_profile();
 
  private:
+  friend class Arena;
+  friend class Rehearsal;
   struct State;
 
+  /// In floats and in halves. Fresh leases hold it, so that a read before the first write shows.
+  static constexpr std::uint32_t not_a_number = 0xffffffff;
+
   Device(const DeviceInfo& info, const DeviceOptions& options);
+  Buffer create(std::size_t bytes, std::uint32_t pattern);
   Buffer table_of_bytes(std::span<const std::byte> bytes);
 
   std::unique_ptr<State> state_;
+  Arena* arena_ = nullptr;
+  Rehearsal* rehearsal_ = nullptr;
 };
 
 }  // namespace voxflow

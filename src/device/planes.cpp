@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <limits>
-#include <stdexcept>
 
 #include "core/error.h"
 
@@ -33,12 +32,6 @@ Layout::Layout(const Size3& voxels) : size(voxels) {
   row = static_cast<std::int32_t>(rounded_up(size[0], row_multiple));
   slice = static_cast<std::int32_t>(row * rounded_up(size[1], brick_rows));
   plane = slice * size[2] + spare_elements;
-}
-
-Planes Planes::as(const Size3& new_size, int new_components, Format new_format) const {
-  Planes view{buffer, Layout(new_size), new_components, new_format};
-  if (view.bytes() > buffer.bytes) throw std::logic_error("a view is larger than its device buffer");
-  return view;
 }
 
 }  // namespace voxflow

@@ -50,10 +50,8 @@ struct Planes {
   /// With the padding.
   std::size_t bytes() const { return element_bytes() * components * layout.plane; }
 
-  /// Another view of the same memory, which must be large enough.
-  Planes as(const Size3& new_size, int new_components, Format new_format) const;
-  Planes like(const Planes& other) const { return as(other.size(), other.components, other.format); }
-  Planes first(int count) const { return as(size(), count, format); }
+  /// A view of its first components.
+  Planes first(int count) const { return {buffer, layout, count, format}; }
 };
 
 }  // namespace voxflow

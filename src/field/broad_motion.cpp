@@ -36,10 +36,8 @@ Field broad_motion(Device& device, const Field& field) {
   const Affine displacement{affine.linear - Mat3{}, affine.offset};
   const Planes rest = upload(device, field);
   map_field(device, rest, {}, Affine{-1 * Mat3{}} * displacement * fine.index_to_world(), rest);
-  const Planes reduced = device.allocate(coarse.size, 3);
-  reduce_resolution(device, rest, reduced, device.allocate(fine.size, 3), device.allocate(fine.size, 3));
-  const Planes blurred = device.allocate(coarse.size, 3);
-  blur(device, reduced, sigma, blurred, reduced);
+  const Planes blurred = device.lease(coarse.size, 3);
+  blur(device, reduce_resolution(device, rest, coarse.size), sigma, blurred);
   map_field(device, blurred, {}, displacement * coarse.index_to_world(), blurred);
 
   return Field(download(device, blurred, coarse));

@@ -15,7 +15,7 @@ Field coarsened_field(Device& device, const Field& field, const Grid& grid, bool
   if (may_fold || std::ranges::min(least_jacobian_of(device, coarse).voxels()) > 0) return coarse;
   const Planes planes = upload_box(device, coarse, whole(grid.size));
   map_field(device, planes, inverse(grid.direction), {0 * Mat3{}}, planes);
-  repair_folds(device, planes, grid.spacing, device.allocate(grid.size, 3), device.allocate(grid.size, 1));
+  repair_folds(device, planes, grid.spacing);
   map_field(device, planes, grid.direction, {0 * Mat3{}}, planes);
   download_box(device, planes, whole(grid.size), coarse);
   return coarse;

@@ -18,7 +18,7 @@ Planes DerivativeOptions::deformation(Device& device, const Field& field) const 
 Planes DerivativeOptions::smoothed(Device& device, const Planes& values, const Grid& grid) const {
   if (window == 0) return values;
   Planes means = device.allocate(values.size(), values.components);
-  blur(device, values, Gaussian(window, canonical(grid).spacing).along, means, values);
+  blur(device, values, Gaussian(window, canonical(grid).spacing).along, means);
   return means;
 }
 

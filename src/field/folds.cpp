@@ -3,6 +3,7 @@
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/reduce.h"
 #include "ops/field/jacobian.h"
+#include "ops/warp.h"
 
 namespace voxflow {
 namespace {
@@ -16,8 +17,9 @@ constexpr double shrink_factor = 0.9;
 
 }  // namespace
 
-FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing, const Planes& spare,
-                        const Planes& determinants) {
+FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing) {
+  const Planes spare = device.lease_like(field);
+  const Planes determinants = device.lease(field.size(), 1);
   for (FoldRepair repair;; ++repair.passes) {
     jacobian(device, field, Mat3::diagonal(spacing), Determinant::Least, determinants);
     const Statistics found = reduce(device, determinants);
@@ -25,24 +27,30 @@ FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing
     if (found.least > safe_determinant || found.not_finite > 0) return repair;
 
     // A fold that one voxel's smoothing cannot open needs room, so the repair widens as it goes on.
-    const Planes eroded = spare.like(determinants);
+    const Planes eroded = spare.first(1);
     for (int widening = 0; widening < std::min(repair.passes, smoothing_passes) / passes_per_widening; ++widening) {
       erode(device, determinants, eroded);
       erode(device, eroded, determinants);
     }
-    unfold(device, field, spacing, determinants, repair_below, spare.like(field));
+    unfold(device, field, spacing, determinants, repair_below, spare);
     const double scale = repair.passes < smoothing_passes ? 1 : shrink_factor;
-    combine(device, scale, spare.like(field), 0, field, field);
+    combine(device, scale, spare, 0, field, field);
     repair.shrunk_to *= scale;
   }
 }
 
-Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Planes& determinants) {
+Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Box& core, const Planes& determinants) {
+  const auto statistics = [&] {
+    if (core.size == grid.size) return reduce(device, determinants);
+    const Planes inner = device.lease(core.size, 1);
+    resample(device, determinants, {.offset = Vec3(core.first[0], core.first[1], core.first[2])}, {}, {}, std::nullopt, inner);
+    return reduce(device, inner);
+  };
   const Mat3 voxel = grid.index_to_world().linear;
   jacobian(device, field, voxel, Determinant::Least, determinants);
-  const std::size_t folded = reduce(device, determinants).not_positive;
+  const std::size_t folded = statistics().not_positive;
   jacobian(device, field, voxel, Determinant::Mean, determinants);
-  const Statistics central = reduce(device, determinants);
+  const Statistics central = statistics();
   return {central.least, central.greatest, folded};
 }
 

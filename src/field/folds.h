@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/geometry/box.h"
 #include "device/device.h"
 
 namespace voxflow {
@@ -10,9 +11,8 @@ struct FoldRepair {
 };
 
 /// Smooths `field` around its folds until none is left. It is in units along the grid's axes, in which voxels are
-/// `spacing` apart. `spare` has room for another field, and `determinants` for one float plane.
-FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing, const Planes& spare,
-                        const Planes& determinants);
+/// `spacing` apart.
+FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing);
 
 struct Regularity {
   float least_jacobian = 1;  ///< By central differences, as is the greatest.
@@ -20,7 +20,7 @@ struct Regularity {
   std::size_t folded_voxels = 0;  ///< Where any choice of one-sided differences gives a determinant of at most 0.
 };
 
-/// For a field in LPS millimetres on `grid`. Leaves the Jacobian determinant in `determinants`.
-Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Planes& determinants);
+/// Over the voxels `core` of a field in LPS millimetres on `grid`. Leaves the Jacobian determinant in `determinants`.
+Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Box& core, const Planes& determinants);
 
 }  // namespace voxflow

@@ -18,7 +18,7 @@
 #include "io/points/landmark_pairs.h"
 #include "io/transform/chain_file.h"
 #include "solver/field_similarity.h"
-#include "solver/pyramid/image_pyramid.h"
+#include "solver/registration.h"
 
 namespace voxflow {
 namespace {

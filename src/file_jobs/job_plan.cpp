@@ -4,7 +4,7 @@
 
 #include "core/text/text.h"
 #include "io/transform/transform_file.h"
-#include "solver/blocks/block_registration.h"
+#include "solver/memory/memory_plan.h"
 
 namespace voxflow {
 

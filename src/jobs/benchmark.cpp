@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/stopwatch.h"
+#include "device/arena.h"
 #include "device/bandwidth.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/transfer.h"
@@ -26,15 +27,15 @@ double measure_iterations(Device& device, const Volume& texture, Format format) 
   };
   const Planes data_term = textured(data_term_planes);
   const Planes base = textured(3);
-  const std::array<int, 4> planes = unknown_planes(device.tuning(), data_term_planes);
-  const auto room = [&](int i) { return device.allocate(size, planes[i], format); };
-  const Unknowns unknowns{room(0), room(1), room(2), planes[3] > 0 ? room(3) : Planes{}};
   const int count = device.info().is_gpu ? 120 : 12;
   double seconds = INFINITY;
+  DualVariable dual;
+  const auto run = [&](DualVariable& kept) { iterate(device, {.huber_tv = 0.25, .huber_data = 0.25}, count, data_term, base, kept); };
+  const Arena arena(device, Rehearsal::plan(device, [&] { DualVariable rehearsed; run(rehearsed); }));
   for (int round = 0; round < 3; ++round) {
     device.finish();
     const Stopwatch watch;
-    iterate(device, {.huber_tv = 0.25, .huber_data = 0.25}, count, data_term, base, unknowns);
+    run(dual);
     device.finish();
     seconds = std::min(seconds, watch.seconds());
   }

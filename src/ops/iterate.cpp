@@ -30,12 +30,9 @@ Steps steps_for(const TvL1& problem, const Size3& size) {
           float(tau_lambda), float(std::max(problem.huber_data / tau_lambda, 1e-12))};
 }
 
-bool is_fused(const Tuning& tuning, int data_planes) {
-  return tuning.schedule == Schedule::Fused && data_planes != channel_sum_planes;
-}
-
 void iterate_fused(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-                   const Unknowns& unknowns) {
+                   DualVariable& kept) {
+  if (!kept.dual) kept = {zeros(device, base.size(), 8, base.format), zeros(device, base.size(), 4, base.format)};
   const int depth = device.tuning().fused_iterations;
   const Kernel kernel{"iterate", {{"STATE", base.format}, {"DEPTH", depth}}};
   const Shape& shape = device.shape(kernel);
@@ -46,7 +43,9 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
   groups[2] = pieces(size[2], slices);
   // An even number of passes brings the unknowns home, and keeps the first, which reads the base, from being the last.
   const int passes = 2 * pieces(count, 2 * depth);
-  auto [primal, spare_primal, dual, spare_dual] = unknowns;
+  auto [dual, primal] = kept;
+  Planes spare_dual = device.lease_like(dual);
+  Planes spare_primal = device.lease_like(primal);
   for (int pass = 0; pass < passes; ++pass) {
     std::array<Steps, 4> steps{};
     for (int stage = 0; stage < std::ssize(steps); ++stage)
@@ -62,18 +61,20 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
 
 }  // namespace
 
-void add_channel(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
-                 bool is_first, const Planes& sum) {
+void add_to_form(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
+                 Planes& form) {
+  const bool is_first = !form;
+  if (is_first) form = device.lease(base.size(), form_planes);
   // Pure L1 has no parabola at zero.
   const double corner = std::max(problem.huber_data, 0.01);
-  device.launch({"accumulate", {{"STATE", base.format}}}, sum.size(),
-                {sum.layout, float(weight * problem.lambda * problem.tau), float(corner), int{is_first}, data_term,
-                 base, InOut{sum}});
+  device.launch({"accumulate", {{"STATE", base.format}}}, form.size(),
+                {form.layout, float(weight * problem.lambda * problem.tau), float(corner), int{is_first}, data_term,
+                 base, InOut{form}});
 }
 
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
           const Planes& primal, const Planes& extrapolated) {
-  device.launch({"flow", {{"STATE", dual.format}, {"CHANNEL_SUM", data_term.components == channel_sum_planes}}},
+  device.launch({"flow", {{"STATE", dual.format}, {"CHANNEL_SUM", data_term.components == form_planes}}},
                 dual.size(),
                 {dual.layout, steps_for(problem, dual.size()), dual, data_term, previous, primal, extrapolated});
 }
@@ -83,30 +84,22 @@ void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const 
                 {dual.layout, steps_for(problem, dual.size()), extrapolated, InOut{dual}});
 }
 
-std::array<int, 4> unknown_planes(const Tuning& tuning, int data_planes) {
-  return is_fused(tuning, data_planes) ? std::array{4, 4, 8, 8} : std::array{3, 3, 9, 0};
-}
-
-void clear_dual(Device& device, const Unknowns& unknowns) {
-  device.zero(unknowns.dual.buffer, unknowns.dual.bytes());
-  if (unknowns.dual.components < 9) device.zero(unknowns.primal.buffer, unknowns.primal.bytes());
-}
-
 void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-             const Unknowns& unknowns) {
-  if (is_fused(device.tuning(), data_term.components))
-    return iterate_fused(device, problem, count, data_term, base, unknowns);
+             DualVariable& kept) {
+  if (device.tuning().schedule == Schedule::Fused && data_term.components != form_planes)
+    return iterate_fused(device, problem, count, data_term, base, kept);
+  if (!kept.dual) kept.dual = zeros(device, base.size(), 9, base.format);
+  const Planes primal = device.lease_like(base);
+  const Planes extrapolated = device.lease_like(base);
   for (int done = 0; done < count; ++done) {
-    flow(device, problem, unknowns.dual, data_term, done == 0 ? base : unknowns.primal, unknowns.primal,
-         unknowns.spare_primal);
-    rof(device, problem, unknowns.spare_primal, unknowns.dual);
+    flow(device, problem, kept.dual, data_term, done == 0 ? base : primal, primal, extrapolated);
+    rof(device, problem, extrapolated, kept.dual);
   }
-  combine(device, 1, unknowns.primal, -1, base, base);
+  combine(device, 1, primal, -1, base, base);
 }
 
-Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term,
-              const Planes& scratch) {
-  const Planes terms = scratch.as(primal.size(), 2, Format::Float);
+Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term) {
+  const Planes terms = device.lease(primal.size(), 2);
   device.launch({"energy", {{"STATE", primal.format}}}, primal.size(),
                 {primal.layout, reciprocals(problem.spacing), float(problem.huber_data), float(problem.huber_tv),
                  primal, data_term, terms});

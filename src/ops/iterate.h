@@ -13,12 +13,12 @@ struct TvL1 {
   double tau = 1;
 };
 
-/// A data term has the four planes that linearise() writes, or these, in float, for a sum over channels.
-constexpr int channel_sum_planes = 9;
+/// A data term has the four planes that linearise() writes, or these, in float, of a 3×3 quadratic form.
+constexpr int form_planes = 9;
 
-/// Adds one channel's data term, linearised around `base`, to such a sum; the first starts it.
-void add_channel(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
-                 bool is_first, const Planes& sum);
+/// Adds a residual, linearised around `base`, to such a form. An empty form is started.
+void add_to_form(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
+                 Planes& form);
 
 // The dual variable p has nine planes: 3·axis + component.
 
@@ -29,23 +29,15 @@ void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes&
 /// p ← (p + σ∇extrapolated) / (1 + σ·huber_tv), projected onto the unit ball.
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual);
 
-/// Room for the iterations, in a layout of their own. `primal` and `dual` keep p from one call to the next; the spares
-/// are free in between.
-struct Unknowns {
-  Planes primal;
-  Planes spare_primal;
-  Planes dual;
-  Planes spare_dual;
+/// The dual variable from one call of iterate() to the next, in a layout of its own. It starts empty, as zero.
+struct DualVariable {
+  Planes dual{};
+  Planes primal{};  ///< The fused kernel keeps the ninth plane of p here.
 };
-
-/// How many planes each of those needs, in their order, for a data term of this many.
-std::array<int, 4> unknown_planes(const Tuning& tuning, int data_planes);
-
-void clear_dual(Device& device, const Unknowns& unknowns);
 
 /// Runs `count` >= 1 iterations of flow and rof from y = base, and replaces the base by the step y − base.
 void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-             const Unknowns& unknowns);
+             DualVariable& kept);
 
 /// Means over the voxels; the energy is their sum.
 struct Energy {
@@ -53,8 +45,6 @@ struct Energy {
   double smoothness = 0;
 };
 
-/// `scratch` holds two float planes.
-Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term,
-              const Planes& scratch);
+Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term);
 
 }  // namespace voxflow

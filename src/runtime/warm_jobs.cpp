@@ -8,7 +8,7 @@
 #include "jobs/benchmark.h"
 #include "solver/options/option_table.h"
 #include "solver/options/presets.h"
-#include "solver/pyramid/image_pyramid.h"
+#include "solver/registration.h"
 
 namespace voxflow {
 namespace {

@@ -12,7 +12,7 @@
 #include "series/series_outputs.h"
 #include "series/series_plan.h"
 #include "solver/options/option_table.h"
-#include "solver/pyramid/image_pyramid.h"
+#include "solver/registration.h"
 #include "solver/self_test/warm_up.h"
 
 namespace voxflow {

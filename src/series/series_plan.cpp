@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "file_jobs/job_plan.h"
-#include "solver/blocks/block_registration.h"
+#include "solver/memory/memory_plan.h"
 
 namespace voxflow {
 

@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include "ops/basic/reduce.h"
+#include "solver/deform/level_walk.h"
+#include "solver/pyramid/rescale.h"
 
 namespace voxflow {
 namespace {
 
+/// In units.
+constexpr double similarity_window = 4;
 constexpr double similarity_noise = 0.01;
 /// Registered pairs of one contrast reach 0.8 to 0.97. Noise lowers that too, but inverts few windows.
 constexpr double poor_similarity = 0.75;
@@ -49,18 +53,32 @@ Agreement& Agreement::operator+=(const Agreement& other) {
   return *this;
 }
 
-Agreement measure_agreement(Device& device, const Workspace& workspace, const Level& level, const MaskedImage& fixed,
-                            const MaskedImage& moving, const Affine& alignment) {
-  const LevelPlanes planes = workspace.planes(level, Workspace::similarity_window);
-  warp(device, planes.field, level.spacing, level.to_moving(alignment), moving, fixed.mask, planes.warped,
-       MaskContext::Dropped);
-  local_moments(device, fixed.image, planes.warped, planes.windows, planes.moments, planes.moment_scratch);
-  return {local_similarity(device, planes.moments, similarity_noise, planes.moment_scratch),
-          reduce(device, planes.warped, 1).sum, static_cast<double>(level.fixed.voxels())};
+Agreement measure_agreement(const SolverJob& job, const Comparison& images, const Level& level,
+                            const StoredPlanes& field, const Affine& alignment) {
+  Device& device = job.device;
+  Agreement total;
+  LevelWalk{job, level, {&images, 1}, alignment, field}.visit([&](const LevelTask& task, const Box&, const Box& core) {
+    const Planes warped = task.warped(task.field, MaskContext::Dropped);
+    const Windows windows(core.size, level.in_voxels(similarity_window));
+    const Planes moments = local_moments(device, task.data[0].fixed.image, warped, windows);
+    const Agreement own{local_similarity(device, moments, similarity_noise), reduce(device, warped, 1).sum,
+                        static_cast<double>(core.voxels())};
+    if (!device.is_rehearsing()) total += own;
+  });
+  return total;
 }
 
-void conclude_assessment(const Agreement& before, const Agreement& after, const Options& options,
-                         bool has_initial_field, const Warn& warn, Summary& summary) {
+Assessment assess(const SolverJob& job, const Comparison& images, const Level& level, const StoredPlanes& field,
+                  const Affine& alignment) {
+  // A moving volume with smaller voxels than the fixed one is reduced even on the finest level.
+  const Comparison own = reduced(job, images, level);
+  return {measure_agreement(job, own, level, field, alignment),
+          measure_agreement(job, own, level, StoredPlanes::zero_field(job, level.fixed.size), {})};
+}
+
+void conclude_assessment(const Assessment& assessment, const Options& options, bool has_initial_field, const Warn& warn,
+                         Summary& summary) {
+  const auto& [after, before] = assessment;
   if (after.usable_voxels == 0)
     throw NoOverlap(
         "no usable voxel of the fixed volume meets one of the moving volume; check the masks, or use --align");
@@ -69,18 +87,6 @@ void conclude_assessment(const Agreement& before, const Agreement& after, const 
   summary.similarity_after = after.similarity.*kind;
   summary.overlap = after.usable_voxels / after.voxels;
   warn_of_doubts(options, has_initial_field, warn, summary, before.similarity);
-}
-
-void assess_similarity(const Problem& problem, Summary& summary) {
-  const Level& finest = problem.levels.back();
-  const MaskedImage fixed = problem.fixed.at(finest.fixed.size);
-  const MaskedImage moving = problem.moving.at(finest.moving.size);
-  const Agreement after =
-      measure_agreement(problem.device, problem.workspace, finest, fixed, moving, summary.alignment);
-  const Planes field = problem.workspace.planes(finest, Workspace::similarity_window).field;
-  problem.device.zero(field.buffer, field.bytes());
-  const Agreement before = measure_agreement(problem.device, problem.workspace, finest, fixed, moving, {});
-  conclude_assessment(before, after, problem.options, problem.initial_field != nullptr, problem.observer.warn, summary);
 }
 
 }  // namespace voxflow

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "solver/problem.h"
+#include "ops/data_term/windows.h"
+#include "solver/terms/data_term.h"
 
 namespace voxflow {
 
@@ -13,15 +14,21 @@ struct Agreement {
   Agreement& operator+=(const Agreement& other);
 };
 
-/// Under the level's field in the workspace.
-Agreement measure_agreement(Device& device, const Workspace& workspace, const Level& level, const MaskedImage& fixed,
-                            const MaskedImage& moving, const Affine& alignment);
+/// Of one channel's images, which lie on the level's grids, under a field of that level and then the alignment.
+Agreement measure_agreement(const SolverJob& job, const Comparison& images, const Level& level,
+                            const StoredPlanes& field, const Affine& alignment);
+
+struct Assessment {
+  Agreement after;
+  Agreement before;  ///< As the headers place the volumes.
+};
+
+/// Both agreements; the images may be finer than the level.
+Assessment assess(const SolverJob& job, const Comparison& images, const Level& level, const StoredPlanes& field,
+                  const Affine& alignment);
 
 /// Fills in the summary's similarities and overlap, and warns of a result that looks wrong.
-void conclude_assessment(const Agreement& before, const Agreement& after, const Options& options,
-                         bool has_initial_field, const Warn& warn, Summary& summary);
-
-/// Both steps for a whole job. This destroys the field in the workspace.
-void assess_similarity(const Problem& problem, Summary& summary);
+void conclude_assessment(const Assessment& assessment, const Options& options, bool has_initial_field, const Warn& warn,
+                         Summary& summary);
 
 }  // namespace voxflow

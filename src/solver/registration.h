@@ -59,6 +59,15 @@ struct Registration {
   Looseness looseness = Looseness::None;
 };
 
+enum class Role { Fixed, Moving };
+
+/// A volume could not be registered. The message does not name it, as the solver sees no file.
+struct UnusableVolume : DataError {
+  UnusableVolume(Role whose, int which, const std::string& cause) : DataError(cause), role(whose), channel(which) {}
+  Role role;
+  int channel;
+};
+
 /// The volumes share no space after the alignment.
 struct NoOverlap : DataError {
   using DataError::DataError;

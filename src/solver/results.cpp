@@ -1,49 +1,17 @@
 #include "solver/results.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/image/background.h"
 #include "field/apply.h"
 #include "field/folds.h"
+#include "field/invert.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/reduce.h"
-#include "ops/basic/transfer.h"
 
 namespace voxflow {
 namespace {
-
-Volume download_volume(const Problem& problem, const Planes& planes, const Grid& grid) {
-  const Buffer& dense = problem.workspace.buffer(Workspace::Dual);
-  pack(problem.device, planes, grid, dense);
-  return Volume(read_dense(problem.device, dense, grid));
-}
-
-Volume warped_image(const Problem& problem, const Pair& pair, const Planes& field, std::optional<float> fill) {
-  const Workspace& workspace = problem.workspace;
-  const Grid moving = problem.moving.grid();
-  const Planes original = workspace.view(Workspace::Data, moving.size, 1, Format::Float);
-  problem.device.write(workspace.buffer(Workspace::Dual), std::as_bytes(pair.moving.voxels()));
-  unpack(problem.device, workspace.buffer(Workspace::Dual), pair.moving.grid, original);
-  const Planes warped = workspace.view(Workspace::Base, field.size(), 1, Format::Float);
-  const Affine to_index = moving.world_to_index();
-  resample(problem.device, original, to_index * problem.fixed.grid().index_to_world(), field, to_index.linear,
-           fill ? *fill : background_of(pair.moving), warped);
-  return download_volume(problem, warped, pair.fixed.grid);
-}
-
-/// Inverts the solver's own field, without the alignment, so that beyond the fixed grid the alignment goes on.
-Field inverse_field(const Problem& problem, const Grid& moving, const Affine& alignment) {
-  const Level& finest = problem.levels.back();
-  const Grid grid = canonical(moving);
-  const Affine back = inverse(alignment);
-  const Planes result = problem.workspace.view(Workspace::Spare, grid.size, 3, Format::Float);
-  invert(problem.device, problem.workspace.planes(finest, problem.options.window).field, finest.spacing,
-         finest.fixed.world_to_index() * back * grid.index_to_world(), result);
-  map_field(problem.device, result, finest.fixed.index_to_world().linear, displacement_on(grid, back), result);
-  require_finite(problem.device, result);
-  pack(problem.device, result, moving, problem.workspace.buffer(Workspace::Dual));
-  return read_packed_field(problem, moving);
-}
-
-}  // namespace
 
 void require_finite(Device& device, const Planes& field) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -53,37 +21,81 @@ void require_finite(Device& device, const Planes& field) {
   }
 }
 
-Planes export_field(const Problem& problem, const Grid& fixed, const Affine& alignment) {
-  const Level& finest = problem.levels.back();
-  const LevelPlanes planes = problem.workspace.planes(finest, problem.options.window);
-  map_field(problem.device, planes.field, alignment.linear * finest.units_to_world(),
-            displacement_on(finest.fixed, alignment), planes.spare_field);
-  pack(problem.device, planes.spare_field, fixed, problem.workspace.buffer(Workspace::Dual));
-  return planes.spare_field;
+template <typename Kind>
+Kind downloaded(Device& device, const Planes& planes, const Grid& grid) {
+  auto image = blank_image<Kind>(device, grid, planes.components);
+  const Box all = whole(grid.size);
+  read_part(device, pack_part(device, planes, image, all), all, all, image);
+  return image;
 }
 
-Field read_packed_field(const Problem& problem, const Grid& grid) {
-  return Field(read_dense(problem.device, problem.workspace.buffer(Workspace::Dual), grid, 3));
+Volume warped_image(Device& device, const Pair& pair, const Planes& displacement, std::optional<float> fill) {
+  if (!fill && !device.is_rehearsing()) fill = background_of(pair.moving);
+  const Planes warped = device.lease(displacement.size(), 1);
+  const Affine to_index = canonical(pair.moving.grid).world_to_index();
+  resample(device, upload_part(device, pair.moving, whole(pair.moving.grid.size)),
+           to_index * canonical(pair.fixed.grid).index_to_world(), displacement, to_index.linear, fill, warped);
+  return downloaded<Volume>(device, warped, pair.fixed.grid);
 }
 
-void add_warped_by_chain(Device& device, const Pair& pair, std::optional<float> fill, Registration& result) {
-  result.warped = Volume(apply_chain(device, {result.field}, pair.moving, pair.fixed.grid, {.fill = fill}).image);
+/// Inverts the solver's own field, without the alignment, so that beyond the fixed grid the alignment goes on.
+Field inverse_field(Device& device, const Planes& field, const Level& finest, const Affine& alignment,
+                    const Grid& moving) {
+  const Grid grid = canonical(moving);
+  const Affine back = inverse(alignment);
+  const Planes result = device.lease(grid.size, 3);
+  invert(device, field, finest.spacing, finest.fixed.world_to_index() * back * grid.index_to_world(), result);
+  map_field(device, result, finest.fixed.index_to_world().linear, displacement_on(grid, back), result);
+  require_finite(device, result);
+  return downloaded<Field>(device, result, moving);
 }
 
-void derive_results(const Problem& problem, const Pair& pair, const Planes& exported, const Wanted& wanted,
-                    Registration& result) {
-  require_finite(problem.device, exported);
-  const Planes determinants = problem.workspace.view(Workspace::Base, exported.size(), 1, Format::Float);
-  const Regularity regularity = measure_regularity(problem.device, exported, problem.fixed.grid(), determinants);
-  result.summary.least_jacobian = regularity.least_jacobian;
-  result.summary.greatest_jacobian = regularity.greatest_jacobian;
-  result.summary.folded_voxels = regularity.folded_voxels;
-  if (wanted.jacobian) result.jacobian = download_volume(problem, determinants, pair.fixed.grid);
-  // The survey has seen every voxel, but does not tell the masked ones from the missing.
-  const bool is_all_usable = !pair.moving.padding && problem.moving.survey().usable_voxels == pair.moving.values();
-  if (wanted.warped && (is_all_usable || !has_missing_voxels(pair.moving)))
-    result.warped = warped_image(problem, pair, exported, wanted.fill);
-  if (wanted.inverse) result.inverse = inverse_field(problem, pair.moving.grid, result.summary.alignment);
+}  // namespace
+
+void export_results(const SolverJob& job, const Pair& pair, const Level& finest, const StoredPlanes& field,
+                    const Wanted& wanted, StageClock& clock, Registration& result) {
+  Device& device = job.device;
+  Summary& summary = result.summary;
+  const Grid& file = pair.fixed.grid;
+  result.field = blank_image<Field>(device, file, 3);
+  if (wanted.jacobian) result.jacobian = blank_image<Volume>(device, file, 1);
+  summary.least_jacobian = INFINITY;
+  summary.greatest_jacobian = -INFINITY;
+  job.for_each_block(field.size(), [&](const Box& core) {
+    const Box padded = grown(core, {1, 1, 1}, field.size());
+    const Grid block = cropped(finest.fixed, padded);
+    const Box padded_in_file = job.covering(file, block, 0);
+    const Box core_in_file = job.covering(file, cropped(finest.fixed, core), 0);
+    const Planes displacement = device.lease(padded.size, 3);
+    map_field(device, field.load(padded), summary.alignment.linear * finest.units_to_world(),
+              displacement_on(block, summary.alignment), displacement);
+    Buffer dense = pack_part(device, displacement, result.field, padded_in_file);
+    clock.lap(&Seconds::solve);
+    read_part(device, std::exchange(dense, {}), padded_in_file, core_in_file, result.field);
+    clock.lap(&Seconds::transfer);
+
+    require_finite(device, displacement);
+    const Planes determinants = device.lease(padded.size, 1);
+    const Regularity own = measure_regularity(device, displacement, block, relative_to(padded, core), determinants);
+    summary.least_jacobian = std::min<double>(summary.least_jacobian, own.least_jacobian);
+    summary.greatest_jacobian = std::max<double>(summary.greatest_jacobian, own.greatest_jacobian);
+    summary.folded_voxels += own.folded_voxels;
+    if (wanted.jacobian) {
+      read_part(device, pack_part(device, determinants, *result.jacobian, padded_in_file), padded_in_file, core_in_file,
+                *result.jacobian);
+    }
+    if (job.is_resident && wanted.warped) result.warped = warped_image(device, pair, displacement, wanted.fill);
+    clock.seconds.measure += clock.watch.lap();
+  });
+  if (job.is_resident && wanted.inverse)
+    result.inverse = inverse_field(device, field.load(whole(field.size())), finest, summary.alignment, pair.moving.grid);
+}
+
+void complete_results(Device& device, const Pair& pair, const Wanted& wanted, Registration& result) {
+  if (wanted.inverse && !result.inverse)
+    result.inverse = invert_field(device, result.field, pair.moving.grid, result.summary.alignment).field;
+  if (wanted.warped && !result.warped)
+    result.warped = Volume(apply_chain(device, {result.field}, pair.moving, pair.fixed.grid, {.fill = wanted.fill}).image);
 }
 
 }  // namespace voxflow

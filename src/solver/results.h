@@ -1,24 +1,31 @@
 #pragma once
 
-#include "solver/problem.h"
+#include "core/stopwatch.h"
+#include "solver/memory/storage.h"
+#include "solver/pyramid/levels.h"
 
 namespace voxflow {
 
-/// Throws a DeviceError otherwise.
-void require_finite(Device& device, const Planes& field);
+/// Shares out a registration's time between its stages.
+struct StageClock {
+  Device& device;
+  Stopwatch watch{};
+  Seconds seconds{};
 
-/// The whole displacement in LPS millimetres, in the slot `Spare`; and in the fixed file's order, in the slot `Dual`.
-Planes export_field(const Problem& problem, const Grid& fixed, const Affine& alignment);
+  /// Waits for the device, and counts the time since the last call for this stage.
+  void lap(double Seconds::*stage) {
+    device.finish();
+    seconds.*stage += watch.lap();
+  }
+};
 
-/// Reads a field that was packed into the slot `Dual`.
-Field read_packed_field(const Problem& problem, const Grid& grid);
+/// Turns the finest level's field and the summary's alignment into the result's field, and measures its Jacobian.
+/// A resident job also makes the warped image and the inverse, if they are wanted. Throws a DeviceError if a field is
+/// not finite.
+void export_results(const SolverJob& job, const Pair& pair, const Level& finest, const StoredPlanes& field,
+                    const Wanted& wanted, StageClock& clock, Registration& result);
 
-/// Checks the exported field and measures its Jacobian, then makes what else is wanted. It leaves out the warped image
-/// of a volume with missing voxels.
-void derive_results(const Problem& problem, const Pair& pair, const Planes& exported, const Wanted& wanted,
-                    Registration& result);
-
-/// The warped image as `apply` makes it, which also suits volumes that have missing voxels or do not fit the device.
-void add_warped_by_chain(Device& device, const Pair& pair, std::optional<float> fill, Registration& result);
+/// Makes what is wanted and still lacking, as `apply` and `invert` do: in blocks, and with regard to missing voxels.
+void complete_results(Device& device, const Pair& pair, const Wanted& wanted, Registration& result);
 
 }  // namespace voxflow

@@ -39,8 +39,7 @@ class Folds : public testing::TestWithParam<const char*> {
 
   FoldRepair repair(ExactImage& field) {
     const Planes planes = to_device(device, field);
-    const FoldRepair done = repair_folds(device, planes, spacing, poisoned_planes(device, field.size, 3),
-                                         poisoned_planes(device, field.size, 1));
+    const FoldRepair done = repair_folds(device, planes, spacing);
     field = from_device(device, planes);
     return done;
   }
@@ -91,7 +90,7 @@ TEST_P(Folds, RegularityMatchesTheReferenceOnAnObliqueGrid) {
   const Mat3 edges = grid.index_to_world().linear;
   const ExactImage field = noise_image(size, 3, -0.7, 0.7, 4);
   const Planes determinants = poisoned_planes(device, size, 1);
-  const Regularity found = measure_regularity(device, to_device(device, field), grid, determinants);
+  const Regularity found = measure_regularity(device, to_device(device, field), grid, whole(size), determinants);
   const ExactImage central = reference::central_jacobian(field, edges);
   EXPECT_GT(found.folded_voxels, 0);
   EXPECT_EQ(found.folded_voxels, reference::count_folds(field, edges));

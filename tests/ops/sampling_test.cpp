@@ -37,13 +37,9 @@ TEST_P(AnyStencil, Blur) {
   const ExactImage image = noise(2, -1, 1);
   // The widest reach past several tiles, and past the volume.
   for (const Vec3& sigma : {Vec3(0.6, 1.3, 2.58), Vec3(14, 0, 0.3), Vec3(0, 7.5, 4), Vec3(2, 2, 0)}) {
-    const ExactImage expected = reference::blur(image, sigma);
-    for (const bool source_is_scratch : {false, true}) {
-      const Planes source = stored(image);
-      const Planes target = stored_output(2);
-      blur(device, source, sigma, target, source_is_scratch ? source : stored_output(2));
-      EXPECT_TRUE(agrees(target, expected));
-    }
+    const Planes target = stored_output(2);
+    blur(device, stored(image), sigma, target);
+    EXPECT_TRUE(agrees(target, reference::blur(image, sigma)));
   }
 }
 
@@ -51,7 +47,7 @@ TEST_P(AnyStencil, Blur) {
 TEST_P(AnyStencil, BlurWithABoundedSigma) {
   const ExactImage image = noise(3, -1, 1);
   const Planes target = stored_output(3);
-  blur(device, stored(image), {2.58, {1, 1.4, 3}}, target, stored_output(3));
+  blur(device, stored(image), {2.58, {1, 1.4, 3}}, target);
   EXPECT_TRUE(agrees(target, reference::blur(image, {2.58, 2.58 / 1.4, 2.58 / 3})));
 }
 
@@ -59,8 +55,7 @@ TEST_P(AnyStencil, SubtractBlurred) {
   const ExactImage image = noise(3, -1, 1);
   const ExactImage blurred = reference::blur(image, {0.7 / 1.3, 0.7 / 2, 0.7});
   for (const double share : {0.0, 0.6}) {
-    const Planes target = stored_output(3);
-    subtract_blurred(device, floats(image), share, {0.7, {1.3, 2, 1}}, target, float_output(3), float_output(3));
+    const Planes target = subtract_blurred(device, floats(image), share, {0.7, {1.3, 2, 1}}, format);
     EXPECT_TRUE(agrees(target, mix(1, image, -share, blurred)));
   }
 }
@@ -68,8 +63,7 @@ TEST_P(AnyStencil, SubtractBlurred) {
 TEST_P(AnyKernel, ReduceResolution) {
   const ExactImage image = noise(2, 0, 1);
   for (const Vec3& ratio : ratios) {
-    const Planes target = poisoned_planes(device, shrunk(size, ratio), 2, format);
-    reduce_resolution(device, stored(image), target, stored_output(2), stored_output(2));
+    const Planes target = reduce_resolution(device, stored(image), shrunk(size, ratio));
     EXPECT_TRUE(agrees(target, reference::reduce_resolution(image, target.size())));
   }
 }
@@ -77,8 +71,7 @@ TEST_P(AnyKernel, ReduceResolution) {
 TEST_P(FloatKernel, RaiseResolution) {
   for (const Vec3& ratio : ratios) {
     const ExactImage image = noise(shrunk(size, ratio), 3, -2, 2);
-    const Planes target = float_output(3);
-    raise_resolution(device, floats(image), target, float_output(3), float_output(3));
+    const Planes target = raise_resolution(device, floats(image), size);
     EXPECT_TRUE(agrees(target, reference::raise_resolution(image, size)));
   }
 }
@@ -92,15 +85,13 @@ TEST_P(AnyKernel, Warp) {
     const ExactImage moving_mask = noise(moving_size, 1, -0.4, 1.4);
     const Affine to_moving = askew(size, moving_size);
 
-    const Planes masked = stored_output(2);
-    warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask), masked);
+    const Planes masked = warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask));
     EXPECT_TRUE(
         agrees(masked, reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask), position_rounding));
 
     const ExactImage with_context = reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask);
-    warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask), masked,
-         MaskContext::Dropped);
-    EXPECT_TRUE(agrees(masked,
+    const Planes without_context = warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask), MaskContext::Dropped);
+    EXPECT_TRUE(agrees(without_context,
                        reference::tabulate(size, 2,
                                            [&](const Voxel& voxel, int plane) {
                                              return plane == 0 ? with_context.at(voxel)
@@ -108,12 +99,10 @@ TEST_P(AnyKernel, Warp) {
                                            }),
                        4 * position_rounding));
 
-    const Planes plain = stored_output(2);
-    warp(device, floats(field), spacing, to_moving, {stored(moving)}, {}, plain);
-    EXPECT_TRUE(agrees(
-        plain,
-        reference::warp(field, spacing, to_moving, moving, ExactImage(moving_size, 1, 1), ExactImage(size, 1, 1)),
-        position_rounding));
+    const Planes plain = warp(device, floats(field), spacing, to_moving, {stored(moving)}, {});
+    EXPECT_TRUE(agrees(plain,
+                       reference::warp(field, spacing, to_moving, moving, ExactImage(moving_size, 1, 1), ExactImage(size, 1, 1)),
+                       position_rounding));
   }
 }
 

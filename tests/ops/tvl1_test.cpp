@@ -89,8 +89,7 @@ TEST_P(AnyKernel, Moments) {
   const ExactImage warped = with_gaps(noise(2, 0, 1));
   for (const Vec3& sigma : window_sigmas) {
     const Windows windows(size, sigma);
-    const Planes moments = poisoned_planes(device, windows.size, 6);
-    local_moments(device, stored(fixed), stored(warped), windows, moments, poisoned_planes(device, windows.size, 6));
+    const Planes moments = local_moments(device, stored(fixed), stored(warped), windows);
     EXPECT_TRUE(
         agrees(moments, reference::blur(reference::cell_moments(fixed, warped, cell_of(windows)), windows.sigma)));
   }
@@ -105,8 +104,7 @@ TEST_P(AnyKernel, Detrend) {
     return moments.at(voxel, which) / std::max(moments.at(voxel, 0), 1e-12);
   };
   const Planes changed = stored(warped);
-  const Planes detrended_fixed = stored_output(1);
-  detrend(device, stored(fixed), changed, sigma, detrended_fixed, float_output(6), float_output(6));
+  const Planes detrended_fixed = detrend(device, stored(fixed), changed, sigma);
   EXPECT_TRUE(agrees(detrended_fixed,
                      tabulate(size, 1, [&](const Voxel& voxel, int) { return fixed.at(voxel, 0) - mean(voxel, 1); })));
   EXPECT_TRUE(agrees(changed, tabulate(size, 2, [&](const Voxel& voxel, int plane) {
@@ -117,8 +115,7 @@ TEST_P(AnyKernel, Detrend) {
 TEST_P(FloatKernel, Coefficients) {
   const ExactImage moments = moments_from(noise(6, 0, 1));
   for (const Muting muting : {Muting::None, Muting::Unlike, Muting::AnyContrast}) {
-    const Planes coefficients = float_output(3);
-    local_coefficients(device, floats(moments), 0.05, muting, coefficients);
+    const Planes coefficients = local_coefficients(device, floats(moments), 0.05, muting);
     // A variance is the difference of two moments that are up to a hundred times larger.
     EXPECT_TRUE(agrees(coefficients,
                        reference::coefficients(moments, 0.05, muting == Muting::AnyContrast, muting == Muting::Unlike),
@@ -128,7 +125,7 @@ TEST_P(FloatKernel, Coefficients) {
 
 TEST_P(FloatKernel, Correlation) {
   for (const ExactImage& moments : {moments_from(noise(6, 0, 1)), ExactImage(size, 6)}) {
-    const Similarity found = local_similarity(device, floats(moments), 0.15, float_output(3));
+    const Similarity found = local_similarity(device, floats(moments), 0.15);
     EXPECT_NEAR(found.correlation, reference::similarity(moments, 0.15, false), 1e-5);
     EXPECT_NEAR(found.any_contrast, reference::similarity(moments, 0.15, true), 1e-5);
   }
@@ -140,9 +137,7 @@ TEST_P(AnyStencil, Linearise) {
   const ExactImage base = noise(3, -1, 1);
   const Vec3 per_spacing{0.9, 1.4, 0.4};
   const auto data_term = [&](const Windows& windows, const Planes& coefficients) {
-    Planes result = stored_output(data_term_planes);
-    linearise(device, stored(fixed), stored(warped), stored(base), per_spacing, windows, coefficients, result);
-    return result;
+    return linearise(device, stored(fixed), stored(warped), stored(base), per_spacing, windows, coefficients);
   };
   for (const Vec3& sigma : window_sigmas) {
     const Windows windows(size, sigma);
@@ -187,10 +182,7 @@ TEST_P(AnyStencil, Rof) {
 // The counts end both within and after a pass of the schedule Fused. Each call goes on with the last one's p.
 TEST_P(AnyStencil, Iterate) {
   const TvL1& problem = problems[0];
-  const auto [primal, spare_primal, dual, spare_dual] = unknown_planes(device.tuning(), data_term_planes);
-  const Unknowns unknowns{stored_output(primal), stored_output(spare_primal), stored_output(dual),
-                          spare_dual > 0 ? stored_output(spare_dual) : Planes{}};
-  clear_dual(device, unknowns);
+  DualVariable dual;
   ExactImage p(size, 9);
   for (const int count : {1, 4, 2, 5}) {
     const ExactImage data_term = with_gaps(noise(4, -1, 1));
@@ -201,7 +193,7 @@ TEST_P(AnyStencil, Iterate) {
       p = formulas(problem).rof(mix(2, y, -1, before), p);
     }
     const Planes step = stored(base);
-    iterate(device, problem, count, stored(data_term), step, unknowns);
+    iterate(device, problem, count, stored(data_term), step, dual);
     EXPECT_TRUE(agrees(step, mix(1, y, -1, base), count * (format == Format::Half ? half_rounding : 2e-6))) << count;
   }
 }
@@ -236,7 +228,7 @@ TEST_P(AnyStencil, Energy) {
   const ExactImage primal = noise(3, -1, 1);
   const ExactImage data_term = with_gaps(noise(4, -1, 1));
   for (const TvL1& problem : problems) {
-    const Energy found = energy(device, problem, stored(primal), stored(data_term), float_output(2));
+    const Energy found = energy(device, problem, stored(primal), stored(data_term));
     EXPECT_NEAR(found.data, formulas(problem).data_energy(primal, data_term), 1e-5);
     EXPECT_NEAR(found.smoothness, formulas(problem).smoothness_energy(primal), 1e-5);
   }

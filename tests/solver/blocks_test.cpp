@@ -5,7 +5,7 @@
 
 #include "field/coarsen.h"
 #include "field/jacobian.h"
-#include "solver/blocks/block_registration.h"
+#include "solver/memory/memory_plan.h"
 #include "solver/memory/memory_plan.h"
 #include "solver/options/presets.h"
 #include "solver/scenes.h"

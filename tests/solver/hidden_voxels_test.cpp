@@ -3,7 +3,7 @@
 
 #include "solver/options/option_table.h"
 #include "solver/options/presets.h"
-#include "solver/pyramid/image_pyramid.h"
+#include "solver/registration.h"
 #include "solver/scenes.h"
 
 namespace voxflow::scenes {

@@ -1,4 +1,4 @@
-#include "solver/pyramid/image_pyramid.h"
+#include "solver/registration.h"
 #include "solver/scenes.h"
 #include "support/messages.h"
 

@@ -8,7 +8,7 @@
 #include "reference/folds.h"
 #include "reference/sampling.h"
 #include "solver/options/presets.h"
-#include "solver/pyramid/image_pyramid.h"
+#include "solver/registration.h"
 #include "support/configurations.h"
 #include "support/messages.h"
 #include "support/phantom.h"

@@ -4,6 +4,12 @@
 
 namespace voxflow {
 
+Planes zeros(Device& device, const Size3& size, int components, Format format) {
+  Planes planes = device.lease(size, components, format);
+  device.zero(planes.buffer, planes.bytes());
+  return planes;
+}
+
 void combine(Device& device, double a, const Planes& first, double b, const Planes& second, const Planes& target) {
   device.launch({"combine", {{"FIRST", first.format}, {"SECOND", second.format}, {"TARGET", target.format}}},
                 target.size(), {target.layout, target.components, float(a), first, float(b), second, target});

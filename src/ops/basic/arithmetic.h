@@ -4,6 +4,9 @@
 
 namespace voxflow {
 
+/// Leased planes that hold zero.
+Planes zeros(Device& device, const Size3& size, int components, Format format = Format::Float);
+
 /// target = a·first + b·second. The target may be one of them, if it has the same format.
 void combine(Device& device, double a, const Planes& first, double b, const Planes& second, const Planes& target);
 

@@ -18,29 +18,33 @@ Windows::Windows(const Size3& volume, const Vec3& voxel_sigma, int widest_stride
   }
 }
 
-void local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows,
-                   const Planes& moments, const Planes& scratch) {
-  const Planes cells = scratch.like(moments);
+Planes local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows) {
+  Planes cells = device.lease(windows.size, Windows::moment_planes);
   device.launch({"moments", {{"STATE", fixed.format}}}, windows.size,
                 {cells.layout, windows.stride, fixed.layout, fixed, warped, cells});
-  blur(device, cells, windows.sigma, moments, cells);
+  Planes moments = device.lease_like(cells);
+  blur(device, std::move(cells), windows.sigma, moments);
+  return moments;
 }
 
-void detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma,
-             const Planes& detrended_fixed, const Planes& moments, const Planes& scratch) {
-  local_moments(device, fixed, warped, {fixed.size(), voxel_sigma, 1}, moments, scratch);
+Planes detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma) {
+  Planes detrended = device.lease_like(fixed);
+  const Planes moments = local_moments(device, fixed, warped, {fixed.size(), voxel_sigma, 1});
   device.launch({"detrend", {{"STATE", fixed.format}}}, fixed.size(),
-                {fixed.layout, moments, fixed, InOut{warped.first(1)}, detrended_fixed});
+                {fixed.layout, moments, fixed, InOut{warped.first(1)}, detrended});
+  return detrended;
 }
 
-void local_coefficients(Device& device, const Planes& moments, double eps, Muting muting, const Planes& coefficients) {
+Planes local_coefficients(Device& device, const Planes& moments, double eps, Muting muting) {
+  Planes coefficients = device.lease(moments.size(), Windows::coefficient_planes);
   device.launch({"coefficients"}, moments.size(),
                 {moments.layout, float(eps * eps), int{muting == Muting::AnyContrast}, int{muting == Muting::Unlike},
                  moments, coefficients});
+  return coefficients;
 }
 
-Similarity local_similarity(Device& device, const Planes& moments, double eps, const Planes& scratch) {
-  const Planes shares = scratch.as(moments.size(), 3, Format::Float);
+Similarity local_similarity(Device& device, const Planes& moments, double eps) {
+  const Planes shares = device.lease(moments.size(), 3);
   device.launch({"correlation"}, moments.size(), {moments.layout, float(eps * eps), moments, shares});
   const double weight = reduce(device, shares, 0).sum;
   if (weight <= 0) return {};

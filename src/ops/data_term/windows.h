@@ -19,12 +19,11 @@ struct Windows {
 };
 
 /// The local sums of 1, f, w, f², w² and f·w, weighted by the trust in w; `warped` is what warp() wrote.
-void local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows,
-                   const Planes& moments, const Planes& scratch);
+Planes local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows);
 
-/// Subtracts from both images their means in a Gaussian window, over the trusted voxels. `warped` changes in place.
-void detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma,
-             const Planes& detrended_fixed, const Planes& moments, const Planes& scratch);
+/// Subtracts from both images their means in a Gaussian window, over the trusted voxels. `warped` changes in place,
+/// and the fixed image is returned.
+Planes detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma);
 
 /// What a window's correlation does to its gains.
 enum class Muting {
@@ -34,7 +33,7 @@ enum class Muting {
 };
 
 /// gain_f, gain_w and shift, so that gain_w·w − gain_f·f − shift compares locally standardised intensities.
-void local_coefficients(Device& device, const Planes& moments, double eps, Muting muting, const Planes& coefficients);
+Planes local_coefficients(Device& device, const Planes& moments, double eps, Muting muting);
 
 /// Local correlation averaged over the windows that have structure, from −1 to 1.
 struct Similarity {
@@ -43,7 +42,6 @@ struct Similarity {
   double weight = 0;        ///< How much structure the means rest on.
 };
 
-/// `scratch` holds three planes of the moments' size.
-Similarity local_similarity(Device& device, const Planes& moments, double eps, const Planes& scratch);
+Similarity local_similarity(Device& device, const Planes& moments, double eps);
 
 }  // namespace voxflow

@@ -1,6 +1,7 @@
 #include "ops/image/blur.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ops/basic/arithmetic.h"
 
@@ -12,6 +13,11 @@ constexpr int widest_marching_radius = 8;
 int radius_of(double sigma, int most) {
   // The odd constant keeps round sigmas away from a tie, which the last digit of a spacing would decide.
   return static_cast<int>(std::min<double>(std::floor(2.5 * sigma + 0.937), most));
+}
+
+bool blurs_in_one_pass(const Tuning& tuning, const Gaussian& gaussian) {
+  return tuning.schedule == Schedule::Fused &&
+         radius_of(gaussian.widest, widest_marching_radius + 1) <= widest_marching_radius;
 }
 
 /// For each voxel along an axis, one over the sum of the weights that fall inside.
@@ -71,25 +77,26 @@ std::vector<double> gaussian_weights(double sigma, int most) {
   return weights;
 }
 
-bool blurs_in_one_pass(const Tuning& tuning, const Gaussian& gaussian) {
-  return tuning.schedule == Schedule::Fused &&
-         radius_of(gaussian.widest, widest_marching_radius + 1) <= widest_marching_radius;
-}
-
-void blur(Device& device, const Planes& source, const Gaussian& gaussian, const Planes& target, const Planes& scratch) {
+void blur(Device& device, Planes source, const Gaussian& gaussian, const Planes& target) {
   if (blurs_in_one_pass(device.tuning(), gaussian)) return blur_marching(device, source, gaussian, 0, 1, target);
-  blur_along(device, source, 0, gaussian.along[0], target);
-  blur_along(device, target, 1, gaussian.along[1], scratch.like(target));
-  blur_along(device, scratch.like(target), 2, gaussian.along[2], target);
+  blur_along(device, std::exchange(source, {}), 0, gaussian.along[0], target);
+  const Planes scratch = device.lease_like(target);
+  blur_along(device, target, 1, gaussian.along[1], scratch);
+  blur_along(device, scratch, 2, gaussian.along[2], target);
 }
 
-void subtract_blurred(Device& device, const Planes& source, double share, const Gaussian& gaussian,
-                      const Planes& target, const Planes& scratch, const Planes& second_scratch) {
-  if (share == 0) return combine(device, 1, source, 0, source, target);
-  if (blurs_in_one_pass(device.tuning(), gaussian))
-    return blur_marching(device, source, gaussian, 1, float(-share), target);
-  blur(device, source, gaussian, scratch.like(source), second_scratch);
-  combine(device, 1, source, -share, scratch.like(source), target);
+Planes subtract_blurred(Device& device, const Planes& source, double share, const Gaussian& gaussian, Format format) {
+  Planes target = device.lease(source.size(), source.components, format);
+  if (share == 0) {
+    combine(device, 1, source, 0, source, target);
+  } else if (blurs_in_one_pass(device.tuning(), gaussian)) {
+    blur_marching(device, source, gaussian, 1, float(-share), target);
+  } else {
+    const Planes blurred = device.lease_like(source);
+    blur(device, source, gaussian, blurred);
+    combine(device, 1, source, -share, blurred, target);
+  }
+  return target;
 }
 
 }  // namespace voxflow

@@ -20,15 +20,10 @@ struct Gaussian {
   double widest = INFINITY;
 };
 
-/// Whether this blur runs in one pass, which needs no scratch.
-bool blurs_in_one_pass(const Tuning& tuning, const Gaussian& gaussian);
+/// Gaussian blur, renormalised at the borders. The memory of a source that is moved in serves as scratch.
+void blur(Device& device, Planes source, const Gaussian& gaussian, const Planes& target);
 
-/// Gaussian blur, renormalised at the borders. `scratch` must have room for the target; it may be the source, which is
-/// then lost.
-void blur(Device& device, const Planes& source, const Gaussian& gaussian, const Planes& target, const Planes& scratch);
-
-/// target = source − share·blur(source). Each scratch must have room for the source.
-void subtract_blurred(Device& device, const Planes& source, double share, const Gaussian& gaussian,
-                      const Planes& target, const Planes& scratch, const Planes& second_scratch);
+/// source − share·blur(source), in this format.
+Planes subtract_blurred(Device& device, const Planes& source, double share, const Gaussian& gaussian, Format format);
 
 }  // namespace voxflow

@@ -74,28 +74,26 @@ Rescaling Rescaling::part(const Box& target) const {
   return {{along(0), along(1), along(2)}, order_};
 }
 
-void Rescaling::apply(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
-                      const Planes& second_scratch) const {
+Planes Rescaling::apply(Device& device, const Planes& source, const Size3& size) const {
+  // The result outlives the steps between, so it has the first choice of a buffer.
+  Planes target = device.lease(size, source.components, source.format);
   Planes from = source;
   for (const int axis : order_) {
-    Size3 size = from.size();
-    size[axis] = target.size()[axis];
-    const Planes to = axis == order_[2]
-                          ? target
-                          : (axis == order_[0] ? scratch : second_scratch).as(size, source.components, source.format);
+    Size3 between = from.size();
+    between[axis] = size[axis];
+    const Planes to = axis == order_[2] ? target : device.lease(between, source.components, source.format);
     filters_[axis].apply(device, axis, from, to);
     from = to;
   }
+  return target;
 }
 
-void reduce_resolution(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
-                       const Planes& second_scratch) {
-  Rescaling::reducing(source.size(), target.size()).apply(device, source, target, scratch, second_scratch);
+Planes reduce_resolution(Device& device, const Planes& source, const Size3& size) {
+  return Rescaling::reducing(source.size(), size).apply(device, source, size);
 }
 
-void raise_resolution(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
-                      const Planes& second_scratch) {
-  Rescaling::raising(source.size(), target.size()).apply(device, source, target, scratch, second_scratch);
+Planes raise_resolution(Device& device, const Planes& source, const Size3& size) {
+  return Rescaling::raising(source.size(), size).apply(device, source, size);
 }
 
 }  // namespace voxflow

@@ -5,16 +5,13 @@
 
 namespace voxflow {
 
-// Both functions keep the corner voxels' centres in place, and work one axis at a time through two scratch buffers.
+// Both functions keep the corner voxels' centres in place.
 
-/// Blurs against aliasing and samples by Catmull-Rom. Each scratch must have room for the source.
-void reduce_resolution(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
-                       const Planes& second_scratch);
+/// Blurs against aliasing and samples by Catmull-Rom.
+Planes reduce_resolution(Device& device, const Planes& source, const Size3& size);
 
-/// Interpolates trilinearly. Each scratch must have room for the target. The first may be
-/// the target, and the second the source.
-void raise_resolution(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
-                      const Planes& second_scratch);
+/// Interpolates trilinearly.
+Planes raise_resolution(Device& device, const Planes& source, const Size3& size);
 
 /// Either of them, for volumes that pass through the device in parts.
 class Rescaling {
@@ -26,8 +23,7 @@ class Rescaling {
   Box needs(const Box& target) const;
   /// From those to these.
   Rescaling part(const Box& target) const;
-  void apply(Device& device, const Planes& source, const Planes& target, const Planes& scratch,
-             const Planes& second_scratch) const;
+  Planes apply(Device& device, const Planes& source, const Size3& size) const;
 
  private:
   Rescaling(std::array<AxisFilter, 3> filters, const std::array<int, 3>& order)

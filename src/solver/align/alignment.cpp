@@ -6,6 +6,8 @@
 #include "core/geometry/overlap.h"
 #include "solver/align/pose_search.h"
 #include "solver/align/pose_starts.h"
+#include "solver/memory/memory_plan.h"
+#include "solver/pyramid/rescale.h"
 
 namespace voxflow {
 namespace {
@@ -20,20 +22,37 @@ bool should_draw_from_moving(const Region& fixed, const Region& moving) {
   return share < 0.5;
 }
 
-std::optional<AlignedVolume> unless_constant(Device& device, ImagePyramid& pyramid) {
-  const MaskedImage voxels = pyramid.at(pyramid.grid().size);
+std::optional<AlignedVolume> unless_constant(Device& device, const StoredImage& image, const Grid& grid) {
+  const MaskedImage voxels = image.load(whole(grid.size));
   const Mass mass = measure_mass(device, voxels);
   if (mass.contrast == 0) return std::nullopt;
-  return AlignedVolume{voxels, {pyramid.grid(), mass}, mass.contrast};
+  return AlignedVolume{voxels, {grid, mass}, mass.contrast};
 }
 
-std::optional<Affine> search_either_way(const Problem& problem) {
-  const std::optional<AlignedVolume> fixed = unless_constant(problem.device, problem.fixed);
-  const std::optional<AlignedVolume> moving = unless_constant(problem.device, problem.moving);
+std::optional<Affine> search_either_way(const SolverJob& job, const Comparison& images, const Grid& fixed_grid,
+                                        const Grid& moving_grid) {
+  const std::optional<AlignedVolume> fixed = unless_constant(job.device, images.fixed, fixed_grid);
+  const std::optional<AlignedVolume> moving = unless_constant(job.device, images.moving, moving_grid);
   if (!fixed || !moving) return std::nullopt;
-  if (!should_draw_from_moving(fixed->region, moving->region)) return search_pose(problem, *fixed, *moving);
-  const std::optional<Affine> backwards = search_pose(problem, *moving, *fixed);
+  if (!should_draw_from_moving(fixed->region, moving->region))
+    return search_pose(job.device, job.options, *fixed, *moving);
+  const std::optional<Affine> backwards = search_pose(job.device, job.options, *moving, *fixed);
   return backwards ? std::optional(inverse(*backwards)) : std::nullopt;
+}
+
+/// The search never looks at more than 128 voxels across, so a reduced level serves as well.
+const Level& level_to_align(const SolverJob& job, const std::vector<Level>& levels) {
+  Options aligning = job.options;
+  aligning.max_levels = 1;
+  aligning.warps = {{0}};
+  const auto found = std::find_if(levels.rbegin(), levels.rend(), [&](const Level& level) {
+    constexpr std::size_t enough_voxels = 1 << 25;
+    return level.fixed.voxels() <= enough_voxels &&
+           !plan_memory(job.device, {level.fixed, level.moving}, aligning, {}).in_blocks;
+  });
+  if (found == levels.rend())
+    throw DeviceError("too little device memory for the alignment, even on the coarsest level");
+  return *found;
 }
 
 std::optional<Affine> alignment_of_start(const Pair& pair) {
@@ -46,12 +65,16 @@ std::optional<Affine> alignment_of_start(const Pair& pair) {
 
 }  // namespace
 
-Affine find_alignment(const Problem& problem) {
-  const Grid fixed = problem.fixed.grid();
-  const Grid moving = problem.moving.grid();
-  if (problem.options.align == Align::None) return {};
-  if (problem.options.align == Align::Center) return {.offset = moving.center() - fixed.center()};
-  return search_either_way(problem).value_or(plain_start(fixed, moving));
+Affine find_alignment(const SolverJob& job, const Pair& pair, const Comparison& images,
+                      const std::vector<Level>& levels) {
+  const Grid fixed = canonical(pair.fixed.grid);
+  const Grid moving = canonical(pair.moving.grid);
+  if (job.options.align == Align::None) return {};
+  if (job.options.align == Align::Center) return {.offset = moving.center() - fixed.center()};
+  const Affine plain = plain_start(fixed, moving);
+  if (job.is_resident) return search_either_way(job, images, fixed, moving).value_or(plain);
+  const Level& level = level_to_align(job, levels);
+  return search_either_way(job, reduced(job, images, level), level.fixed, level.moving).value_or(plain);
 }
 
 Affine checked_alignment(const Pair& pair, const std::function<Affine()>& find) {

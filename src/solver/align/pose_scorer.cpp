@@ -6,6 +6,7 @@
 #include "ops/basic/arithmetic.h"
 #include "ops/image/intensity.h"
 #include "ops/image/pyramid.h"
+#include "solver/pyramid/levels.h"
 
 namespace voxflow {
 namespace {
@@ -41,83 +42,34 @@ int bins_for(std::size_t points, double contrast) {
   return static_cast<int>(std::lround(std::min(bins_per_deviation / contrast, most)));
 }
 
-std::vector<Buffer> idle_buffers(const Workspace& workspace) {
-  std::vector<Buffer> buffers;
-  for (const Workspace::Slot slot : {Workspace::Field, Workspace::Spare, Workspace::Base, Workspace::Primal,
-                                     Workspace::Extrapolated, Workspace::FixedLevel, Workspace::MovingLevel}) {
-    buffers.push_back(workspace.buffer(slot));
-  }
-  std::ranges::stable_sort(buffers, {}, &Buffer::bytes);
-  return buffers;
-}
-
 }  // namespace
 
-PoseScorer::PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source,
-                       const AlignedVolume& target, bool ignores_shading)
+PoseScorer::PoseScorer(Device& device, const AlignedVolume& source, const AlignedVolume& target, bool ignores_shading)
     : device_(device),
-      workspace_(workspace),
-      idle_buffers_(idle_buffers(workspace)),
       spacings_(plan_spacings(source.region, target.region)),
       ignores_shading_(ignores_shading && spacings_.size() > 1),
       source_(pyramid_of(source)),
       target_(pyramid_of(target)),
-      cloud_(borrow(cloud_at(spacings_.back()), 2, Format::Float)),
       meter_(device) {}
 
-Planes PoseScorer::borrow(const Size3& size, int components, Format format) {
-  Planes planes{{}, Layout(size), components, format};
-  const auto idle = std::ranges::lower_bound(idle_buffers_, planes.bytes(), {}, &Buffer::bytes);
-  if (idle == idle_buffers_.end()) return device_.allocate(size, components, format);
-  planes.buffer = *idle;
-  idle_buffers_.erase(idle);
-  return planes;
-}
-
-MaskedImage PoseScorer::room_for(const MaskedImage& full, const Size3& size) {
-  if (size == full.image.size()) return {};
-  return {borrow(size, 1, full.image.format), full.mask ? borrow(size, 1, full.mask.format) : Planes{}};
-}
-
-MaskedImage PoseScorer::reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room) {
+MaskedImage PoseScorer::reduced(const MaskedImage& from, const Size3& size) {
   if (size == from.image.size()) return from;
-  const Planes scratch{workspace_.buffer(Workspace::Dual)};
-  const Planes second_scratch{workspace_.buffer(Workspace::Data)};
-  const auto reduce = [&](const Planes& planes, const Planes& into) {
-    Planes result = into.as(size, 1, into.format);
-    reduce_resolution(device_, planes, result, scratch, second_scratch);
-    return result;
-  };
-  return {reduce(from.image, room.image), from.mask ? reduce(from.mask, room.mask) : Planes{}};
+  return {reduce_resolution(device_, from.image, size),
+          from.mask ? reduce_resolution(device_, from.mask, size) : Planes{}};
 }
 
 PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
-  const Size3 finest = coarsened(volume.region.grid, spacings_.back()).size;
-  Pyramid pyramid{volume.region, volume.contrast, reduced(volume.voxels, finest, room_for(volume.voxels, finest))};
-  // Room for the largest level that differs from the finest.
-  for (auto spacing = spacings_.rbegin(); spacing != spacings_.rend() && !pyramid.room.image; ++spacing) {
-    pyramid.room = room_for(pyramid.finest, coarsened(volume.region.grid, *spacing).size);
-  }
-  if (ignores_shading_) {
-    const Size3 largest = coarsened(volume.region.grid, spacings_[spacings_.size() - 2]).size;
-    pyramid.room_without_shading = borrow(largest, 1, volume.voxels.image.format);
-  }
-  return pyramid;
+  return {volume.region, volume.contrast, reduced(volume.voxels, coarsened(volume.region.grid, spacings_.back()).size)};
 }
 
 void PoseScorer::remove_shading(Pyramid& pyramid) {
-  const Planes& image = pyramid.level.image;
-  const Planes scratch{workspace_.buffer(Workspace::Dual)};
-  const Planes second_scratch{workspace_.buffer(Workspace::Data)};
-  const Planes& room = pyramid.room_without_shading;
-  const Planes shading = room.as(coarsened(pyramid.region.grid, shading_step * spacings_[0]).size, 1, image.format);
-  const Planes result = room.like(image);
-  const Planes difference = scratch.as(image.size(), 1, Format::Float);
-  reduce_resolution(device_, image, shading, scratch, second_scratch);
-  raise_resolution(device_, shading, result, scratch, second_scratch);
-  combine(device_, 1, image, -1, result, difference);
-  normalise(device_, difference, -0.5, 0.5, result);
-  pyramid.level.image = result;
+  Planes& image = pyramid.level.image;
+  const Size3 coarse = coarsened(pyramid.region.grid, shading_step * spacings_[0]).size;
+  const Planes shading = raise_resolution(device_, reduce_resolution(device_, image, coarse), image.size());
+  const Planes difference = device_.lease(image.size(), 1);
+  combine(device_, 1, image, -1, shading, difference);
+  image = shading;
+  normalise(device_, difference, -0.5, 0.5, image);
   // An image may be nothing but shading.
   pyramid.level_contrast = std::max(measure_mass(device_, pyramid.level).contrast, 1e-3);
 }
@@ -132,14 +84,16 @@ Size3 PoseScorer::cloud_at(double spacing) const {
 
 void PoseScorer::enter_level(int level) {
   spacing_ = spacings_[level];
+  source_.level = target_.level = {};
+  cloud_ = {};
   for (Pyramid* pyramid : {&source_, &target_}) {
     const Grid grid = coarsened(pyramid->region.grid, spacing_);
-    pyramid->level = reduced(pyramid->finest, grid.size, pyramid->room);
+    pyramid->level = reduced(pyramid->finest, grid.size);
     pyramid->level_contrast = pyramid->contrast;
     pyramid->world_to_level = grid.world_to_index();
     if (ignores_shading_ && level + 1 < levels()) remove_shading(*pyramid);
   }
-  cloud_ = cloud_.as(cloud_at(spacing_), 2, Format::Float);
+  cloud_ = device_.lease(cloud_at(spacing_), 2);
   draw_cloud(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, cloud_);
   const std::size_t points = voxel_count(cloud_.size());
   bins_ = {bins_for(points, source_.level_contrast), bins_for(points, target_.level_contrast)};

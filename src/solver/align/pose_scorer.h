@@ -2,7 +2,6 @@
 
 #include "ops/align/information.h"
 #include "solver/align/region.h"
-#include "solver/memory/workspace.h"
 
 namespace voxflow {
 
@@ -26,10 +25,9 @@ class PoseScorer {
  public:
   using Gradient = MutualInformation::Gradient;
 
-  /// Overwrites the workspace, except for the full images. With `ignores_shading`, all levels but the finest leave out
-  /// the broadest changes of intensity, which can share more information than two contrasts do.
-  PoseScorer(Device& device, const Workspace& workspace, const AlignedVolume& source, const AlignedVolume& target,
-             bool ignores_shading);
+  /// With `ignores_shading`, all levels but the finest leave out the broadest changes of intensity, which can share
+  /// more information than two contrasts do.
+  PoseScorer(Device& device, const AlignedVolume& source, const AlignedVolume& target, bool ignores_shading);
 
   /// Level 0 is the coarsest.
   int levels() const { return static_cast<int>(spacings_.size()); }
@@ -45,23 +43,17 @@ class PoseScorer {
     Region region;
     double contrast;
     MaskedImage finest{};
-    MaskedImage room{};
-    Planes room_without_shading{};
     MaskedImage level{};
     double level_contrast = 0;
     Affine world_to_level{};
   };
 
-  Planes borrow(const Size3& size, int components, Format format);
-  MaskedImage room_for(const MaskedImage& full, const Size3& size);
-  MaskedImage reduced(const MaskedImage& from, const Size3& size, const MaskedImage& room);
+  MaskedImage reduced(const MaskedImage& from, const Size3& size);
   Pyramid pyramid_of(const AlignedVolume& volume);
   void remove_shading(Pyramid& pyramid);
   Size3 cloud_at(double spacing) const;
 
   Device& device_;
-  const Workspace& workspace_;
-  std::vector<Buffer> idle_buffers_;
   std::vector<double> spacings_;
   bool ignores_shading_;
   Pyramid source_;

@@ -28,11 +28,11 @@ void append(std::vector<Affine>& poses, const std::vector<Affine>& more) {
 
 class PoseSearch {
  public:
-  PoseSearch(const Problem& problem, const AlignedVolume& source, const AlignedVolume& target)
+  PoseSearch(Device& device, const Options& options, const AlignedVolume& source, const AlignedVolume& target)
       : source_(source.region),
         target_(target.region),
-        scorer_(problem.device, problem.workspace, source, target,
-                problem.options.residual == Residual::AnyContrast && problem.options.trend_sigma > 0) {}
+        scorer_(device, source, target,
+                options.residual == Residual::AnyContrast && options.trend_sigma > 0) {}
 
   /// Coarse to fine, with fewer candidates on each level. Ends on the finest.
   Candidate best(PoseSpace::Kind kind) {
@@ -101,9 +101,8 @@ class PoseSearch {
 
 }  // namespace
 
-std::optional<Affine> search_pose(const Problem& problem, const AlignedVolume& source, const AlignedVolume& target) {
-  const Options& options = problem.options;
-  PoseSearch search(problem, source, target);
+std::optional<Affine> search_pose(Device& device, const Options& options, const AlignedVolume& source, const AlignedVolume& target) {
+  PoseSearch search(device, options, source, target);
   const Candidate best = search.best(options.align == Align::Rigid ? PoseSpace::Rigid : PoseSpace::Stretching);
   const double to_beat = options.align_margin > 0 ? (1 + options.align_margin) * search.scored({Affine{}})[0].merit : 0;
   return best.merit > to_beat ? std::optional(best.pose) : std::nullopt;

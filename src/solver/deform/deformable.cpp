@@ -2,86 +2,60 @@
 
 #include <fmt/core.h>
 
-#include "ops/basic/arithmetic.h"
-#include "ops/image/pyramid.h"
+#include <algorithm>
+#include <climits>
+
+#include "field/folds.h"
+#include "solver/deform/level_walk.h"
 #include "solver/deform/search.h"
+#include "solver/pyramid/rescale.h"
 
 namespace voxflow {
 namespace {
 
-void carry_field_up(const Problem& problem, const Level& from, const Level& to) {
-  const Planes coarse = problem.workspace.planes(from, problem.options.window).field;
-  const LevelPlanes fine = problem.workspace.planes(to, problem.options.window);
-  map_field(problem.device, coarse, to.units_from(from), {0 * Mat3{}}, coarse);
-  raise_resolution(problem.device, coarse, fine.field, fine.spare_field, fine.unknowns.dual);
-}
+/// In units. One warp's smoothing reaches about 20, and what comes from farther has faded.
+constexpr double block_halo = 24;
 
-void remove_folds(const Problem& problem) {
-  const Level& finest = problem.levels.back();
-  const LevelPlanes planes = problem.workspace.planes(finest, problem.options.window);
-  warn_of_shrinking(repair_folds(problem.device, planes.field, finest.spacing, planes.spare_field, planes.determinants),
-                    problem.observer.warn);
-}
+/// Reports the share of the work that is done.
+class Progress {
+ public:
+  Progress(const SolverJob& job, std::span<const Level> levels, const Observer& observer)
+      : job_(job), observer_(observer) {
+    for (const Level& level : levels)
+      total_ += job.options.warps.at(level.number) * work_of_warp(level, level.fixed.voxels());
+  }
 
-/// Brings the finest level's `rest` to this one, in the buffers of `room`. Overwrites `spare_field` and the dual.
-InitialField initial_field_on(const Problem& problem, const Level& level, const Planes& rest,
-                              const InitialField& room) {
-  if (!rest) return {};
-  const LevelPlanes planes = problem.workspace.planes(level, problem.options.window);
-  const Planes reduced = room.rest.like(planes.field);
-  reduce_resolution(problem.device, rest, reduced, planes.spare_field, planes.unknowns.dual);
-  map_field(problem.device, reduced, level.units_from(problem.levels.back()), {0 * Mat3{}}, reduced);
-  return {reduced, room.total.like(planes.field)};
-}
+  void count_warp(const Level& level, std::size_t voxels) {
+    if (!observer_.progress || job_.device.is_rehearsing()) return;
+    job_.device.finish();
+    done_ += work_of_warp(level, voxels);
+    observer_.progress(done_ / total_);
+  }
 
-LevelTask task_of(const Problem& problem, const Level& level, const Affine& alignment,
-                  const std::vector<ChannelUse>& uses, const InitialField& initial_field) {
-  LevelTask task{problem.device, problem.options, level, problem.workspace.planes(level, problem.options.window), {},
-                 alignment,      initial_field};
-  const auto add = [&](ImagePyramid& fixed, ImagePyramid& moving) {
-    task.channels.push_back({fixed.at(level.fixed.size), moving.at(level.moving.size), uses[task.channels.size()]});
-  };
-  add(problem.fixed, problem.moving);
-  for (ChannelPyramids& channel : problem.further_channels) add(channel.fixed, channel.moving);
-  return task;
-}
+ private:
+  /// In voxel-iterations; the rest of a warp takes about as long as six iterations.
+  double work_of_warp(const Level& level, std::size_t voxels) const {
+    return static_cast<double>(voxels) * (job_.options.iterations.at(level.number) + 6);
+  }
 
-}  // namespace
+  const SolverJob& job_;
+  const Observer& observer_;
+  double total_ = 0;
+  double done_ = 0;
+};
 
-Progress::Progress(Device& device, const Options& options, const std::vector<Level>& levels, const Observer& observer)
-    : device_(device), options_(options), observer_(observer) {
-  for (const Level& level : levels)
-    total_ += options.warps.at(level.number) * work_of_warp(level, level.fixed.voxels());
-}
-
-// In voxel-iterations; the rest of a warp takes about as long as six iterations.
-double Progress::work_of_warp(const Level& level, std::size_t voxels) const {
-  return static_cast<double>(voxels) * (options_.iterations.at(level.number) + 6);
-}
-
-void Progress::count_warp(const Level& level, std::size_t voxels) {
-  if (!observer_.progress) return;
-  device_.finish();
-  done_ += work_of_warp(level, voxels);
-  observer_.progress(done_ / total_);
-}
-
-void warn_of_shrinking(const FoldRepair& repair, const Warn& warn) {
-  if (repair.shrunk_to == 1 || !warn) return;
-  warn(fmt::format("the field folded so badly that it was scaled to {:.0f}% of its length; try a lower lambda",
-                   100 * repair.shrunk_to));
-}
-
-void solve_level(const LevelTask& task, bool searches, const std::function<void()>& after_warp,
-                 std::vector<WarpEnergy>* energies) {
-  const Level& level = task.level;
-  const int warps = task.options.warps.at(level.number);
+/// Runs the level's warps, and as many again if it `searches` and finds something. `energies` may be null.
+void run_warps(const LevelTask& task, bool searches, const std::function<void()>& after_warp,
+               std::vector<WarpEnergy>* energies) {
+  const bool is_rehearsal = task.device.is_rehearsing();
+  // From the second on, all warps lease alike.
+  const int warps = std::min(task.options.warps.at(task.level.number), is_rehearsal ? 2 : INT_MAX);
   LevelSolver solver(task);
   int warps_done = 0;
   const auto log_energy = [&] {
     if (energies == nullptr) return;
     const Energy energy = solver.current_energy();
-    energies->push_back({level.number, warps_done, energy.data, energy.smoothness});
+    if (!is_rehearsal) energies->push_back({task.level.number, warps_done, energy.data, energy.smoothness});
   };
   const auto warp_once = [&] {
     solver.warp_once();
@@ -93,38 +67,69 @@ void solve_level(const LevelTask& task, bool searches, const std::function<void(
     warp_once();
     after_warp();
   }
-  if (warps > 0 && searches && seed_by_search(task.device, task.options, level, solver)) {
+  solver.restart();
+  if (warps > 0 && searches && seed_by_search(task)) {
     while (warps_done < 2 * warps) warp_once();
   }
 }
 
-void solve_deformation(const Problem& problem, const std::vector<ChannelUse>& uses, const Affine& alignment,
-                       std::vector<WarpEnergy>* energies) {
-  const auto field_of = [&](const Level& level) {
-    return problem.workspace.planes(level, problem.options.window).field;
-  };
-  const Level& finest = problem.levels.back();
-  InitialField initial_field;
-  Planes rest;
-  if (problem.initial_field != nullptr) {
-    initial_field = {problem.device.allocate(finest.fixed.size, 3), problem.device.allocate(finest.fixed.size, 3)};
-    rest = rest_of(problem.device, *problem.initial_field, alignment, finest);
+}  // namespace
+
+Deformation solve_levels(const SolverJob& job, std::span<const Comparison> data, std::span<const Level> levels,
+                         const Affine& alignment, const Field* initial_field, const Observer& observer,
+                         bool logs_energy) {
+  const Options& options = job.options;
+  const Level& last = levels.back();
+  const StoredPlanes rest = initial_field != nullptr ? rest_of(job, *initial_field, alignment, last) : StoredPlanes();
+  Progress progress(job, levels, observer);
+  Deformation result{StoredPlanes::zero_field(job, levels.front().fixed.size)};
+  for (const Level& level : levels) {
+    if (&level != &levels.front()) result.field = raised_field(job, result.field, *(&level - 1), level);
+    std::vector<Comparison> own_data;
+    own_data.reserve(data.size());
+    for (const Comparison& comparison : data) own_data.push_back(reduced(job, comparison, level));
+    const int warps = options.warps.at(level.number);
+    LevelWalk walk{job, level, own_data, alignment, result.field};
+    if (warps > 0 || logs_energy || &level == &last) walk.rest = reduced_field(job, rest, last, level);
+    walk.halo = warps > 0 ? block_halo : 0;
+    walk.travel = std::min(walk.halo, options.cap > 0 ? options.cap * warps : INFINITY);
+
+    // Each block starts from the field as it was before its neighbours moved.
+    result.field = {job, level.fixed.size, 3, Format::Float};
+    const bool searches = &level == search_level(levels, options);
+    result.blocks = walk.visit([&](const LevelTask& task, const Box& padded, const Box& core) {
+      const bool is_whole = core.size == level.fixed.size;
+      run_warps(
+          task, searches && is_whole, [&] { progress.count_warp(level, core.voxels()); },
+          logs_energy && is_whole ? &result.energies : nullptr);
+      result.field.store(&level == &last ? task.initial_field.after(job.device, level, task.field) : task.field, padded,
+                         core);
+    });
+    if (searches && result.blocks > 1 && observer.warn)
+      observer.warn("the search is left out, as its level does not fit the device's memory whole");
   }
-  const Planes coarsest = field_of(problem.levels.front());
-  problem.device.zero(coarsest.buffer, coarsest.bytes());
-  Progress progress(problem.device, problem.options, problem.levels, problem.observer);
-  for (std::size_t i = 0; i < problem.levels.size(); ++i) {
-    const Level& level = problem.levels[i];
-    if (i > 0) carry_field_up(problem, problem.levels[i - 1], level);
-    initial_field = initial_field_on(problem, level, rest, initial_field);
-    solve_level(
-        task_of(problem, level, alignment, uses, initial_field),
-        &level == search_level(problem.levels, problem.options),
-        [&] { progress.count_warp(level, level.fixed.voxels()); }, energies);
+  return result;
+}
+
+void remove_folds(const SolverJob& job, const Level& level, const Warn& warn, StoredPlanes& field) {
+  // A repair changes the halo too, where it may fold a neighbour; so the last round must find nothing.
+  constexpr int most_rounds = 20;
+  for (int round = 0; round < most_rounds; ++round) {
+    bool has_repaired = false;
+    const std::size_t blocks = job.for_each_block(field.size(), [&](const Box& core) {
+      const Box box = grown(core, {8, 8, 8}, field.size());
+      const Planes part = field.load(box);
+      const FoldRepair repair = repair_folds(job.device, part, level.spacing);
+      if (repair.passes == 0 && !job.device.is_rehearsing()) return;
+      field.store(part, box, box);
+      has_repaired = has_repaired || repair.passes > 0;
+      if (repair.shrunk_to == 1 || !warn) return;
+      warn(fmt::format("the field folded so badly that it was scaled to {:.0f}% of its length; try a lower lambda",
+                       100 * repair.shrunk_to));
+    });
+    if (blocks == 1 || !has_repaired) return;
   }
-  const Planes field = field_of(finest);
-  if (rest) problem.device.copy(initial_field.after(problem.device, finest, field).buffer, field.buffer, field.bytes());
-  if (!problem.options.allow_folds) remove_folds(problem);
+  throw DeviceError("the field folds too badly to be repaired in blocks; try a lower lambda, or more device memory");
 }
 
 }  // namespace voxflow

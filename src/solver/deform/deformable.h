@@ -1,36 +1,25 @@
 #pragma once
 
-#include "field/folds.h"
-#include "solver/deform/level_solver.h"
+#include <span>
+
+#include "solver/terms/data_term.h"
 
 namespace voxflow {
 
-/// Reports the share of the work that is done.
-class Progress {
- public:
-  Progress(Device& device, const Options& options, const std::vector<Level>& levels, const Observer& observer);
-
-  void count_warp(const Level& level, std::size_t voxels);
-
- private:
-  double work_of_warp(const Level& level, std::size_t voxels) const;
-
-  Device& device_;
-  const Options& options_;
-  const Observer& observer_;
-  double total_ = 0;
-  double done_ = 0;
+/// What remains after the alignment, on the last level's grid and in its units.
+struct Deformation {
+  StoredPlanes field{};
+  std::size_t blocks = 0;  ///< Of the last level.
+  std::vector<WarpEnergy> energies{};
 };
 
-/// Runs the level's warps, and as many again if it `searches` and finds something. `energies` may be null.
-void solve_level(const LevelTask& task, bool searches, const std::function<void()>& after_warp,
-                 std::vector<WarpEnergy>* energies);
+/// Solves these levels, coarse to fine. The images may lie on any grids at least as fine as the last level's, so that
+/// many coarse solves can share images that were reduced once. `initial_field` may be null.
+Deformation solve_levels(const SolverJob& job, std::span<const Comparison> data, std::span<const Level> levels,
+                         const Affine& alignment, const Field* initial_field = nullptr, const Observer& observer = {},
+                         bool logs_energy = false);
 
-void warn_of_shrinking(const FoldRepair& repair, const Warn& warn);
-
-/// Finds what remains after `alignment`, coarse to fine, and leaves it in the finest level's `field`.
-/// `energies` may be null.
-void solve_deformation(const Problem& problem, const std::vector<ChannelUse>& uses, const Affine& alignment,
-                       std::vector<WarpEnergy>* energies);
+/// Smooths a level's field around its folds until none is left.
+void remove_folds(const SolverJob& job, const Level& level, const Warn& warn, StoredPlanes& field);
 
 }  // namespace voxflow

@@ -1,59 +1,56 @@
 #pragma once
 
-#include "ops/iterate.h"
 #include "solver/deform/initial_field.h"
-#include "solver/problem.h"
+#include "solver/terms/data_term.h"
 
 namespace voxflow {
 
-struct ChannelImages {
+/// A Comparison on the device.
+struct LoadedComparison {
+  const DataTerm* term;
   MaskedImage fixed;
   MaskedImage moving;
-  ChannelUse use;
 };
 
-/// A level, or a block of one, on the device. `planes.field` holds the start.
+/// A level, or a block of one, on the device.
 struct LevelTask {
   Device& device;
   const Options& options;
-  const Level& level;
-  LevelPlanes planes;
-  std::vector<ChannelImages> channels;
-  Affine alignment;
+  Format format;
+  Level level;       ///< With both grids cut to the block.
+  Affine to_moving;  ///< From fixed to moving voxel indices, through the alignment.
+  Planes field;      ///< u, in the level's units.
   InitialField initial_field{};
+  std::vector<LoadedComparison> data{};
+
+  /// The first moving image under this field, as warp() gives it.
+  Planes warped(const Planes& by, MaskContext context = MaskContext::Kept) const;
 };
 
-/// Improves the field of one level, one warp at a time; docs/method.md describes the steps.
+/// Improves the task's field in place, one warp at a time; docs/method.md describes the steps.
 class LevelSolver {
  public:
   explicit LevelSolver(const LevelTask& task);
 
   /// Forgets the dual variable, which otherwise lasts from warp to warp.
-  void restart();
+  void restart() { dual_ = {}; }
   void warp_once();
 
   /// The energy of the field as it stands. Costs about half a warp, and does not change the result.
-  Energy current_energy();
-
-  const LevelPlanes& planes() const { return planes_; }
-  const Planes& fixed_image() const { return channels_[0].fixed.image; }
-  void warp_channel(std::size_t channel, const Planes& field, const Planes& warped);
+  Energy current_energy() const;
 
  private:
-  void split_off_base();
-  Muting muting_of(std::size_t channel) const;
-  void linearise_channel(std::size_t channel);
-  const Planes& linearise_channels();
-  void take_step();
+  Planes penalised_part() const;
+  void for_each_term(const Planes& base, const std::function<void(const DataTerm&, const TermInput&)>& visit) const;
+  Planes linearise_terms(const Planes& base) const;
+  void take_step(Planes step) const;
 
+  const LevelTask& task_;
   Device& device_;
   const Options& options_;
   const Level& level_;
-  InitialField initial_field_;
-  LevelPlanes planes_;
-  std::vector<ChannelImages> channels_;
-  Affine to_moving_;
-  TvL1 terms_;
+  TvL1 problem_;
+  DualVariable dual_;
 };
 
 }  // namespace voxflow

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "field/folds.h"
+#include "ops/basic/arithmetic.h"
 #include "ops/basic/transfer.h"
 #include "ops/search/match.h"
 
@@ -29,7 +30,7 @@ PatchGrid patches_for(const Level& level, double reach) {
     const double spacing = level.spacing[axis];
     patches.size[axis] = std::min(spacing < 1.6 ? 5 : 3, level.fixed.size[axis]);
     patches.stride[axis] = std::max(static_cast<int>(3.4 / spacing), 1);
-    patches.reach[axis] = static_cast<int>(level.freedom[axis] * reach / spacing + 0.51);
+    patches.reach[axis] = static_cast<int>(level.free_axes[axis] * reach / spacing + 0.51);
   }
   return patches;
 }
@@ -78,24 +79,22 @@ void release_anchors_near_leaps(Device& device, const Level& level, const Planes
 
 }  // namespace
 
-const Level* search_level(const std::vector<Level>& levels, const Options& options) {
+const Level* search_level(std::span<const Level> levels, const Options& options) {
   if (options.search == 0) return nullptr;
   const auto found = std::find_if(levels.rbegin(), levels.rend(),
                                   [](const Level& level) { return level.fixed.voxels() <= most_search_voxels; });
   return found == levels.rend() ? &levels.front() : &*found;
 }
 
-bool seed_by_search(Device& device, const Options& options, const Level& level, LevelSolver& solver) {
+bool seed_by_search(const LevelTask& task) {
+  Device& device = task.device;
+  const Options& options = task.options;
+  const Level& level = task.level;
   double extent = 0;
   for (int axis = 0; axis < 3; ++axis) extent = std::max(extent, level.fixed.size[axis] * level.spacing[axis]);
   const PatchGrid patches = patches_for(level, std::min(options.search * extent, longest_reach));
-  const LevelPlanes& planes = solver.planes();
-  const Planes unmoved = planes.base.first(2);
-  const Planes no_motion = planes.unknowns.dual.like(planes.field);
-  device.zero(no_motion.buffer, no_motion.bytes());
-  solver.warp_channel(0, no_motion, unmoved);
-  solver.warp_channel(0, planes.field, planes.warped);
-  const std::vector<Match> matches = match_patches(device, solver.fixed_image(), unmoved, planes.warped, patches,
+  const Planes unmoved = task.warped(zeros(device, level.fixed.size, 3));
+  const std::vector<Match> matches = match_patches(device, task.data[0].fixed.image, unmoved, task.warped(task.field), patches,
                                                    patch_noise, options.residual == Residual::AnyContrast);
 
   const Size3 counts = patches.counts(level.fixed.size);
@@ -118,12 +117,11 @@ bool seed_by_search(Device& device, const Options& options, const Level& level, 
     }
   }
   if (!movers.empty()) {
-    release_anchors_near_leaps(device, level, planes.field, movers, anchors);
-    plant_seeds(device, movers, anchors, fading_ways * farthest, level.spacing, planes.field);
+    release_anchors_near_leaps(device, level, task.field, movers, anchors);
+    plant_seeds(device, movers, anchors, fading_ways * farthest, level.spacing, task.field);
     if (!options.allow_folds)
-      repair_folds(device, planes.field, level.spacing, planes.spare_field, planes.determinants);
+      repair_folds(device, task.field, level.spacing);
   }
-  solver.restart();
   return !movers.empty();
 }
 

@@ -1,23 +1,9 @@
 #pragma once
 
+#include "device/arena.h"
 #include "solver/registration.h"
 
 namespace voxflow {
-
-/// How much device memory a job may plan with. Unlike the free memory, it does not depend on earlier jobs.
-struct MemoryBudget {
-  static MemoryBudget for_whole_job(const Device& device);
-  static MemoryBudget for_blocks(const Device& device);
-
-  bool holds(std::size_t need, std::size_t need_in_one_buffer) const {
-    return need <= bytes && need_in_one_buffer <= largest_buffer;
-  }
-  bool holds(const Size3& size, std::size_t voxel_bytes) const;
-
-  std::size_t bytes;
-  std::size_t largest_buffer;
-  std::size_t reserve;  ///< Kept back for tables and partial sums.
-};
 
 /// All of a pair that its need for memory depends on.
 struct JobShape {
@@ -36,8 +22,13 @@ struct MemoryPlan {
   std::size_t host_bytes = 0;    ///< For the process; with the device's memory, if that is the host's.
 };
 
-MemoryPlan plan_memory(const Device& device, const JobShape& shape, const Options& options, const Wanted& wanted);
+/// The device's figures come from a rehearsal of the job.
+MemoryPlan plan_memory(Device& device, const JobShape& shape, const Options& options, const Wanted& wanted);
 
-bool needs_blocks(const Device& device, const Pair& pair, const Options& options, const Wanted& wanted);
+/// Throws a DeviceError if the job fits the device neither whole nor in blocks.
+void require_room_for_job(Device& device, JobShape shape, const Options& options, const Wanted& wanted);
+
+/// The arena in which the job is resident; nothing if it must go in blocks. Throws as require_room_for_job() does.
+std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, const Options& options, const Wanted& wanted);
 
 }  // namespace voxflow

@@ -14,7 +14,7 @@ struct Level {
   Grid fixed;
   Grid moving;
   Vec3 spacing;           ///< Of the fixed grid, in units; at least 1.
-  Vec3 freedom{1, 1, 1};  ///< 0 for an axis along which nothing may move.
+  Vec3 free_axes{1, 1, 1};  ///< 0 for an axis along which nothing may move.
   double trend = 0;       ///< The sigma, in units, of the shading that is taken off both images; 0 for none.
 
   /// A length in units, as voxels along each axis.

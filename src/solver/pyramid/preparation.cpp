@@ -4,138 +4,191 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "core/image/hounsfield.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/transfer.h"
 #include "ops/image/blur.h"
 #include "ops/image/intensity.h"
-#include "solver/pyramid/padded_air.h"
+#include "solver/pyramid/survey.h"
+#include "solver/terms/intensity_terms.h"
 
 namespace voxflow {
 namespace {
 
-/// Of the finite voxels.
-constexpr double largest_cut_out_share = 0.1;
-/// How far hidden intensities may widen the range on each side, in widths of the range within the mask.
-constexpr float most_widening = 4;
 /// In voxels. An edge has two sides, and comparing only one of them would bias it.
 constexpr double rim_of_mask = 2;
 /// A voxel is not compared once this share of it comes from deep in a gap. Its gradient takes far more from there.
 constexpr double most_gap_share = 0.001;
 /// In voxels; about what smoothing and interpolation spread on the finest level.
 constexpr double gap_sigma = 0.6;
-
-Quantiles range_of(Device& device, const PlanesInParts& voxels, double darkest_share, double brightest_share) {
-  const Quantiles range = quantiles(device, voxels, darkest_share, 1 - brightest_share);
-  // A few small objects on an even background lie wholly beyond the percentiles.
-  return range.finite_voxels > 0 && range.low == range.high ? quantiles(device, voxels, 0, 1) : range;
-}
-
-Quantiles unmasked_range(Device& device, const SurveyTask& task, double clipped) {
-  const Quantiles range = range_of(device, task.unmasked, clipped, clipped);
-  const double present = static_cast<double>(range.finite_voxels) / static_cast<double>(task.grid.voxels());
-  if (!(task.volume.padding.value_or(0) < densest_air) || present <= 2 * clipped) return range;
-  // CT padding is mostly air. If it did not count, more bone would escape clipping than in the whole scan.
-  return range_of(device, task.unmasked, clipped, clipped / present);
-}
-
-void hide(Device& device, const Volume& mask, const Grid& grid, const Planes& values) {
-  exclude(device, upload(device, mask), canonical(mask.grid).world_to_index() * grid.index_to_world(), values);
-}
+/// In voxels. A block fills missing voxels from no farther away; deeper in a gap they hardly count.
+constexpr int filling_reach = 8;
 
 /// Filled values reach their surroundings through every blur, and the other volume has none like them. So the mask
 /// goes far below 0 in a gap, and any blur of it shuts out the voxels that the same blur of the image spoils.
-void fill_gaps(Device& device, const Planes& raw, const Grid& grid, const Survey& survey, const MaskedImage& image,
-               const Planes& scratch) {
+void fill_gaps(Device& device, const Planes& raw, const Grid& grid, const Survey& survey, const Planes& mask) {
   const Vec3 spacing = (1 / grid.finest_spacing()) * grid.spacing;
-  const Planes distances = scratch.like(raw);
-  const Planes& deep = image.image;
-  const Planes near_deep = scratch.like(deep);
+  Planes distances = device.lease_like(raw);
+  Planes deep = device.lease_like(mask);
   fill_missing(device, raw, spacing, distances);
-  mark_gaps(device, raw, distances, 1.01 * std::ranges::max(spacing.values), survey.air, image.mask, deep);
-  if (survey.has_loose_gaps) return combine(device, 1, image.mask, -0.5, deep, image.mask);
-  blur(device, deep, {gap_sigma, {1, 1, 1}}, near_deep, deep);
-  combine(device, 1, image.mask, -0.5 / most_gap_share, near_deep, image.mask);
+  mark_gaps(device, raw, std::exchange(distances, {}), 1.01 * std::ranges::max(spacing.values), survey.air, mask, deep);
+  if (survey.has_loose_gaps) return combine(device, 1, mask, -0.5, deep, mask);
+  const Planes near_deep = device.lease_like(mask);
+  blur(device, std::move(deep), {gap_sigma, {1, 1, 1}}, near_deep);
+  combine(device, 1, mask, -0.5 / most_gap_share, near_deep, mask);
 }
 
-/// `room` and `scratch` are one float plane each.
-void confine_to_mask(Device& device, const Volume& mask, const Grid& grid, const Planes& trust, const Planes& room,
-                     const Planes& scratch) {
-  device.zero(room.buffer, room.bytes());
-  hide(device, mask, grid, room);
-  fill_missing(device, room, {1, 1, 1}, scratch.like(room));
-  confine(device, scratch.like(room), rim_of_mask, trust);
-}
+/// One volume of a pair, on its way to the grid of the first channel.
+class InputVolume {
+ public:
+  InputVolume(const SolverJob& job, const Pair& pair, Role role, int channel, const Volume& volume)
+      : job_(job),
+        role_(role),
+        channel_(channel),
+        volume_(volume),
+        mask_(pointer_to(role == Role::Fixed ? pair.fixed_mask : pair.moving_mask)),
+        grid_(canonical((role == Role::Fixed ? pair.fixed : pair.moving).grid)) {
+    if (job.is_resident) dense_ = write_part(job.device, volume, whole(volume.grid.size));
+  }
 
-Looseness looseness_of(const Survey& survey) {
-  if (survey.hidden == Hidden::Context) return Looseness::Context;
-  return survey.has_loose_gaps ? Looseness::Gaps : Looseness::None;
-}
+  Survey survey(const InputVolume& other) {
+    const auto parts = [&](bool is_masked) -> PlanesInParts {
+      return [this, is_masked](const VisitPlanes& visit) {
+        job_.for_each_block(grid_.size, [&](const Box& box) { visit(raw(box, is_masked)); });
+      };
+    };
+    return survey_volume(
+        job_.device,
+        {role_, channel_, volume_, other.volume_, grid_, parts(false), mask_ != nullptr ? parts(true) : nullptr},
+        job_.options);
+  }
+
+  /// Only once.
+  StoredImage prepare(const Survey& survey) {
+    const Size3& size = grid_.size;
+    StoredImage stored{{job_, size, 1, job_.format}};
+    if (survey.usable_voxels < grid_.voxels()) stored.mask = {job_, size, 1, job_.format};
+    const int halo = filling_reach + static_cast<int>(gaussian_weights(job_.options.image_sigma, 1000).size() / 2);
+    job_.for_each_block(size, [&](const Box& core) {
+      const Box box = grown(core, {halo, halo, halo}, size);
+      const MaskedImage image = prepared(box, survey);
+      stored.image.store(image.image, box, core);
+      if (image.mask) stored.mask.store(image.mask, box, core);
+    });
+    return stored;
+  }
+
+ private:
+  /// Sets the values to NaN outside the mask.
+  void hide(const Grid& block, const Planes& values) const {
+    const Box box = job_.covering(mask_->grid, block, 1);
+    exclude(job_.device, upload_part(job_.device, *mask_, box),
+            canonical(cropped(mask_->grid, box)).world_to_index() * block.index_to_world(), values);
+  }
+
+  /// Floats, with NaN where a voxel is missing or hidden.
+  Planes raw(const Box& box, bool is_masked) {
+    if (raw_ && is_masked == raw_is_masked_) return raw_;
+    raw_ = {};
+    Device& device = job_.device;
+    const Grid block = cropped(grid_, box);
+    const bool is_on_grid = canonical(volume_.grid) == grid_;
+    const Box part = job_.covering(volume_.grid, block, is_on_grid ? 0 : 1);
+    const Grid own = cropped(volume_.grid, part);
+    Planes values = device.lease(canonical(own).size, 1);
+    unpack(device, dense_ ? dense_ : write_part(device, volume_, part), own, values, 0, volume_.padding.value_or(NAN));
+    if (!is_on_grid) {
+      const Planes source = std::exchange(values, device.lease(box.size, 1));
+      resample(device, source, canonical(own).world_to_index() * block.index_to_world(), {}, {}, NAN, values);
+    }
+    if (is_masked) hide(block, values);
+    if (job_.is_resident) raw_ = values;
+    raw_is_masked_ = is_masked;
+    return values;
+  }
+
+  MaskedImage prepared(const Box& box, const Survey& survey) {
+    Device& device = job_.device;
+    const Grid block = cropped(grid_, box);
+    Planes values = raw(box, survey.hidden == Hidden::CutOut);
+    raw_ = {};
+    dense_ = {};
+    // Not leased, as no plan knows whether there will be a mask.
+    MaskedImage image{device.allocate(box.size, 1, job_.format)};
+    if (survey.usable_voxels < grid_.voxels()) {
+      image.mask = device.allocate(box.size, 1, job_.format);
+      fill_gaps(device, values, block, survey, image.mask);
+    }
+    const double sigma = job_.options.image_sigma;
+    Planes sharp = sigma > 0 ? device.lease_like(image.image) : image.image;
+    normalise(device, std::exchange(values, {}), survey.low, survey.high, sharp);
+    if (sigma > 0) blur(device, std::move(sharp), {sigma, {1, 1, 1}}, image.image);
+    if (survey.hidden == Hidden::Context) {
+      const Planes outside = zeros(device, box.size, 1);
+      hide(block, outside);
+      const Planes distances = device.lease_like(outside);
+      fill_missing(device, outside, {1, 1, 1}, distances);
+      confine(device, distances, rim_of_mask, image.mask);
+    }
+    return image;
+  }
+
+  const SolverJob& job_;
+  Role role_;
+  int channel_;
+  const Volume& volume_;
+  const Volume* mask_;
+  Grid grid_;
+  /// A resident job uploads once, and keeps the last answer of raw().
+  Buffer dense_;
+  Planes raw_;
+  bool raw_is_masked_ = false;
+};
+
+struct InputChannel {
+  InputVolume fixed;
+  InputVolume moving;
+  double weight;
+  Looseness looseness = Looseness::None;
+};
 
 }  // namespace
 
-void unpack_raw(Device& device, const Buffer& dense, const Volume& volume, const Volume* mask, const Grid& grid,
-                const Planes& raw) {
-  const Grid own_grid = canonical(volume.grid);
-  const Planes own = own_grid == grid ? raw : device.allocate(own_grid.size, 1);
-  unpack(device, dense, volume.grid, own, 0, volume.padding.value_or(NAN));
-  if (own_grid != grid) resample(device, own, own_grid.world_to_index() * grid.index_to_world(), {}, {}, NAN, raw);
-  if (mask != nullptr) hide(device, *mask, grid, raw);
-}
-
-Survey survey_volume(Device& device, const SurveyTask& task, const Options& options) {
-  const double clipped = options.clip_percent / 100;
-  const Quantiles all = unmasked_range(device, task, clipped);
-  const Quantiles kept = task.masked ? range_of(device, task.masked, clipped, clipped) : all;
-  if (kept.finite_voxels == 0) {
-    throw UnusableVolume(task.role, task.channel,
-                         task.masked        ? "no voxel with a finite value lies in its mask"
-                         : task.channel > 0 ? "no voxel with a finite value lies within the first channel"
-                                            : "no voxel has a finite value");
-  }
-  const bool is_loose = options.edges == Edges::Loose;
-  const auto survey = [&](float low, float high, Hidden hidden) {
-    // What a mask cuts out may be anything, even beside air.
-    const auto air = hidden == Hidden::CutOut ? std::nullopt : padded_air(task.volume, task.other);
-    return Survey{std::min(low, air.value_or(low)),
-                  high,
-                  kept.finite_voxels,
-                  hidden,
-                  air,
-                  is_loose && 2 * all.finite_voxels < task.grid.voxels()};
+PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const Warn& warn,
+                          const std::function<void()>& after_upload) {
+  std::vector<InputChannel> channels;
+  const auto add = [&](const Volume& fixed, const Volume& moving, double weight) {
+    const auto number = static_cast<int>(channels.size());
+    channels.push_back({{job, pair, Role::Fixed, number, fixed}, {job, pair, Role::Moving, number, moving}, weight});
   };
-  const auto hidden = static_cast<double>(all.finite_voxels - kept.finite_voxels);
-  if (hidden == 0) return survey(all.low, all.high, Hidden::None);
-  if (!is_loose || hidden <= largest_cut_out_share * static_cast<double>(all.finite_voxels))
-    return survey(kept.low, kept.high, Hidden::CutOut);
-  // The other volume may have no mask, and both must be clipped alike.
-  const float reach = kept.low < kept.high ? most_widening * (kept.high - kept.low) : INFINITY;
-  return survey(std::max(all.low, kept.low - reach), std::min(all.high, kept.high + reach), Hidden::Context);
-}
+  add(pair.fixed, pair.moving, 1);
+  for (const Channel& channel : pair.further_channels) add(channel.fixed, channel.moving, channel.weight);
+  if (after_upload) after_upload();
 
-void prepare_image(Device& device, const Planes& raw, const Volume* mask, const Grid& grid, const Survey& survey,
-                   double sigma, const MaskedImage& image, const Planes& scratch) {
-  if (image.mask) fill_gaps(device, raw, grid, survey, image, scratch);
-  const Planes sharp = sigma > 0 ? scratch.like(image.image) : image.image;
-  normalise(device, raw, survey.low, survey.high, sharp);
-  if (sigma > 0) blur(device, sharp, {sigma, {1, 1, 1}}, image.image, sharp);
-  if (survey.hidden == Hidden::Context) confine_to_mask(device, *mask, grid, image.mask, raw, scratch);
-}
-
-std::vector<ChannelUse> plan_channels(const std::vector<SurveyedChannel>& channels, const Warn& warn) {
-  std::vector<ChannelUse> uses;
-  double total = 0;
-  for (const auto& [fixed, moving, weight] : channels) {
+  PreparedPair prepared{std::vector<Comparison>(channels.size())};
+  double total_weight = 0;
+  for (std::size_t i = 0; i < channels.size(); ++i) {
+    InputChannel& channel = channels[i];
+    const Survey fixed = channel.fixed.survey(channel.moving);
+    prepared.data[i].fixed = channel.fixed.prepare(fixed);
+    const Survey moving = channel.moving.survey(channel.fixed);
+    prepared.data[i].moving = channel.moving.prepare(moving);
+    if (i == 0) prepared.moving_is_complete = moving.is_complete;
+    channel.looseness = std::max(fixed.looseness(), moving.looseness());
     const bool is_blank = fixed.is_blank() || moving.is_blank();
-    uses.push_back({is_blank ? 0 : weight, std::max(looseness_of(fixed), looseness_of(moving))});
-    total += uses.back().weight;
+    if (is_blank) channel.weight = 0;
+    total_weight += channel.weight;
     if (!is_blank || !warn) continue;
     warn(fmt::format("the {} volume{} is blank, so it shows no motion", fixed.is_blank() ? "fixed" : "moving",
-                     channels.size() > 1 ? fmt::format(" of channel {}", uses.size()) : ""));
+                     channels.size() > 1 ? fmt::format(" of channel {}", i + 1) : ""));
   }
-  for (ChannelUse& use : uses) use.weight = total > 0 ? use.weight / total : 0;
-  return uses;
+  for (std::size_t i = 0; i < channels.size(); ++i) {
+    prepared.data[i].term = intensity_term(job.options, total_weight > 0 ? channels[i].weight / total_weight : 0,
+                                           channels[i].looseness == Looseness::Context);
+  }
+  prepared.looseness = channels[0].looseness;
+  return prepared;
 }
 
 }  // namespace voxflow

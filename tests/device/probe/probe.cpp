@@ -58,9 +58,9 @@ void launch_remaining_kernels(Device& device, Format format) {
   confine(device, noise(1), 2, noise(1, format));
   invert(device, noise(3), spacing, shift, noise(3));
 
-  const Planes channel_sum = noise(channel_sum_planes);
-  add_channel(device, {}, noise(4, format), noise(3, format), 1, true, channel_sum);
-  flow(device, {}, noise(9, format), channel_sum, noise(3, format), noise(3, format), noise(3, format));
+  Planes form;
+  add_to_form(device, {}, noise(4, format), noise(3, format), 1, form);
+  flow(device, {}, noise(9, format), form, noise(3, format), noise(3, format), noise(3, format));
 
   const PatchGrid patches{.size = {3, 3, 3}, .stride = {6, 3, 3}, .reach = {1, 1, 1}};
   match_patches(device, noise(1, format), noise(2, format), noise(2, format), patches, 0.01, false);

@@ -1,0 +1,81 @@
+#include "solver/terms/intensity_terms.h"
+
+#include "ops/data_term/linearise.h"
+
+namespace voxflow {
+namespace {
+
+/// The Huber norm of one residual between a fixed and a warped intensity.
+class IntensityTerm : public DataTerm {
+ public:
+  explicit IntensityTerm(double weight) : weight_(weight) {}
+
+  void add_to(const TermInput& input, Planes& form) const override {
+    add_to_form(input.device, input.problem, linearise(input), input.base, weight_, form);
+  }
+
+  double energy(const TermInput& input) const override {
+    return weight_ * voxflow::energy(input.device, input.problem, input.base, linearise(input)).data;
+  }
+
+ protected:
+  static Planes warped(const TermInput& input) {
+    return warp(input.device, input.field, input.level.spacing, input.to_moving, input.moving, input.fixed.mask);
+  }
+
+  /// A channel without weight must not pull, even if it is the only one.
+  Vec3 gradient_scale(const Level& level) const {
+    return Mat3::diagonal(weight_ > 0 ? level.free_axes : Vec3{}) * level.in_voxels(1);
+  }
+
+ private:
+  double weight_;
+};
+
+/// Brightness constancy, as in Zach, Pock and Bischof (2007).
+class IntensityDifference : public IntensityTerm {
+ public:
+  using IntensityTerm::IntensityTerm;
+
+  Planes linearise(const TermInput& input) const override {
+    return voxflow::linearise(input.device, input.fixed.image, warped(input), input.base, gradient_scale(input.level),
+                              {input.base.size(), {}}, {});
+  }
+};
+
+/// The difference of intensities that are standardised in Gaussian windows. Its square is local normalised
+/// cross-correlation (LNCC), but for a factor and a constant.
+class LocalCorrelation : public IntensityTerm {
+ public:
+  LocalCorrelation(double weight, double window, double eps, Muting muting)
+      : IntensityTerm(weight), window_(window), eps_(eps), muting_(muting) {}
+
+  Planes linearise(const TermInput& input) const override {
+    Device& device = input.device;
+    const Level& level = input.level;
+    const Planes moving = warped(input);
+    const Planes fixed =
+        level.trend > 0 ? detrend(device, input.fixed.image, moving, level.in_voxels(level.trend)) : input.fixed.image;
+    const Windows windows(level.fixed.size, level.in_voxels(window_));
+    const Planes coefficients = local_coefficients(device, local_moments(device, fixed, moving, windows), eps_, muting_);
+    return voxflow::linearise(device, fixed, moving, input.base, gradient_scale(level), windows, coefficients);
+  }
+
+ private:
+  double window_;
+  double eps_;
+  Muting muting_;
+};
+
+}  // namespace
+
+std::shared_ptr<const DataTerm> intensity_term(const Options& options, double weight, bool sees_context) {
+  if (options.residual == Residual::Raw) return std::make_shared<IntensityDifference>(weight);
+  // Beyond a mask the volumes need not agree.
+  const Muting same_contrast = sees_context ? Muting::Unlike : Muting::None;
+  return std::make_shared<LocalCorrelation>(
+      weight, options.window, options.eps,
+      options.residual == Residual::AnyContrast ? Muting::AnyContrast : same_contrast);
+}
+
+}  // namespace voxflow
