@@ -1,10 +1,10 @@
 // Each work-group's part of the derivative of mutual information by the twelve entries of a pose. It leaves out what
 // points gain by entering or leaving the overlap, so that nothing draws a pose towards a smaller one.
-#include "cloud.cl"
 #include "group_sum.cl"
+#include "sample_points.cl"
 
 // In `results`, each pose has the entry of information.cl, and then three rows for each of its work-groups.
-KERNEL information_gradient(Layout cloud, const global float* restrict points, int shares,
+KERNEL information_gradient(Layout samples, const global float* restrict points, int shares,
                             const global Map* restrict poses, Layout layout, const global STATE* restrict image,
                             const global STATE* restrict mask, Bins bins, const global float* restrict tables,
                             global float4* restrict results) {
@@ -15,17 +15,17 @@ KERNEL information_gradient(Layout cloud, const global float* restrict points, i
   floatN sums[3][4];
   FOR_EACH_AXIS(axis)
     FOR_EACH_COMPONENT(entry, 4) sums[axis][entry] = 0.0f;
-  FOR_EACH_POINT(site, cloud, shares) {
+  FOR_EACH_POINT(site, samples, shares) {
     floatN point[3];
     floatN position[3];
     floatN gradient[3];
-    cloud_point(cloud, site, point);
+    sample_point(samples, site, point);
     apply_map(to_image, point, position);
     const Cell cell = cell_at(layout, position);
     const floatN column = column_of(sample_linear_with_gradient(PLANE(image, layout, 0), layout, cell, gradient), bins);
-    const floatN slope = gather(slopes, row_start(LOAD(points, cloud, 0, site), bins) + truncated(column));
+    const floatN slope = gather(slopes, row_start(LOAD(points, samples, 0, site), bins) + truncated(column));
     const floatN pull =
-        slope * (bins.columns - 3) * LOAD(points, cloud, 1, site) * trust_at(mask, layout, position, cell);
+        slope * (bins.columns - 3) * LOAD(points, samples, 1, site) * trust_at(mask, layout, position, cell);
     FOR_EACH_AXIS(axis) {
       // The image is clamped at its borders, so its gradient is zero outside.
       const floatN force = position[axis] >= 0.0f ? pull * gradient[axis] : (floatN)(0.0f);

@@ -207,7 +207,8 @@ Buffer Device::table_of_bytes(std::span<const std::byte> bytes) {
 }
 
 Buffer Device::scratch(std::size_t bytes) {
-  if (state_->scratch.bytes < bytes && !is_rehearsing()) state_->scratch = allocate(std::max<std::size_t>(bytes, 1 << 16));
+  if (state_->scratch.bytes < bytes && !is_rehearsing())
+    state_->scratch = allocate(std::max<std::size_t>(bytes, 1 << 16));
   return state_->scratch;
 }
 
@@ -287,7 +288,9 @@ std::size_t Device::groups(const Kernel& kernel, const Size3& domain) {
   return is_rehearsing() ? 0 : voxel_count(state_->group_counts(kernel, shape(kernel), domain));
 }
 
-const Shape& Device::shape(const Kernel& kernel) { return is_rehearsing() ? tuning().shape_of(kernel.name) : state_->built(kernel).report.shape; }
+const Shape& Device::shape(const Kernel& kernel) {
+  return is_rehearsing() ? tuning().shape_of(kernel.name) : state_->built(kernel).report.shape;
+}
 
 int Device::slices_to_march(int slices, int columns, int wasted) const {
   // Work-groups run in waves of about two on each compute unit, and a wave takes as long as one march.

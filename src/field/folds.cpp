@@ -39,11 +39,13 @@ FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing
   }
 }
 
-Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Box& core, const Planes& determinants) {
+Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Box& core,
+                              const Planes& determinants) {
   const auto statistics = [&] {
     if (core.size == grid.size) return reduce(device, determinants);
     const Planes inner = device.lease(core.size, 1);
-    resample(device, determinants, {.offset = Vec3(core.first[0], core.first[1], core.first[2])}, {}, {}, std::nullopt, inner);
+    resample(device, determinants, {.offset = Vec3(core.first[0], core.first[1], core.first[2])}, {}, {}, std::nullopt,
+             inner);
     return reduce(device, inner);
   };
   const Mat3 voxel = grid.index_to_world().linear;

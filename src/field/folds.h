@@ -21,6 +21,7 @@ struct Regularity {
 };
 
 /// Over the voxels `core` of a field in LPS millimetres on `grid`. Leaves the Jacobian determinant in `determinants`.
-Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Box& core, const Planes& determinants);
+Regularity measure_regularity(Device& device, const Planes& field, const Grid& grid, const Box& core,
+                              const Planes& determinants);
 
 }  // namespace voxflow

@@ -15,7 +15,7 @@
 #include "report/html_report.h"
 #include "report/preview.h"
 #include "solver/options/option_table.h"
-#include "solver/registration.h"
+#include "solver/pyramid/levels.h"
 #include "solver/self_test/warm_up.h"
 
 namespace voxflow {

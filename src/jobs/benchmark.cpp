@@ -30,8 +30,13 @@ double measure_iterations(Device& device, const Volume& texture, Format format) 
   const int count = device.info().is_gpu ? 120 : 12;
   double seconds = INFINITY;
   DualVariable dual;
-  const auto run = [&](DualVariable& kept) { iterate(device, {.huber_tv = 0.25, .huber_data = 0.25}, count, data_term, base, kept); };
-  const Arena arena(device, Rehearsal::plan(device, [&] { DualVariable rehearsed; run(rehearsed); }));
+  const auto run = [&](DualVariable& kept) {
+    iterate(device, {.huber_tv = 0.25, .huber_data = 0.25}, count, data_term, base, kept);
+  };
+  const Arena arena(device, Rehearsal::plan(device, [&] {
+                      DualVariable rehearsed;
+                      run(rehearsed);
+                    }));
   for (int round = 0; round < 3; ++round) {
     device.finish();
     const Stopwatch watch;

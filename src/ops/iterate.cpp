@@ -74,8 +74,7 @@ void add_to_form(Device& device, const TvL1& problem, const Planes& data_term, c
 
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
           const Planes& primal, const Planes& extrapolated) {
-  device.launch({"flow", {{"STATE", dual.format}, {"CHANNEL_SUM", data_term.components == form_planes}}},
-                dual.size(),
+  device.launch({"flow", {{"STATE", dual.format}, {"CHANNEL_SUM", data_term.components == form_planes}}}, dual.size(),
                 {dual.layout, steps_for(problem, dual.size()), dual, data_term, previous, primal, extrapolated});
 }
 

@@ -15,8 +15,8 @@ enum class MaskContext { Kept, Dropped };
 
 /// Plane 0 of the result is the moving image at to_moving(index + field / spacing), by Lagrange cubics. Plane 1 is
 /// the lesser of both masks there, within 0..1, or 0 outside the moving image. All but the field share one format.
-Planes warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving, const MaskedImage& moving,
-          const Planes& fixed_mask, MaskContext context = MaskContext::Kept);
+Planes warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving,
+            const MaskedImage& moving, const Planes& fixed_mask, MaskContext context = MaskContext::Kept);
 
 /// Interpolates `source` trilinearly at to_source(index) + of_vector·field; the field may be empty. Samples outside
 /// the source, or next to a missing voxel, become `outside`; without it, the border goes on.

@@ -88,14 +88,16 @@ void export_results(const SolverJob& job, const Pair& pair, const Level& finest,
     clock.seconds.measure += clock.watch.lap();
   });
   if (job.is_resident && wanted.inverse)
-    result.inverse = inverse_field(device, field.load(whole(field.size())), finest, summary.alignment, pair.moving.grid);
+    result.inverse =
+        inverse_field(device, field.load(whole(field.size())), finest, summary.alignment, pair.moving.grid);
 }
 
 void complete_results(Device& device, const Pair& pair, const Wanted& wanted, Registration& result) {
   if (wanted.inverse && !result.inverse)
     result.inverse = invert_field(device, result.field, pair.moving.grid, result.summary.alignment).field;
   if (wanted.warped && !result.warped)
-    result.warped = Volume(apply_chain(device, {result.field}, pair.moving, pair.fixed.grid, {.fill = wanted.fill}).image);
+    result.warped =
+        Volume(apply_chain(device, {result.field}, pair.moving, pair.fixed.grid, {.fill = wanted.fill}).image);
 }
 
 }  // namespace voxflow

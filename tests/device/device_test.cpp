@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/error.h"
+#include "device/arena.h"
 #include "device/probe/strict_driver.h"
 #include "device/program_cache.h"
 #include "support/device_images.h"
@@ -119,6 +120,47 @@ TEST(DeviceMemory, IsChargedWhileABufferLives) {
   EXPECT_EQ(device.free_bytes(), 4096);
   EXPECT_EQ(device.take_peak_bytes(), 3072);
   EXPECT_EQ(device.take_peak_bytes(), 0);
+}
+
+TEST(Arena, LendsTheBuffersThatARehearsalFound) {
+  Device device;
+  const auto work = [&] {
+    const Buffer kept = device.lease(1000);
+    for (const std::size_t bytes : {200, 4000, 3000}) device.zero(device.lease(bytes), bytes);
+  };
+  const ArenaPlan plan = Rehearsal::plan(device, work);
+  EXPECT_EQ(plan.buffers, (std::vector<std::size_t>{4000, 1000}));
+  EXPECT_EQ(device.take_peak_bytes(), 0);
+  {
+    const Arena arena(device, plan);
+    work();
+    EXPECT_EQ(device.memory_limit() - device.free_bytes(), 5000);
+  }
+  EXPECT_EQ(device.take_peak_bytes(), 5000);
+  EXPECT_EQ(device.free_bytes(), device.memory_limit());
+}
+
+TEST(Arena, IsPlannedForALeaseThatKeepsALargerBufferThanItNeeds) {
+  Device device;
+  const auto work = [&] {
+    Buffer first = device.lease(100);
+    const Buffer second = device.lease(100);
+    first = {};
+    device.lease(400);
+  };
+  const ArenaPlan plan = Rehearsal::plan(device, work);
+  const Arena arena(device, plan);
+  work();
+  EXPECT_EQ(device.take_peak_bytes(), plan.need.bytes);
+}
+
+TEST(Arena, GivesUpIdleBuffersForALeaseThatWasNotPlanned) {
+  Device device({.max_memory = 4096});
+  const Arena arena(device, {{1024, 1024, 1024}, {3072, 1024}});
+  const Buffer kept = device.lease(1000);
+  const Buffer large = device.lease(3072);
+  EXPECT_NE(large.handle, kept.handle);
+  EXPECT_THROW(device.lease(4), DeviceError);
 }
 
 TEST(DeviceMemory, EndsAtTheDevicesOwnLimits) {

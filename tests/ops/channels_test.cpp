@@ -48,8 +48,7 @@ TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
   const std::array<ExactImage, 2> terms{noise(4, -1, 1), noise(4, -1, 1)};
   const std::array<double, 2> weights{0.3, 25};
   Planes sum;
-  for (int i = 0; i < 2; ++i)
-    add_to_form(device, channel_problem, stored(terms[i]), stored(base), weights[i], sum);
+  for (int i = 0; i < 2; ++i) add_to_form(device, channel_problem, stored(terms[i]), stored(base), weights[i], sum);
 
   const ExactImage random_dual = noise(9, -0.5, 0.5);
   const ExactImage dual = reference::tabulate(size, 9, [&](const Voxel& voxel, int entry) {

@@ -85,12 +85,15 @@ TEST_P(AnyKernel, Warp) {
     const ExactImage moving_mask = noise(moving_size, 1, -0.4, 1.4);
     const Affine to_moving = askew(size, moving_size);
 
-    const Planes masked = warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask));
+    const Planes masked =
+        warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask));
     EXPECT_TRUE(
         agrees(masked, reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask), position_rounding));
 
     const ExactImage with_context = reference::warp(field, spacing, to_moving, moving, moving_mask, fixed_mask);
-    const Planes without_context = warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask), MaskContext::Dropped);
+    const Planes without_context =
+        warp(device, floats(field), spacing, to_moving, {stored(moving), stored(moving_mask)}, stored(fixed_mask),
+             MaskContext::Dropped);
     EXPECT_TRUE(agrees(without_context,
                        reference::tabulate(size, 2,
                                            [&](const Voxel& voxel, int plane) {
@@ -100,9 +103,10 @@ TEST_P(AnyKernel, Warp) {
                        4 * position_rounding));
 
     const Planes plain = warp(device, floats(field), spacing, to_moving, {stored(moving)}, {});
-    EXPECT_TRUE(agrees(plain,
-                       reference::warp(field, spacing, to_moving, moving, ExactImage(moving_size, 1, 1), ExactImage(size, 1, 1)),
-                       position_rounding));
+    EXPECT_TRUE(agrees(
+        plain,
+        reference::warp(field, spacing, to_moving, moving, ExactImage(moving_size, 1, 1), ExactImage(size, 1, 1)),
+        position_rounding));
   }
 }
 

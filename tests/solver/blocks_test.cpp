@@ -6,7 +6,6 @@
 #include "field/coarsen.h"
 #include "field/jacobian.h"
 #include "solver/memory/memory_plan.h"
-#include "solver/memory/memory_plan.h"
 #include "solver/options/presets.h"
 #include "solver/scenes.h"
 #include "support/voxels.h"
@@ -199,7 +198,7 @@ TEST(MemoryPlan, CoversMasksChannelsAndAStart) {
 }
 
 TEST(MemoryPlan, CountsAJobThatTheDeviceCannotAddress) {
-  const Device& device = shared_device(configuration("rows"));
+  Device& device = shared_device(configuration("rows"));
   const auto plan = [&](int side) { return plan_memory(device, {{{side, side, side}}, {{side, side, side}}}, {}, {}); };
   EXPECT_TRUE(plan(4096).in_blocks);
   EXPECT_NEAR(1.0 * plan(4096).whole_device_bytes / plan(512).whole_device_bytes, 512, 5);

@@ -7,8 +7,8 @@
 
 #include "reference/folds.h"
 #include "reference/sampling.h"
+#include "solver/memory/memory_plan.h"
 #include "solver/options/presets.h"
-#include "solver/registration.h"
 #include "support/configurations.h"
 #include "support/messages.h"
 #include "support/phantom.h"
@@ -301,10 +301,8 @@ TEST(Registration, RefusesAVolumeWithoutValuesAndVolumesThatLieApart) {
   EXPECT_EQ(message_of<UnusableVolume>([&] { run(pair); }), "no voxel has a finite value");
 }
 
-std::size_t planned_bytes(const Pair& pair) {
-  const Grid& fixed = pair.fixed.grid;
-  const Grid& moving = pair.moving.grid;
-  return Workspace(fixed, moving, plan_levels(fixed, moving, {}), {}, Format::Float, rows().tuning()).bytes();
+std::size_t planned_bytes(const Pair& pair, const Wanted& wanted = {}) {
+  return plan_resident_job(rows(), pair, in_float(), wanted).value().need.bytes;
 }
 
 TEST(Memory, ThePlanIsThePeak) {
@@ -314,7 +312,7 @@ TEST(Memory, ThePlanIsThePeak) {
     // The device keeps its small tables from one job to the next, and they are not in the plan.
     run(pair, {}, everything);
     const std::size_t kept = rows().info().memory_bytes - rows().free_bytes();
-    EXPECT_EQ(run(pair, {}, everything).summary.peak_device_bytes, kept + planned_bytes(pair));
+    EXPECT_EQ(run(pair, {}, everything).summary.peak_device_bytes, kept + planned_bytes(pair, everything));
     EXPECT_EQ(rows().info().memory_bytes - rows().free_bytes(), kept);
   }
 }

@@ -4,18 +4,18 @@
 
 namespace voxflow {
 
-// A cloud is a set of points that fills the cube from −0.5 to 0.5 evenly. Its two float planes hold their intensities
+// The samples are points that fill the cube from −0.5 to 0.5 evenly. Their two float planes hold their intensities
 // and their weights. A pose maps that cube to the voxel indices of an image.
 
-/// The size of a cloud's planes, for at least this many points, up to a million.
-Size3 cloud_size(std::size_t points);
+/// The size of the samples' planes, for at least this many points, up to a million.
+Size3 samples_size(std::size_t points);
 
-/// Samples `source` at the cloud's points.
-void draw_cloud(Device& device, const MaskedImage& source, const Affine& pose, const Planes& cloud);
+/// Reads `source` at the samples' points.
+void draw_samples(Device& device, const MaskedImage& source, const Affine& pose, const Planes& samples);
 
-/// Of a joint histogram; mirrors Bins in cl/include/cloud.cl.
+/// Of a joint histogram; mirrors Bins in cl/include/sample_points.cl.
 struct Bins {
-  int rows;     ///< For the cloud's intensities.
+  int rows;     ///< For the samples' intensities.
   int columns;  ///< For the image's; at least 4.
 
   int cells() const { return rows * columns; }
@@ -28,7 +28,7 @@ struct Information {
   Affine gradient{0 * Mat3{}};
 };
 
-/// Measures the mutual information of a cloud and an image, for many poses at once. Results repeat bit for bit.
+/// Measures the mutual information of the samples and an image, for many poses at once. Results repeat bit for bit.
 class MutualInformation {
  public:
   static constexpr int most_bins = 64;
@@ -38,11 +38,11 @@ class MutualInformation {
   explicit MutualInformation(Device& device);
 
   /// Waits for the device. Intensities are from 0 to 1, and neither side of `bins` exceeds `most_bins`.
-  std::vector<Information> measure(const Planes& cloud, const MaskedImage& target, Bins bins,
+  std::vector<Information> measure(const Planes& samples, const MaskedImage& target, Bins bins,
                                    std::span<const Affine> poses, Gradient gradient);
 
  private:
-  void measure_batch(const Planes& cloud, const MaskedImage& target, Bins bins, std::span<const Affine> poses,
+  void measure_batch(const Planes& samples, const MaskedImage& target, Bins bins, std::span<const Affine> poses,
                      Gradient gradient, std::span<Information> found);
 
   Device& device_;

@@ -10,6 +10,6 @@ constexpr int data_term_planes = 4;
 /// Linearises the residual around y = base. `gradient_scale` is 1/spacing, or 0 along an axis without motion. With
 /// empty `coefficients`, raw intensities are compared.
 Planes linearise(Device& device, const Planes& fixed, const Planes& warped, const Planes& base,
-               const Vec3& gradient_scale, const Windows& windows, const Planes& coefficients);
+                 const Vec3& gradient_scale, const Windows& windows, const Planes& coefficients);
 
 }  // namespace voxflow

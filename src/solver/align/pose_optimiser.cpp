@@ -74,7 +74,7 @@ class BfgsAscent {
         voxel_(voxel),
         tolerance_(limits.tolerance * voxel),
         least_overlap_(least_share_of_first_overlap * score.overlap),
-        best_{start, score.merit},
+        best_{start, score.weighted_information},
         gradient_(penalised_gradient(start, score)),
         trust_radius_(limits.first_step * voxel) {}
 
@@ -105,7 +105,7 @@ class BfgsAscent {
     if (slope_after > 0.3 * slope_before)
       trust_radius_ = std::min(std::max(trust_radius_, 2 * length_), longest_step * voxel_);
     if (slope_before + slope_after <= 0) return;
-    best_ = {pose, score.merit};
+    best_ = {pose, score.weighted_information};
     gradient_ = gradient;
   }
 
@@ -114,7 +114,7 @@ class BfgsAscent {
     // The derivative of (|L|² + |L⁻¹|²) / 4, which treats both volumes alike.
     const Mat3 squared = transpose(pose.linear) * pose.linear;
     const Mat3 strain = 0.5 * (squared - inverse(squared));
-    return space_.along_freedoms(
+    return space_.project(
         {score.gradient.linear - std::min(score.information, most_stiffness) * strain, score.gradient.offset});
   }
 

@@ -7,7 +7,7 @@ namespace voxflow {
 
 struct Candidate {
   Affine pose;
-  double merit = 0;
+  double score = 0;  ///< As PoseScore::weighted_information.
 };
 
 /// Lengths are in voxels of the scorer's level.

@@ -50,7 +50,7 @@ PoseScorer::PoseScorer(Device& device, const AlignedVolume& source, const Aligne
       ignores_shading_(ignores_shading && spacings_.size() > 1),
       source_(pyramid_of(source)),
       target_(pyramid_of(target)),
-      meter_(device) {}
+      mutual_information_(device) {}
 
 MaskedImage PoseScorer::reduced(const MaskedImage& from, const Size3& size) {
   if (size == from.image.size()) return from;
@@ -74,18 +74,18 @@ void PoseScorer::remove_shading(Pyramid& pyramid) {
   pyramid.level_contrast = std::max(measure_mass(device_, pyramid.level).contrast, 1e-3);
 }
 
-Size3 PoseScorer::cloud_at(double spacing) const {
+Size3 PoseScorer::samples_at(double spacing) const {
   const double voxels = source_.region.voxels_at(spacing);
   const double native = source_.region.voxels_at(0);
   const double fewest =
       spacing == spacings_.back() ? std::min(fewest_final_points, 16 * native) : std::min(fewest_points, native);
-  return cloud_size(static_cast<std::size_t>(std::clamp(voxels, fewest, most_points)));
+  return samples_size(static_cast<std::size_t>(std::clamp(voxels, fewest, most_points)));
 }
 
 void PoseScorer::enter_level(int level) {
   spacing_ = spacings_[level];
   source_.level = target_.level = {};
-  cloud_ = {};
+  samples_ = {};
   for (Pyramid* pyramid : {&source_, &target_}) {
     const Grid grid = coarsened(pyramid->region.grid, spacing_);
     pyramid->level = reduced(pyramid->finest, grid.size);
@@ -93,9 +93,9 @@ void PoseScorer::enter_level(int level) {
     pyramid->world_to_level = grid.world_to_index();
     if (ignores_shading_ && level + 1 < levels()) remove_shading(*pyramid);
   }
-  cloud_ = device_.lease(cloud_at(spacing_), 2);
-  draw_cloud(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, cloud_);
-  const std::size_t points = voxel_count(cloud_.size());
+  samples_ = device_.lease(samples_at(spacing_), 2);
+  draw_samples(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, samples_);
+  const std::size_t points = voxel_count(samples_.size());
   bins_ = {bins_for(points, source_.level_contrast), bins_for(points, target_.level_contrast)};
 }
 
@@ -104,13 +104,13 @@ std::vector<PoseScore> PoseScorer::score(std::span<const Affine> poses, Gradient
   std::vector<Affine> maps;
   maps.reserve(poses.size());
   for (const Affine& pose : poses) maps.push_back(target_.world_to_level * pose * cube_to_world);
-  const std::vector<Information> found = meter_.measure(cloud_, target_.level, bins_, maps, gradient);
+  const std::vector<Information> found = mutual_information_.measure(samples_, target_.level, bins_, maps, gradient);
 
   std::vector<PoseScore> scores;
   scores.reserve(poses.size());
   for (std::size_t i = 0; i < poses.size(); ++i) {
     const auto& [nats, points, by_map] = found[i];
-    const double overlap = points / static_cast<double>(voxel_count(cloud_.size()));
+    const double overlap = points / static_cast<double>(voxel_count(samples_.size()));
     // Few points show information even between unrelated images.
     const double by_chance = 0.2 * bins_.cells() / std::max(points, 1.0);
     const Mat3 to_source = transpose(target_.world_to_level.linear * poses[i].linear);

@@ -15,7 +15,8 @@ struct AlignedVolume {
 struct PoseScore {
   double information = 0;
   double overlap = 0;  ///< The share of the source's region that counts.
-  double merit = 0;    ///< The information beyond chance, times the root of the overlap. Ranks poses.
+  /// The information beyond chance, times the root of the overlap. Ranks poses.
+  double weighted_information = 0;
   /// Of the information, by each entry of a map that moves the source's points, counted from its region's centre.
   Affine gradient{};
 };
@@ -51,15 +52,15 @@ class PoseScorer {
   MaskedImage reduced(const MaskedImage& from, const Size3& size);
   Pyramid pyramid_of(const AlignedVolume& volume);
   void remove_shading(Pyramid& pyramid);
-  Size3 cloud_at(double spacing) const;
+  Size3 samples_at(double spacing) const;
 
   Device& device_;
   std::vector<double> spacings_;
   bool ignores_shading_;
   Pyramid source_;
   Pyramid target_;
-  Planes cloud_;
-  MutualInformation meter_;
+  Planes samples_;
+  MutualInformation mutual_information_;
   double spacing_ = 0;
   Bins bins_{};
 };

@@ -21,16 +21,16 @@ Mat3 cross_matrix(const Vec3& axis) {
 }  // namespace
 
 PoseSpace::PoseSpace(const Region& region, Kind kind) : center_(region.center()) {
-  const auto allow = [&](const Affine& freedom) {
-    const double scale = 1 / root_mean_square(freedom, region);
-    freedoms_.push_back({scale * freedom.linear, scale * freedom.offset});
+  const auto allow = [&](const Affine& generator) {
+    const double scale = 1 / root_mean_square(generator, region);
+    generators_.push_back({scale * generator.linear, scale * generator.offset});
   };
   const Mat3 to_axes = inverse(region.grid.direction);
   for (int axis = 0; axis < 3; ++axis) {
     if (region.is_flat(axis)) continue;
     const Vec3 along = region.grid.direction.column(axis);
     allow({0 * Mat3{}, along});
-    for (int other = 0; other < 3 && kind == Stretching; ++other) {
+    for (int other = 0; other < 3 && kind == General; ++other) {
       const Vec3& by = to_axes[other];
       if (!region.is_flat(other)) allow({Mat3::from_columns(by[0] * along, by[1] * along, by[2] * along)});
     }
@@ -43,9 +43,9 @@ PoseSpace::PoseSpace(const Region& region, Kind kind) : center_(region.center())
 Affine PoseSpace::moved(const Affine& pose, const PoseVector& step) const {
   Mat3 change = 0 * Mat3{};
   Vec3 shift;
-  for (std::size_t i = 0; i < freedoms_.size(); ++i) {
-    change = sum(change, step[i] * freedoms_[i].linear);
-    shift = shift + step[i] * freedoms_[i].offset;
+  for (std::size_t i = 0; i < generators_.size(); ++i) {
+    change = sum(change, step[i] * generators_[i].linear);
+    shift = shift + step[i] * generators_[i].offset;
   }
   // Taking the turn out of the change keeps a rigid pose exactly rigid.
   const Vec3 turn = 0.5 * Vec3(change[2][1] - change[1][2], change[0][2] - change[2][0], change[1][0] - change[0][1]);
@@ -53,10 +53,10 @@ Affine PoseSpace::moved(const Affine& pose, const PoseVector& step) const {
   return pose * Affine{linear, center_ + shift - linear * center_};
 }
 
-PoseVector PoseSpace::along_freedoms(const Affine& gradient) const {
+PoseVector PoseSpace::project(const Affine& gradient) const {
   PoseVector result{};
-  for (std::size_t i = 0; i < freedoms_.size(); ++i) {
-    result[i] = dot(gradient.linear, freedoms_[i].linear) + dot(gradient.offset, freedoms_[i].offset);
+  for (std::size_t i = 0; i < generators_.size(); ++i) {
+    result[i] = dot(gradient.linear, generators_[i].linear) + dot(gradient.offset, generators_[i].offset);
   }
   return result;
 }

@@ -6,25 +6,25 @@
 
 namespace voxflow {
 
-/// A step or a gradient in a PoseSpace. Entries beyond its freedoms are zero.
+/// A step or a gradient in a PoseSpace. Entries beyond its degrees of freedom are zero.
 using PoseVector = std::array<double, 12>;
 
 /// The ways in which a pose may change. A step of 1 along any of them moves the region's points by 1 mm, as a root
 /// mean square. A flat region moves only in its plane.
 class PoseSpace {
  public:
-  enum Kind { Rigid, Stretching };
+  enum Kind { Rigid, General };  ///< General is any affine map.
 
   PoseSpace(const Region& region, Kind kind);
 
   Affine moved(const Affine& pose, const PoseVector& step) const;
   /// Turns a gradient by the entries of a map, as in PoseScore, into one by steps.
-  PoseVector along_freedoms(const Affine& gradient) const;
+  PoseVector project(const Affine& gradient) const;
 
  private:
   Vec3 center_;
-  /// The displacement of each freedom, for points counted from the centre.
-  std::vector<Affine> freedoms_;
+  /// The displacement of each degree of freedom, for points counted from the centre.
+  std::vector<Affine> generators_;
 };
 
 /// The unit vectors about which a region may turn.

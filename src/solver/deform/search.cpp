@@ -94,8 +94,8 @@ bool seed_by_search(const LevelTask& task) {
   for (int axis = 0; axis < 3; ++axis) extent = std::max(extent, level.fixed.size[axis] * level.spacing[axis]);
   const PatchGrid patches = patches_for(level, std::min(options.search * extent, longest_reach));
   const Planes unmoved = task.warped(zeros(device, level.fixed.size, 3));
-  const std::vector<Match> matches = match_patches(device, task.data[0].fixed.image, unmoved, task.warped(task.field), patches,
-                                                   patch_noise, options.residual == Residual::AnyContrast);
+  const std::vector<Match> matches = match_patches(device, task.data[0].fixed.image, unmoved, task.warped(task.field),
+                                                   patches, patch_noise, options.residual == Residual::AnyContrast);
 
   const Size3 counts = patches.counts(level.fixed.size);
   std::vector<Seed> movers;
@@ -119,8 +119,7 @@ bool seed_by_search(const LevelTask& task) {
   if (!movers.empty()) {
     release_anchors_near_leaps(device, level, task.field, movers, anchors);
     plant_seeds(device, movers, anchors, fading_ways * farthest, level.spacing, task.field);
-    if (!options.allow_folds)
-      repair_folds(device, task.field, level.spacing);
+    if (!options.allow_folds) repair_folds(device, task.field, level.spacing);
   }
   return !movers.empty();
 }

@@ -51,7 +51,8 @@ ArenaPlan resident_plan(Device& device, JobShape shape, const Options& options, 
   if (shape.start_field) grids.push_back(&*shape.start_field);
   // A job that the device cannot even address is rehearsed on a part of its volumes, and the need is scaled up.
   std::size_t scale = 1;
-  for (; !std::ranges::all_of(grids, [](const Grid* grid) { return Layout::can_hold(canonical(*grid).size); }); scale *= 2) {
+  for (; !std::ranges::all_of(grids, [](const Grid* grid) { return Layout::can_hold(canonical(*grid).size); });
+       scale *= 2) {
     for (Grid* grid : grids) *std::ranges::max_element(grid->size) = pieces(std::ranges::max(grid->size), 2);
   }
   ArenaPlan plan = rehearse_job(device, shape, options, wanted, true);
@@ -109,7 +110,8 @@ void require_room_for_job(Device& device, JobShape shape, const Options& options
   if (plan_memory(device, shape, options, wanted).in_blocks) rehearse_job(device, shape, options, wanted, false);
 }
 
-std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, const Options& options, const Wanted& wanted) {
+std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, const Options& options,
+                                           const Wanted& wanted) {
   JobShape shape{pair.fixed.grid, pair.moving.grid};
   for (const Volume* mask : {pointer_to(pair.fixed_mask), pointer_to(pair.moving_mask)}) {
     if (mask != nullptr) shape.masks.push_back(mask->grid);

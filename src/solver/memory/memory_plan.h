@@ -29,6 +29,7 @@ MemoryPlan plan_memory(Device& device, const JobShape& shape, const Options& opt
 void require_room_for_job(Device& device, JobShape shape, const Options& options, const Wanted& wanted);
 
 /// The arena in which the job is resident; nothing if it must go in blocks. Throws as require_room_for_job() does.
-std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, const Options& options, const Wanted& wanted);
+std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, const Options& options,
+                                           const Wanted& wanted);
 
 }  // namespace voxflow

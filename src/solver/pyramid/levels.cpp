@@ -74,7 +74,8 @@ std::vector<Level> plan_levels(const Pair& pair, const Options& options) {
                       Vec3(options.axes[0], options.axes[1], options.axes[2]);
   std::vector<Level> levels = plan_levels(fixed, canonical(pair.moving.grid), options);
   for (Level& level : levels)
-    level.free_axes = {std::round(std::abs(turned[0])), std::round(std::abs(turned[1])), std::round(std::abs(turned[2]))};
+    level.free_axes = {std::round(std::abs(turned[0])), std::round(std::abs(turned[1])),
+                       std::round(std::abs(turned[2]))};
   return levels;
 }
 

@@ -13,9 +13,9 @@ struct Level {
   double octave = 0;  ///< Doublings of the voxel size since level 0.
   Grid fixed;
   Grid moving;
-  Vec3 spacing;           ///< Of the fixed grid, in units; at least 1.
+  Vec3 spacing;             ///< Of the fixed grid, in units; at least 1.
   Vec3 free_axes{1, 1, 1};  ///< 0 for an axis along which nothing may move.
-  double trend = 0;       ///< The sigma, in units, of the shading that is taken off both images; 0 for none.
+  double trend = 0;         ///< The sigma, in units, of the shading that is taken off both images; 0 for none.
 
   /// A length in units, as voxels along each axis.
   Vec3 in_voxels(double length) const { return {length / spacing[0], length / spacing[1], length / spacing[2]}; }

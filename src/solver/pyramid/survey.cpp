@@ -64,7 +64,8 @@ Survey survey_volume(Device& device, const SurveyTask& task, const Options& opti
                   kept.finite_voxels,
                   hidden,
                   air,
-                  is_loose && 2 * all.finite_voxels < task.grid.voxels(), !task.volume.padding && all.finite_voxels == task.grid.voxels()};
+                  is_loose && 2 * all.finite_voxels < task.grid.voxels(),
+                  !task.volume.padding && all.finite_voxels == task.grid.voxels()};
   };
   const auto hidden = static_cast<double>(all.finite_voxels - kept.finite_voxels);
   if (hidden == 0) return survey(all.low, all.high, Hidden::None);

@@ -18,9 +18,9 @@ struct Survey {
   float high = 0;
   std::size_t usable_voxels = 0;  ///< Finite, and in the mask.
   Hidden hidden = Hidden::None;
-  std::optional<float> air{};  ///< As padded_air() gives it.
+  std::optional<float> air{};   ///< As padded_air() gives it.
   bool has_loose_gaps = false;  ///< So much is missing that shutting out its surroundings could leave too little.
-  bool is_complete = false;  ///< No voxel is missing, though a mask may hide some.
+  bool is_complete = false;     ///< No voxel is missing, though a mask may hide some.
 
   bool is_blank() const { return low == high; }
   Looseness looseness() const;

@@ -57,7 +57,8 @@ class LocalCorrelation : public IntensityTerm {
     const Planes fixed =
         level.trend > 0 ? detrend(device, input.fixed.image, moving, level.in_voxels(level.trend)) : input.fixed.image;
     const Windows windows(level.fixed.size, level.in_voxels(window_));
-    const Planes coefficients = local_coefficients(device, local_moments(device, fixed, moving, windows), eps_, muting_);
+    const Planes coefficients =
+        local_coefficients(device, local_moments(device, fixed, moving, windows), eps_, muting_);
     return voxflow::linearise(device, fixed, moving, input.base, gradient_scale(level), windows, coefficients);
   }
 

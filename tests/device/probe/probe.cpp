@@ -68,10 +68,10 @@ void launch_remaining_kernels(Device& device, Format format) {
 
   const MaskedImage image{noise(1, format), noise(1, format)};
   const Affine pose{Mat3::diagonal({10, 6, 4}), {4, 2, 1}};
-  const Planes cloud = device.allocate(cloud_size(1), 2);
+  const Planes samples = device.allocate(samples_size(1), 2);
   measure_mass(device, image);
-  draw_cloud(device, image, pose, cloud);
-  MutualInformation(device).measure(cloud, image, {64, 37}, {&pose, 1}, MutualInformation::Gradient::With);
+  draw_samples(device, image, pose, samples);
+  MutualInformation(device).measure(samples, image, {64, 37}, {&pose, 1}, MutualInformation::Gradient::With);
 }
 
 void launch_interpolation_kernels(Device& device) {
