@@ -70,7 +70,8 @@ class BatchRun {
   /// Each thread takes a row through all its stages, so some read and write while others have the devices.
   void run_rows(const std::vector<std::size_t>& due) {
     const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
-    DevicePool pool(devices, job_.device, [this](const std::string& warning) { warn(warning); });
+    DevicePool pool(devices, job_.device, job_.defaults.settings.options().precision,
+                    [this](const std::string& warning) { warn(warning); });
     const std::size_t threads = rows_at_once(job_, devices);
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
@@ -124,8 +125,7 @@ class BatchRun {
     };
     std::size_t host_bytes = 0;
     if (pair.large.max_host_memory)
-      pool.use(pair.options, wanted_by(pair),
-               [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
+      pool.use(pair.options.precision, [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
     const HostAllowance::Share share(allowance_, host_bytes);
     std::vector<std::string> warnings;
     const Warn warn_of_row = [&](const std::string& warning) {
@@ -138,7 +138,7 @@ class BatchRun {
     const RowTruth truth(row, run.pair(), warn_of_row);
     inputs.check();
     std::map<std::string, double> scores;
-    pool.use(pair.options, run.wanted(), [&](Device& device) {
+    pool.use(pair.options.precision, [&](Device& device) {
       run.solve(device);
       scores = truth.score(device, run.field(), warn_of_row);
     });

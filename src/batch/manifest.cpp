@@ -35,15 +35,15 @@ void check_row_name(const std::string& name) {
   }
 }
 
-void set_option_from_cell(Options& options, const OptionSpec& spec, std::string cell, char separator) {
-  if (std::holds_alternative<double>(spec.value(options)) && cell_number(cell)) {
+void set_option_from_cell(Settings& settings, const OptionSpec& spec, std::string cell, char separator) {
+  if (std::holds_alternative<double>(spec.value({})) && cell_number(cell)) {
     if (may_be_grouped(cell) && (separator == ';' || cell.find(',') != std::string::npos)) {
       throw FileFault("{} is {}, whose mark may separate decimals or thousands; remove it, or add a fourth decimal",
                       spec.name, shown_cell(cell));
     }
     std::ranges::replace(cell, ',', '.');
   }
-  set_option(options, spec.name, cell);
+  settings.set(spec.name, cell);
 }
 
 /// Reads rows by the names of their columns.
@@ -80,7 +80,7 @@ class ManifestReader {
     try {
       read_files(cells, row);
       check(cells);
-      row.pair.options = options_in(cells);
+      row.pair.options = settings_in(cells).options();
       const std::string coordinates = cell(cells, "coordinates");
       row.truth.coordinates = coordinates.empty() ? defaults_.coordinates : parse_coordinates(coordinates);
       if (!coordinates.empty() && !row.truth.coordinates)
@@ -128,20 +128,16 @@ class ManifestReader {
     row.truth = {file_in("fixed_labels"), file_in("moving_labels"), file_in("fixed_points"), file_in("moving_points")};
   }
 
-  Options options_in(const TableRow& cells) {
-    const std::string preset = lowered(cell(cells, "preset"));
-    if (!options_by_preset_.contains(preset)) options_by_preset_.emplace(preset, defaults_.options(preset));
-    Options options = options_by_preset_.at(preset);
+  Settings settings_in(const TableRow& cells) const {
+    Settings settings;
+    if (!cell(cells, "preset").empty()) settings.set("preset", lowered(cell(cells, "preset")));
     for (const OptionSpec& spec : option_table()) {
       if (const std::string text = cell(cells, spec.name); !text.empty())
-        set_option_from_cell(options, spec, text, table_.separator);
+        set_option_from_cell(settings, spec, text, table_.separator);
     }
-    if (!cell(cells, "init").empty()) {
-      if (!cell(cells, "align").empty() && options.align != Align::None)
-        throw FileFault("init takes the place of align; give only one");
-      options.align = Align::None;
-    }
-    return options;
+    if (!cell(cells, "init").empty()) settings.use_init(Spelling::Keywords);
+    settings.fall_back_on(defaults_.settings);
+    return settings;
   }
 
   const std::filesystem::path& file_;
@@ -150,7 +146,6 @@ class ManifestReader {
   std::map<std::string, std::size_t> columns_;
   Cells repeated_;
   std::map<std::string, int> lines_by_name_;
-  std::map<std::string, Options> options_by_preset_;
 };
 
 }  // namespace

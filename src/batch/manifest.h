@@ -2,6 +2,7 @@
 
 #include "file_jobs/pair_job.h"
 #include "io/points/point_list.h"
+#include "solver/options/settings.h"
 
 namespace voxflow {
 
@@ -35,8 +36,7 @@ struct Manifest {
 
 /// What holds where a row's cell is empty.
 struct RowDefaults {
-  /// For a row with this preset, or with none if the name is empty.
-  std::function<Options(const std::string& preset)> options;
+  Settings settings;
   std::optional<Coordinates> coordinates{};
   std::optional<Vec3> spacing{};
 };

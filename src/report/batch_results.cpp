@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "core/text/csv.h"
 #include "report/html_text.h"
+#include "report/measure_table.h"
 
 namespace voxflow {
 namespace {
@@ -57,7 +58,7 @@ const char* row_verdict(const RowRecord& record) {
 }
 
 /// Least for the worst row. Pending ones come last.
-auto row_merit(const BatchResults::Row& row) {
+auto row_rank(const BatchResults::Row& row) {
   const RowRecord& record = row.record;
   const auto measure = [&](const char* key, double absent) {
     return record.measures.contains(key) ? record.measures.at(key) : absent;
@@ -107,24 +108,24 @@ std::string index_tally(const BatchResults& results) {
 }  // namespace
 
 std::string results_csv(const BatchResults& results) {
-  std::vector<std::string> header{"name", "status", "verdict"};
+  MeasureTable table{.columns = {"name", "status", "verdict"}, .csv_number = "{:.6f}"};
+  std::vector<std::string>& header = table.columns;
   for (const BatchMeasure& measure : batch_measures) header.emplace_back(measure.key);
   header.emplace_back("message");
   for (const std::string& column : results.columns)
     header.push_back(std::ranges::count(header, column) > 0 ? "manifest_" + column : column);
-  std::string text = csv_line(header);
   for (const auto& [name, manifest_cells, record] : results.rows) {
-    std::vector<std::string> cells{name, status_name(record), is_row_done(record) ? name_of(record.grade) : ""};
+    std::vector<Value>& cells = table.rows.emplace_back();
+    cells = {name, status_name(record), is_row_done(record) ? name_of(record.grade) : ""};
     for (const BatchMeasure& measure : batch_measures) {
-      const auto found = record.measures.find(measure.key);
-      cells.push_back(
-          found == record.measures.end() ? "" : fmt::format("{:.{}f}", found->second, measure.decimals == 0 ? 0 : 6));
+      const double figure = record.measures.contains(measure.key) ? record.measures.at(measure.key) : NAN;
+      const bool is_count = measure.decimals == 0 && !std::isnan(figure);
+      cells.push_back(is_count ? Value(static_cast<std::int64_t>(figure)) : figure);
     }
-    cells.push_back(fmt::format("{}", fmt::join(record.messages, " ")));
+    cells.emplace_back(fmt::to_string(fmt::join(record.messages, " ")));
     cells.insert(cells.end(), manifest_cells.begin(), manifest_cells.end());
-    text += csv_line(cells);
   }
-  return text;
+  return format_table(table, TableFormat::Csv);
 }
 
 std::string results_index(const BatchResults& results) {
@@ -140,7 +141,7 @@ std::string results_index(const BatchResults& results) {
   for (const std::string& column : results.columns) html += "<th>" + html_text(column) + "</th>";
   html += "<th>Files</th><th>Notes</th></tr></thead>\n<tbody>\n";
   std::vector<BatchResults::Row> rows = results.rows;
-  std::ranges::stable_sort(rows, {}, row_merit);
+  std::ranges::stable_sort(rows, {}, row_rank);
   for (const BatchResults::Row& row : rows) html += index_row(row, measures);
   return html + "</tbody>\n</table>\n</html>\n";
 }

@@ -12,12 +12,12 @@
 namespace voxflow {
 namespace {
 
-std::string measure_cell(const Value& value, TableFormat format) {
+std::string measure_cell(const Value& value, TableFormat format, std::string_view csv_number) {
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   if (const auto* count = std::get_if<std::int64_t>(&value)) return std::to_string(*count);
   const double figure = std::get<double>(value);
   if (std::isnan(figure)) return format == TableFormat::Csv ? "" : "-";
-  if (format == TableFormat::Csv) return fmt::format("{:.8g}", figure);
+  if (format == TableFormat::Csv) return fmt::format(fmt::runtime(csv_number), figure);
   // The volumes of cells and the strains of bone lie far below four decimals.
   return figure != 0 && std::abs(figure) < 1e-3 ? fmt::format("{:.2e}", figure) : fmt::format("{:.4f}", figure);
 }
@@ -67,7 +67,7 @@ std::string format_table(const MeasureTable& table, TableFormat format) {
   std::vector<std::vector<std::string>> lines{table.columns};
   for (const std::vector<Value>& row : table.rows) {
     std::vector<std::string>& line = lines.emplace_back();
-    for (const Value& value : row) line.push_back(measure_cell(value, format));
+    for (const Value& value : row) line.push_back(measure_cell(value, format, table.csv_number));
   }
   if (format == TableFormat::Table) return aligned_lines(lines);
   std::string text;

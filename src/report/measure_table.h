@@ -18,6 +18,7 @@ TableFormat table_format_for(const std::filesystem::path& file, std::optional<Ta
 struct MeasureTable {
   std::vector<std::string> columns;
   std::vector<std::vector<Value>> rows{};
+  std::string_view csv_number = "{:.8g}";  ///< The format of a double in CSV.
 };
 
 /// In JSON each row is an object in the list "labels".

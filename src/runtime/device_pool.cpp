@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/text/text.h"
-#include "solver/self_test/warm_up.h"
 
 namespace voxflow {
 
@@ -23,20 +22,12 @@ std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices, c
   return chosen;
 }
 
-DevicePool::DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Warn warn)
-    : warn_(std::move(warn)), usable_(devices.size()) {
+DevicePool::DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Precision usual, Warn warn)
+    : usual_(usual), warn_(std::move(warn)), usable_(devices.size()) {
   for (const DeviceInfo& device : devices) {
     free_.push_back({options});
     free_.back().options.selector = std::to_string(device.number);
   }
-}
-
-void DevicePool::Slot::prepare(const Options& solver_options, const Wanted& wanted) {
-  if (!device) device = std::make_unique<Device>(options);
-  if (tested.contains(solver_options.precision)) return;
-  self_test(*device, solver_options.precision);
-  warm_up(*device, solver_options, wanted);
-  tested.insert(solver_options.precision);
 }
 
 DevicePool::Slot DevicePool::take() {
@@ -61,21 +52,22 @@ void DevicePool::give_up(const Slot& slot, const std::string& cause) {
   changed_.notify_all();
 }
 
-void DevicePool::use(const Options& options, const Wanted& wanted, const std::function<void(Device&)>& work) {
+void DevicePool::use(Precision precision, const std::function<void(Device&)>& work) {
   Slot slot = take();
   try {
-    slot.prepare(options, wanted);
+    if (!slot.started) slot.started = std::make_unique<TestedDevice>(slot.options);
+    if (precision == usual_) slot.started->tested_in(precision);
   } catch (const std::exception& error) {
     give_up(slot, error.what());
-    return use(options, wanted, work);
+    return use(precision, work);
   }
   try {
-    work(*slot.device);
+    work(slot.started->tested_in(precision));
   } catch (const DataError&) {
     give_back(std::move(slot));
     throw;
   } catch (...) {
-    slot.device.reset();
+    slot.started.reset();
     give_back({slot.options});
     throw;
   }

@@ -4,9 +4,8 @@
 #include <functional>
 #include <list>
 #include <mutex>
-#include <set>
 
-#include "solver/registration.h"
+#include "runtime/tested_device.h"
 
 namespace voxflow {
 
@@ -21,25 +20,24 @@ struct NoDeviceLeft : DeviceError {
 /// Devices that threads take turns on. Each starts when it is first needed, and stays warm.
 class DevicePool {
  public:
-  DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Warn warn);
+  DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Precision usual, Warn warn);
 
-  /// Waits for a free device and runs `work` on it. A device that cannot start is given up with a warning, and the
-  /// last one with NoDeviceLeft. One that fails in `work` is started afresh for the next.
-  void use(const Options& options, const Wanted& wanted, const std::function<void(Device&)>& work);
+  /// Waits for a free device and runs `work` on it. A device that cannot start, or fails its self-test in the
+  /// usual precision, is given up with a warning, and the last one with NoDeviceLeft. After any other failure it is
+  /// started afresh for the next job.
+  void use(Precision precision, const std::function<void(Device&)>& work);
 
  private:
   struct Slot {
     DeviceOptions options;
-    std::unique_ptr<Device> device{};
-    std::set<Precision> tested{};
-
-    void prepare(const Options& solver_options, const Wanted& wanted);
+    std::unique_ptr<TestedDevice> started{};
   };
 
   Slot take();
   void give_back(Slot slot);
   void give_up(const Slot& slot, const std::string& cause);
 
+  Precision usual_;
   Warn warn_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -24,6 +24,13 @@ TEST_F(Config, OverridesThePresetAndYieldsToFlags) {
   EXPECT_EQ(options_from("lambda = 3\ntau = 0.25\npreset = motion\n", {"--preset", "classic"}), expected);
 }
 
+TEST_F(Config, KeepsItsMarginWhenAFlagNamesTheAlignment) {
+  for (const Words& flags : {Words{"--align", "center"}, Words{"--align", "center", "--affine-only"}}) {
+    EXPECT_EQ(options_from("preset = multimodal\nalign_margin = 0.15\n", flags).at("align_margin"), 0.15);
+    EXPECT_EQ(options_from("preset = multimodal\n", flags).at("align_margin"), 0);
+  }
+}
+
 TEST_F(Config, IsReadAsPeopleSaveIt) {
   const nlohmann::json expected = report_of({"--huber-tv", "0.125", "--warps", "3,2"}).at("options");
   for (const std::string text : {

@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "solver/options/option_table.h"
 #include "solver/options/presets.h"
+#include "solver/options/settings.h"
 #include "solver/pyramid/levels.h"
 #include "support/messages.h"
 
@@ -115,6 +116,26 @@ TEST(Options, RangesIncludeTheirEndsAndErrorsStateThem) {
   EXPECT_EQ(complaint("lamda", "1"), "there is no option 'lamda'");
   EXPECT_PRED2(mentions, message_of<UsageError>([] { preset("fast"); }),
                "preset is 'fast', but must be one of motion, ");
+}
+
+TEST(Settings, OverrideAPresetThatIsChosenLaterEvenWithTheDefaultsValue) {
+  const Settings settings = settings_from({{"lambda", to_text(Options{}.lambda)}, {"warps", "3,2"}});
+  for (const Preset& chosen : presets()) {
+    Options expected = chosen.options;
+    expected.lambda = Options{}.lambda;
+    expected.warps = {{3, 2}};
+    EXPECT_TRUE(settings.laid_over(chosen.options) == expected) << expected.preset;
+  }
+}
+
+TEST(Settings, InitRefusesAnAlignmentBesideItAndOverridesAWeakerOne) {
+  Settings aligning = settings_from({{"preset", "followup"}, {"align", "rigid"}});
+  Settings stronger;
+  stronger.use_init();
+  stronger.fall_back_on(aligning);
+  EXPECT_EQ(stronger.options().align, Align::None);
+  EXPECT_EQ(stronger.options().preset, "followup");
+  EXPECT_EQ(message_of<UsageError>([&] { aligning.use_init(); }), "--init takes the place of --align; give only one");
 }
 
 TEST(Options, CountsRunCoarseToFineAndTheFirstServesAllCoarserLevels) {

@@ -22,32 +22,15 @@ std::optional<Shard> parse_shard(const std::string& text) {
   return shard.number >= 1 && shard.number <= shard.count ? std::optional(shard) : std::nullopt;
 }
 
-/// What the command line would mean with this preset in place of its own.
-Options options_with_preset(const Arguments& arguments, const std::string& preset) {
-  if (preset.empty()) return solver_options(arguments);
-  const Syntax syntax{"", "", {{"", preset_flags()}, solver_flags()}};
-  std::vector<std::string> words{"--preset=" + preset};
-  for (const FlagGroup& group : syntax.groups) {
-    for (const Flag& flag : group.flags) {
-      if (flag.name != "preset" && arguments.has(flag.name))
-        words.push_back(fmt::format("--{}={}", flag.name, arguments.text(flag.name)));
-    }
-  }
-  return solver_options(Arguments(syntax, words));
-}
-
 BatchJob batch_job_from(const Arguments& arguments) {
   BatchJob job{.manifest = positional_files(arguments, 1, 1, "one MANIFEST")[0],
                .folder = required_output(arguments),
-               .defaults = {[&](const std::string& preset) { return options_with_preset(arguments, preset); },
-                            coordinates_option(arguments), spacing_option(arguments)},
+               .defaults = {solver_settings(arguments), coordinates_option(arguments), spacing_option(arguments)},
                .shard = arguments.parsed("shard", "I/N with I from 1 to N, such as 2/8", parse_shard).value_or(Shard{}),
                .rows_at_once = arguments.whole_number("jobs", 1, 256),
                .large = large_volume_options(arguments),
                .device = device_options(arguments),
                .command = arguments.command_line("batch")};
-  // A wrong flag is no fault of the rows.
-  solver_options(arguments);
   for (const RowOutput& output : optional_row_outputs) {
     if (arguments.has(output.name)) job.further_outputs.push_back(output);
   }

@@ -12,8 +12,8 @@ namespace {
 void run_bench(const Arguments& arguments) {
   arguments.require_no_positional();
   const BenchReport report =
-      run_benchmark(device_options(arguments), solver_options(arguments), arguments.whole_number("size", 8, 1200),
-                    arguments.whole_number("repeats", 1, 1000).value_or(5));
+      run_benchmark(device_options(arguments), solver_settings(arguments).options(),
+                    arguments.whole_number("size", 8, 1200), arguments.whole_number("repeats", 1, 1000).value_or(5));
   fmt::print("{}", arguments.has("json") ? to_json(report) : bench_table(report));
 }
 

@@ -11,7 +11,6 @@
 #include "file_jobs/job_plan.h"
 #include "io/image/formats.h"
 #include "report/tables.h"
-#include "solver/options/presets.h"
 
 namespace voxflow {
 namespace {
@@ -37,23 +36,6 @@ std::vector<ChannelFiles> further_channels(const Arguments& arguments) {
   std::vector<ChannelFiles> channels;
   for (std::size_t i = 1; i < count; ++i) channels.push_back({files[2 * i], files[2 * i + 1], weights[i] / weights[0]});
   return channels;
-}
-
-Options effective_options(const Arguments& arguments) {
-  Options options = solver_options(arguments);
-  if (arguments.has("init")) {
-    if (arguments.has("align") && options.align != Align::None)
-      throw UsageError("--init takes the place of --align; give only one");
-    options.align = Align::None;
-  }
-  if (arguments.has("affine-only")) {
-    if (options.align == Align::None && !arguments.has("init"))
-      throw UsageError("--affine-only needs an alignment; add --align affine or rigid");
-    options.warps = {{0}};
-    // No deformation follows that could take up a small shift.
-    if (!arguments.has("align-margin")) drop_preset_margin(options);
-  }
-  return options;
 }
 
 PairJob job_from(const Arguments& arguments) {
@@ -85,7 +67,7 @@ PairJob job_from(const Arguments& arguments) {
               .large = large_volume_options(arguments),
               .log_energy = arguments.has("log-energy"),
               .is_linear = arguments.has("affine-only"),
-              .options = effective_options(arguments),
+              .options = solver_settings(arguments).options(),
               .device = device_options(arguments)};
   job.device.profile = arguments.has("profile");
   return job;

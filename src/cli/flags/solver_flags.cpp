@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "cli/flags/settings_file.h"
 #include "core/error.h"
 #include "solver/options/option_table.h"
@@ -12,36 +10,22 @@
 namespace voxflow {
 namespace {
 
-std::string replaced(std::string text, char from, char to) {
-  std::ranges::replace(text, from, to);
-  return text;
-}
+std::string flag_name(const OptionSpec& spec) { return setting(spec.name).substr(2); }
 
 bool is_everyday(const OptionSpec& spec) { return spec.name == "align"; }
 
 Flag flag_of(const OptionSpec& spec) {
-  return {replaced(spec.name, '_', '-'), "VALUE",
+  return {flag_name(spec), "VALUE",
           fmt::format("{} ({}; motion: {})", spec.help, spec.allowed, to_text(spec.value(Options{})))};
 }
 
-/// `chosen_preset` overrides the file's, unless it is empty.
-Options configured_options(const std::filesystem::path& file, const std::string& chosen_preset) {
+Settings configured_settings(const std::filesystem::path& file) {
   const auto lines = read_settings(file);
-  Options options = chosen_preset.empty() ? Options{} : preset(chosen_preset);
   try {
-    std::map<std::string, std::string> settings;
-    for (const auto& [key, value] : lines) {
-      if (!settings.emplace(replaced(key, '-', '_'), value).second) throw UsageError(key + " is given twice");
-    }
-    if (const auto version = settings.extract("format_version"); version && version.mapped() != "1") {
-      throw UsageError(fmt::format("format_version is '{}', but this voxflow reads version 1", version.mapped()));
-    }
-    if (const auto name = settings.extract("preset"); name && chosen_preset.empty()) options = preset(name.mapped());
-    for (const auto& [key, value] : settings) set_option(options, key, value);
+    return settings_from(lines);
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", file.string(), error.what()));
   }
-  return options;
 }
 
 }  // namespace
@@ -65,20 +49,19 @@ FlagGroup solver_flags() {
   return group;
 }
 
-Options solver_options(const Arguments& arguments) {
-  Options options;
-  if (arguments.has("config")) {
-    options = configured_options(arguments.text("config"), arguments.text("preset"));
-  } else if (arguments.has("preset")) {
-    options = preset(arguments.text("preset"));
-  }
+Settings solver_settings(const Arguments& arguments) {
+  Settings settings{.affine_only = arguments.has("affine-only")};
+  if (arguments.has("preset")) settings.set("preset", arguments.text("preset"));
   for (const OptionSpec& spec : option_table()) {
-    const std::string flag = replaced(spec.name, '_', '-');
-    arguments.parsed(flag, spec.allowed, [&](const std::string& text) {
-      return spec.parse(options, text) ? std::optional(true) : std::nullopt;
+    const auto value = arguments.parsed(flag_name(spec), spec.allowed, [&](const std::string& text) {
+      Options scratch;
+      return spec.parse(scratch, text) ? std::optional(spec.value(scratch)) : std::nullopt;
     });
+    if (value) settings.given[spec.name] = *value;
   }
-  return options;
+  if (arguments.has("init")) settings.use_init();
+  if (arguments.has("config")) settings.fall_back_on(configured_settings(arguments.text("config")));
+  return settings;
 }
 
 }  // namespace voxflow

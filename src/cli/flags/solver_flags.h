@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags/flags.h"
-#include "solver/options/options.h"
+#include "solver/options/settings.h"
 
 namespace voxflow {
 
@@ -9,7 +9,7 @@ namespace voxflow {
 std::vector<Flag> preset_flags();
 FlagGroup solver_flags();
 
-/// The preset, overridden by the config file, overridden by the flags.
-Options solver_options(const Arguments& arguments);
+/// The flags, which override the config file.
+Settings solver_settings(const Arguments& arguments);
 
 }  // namespace voxflow

@@ -6,7 +6,6 @@
 
 #include "core/error.h"
 #include "core/text/text.h"
-#include "solver/options/presets.h"
 
 namespace voxflow {
 namespace {
@@ -85,22 +84,12 @@ OptionSpec axes_option() {
           }};
 }
 
-/// Whoever names an alignment wants its optimum, so the preset's margin goes. `align_margin` is set after this.
-OptionSpec align_option() {
-  OptionSpec spec = choice("align", &Options::align, {"none", "center", "rigid", "affine"},
-                           "the alignment that comes before the deformation");
-  spec.parse = [parse = spec.parse](Options& options, std::string_view text) {
-    drop_preset_margin(options);
-    return parse(options, text);
-  };
-  return spec;
-}
-
 }  // namespace
 
 const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table{
-      align_option(),
+      choice("align", &Options::align, {"none", "center", "rigid", "affine"},
+             "the alignment that comes before the deformation"),
       number("align_margin", &Options::align_margin, 0, 100,
              "keeps the headers' alignment unless the one found scores better by this share; 0 turns the check off"),
       axes_option(),
@@ -148,11 +137,12 @@ const std::vector<OptionSpec>& option_table() {
   return table;
 }
 
-void set_option(Options& options, std::string_view name, std::string_view text) {
+Value set_option(Options& options, std::string_view name, std::string_view text) {
   const auto spec = std::ranges::find(option_table(), name, &OptionSpec::name);
   if (spec == option_table().end()) throw UsageError(fmt::format("there is no option '{}'", name));
   if (!spec->parse(options, text))
     throw UsageError(fmt::format("{} is '{}', but must be {}", name, text, spec->allowed));
+  return spec->value(options);
 }
 
 NamedValues option_values(const Options& options) {

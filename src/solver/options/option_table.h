@@ -22,8 +22,8 @@ struct OptionSpec {
 /// Every option but `preset`.
 const std::vector<OptionSpec>& option_table();
 
-/// Throws a UsageError that gives the name, the value and what is allowed.
-void set_option(Options& options, std::string_view name, std::string_view text);
+/// Returns the new value. Throws a UsageError that gives the name, the text and what is allowed.
+Value set_option(Options& options, std::string_view name, std::string_view text);
 
 /// The preset's name, then every option.
 NamedValues option_values(const Options& options);

@@ -138,8 +138,4 @@ const Options& preset(std::string_view name) {
   throw UsageError(fmt::format("preset is '{}', but must be one of {}", name, names));
 }
 
-void drop_preset_margin(Options& options) {
-  if (options.align_margin == preset(options.preset).align_margin) options.align_margin = 0;
-}
-
 }  // namespace voxflow

@@ -17,7 +17,4 @@ const std::vector<Preset>& presets();
 /// Throws a UsageError that lists the presets if there is none of this name.
 const Options& preset(std::string_view name);
 
-/// Sets `align_margin` to 0, unless the user has changed it from the preset's.
-void drop_preset_margin(Options& options);
-
 }  // namespace voxflow

@@ -1,0 +1,63 @@
+#include "solver/options/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "solver/options/option_table.h"
+#include "solver/options/presets.h"
+
+namespace voxflow {
+
+void Settings::set(const std::string& name, std::string_view text) {
+  if (name == "preset") {
+    preset = voxflow::preset(text).preset;
+  } else {
+    Options scratch;
+    given[name] = set_option(scratch, name, text);
+  }
+}
+
+void Settings::use_init(Spelling spelling) {
+  if (given.contains("align") && to_text(given.at("align")) != "none") {
+    throw UsageError(fmt::format("{} takes the place of {}; give only one", setting("init", {}, spelling),
+                                 setting("align", {}, spelling)));
+  }
+  has_init = true;
+}
+
+void Settings::fall_back_on(const Settings& weaker) {
+  if (preset.empty()) preset = weaker.preset;
+  given.insert(weaker.given.begin(), weaker.given.end());
+}
+
+Options Settings::laid_over(Options base) const {
+  // The margin leaves a small shift to the deformation. Whoever asks for an alignment wants its optimum instead.
+  if (given.contains("align") || affine_only) base.align_margin = 0;
+  for (const auto& [name, value] : given) set_option(base, name, to_text(value));
+  if (has_init) base.align = Align::None;
+  if (affine_only) base.warps = {{0}};
+  if (affine_only && !has_init && base.align == Align::None) {
+    throw UsageError(
+        fmt::format("{} needs an alignment; add {} or rigid", setting("affine_only"), setting("align", "affine")));
+  }
+  return base;
+}
+
+Options Settings::options() const { return laid_over(preset.empty() ? Options{} : voxflow::preset(preset)); }
+
+Settings settings_from(const std::vector<std::pair<std::string, std::string>>& entries) {
+  std::map<std::string, std::string> texts;
+  for (auto [key, text] : entries) {
+    std::ranges::replace(key, '-', '_');
+    if (!texts.emplace(key, text).second) throw UsageError(key + " is given twice");
+  }
+  if (const auto version = texts.extract("format_version"); version && version.mapped() != "1")
+    throw UsageError(fmt::format("format_version is '{}', but this voxflow reads version 1", version.mapped()));
+  Settings settings;
+  for (const auto& [key, text] : texts) settings.set(key, text);
+  return settings;
+}
+
+}  // namespace voxflow
