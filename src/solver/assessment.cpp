@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/text/spelling.h"
 #include "ops/basic/reduce.h"
 #include "solver/deform/level_walk.h"
 #include "solver/pyramid/rescale.h"
@@ -17,11 +18,12 @@ constexpr double poor_similarity = 0.75;
 constexpr double most_inverted_share = 0.05;
 constexpr double notable_loss = 0.01;
 
-const char* remedy_for_loss(const Options& options, bool has_initial_field, const Summary& summary) {
-  if (options.align != Align::None) return "try --preset motion, which keeps the headers' alignment";
+std::string remedy_for_loss(const Options& options, bool has_initial_field, const Summary& summary) {
+  if (options.align != Align::None)
+    return "try " + setting("preset", "motion") + ", which keeps the headers' alignment";
   if (has_initial_field || summary.alignment != Affine{})
-    return "check that --init takes fixed points to moving points";
-  return "try --preset followup, which aligns first";
+    return "check that " + setting("init") + " takes fixed points to moving points";
+  return "try " + setting("preset", "followup") + ", which aligns first";
 }
 
 void warn_of_doubts(const Options& options, bool has_initial_field, const Warn& warn, const Summary& summary,
@@ -31,9 +33,11 @@ void warn_of_doubts(const Options& options, bool has_initial_field, const Warn& 
   const bool has_deformed = options.warps.at(0) > 0;
   if (has_deformed && options.residual != Residual::AnyContrast && summary.similarity_after < poor_similarity &&
       inverted > most_inverted_share * before.any_contrast) {
-    warn(fmt::format(
-        "the volumes still look different; if their contrasts differ, use --preset multimodal{}",
-        options.align == Align::None ? ", and if they start far apart, --preset followup or subjects" : ""));
+    warn(fmt::format("the volumes still look different; if their contrasts differ, use {}{}",
+                     setting("preset", "multimodal"),
+                     options.align == Align::None
+                         ? ", and if they start far apart, " + setting("preset", "followup") + " or subjects"
+                         : ""));
   }
   if (summary.similarity_after < summary.similarity_before - notable_loss) {
     warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); {}", summary.similarity_after,
@@ -80,8 +84,8 @@ void conclude_assessment(const Assessment& assessment, const Options& options, b
                          Summary& summary) {
   const auto& [after, before] = assessment;
   if (after.usable_voxels == 0)
-    throw NoOverlap(
-        "no usable voxel of the fixed volume meets one of the moving volume; check the masks, or use --align");
+    throw NoOverlap("no usable voxel of the fixed volume meets one of the moving volume; check the masks, or use " +
+                    setting("align"));
   const auto kind = options.residual == Residual::AnyContrast ? &Similarity::any_contrast : &Similarity::correlation;
   summary.similarity_before = before.similarity.*kind;
   summary.similarity_after = after.similarity.*kind;

@@ -57,6 +57,7 @@ struct Registration {
   std::optional<Field> inverse{};
   Summary summary{};
   Looseness looseness = Looseness::None;
+  Options options{};  ///< Those that it was found with.
 };
 
 enum class Role { Fixed, Moving };

@@ -4,6 +4,7 @@
 
 #include "core/geometry/closest_affine.h"
 #include "core/geometry/overlap.h"
+#include "core/text/spelling.h"
 #include "solver/align/pose_search.h"
 #include "solver/align/pose_starts.h"
 #include "solver/memory/memory_plan.h"
@@ -82,9 +83,9 @@ Affine checked_alignment(const Pair& pair, const std::function<Affine()>& find) 
   if (given && !(determinant(given->linear) > 0)) throw UnusableStart("it mirrors or flattens space");
   const Affine alignment = given ? *given : find();
   if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return alignment;
-  throw NoOverlap(
-      fmt::format("the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use --align",
-                  given ? " after --init" : "", describe_extent(pair.fixed.grid), describe_extent(pair.moving.grid)));
+  throw NoOverlap(fmt::format("the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use {}",
+                              given ? " after " + setting("init") : "", describe_extent(pair.fixed.grid),
+                              describe_extent(pair.moving.grid), setting("align")));
 }
 
 }  // namespace voxflow

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/text/spelling.h"
+
 namespace voxflow {
 namespace {
 
@@ -73,9 +75,9 @@ void self_test(Device& device, Precision precision) {
   }
   error /= static_cast<double>(field.grid.voxels());
   if (error > 0.1) {
-    throw DeviceError(fmt::format(
-        "{} computes wrongly: it misses a known shift by {:.2f} voxel; try another --kernels, --precision or --device",
-        device.info().name, error));
+    throw DeviceError(
+        fmt::format("{} computes wrongly: it misses a known shift by {:.2f} voxel; try another {}, {} or {}",
+                    device.info().name, error, setting("kernels"), setting("precision"), setting("device")));
   }
 }
 
