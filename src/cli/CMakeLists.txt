@@ -1,4 +1,4 @@
-find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
 voxflow_layer(cli batch series)
 target_link_libraries(voxflow_cli PRIVATE Boost::program_options)
 

@@ -1,11 +1,13 @@
 find_package(PNG 1.6.29 REQUIRED)
-find_library(B64_LIBRARY b64 REQUIRED)
-find_library(STB_LIBRARY stb REQUIRED)
+find_package(Boost CONFIG REQUIRED)
+find_package(Freetype REQUIRED)
+find_library(ZIMG_LIBRARY zimg REQUIRED)
 find_file(VOXFLOW_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font of --preview"
-          PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF)
+          PATHS /usr/share/fonts PATH_SUFFIXES fonts truetype/dejavu dejavu-sans-fonts TTF)
 
 voxflow_layer(report core)
-target_link_libraries(voxflow_report PRIVATE nlohmann_json::nlohmann_json PNG::PNG ${B64_LIBRARY} ${STB_LIBRARY})
+target_link_libraries(voxflow_report PRIVATE nlohmann_json::nlohmann_json PNG::PNG Boost::headers Freetype::Freetype
+                                             ${ZIMG_LIBRARY})
 
 function(embed_asset name file)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_asset.cmake)

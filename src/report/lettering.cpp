@@ -1,8 +1,9 @@
 #include "report/lettering.h"
 
-#include <stb/stb_truetype.h>
+#include <freetype/freetype.h>
 
 #include <cmath>
+#include <memory>
 #include <stdexcept>
 
 #include "report/assets.h"
@@ -10,14 +11,51 @@
 namespace voxflow {
 namespace {
 
-void stamp_glyph(Picture& picture, double x, double y, const Shades& atlas, const stbtt_bakedchar& glyph,
-                 const Rgb& colour) {
-  const auto left = static_cast<int>(std::lround(x + glyph.xoff));
-  const auto top = static_cast<int>(std::lround(y + glyph.yoff));
-  for (int row = std::max(top, 0); row < std::min(top + glyph.y1 - glyph.y0, picture.height); ++row) {
-    for (int column = std::max(left, 0); column < std::min(left + glyph.x1 - glyph.x0, picture.width); ++column) {
+struct Glyph {
+  Shades cover;
+  double left = 0;  ///< From the start of the text.
+  int top = 0;      ///< From the baseline, downwards.
+};
+
+struct TextLine {
+  std::vector<Glyph> glyphs;
+  double width = 0;
+};
+
+void require_font(FT_Error error) {
+  if (error != 0) throw std::runtime_error("the embedded font cannot be used");
+}
+
+TextLine typeset(std::string_view text, int height) {
+  constexpr int steps_per_pixel = 64;
+  FT_Library library = nullptr;
+  require_font(FT_Init_FreeType(&library));
+  const std::unique_ptr<FT_LibraryRec_, decltype(&FT_Done_FreeType)> closes_the_face_too(library, FT_Done_FreeType);
+  FT_Face face = nullptr;
+  require_font(FT_New_Memory_Face(library, reinterpret_cast<const FT_Byte*>(assets::font.data()),
+                                  static_cast<FT_Long>(assets::font.size()), 0, &face));
+  FT_Size_RequestRec size{FT_SIZE_REQUEST_TYPE_REAL_DIM, 0, FT_Long{height} * steps_per_pixel, 0, 0};
+  require_font(FT_Request_Size(face, &size));
+
+  TextLine line;
+  for (const unsigned char letter : text) {
+    require_font(FT_Load_Char(face, letter < 128 ? letter : '?', FT_LOAD_RENDER | FT_LOAD_NO_HINTING));
+    const FT_Bitmap& bitmap = face->glyph->bitmap;
+    Shades cover{static_cast<int>(bitmap.width), static_cast<int>(bitmap.rows)};
+    for (int y = 0; y < cover.height; ++y) {
+      for (int x = 0; x < cover.width; ++x) cover.at(x, y) = bitmap.buffer[y * bitmap.pitch + x];
+    }
+    line.glyphs.push_back({std::move(cover), line.width + face->glyph->bitmap_left, -face->glyph->bitmap_top});
+    line.width += static_cast<double>(face->glyph->advance.x) / steps_per_pixel;
+  }
+  return line;
+}
+
+void stamp_glyph(Picture& picture, int left, int top, const Shades& cover, const Rgb& colour) {
+  for (int row = std::max(top, 0); row < std::min(top + cover.height, picture.height); ++row) {
+    for (int column = std::max(left, 0); column < std::min(left + cover.width, picture.width); ++column) {
       Rgb& pixel = picture.at(column, row);
-      pixel = mixed(pixel, colour, atlas.at(glyph.x0 + column - left, glyph.y0 + row - top) / 255.0);
+      pixel = mixed(pixel, colour, cover.at(column - left, row - top) / 255.0);
     }
   }
 }
@@ -25,19 +63,11 @@ void stamp_glyph(Picture& picture, double x, double y, const Shades& atlas, cons
 }  // namespace
 
 void write_on(Picture& picture, int x, int y, std::string_view text, const Pen& pen) {
-  constexpr int ascii_count = 128;
-  Shades atlas{16 * pen.size, 16 * pen.size};
-  std::array<stbtt_bakedchar, ascii_count> glyphs{};
-  if (stbtt_BakeFontBitmap(reinterpret_cast<const unsigned char*>(assets::font.data()), 0, static_cast<float>(pen.size),
-                           atlas.pixels.data(), atlas.width, atlas.height, 0, ascii_count, glyphs.data()) <= 0)
-    throw std::runtime_error("the embedded font cannot be used");
-  const auto glyph_of = [&](unsigned char letter) { return glyphs[letter < ascii_count ? letter : '?']; };
-
-  const auto stamp_text = [&](double place, int baseline, const Rgb& colour) {
-    for (const char letter : text) place -= pen.anchor * glyph_of(letter).xadvance;
-    for (const char letter : text) {
-      stamp_glyph(picture, place, baseline, atlas, glyph_of(letter), colour);
-      place += glyph_of(letter).xadvance;
+  const TextLine line = typeset(text, pen.size);
+  const auto stamp_text = [&](int place, int baseline, const Rgb& colour) {
+    for (const Glyph& glyph : line.glyphs) {
+      const auto left = static_cast<int>(std::lround(place - pen.anchor * line.width + glyph.left));
+      stamp_glyph(picture, left, baseline + glyph.top, glyph.cover, colour);
     }
   };
   for (int down = -1; pen.outlined && down <= 1; ++down) {

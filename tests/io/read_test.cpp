@@ -1,6 +1,5 @@
 // NIfTI, MetaImage and NRRD files as other programs, people and accidents leave them.
 
-#include <nifti/nifti2.h>
 #include <nifti1.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -13,6 +12,7 @@
 
 #include "core/stopwatch.h"
 #include "io/file_test.h"
+#include "io/image/nifti/nifti2_header.h"
 #include "io/image/padding.h"
 #include "support/voxels.h"
 
@@ -289,7 +289,7 @@ TEST_F(Read, TwoDimensionsAreOneSlice) {
                    {expected.size, expected.spacing, usual_grid.origin, usual_grid.direction});
 }
 
-TEST_F(Read, NiftiTwo) { expect_usual(save("a.nii.gz", gzip(Nifti<nifti_2_header>().with()))); }
+TEST_F(Read, NiftiTwo) { expect_usual(save("a.nii.gz", gzip(Nifti<Nifti2Header>().with()))); }
 
 TEST_F(Read, BigEndianFiles) {
   const auto reverse = [](auto& field) { std::ranges::reverse(std::as_writable_bytes(std::span(&field, 1))); };
@@ -356,7 +356,7 @@ TEST_F(Read, NiftiNumbersThatItkWouldReplace) {
   EXPECT_THAT(refusal(save("a.nii", nifti.with())), HasSubstr("qform is not finite"));
   nifti.shape({4, 0, 2});
   EXPECT_THAT(refusal(save("a.nii", nifti.with())), HasSubstr("0 voxels"));
-  Nifti<nifti_2_header> wide;
+  Nifti<Nifti2Header> wide;
   wide.shape({65540, 3, 2});
   EXPECT_THAT(refusal(save("a.nii", wide.with())), AllOf(HasSubstr("NIfTI-2"), HasSubstr("65540")));
 }
@@ -418,7 +418,7 @@ TEST_F(Read, FieldsOfNoStatedConventionAreRefusedWithAdvice) {
 }
 
 TEST_F(Read, FieldsThatLookLikeItksAreToldApart) {
-  Nifti<nifti_2_header> wide;
+  Nifti<Nifti2Header> wide;
   wide.shape({4, 3, 2, 1, 3});
   const auto file = [&] { return save("a.nii", wide.with(bytes_of(std::vector(3 * usual_count, 1.0F)))); };
   const auto first_vector = [&] {

@@ -1,9 +1,7 @@
 #include "io/text/table_rows.h"
 
-#include <csv.h>
-
 #include <algorithm>
-#include <memory>
+#include <boost/spirit/home/x3.hpp>
 #include <utility>
 
 #include "io/text/text.h"
@@ -11,33 +9,39 @@
 namespace voxflow {
 namespace {
 
-/// What libcsv has made of a text so far.
-struct RowsSoFar {
-  char separator;
-  std::vector<TableRow> rows{};
-  std::vector<int> empty_lines{};
-  TableRow open{};
-  bool is_between_rows = true;
-};
-
-void take_cell(void* text, std::size_t size, void* target) {
-  RowsSoFar& split = *static_cast<RowsSoFar*>(target);
-  if (text == nullptr && split.separator == ' ') return;
-  const std::string_view cell(static_cast<const char*>(text), size);
-  split.open.texts.emplace_back(cell);
-  split.open.cells.emplace_back(trimmed(cell));
+std::string_view first_lines(std::string_view text, int count) {
+  std::size_t length = 0;
+  for (; count > 0 && length < text.size(); --count) length = std::min(text.find('\n', length), text.size() - 1) + 1;
+  return text.substr(0, length);
 }
 
-void take_row(int /*terminator*/, void* target) {
-  RowsSoFar& split = *static_cast<RowsSoFar*>(target);
-  Cells& cells = split.open.cells;
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  // A spreadsheet may put a whole comment in quotes.
-  if (cells.size() == 1 && cells[0].starts_with('#')) split.open.has_hash = true;
-  if (cells.empty() && split.open.texts.size() > 2) split.empty_lines.push_back(split.open.line);
-  if (!cells.empty()) split.rows.push_back(std::move(split.open));
-  split.open = {};
-  split.is_between_rows = true;
+/// Takes one row from the start of `text`. Nothing if a quote in it is not closed.
+std::optional<Cells> take_row(std::string_view& text, char separator, Blanks blanks) {
+  namespace x3 = boost::spirit::x3;
+  const bool is_spaced = separator == ' ';
+  const auto gap = x3::lit(separator) | x3::lit(is_spaced ? '\t' : separator);
+  const auto padding = x3::eps(blanks == Blanks::Dropped) >> !gap >> (x3::lit(' ') | '\t');
+  const auto row_end = x3::eol | x3::eoi;
+  const auto cell_end = *padding >> &(gap | row_end);
+
+  Cells cells;
+  std::string cell;
+  const auto append = [&](const auto& match) { cell.append(x3::_attr(match).begin(), x3::_attr(match).end()); };
+  const auto finish = [&](const auto&) { cells.push_back(std::exchange(cell, {})); };
+  const auto letter = x3::raw[x3::char_][append];
+  const auto doubled_quote = x3::lit("\"\"")[([&](const auto&) { cell += '"'; })];
+  // A lone quote is harmless within a line, but across lines it would swallow rows.
+  const auto first_line = *(doubled_quote | (!(x3::eol | ('"' >> cell_end)) >> letter));
+  const auto later_lines = *(doubled_quote | (!x3::lit('"') >> letter));
+  const auto quoted = '"' >> first_line >> later_lines >> '"';
+  const auto bare = !x3::lit('"') >> x3::eps(!is_spaced) >> *(!cell_end >> x3::raw[*padding >> x3::char_][append]);
+  const auto word = !x3::lit('"') >> +(!cell_end >> letter);
+  const auto any_cell = *padding >> ((quoted | bare | word)[finish] | x3::eps(is_spaced)) >> cell_end;
+
+  auto rest = text.begin();
+  if (!x3::parse(rest, text.end(), (any_cell % gap) >> row_end)) return std::nullopt;
+  text = {rest, text.end()};
+  return cells;
 }
 
 }  // namespace
@@ -48,30 +52,29 @@ const std::string& TableRow::operator[](std::size_t column) const {
 }
 
 SplitRows split_rows(std::string_view text, char separator, Blanks blanks, int most_lines) {
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> cleanup(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  csv_set_blk_size(&parser, 1 << 16);
-  if (blanks == Blanks::Kept) csv_set_space_func(&parser, [](unsigned char) { return 0; });
-  RowsSoFar split{separator};
-  int number = 0;
-  while (!text.empty() && number < most_lines) {
-    std::string line(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    line += '\n';
-    ++number;
-    if (separator == ' ') std::ranges::replace(line, '\t', ' ');
-    // A lone quote is harmless within a line, but across lines it would swallow rows.
-    csv_set_opts(&parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | (split.is_between_rows ? 0 : CSV_STRICT));
-    if (std::exchange(split.is_between_rows, false)) {
-      split.open.line = number;
-      split.open.has_hash = line[line.find_first_not_of(' ')] == '#';
+  SplitRows split;
+  text = first_lines(text, most_lines);
+  for (int line = 1; !text.empty();) {
+    const std::string_view start = text;
+    std::optional<Cells> texts = take_row(text, separator, blanks);
+    if (!texts) {
+      split.open_quote = line;
+      break;
     }
-    if (csv_parse(&parser, line.data(), line.size(), take_cell, take_row, &split) != line.size()) break;
+    TableRow row{.line = line, .cells = {}, .texts = std::move(*texts)};
+    line += static_cast<int>(std::count(start.begin(), start.end() - text.size(), '\n'));
+    for (const std::string& cell : row.texts) row.cells.emplace_back(trimmed(cell));
+    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+    if (row.cells.empty()) {
+      if (row.texts.size() > 2) split.empty_lines.push_back(row.line);
+      continue;
+    }
+    // A spreadsheet may put a whole comment in quotes.
+    row.has_hash = start[start.find_first_not_of(separator == ' ' ? " \t" : " ")] == '#' ||
+                   (row.cells.size() == 1 && row.cells[0].starts_with('#'));
+    split.rows.push_back(std::move(row));
   }
-  return {std::move(split.rows), split.is_between_rows ? std::nullopt : std::optional(split.open.line),
-          std::move(split.empty_lines)};
+  return split;
 }
 
 }  // namespace voxflow

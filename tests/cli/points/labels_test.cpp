@@ -21,7 +21,7 @@ class PointLabels : public Points {
 
 TEST_F(PointLabels, ComeBackFromEveryFormat) {
   const Words labels{"#2",   "#apex", "# 3",  " lead", "trail ", "007", "1e3", "a,b",  "a;b", "5\" wide", "\"q\"",
-                     "=1+1", "-A",    "@top", "'=x",   "'plain", "-1",  "",    "a\nb", " ",   "Läsion"};
+                     "=1+1", "-A",    "@top", "'=x",   "'plain", "-1",  "",    "a\nb", " ",   "Läsion",   "b\tc"};
   for (const char* name : {"out.csv", "out.tsv", "out.txt", "out.fcsv"})
     EXPECT_EQ(labels_in(moved(markups_with(labels), name, from_fixed)), labels) << name;
 }
@@ -43,7 +43,7 @@ TEST_F(PointLabels, NeedNoColumnOfThatName) {
 TEST_F(PointLabels, ThatAFormatWouldChangeAreRefused) {
   const std::string cp1252 = "label,x,y,z\nL\xE4sion,1,2,3\n";
   EXPECT_TRUE(refuses(moving(cp1252, "out.mrk.json", lps), 3, {"list: ", "UTF-8"}));
-  EXPECT_TRUE(refuses(moving(markups_with({"a", "b\tc"}), "out.txt", lps), 3, {"list: ", "point 2"}));
+  EXPECT_TRUE(refuses(moving(markups_with({"a", "b\rc"}), "out.txt", lps), 3, {"list: ", "point 2"}));
   EXPECT_THAT(moved(cp1252, "out.csv", lps), testing::HasSubstr("\nL\xE4sion,"));
 }
 

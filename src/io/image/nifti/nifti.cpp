@@ -1,6 +1,5 @@
 #include "io/image/nifti/nifti.h"
 
-#include <nifti/nifti2.h>
 #include <nifti1_io.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "io/files/file_fault.h"
 #include "io/files/gzip.h"
 #include "io/image/formats.h"
+#include "io/image/nifti/nifti2_header.h"
 #include "io/image/nifti/nifti_geometry.h"
 #include "io/image/nifti/nifti_intents.h"
 #include "io/image/voxel_block.h"
@@ -39,7 +39,7 @@ Stored stored_at(const Bytes& start) {
 }
 
 /// ITK does not know NIfTI-2, which has the same fields in greater widths.
-nifti_1_header narrowed(const nifti_2_header& wide, bool swapped) {
+nifti_1_header narrowed(const Nifti2Header& wide, bool swapped) {
   nifti_1_header header{};
   header.sizeof_hdr = sizeof header;
   const auto copy = [&]<typename Narrow>(Narrow& to, auto from) {
@@ -151,15 +151,14 @@ fs::path nifti_partner(const fs::path& path) {
 
 ImageFile open_nifti(const fs::path& path, const Warn& warn) {
   const InputFile file(path);
-  const Bytes start =
-      is_gzip(file) ? inflate_start(file, sizeof(nifti_2_header)) : file.read(0, sizeof(nifti_2_header));
+  const Bytes start = is_gzip(file) ? inflate_start(file, sizeof(Nifti2Header)) : file.read(0, sizeof(Nifti2Header));
   auto header_size = stored_at<std::uint32_t>(start);
-  const bool swapped = header_size > sizeof(nifti_2_header);
+  const bool swapped = header_size > sizeof(Nifti2Header);
   if (swapped) nifti_swap_4bytes(1, &header_size);
-  const bool is_wide = header_size == sizeof(nifti_2_header);
+  const bool is_wide = header_size == sizeof(Nifti2Header);
   if (!is_wide && header_size != sizeof(nifti_1_header)) throw FileFault("does not start with a NIfTI header");
   nifti_1_header stored =
-      is_wide ? narrowed(stored_at<nifti_2_header>(start), swapped) : stored_at<nifti_1_header>(start);
+      is_wide ? narrowed(stored_at<Nifti2Header>(start), swapped) : stored_at<nifti_1_header>(start);
   if (NIFTI_VERSION(stored) == 0)
     throw FileFault("is Analyze 7.5, which does not say left from right; convert it to NIfTI");
   if (swapped && !is_wide) swap_nifti_header(&stored, 1);
