@@ -42,7 +42,7 @@ std::optional<ParsedPoints> parse_elastix_points(std::string_view text) {
   const std::string_view first = trimmed(top.substr(0, top.find('\n')));
   const std::string keyword = lowered(std::string(first));
   ParsedPoints parsed{{{}, Coordinates::Lps, PointFormat::Elastix},
-                      keyword == "index" ? Coordinates::Voxel : Coordinates::Lps};
+                      keyword == "index" ? Coordinates::Index : Coordinates::Lps};
   if (first.starts_with("Point") && first.find("; InputIndex") != std::string_view::npos) {
     for (const TableRow& line : filled_lines(text)) parsed.list.points.push_back(transformix_point(line));
     return parsed;
@@ -59,7 +59,7 @@ std::optional<ParsedPoints> parse_elastix_points(std::string_view text) {
 }
 
 std::string elastix_points_text(const PointList& list) {
-  return fmt::format("{}\n{}\n{}", list.coordinates == Coordinates::Voxel ? "index" : "point", list.points.size(),
+  return fmt::format("{}\n{}\n{}", list.coordinates == Coordinates::Index ? "index" : "point", list.points.size(),
                      point_table_text({list.points}, ' '));
 }
 

@@ -46,7 +46,7 @@ PointFormat point_format_for(const std::filesystem::path& path, PointFormat sour
 bool is_slicer_format(PointFormat format) { return format == PointFormat::Fcsv || format == PointFormat::Markups; }
 
 bool format_holds(PointFormat format, Coordinates coordinates) {
-  if (format == PointFormat::Elastix) return coordinates == Coordinates::Lps || coordinates == Coordinates::Voxel;
+  if (format == PointFormat::Elastix) return coordinates == Coordinates::Lps || coordinates == Coordinates::Index;
   return !is_slicer_format(format) || !counts_voxels(coordinates);
 }
 

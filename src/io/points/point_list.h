@@ -15,7 +15,7 @@ namespace voxflow {
 enum class Coordinates {
   Lps,
   Ras,
-  Voxel,   ///< Indices into an image as it is stored, from 0.
+  Index,   ///< Indices into an image as it is stored, from 0.
   Voxel1,  ///< Likewise from 1, as in MATLAB.
 };
 
@@ -23,7 +23,7 @@ inline constexpr std::array<std::string_view, 4> coordinates_names{"lps", "ras",
 
 std::optional<Coordinates> parse_coordinates(std::string_view name);
 inline std::string_view name_of(Coordinates coordinates) { return coordinates_names[static_cast<int>(coordinates)]; }
-inline bool counts_voxels(Coordinates coordinates) { return coordinates >= Coordinates::Voxel; }
+inline bool counts_voxels(Coordinates coordinates) { return coordinates >= Coordinates::Index; }
 
 enum class PointFormat { Csv, Tsv, Text, Elastix, Fcsv, Markups };
 

@@ -156,7 +156,7 @@ TEST_F(Series, CarriesLabelsAndPointsWithTheTissue) {
   for (int frame = 0; frame < 3; ++frame) EXPECT_EQ(voxels_of(labels, frame), voxels_of(cube_after(frame))) << frame;
   EXPECT_THAT(column("label_7_ml"), testing::Each("0.064"));
   const auto tip_in = [&](const std::string& name, const Grid& frame) {
-    return read_point_list(folder / name, {Coordinates::Voxel, frame}, {}).points.at(0);
+    return read_point_list(folder / name, {Coordinates::Index, frame}, {}).points.at(0);
   };
   const Vec3 tip = grid.index_to_world()({12, 11, 10});
   EXPECT_LT(norm(tip_in("out/points_0002.csv", grid) - tip - 2 * step), 0.1);
