@@ -31,7 +31,8 @@ std::string row_facts(const ManifestRow& row) {
   if (!row.truth.fixed_points.empty() && row.truth.coordinates) facts += name_of(*row.truth.coordinates);
   if (pair.large.field_spacing) facts += fmt::format("field_spacing={}\n", *pair.large.field_spacing);
   for (const std::filesystem::path& input : row.inputs()) facts += input.empty() ? "none\n" : input_stamp(input);
-  for (const auto& [name, value] : option_values(pair.options)) facts += fmt::format("{}={}\n", name, to_text(value));
+  for (const auto& [name, value] : option_values(pair.settings.options()))
+    facts += fmt::format("{}={}\n", name, to_text(value));
   return facts;
 }
 

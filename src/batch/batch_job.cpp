@@ -87,11 +87,11 @@ class BatchRun {
     RowRecord record;
     bool is_device_error = false;
     try {
-      record = row.fault.empty() ? run_row_in_folder(row, pool) : erring_row(row.fault);
+      record = row.fault.empty() ? run_row_in_folder(row, pool) : failed_row(row.fault);
     } catch (const NoDeviceLeft&) {
       throw;
     } catch (const std::exception& error) {
-      record = erring_row(error.what());
+      record = failed_row(error.what());
       is_device_error = dynamic_cast<const DeviceError*>(&error) != nullptr;
     }
     const std::scoped_lock lock(mutex_);
@@ -112,7 +112,7 @@ class BatchRun {
     } catch (const NoDeviceLeft&) {
       throw;
     } catch (const std::exception& error) {
-      folder.record_error(erring_row(error.what()));
+      folder.record_error(failed_row(error.what()));
       throw;
     }
   }
@@ -123,9 +123,10 @@ class BatchRun {
       const std::scoped_lock lock(mutex_);
       if (observer_.note) observer_.note(row.name + ": " + note);
     };
+    const Precision precision = pair.settings.options().precision;
     std::size_t host_bytes = 0;
     if (pair.large.max_host_memory)
-      pool.use(pair.options.precision, [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
+      pool.use(precision, [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
     const HostAllowance::Share share(allowance_, host_bytes);
     std::vector<std::string> warnings;
     const Warn warn_of_row = [&](const std::string& warning) {
@@ -138,7 +139,7 @@ class BatchRun {
     const RowTruth truth(row, run.pair(), warn_of_row);
     inputs.check();
     std::map<std::string, double> scores;
-    pool.use(pair.options.precision, [&](Device& device) {
+    pool.use(precision, [&](Device& device) {
       run.solve(device);
       scores = truth.score(device, run.field(), warn_of_row);
     });

@@ -1,12 +1,15 @@
 #include "batch/batch_rows.h"
 
 #include "batch/unlisted_outputs.h"
+#include "core/text/spelling.h"
 #include "io/image/formats.h"
 
 namespace voxflow {
 namespace {
 
-constexpr const char* overwrites_input = "would overwrite an input of this batch; choose another folder with -o";
+std::string overwrites_input() {
+  return "would overwrite an input of this batch; choose another folder with " + setting("output");
+}
 
 std::filesystem::path place_on_disk(const std::filesystem::path& path) {
   std::error_code unreachable;
@@ -15,7 +18,7 @@ std::filesystem::path place_on_disk(const std::filesystem::path& path) {
 
 }  // namespace
 
-RowRecord erring_row(const std::string& message) { return {.status = RowRecord::Status::Error, .messages = {message}}; }
+RowRecord failed_row(const std::string& message) { return {.status = RowRecord::Status::Error, .messages = {message}}; }
 
 BatchRows::BatchRows(const BatchJob& job, const Warn& warn)
     : folder_(job.folder), manifest_file_(job.manifest), manifest_(read_manifest(job.manifest, job.defaults, warn)) {
@@ -45,7 +48,7 @@ void BatchRows::protect_inputs() {
   for (ManifestRow& row : manifest_.rows) {
     for (const RowOutput& output : outputs_) {
       const std::filesystem::path& file = row.pair.*output.path;
-      if (row.fault.empty() && is_input(file)) row.fault = file.string() + ": " + overwrites_input;
+      if (row.fault.empty() && is_input(file)) row.fault = file.string() + ": " + overwrites_input();
     }
   }
 }
@@ -64,18 +67,18 @@ RowFolder BatchRows::folder_of(const ManifestRow& row) const {
 }
 
 RowRecord BatchRows::recall(const ManifestRow& row) const {
-  if (!row.fault.empty()) return erring_row(row.fault);
+  if (!row.fault.empty()) return failed_row(row.fault);
   try {
     return folder_of(row).recall();
   } catch (const DataError& error) {
-    return erring_row(error.what());
+    return failed_row(error.what());
   }
 }
 
 BatchResults BatchRows::recorded_results() const {
   BatchResults results{manifest_.repeated, {}};
   for (const ManifestRow& row : manifest_.rows) {
-    std::vector<RowRecord> records = row.fault.empty() ? folder_of(row).records() : std::vector{erring_row(row.fault)};
+    std::vector<RowRecord> records = row.fault.empty() ? folder_of(row).records() : std::vector{failed_row(row.fault)};
     records.emplace_back();
     for (const RowRecord& record : records) results.rows.push_back({row.name, row.repeated, record});
   }
@@ -88,7 +91,7 @@ OwnFiles BatchRows::own_results() const {
 
 void BatchRows::require_room_for_results() const {
   for (const std::string& name : batch_result_names()) {
-    if (is_input(folder_ / name)) throw DataError(folder_ / name, overwrites_input);
+    if (is_input(folder_ / name)) throw DataError(folder_ / name, overwrites_input());
   }
   own_results().replaceable(batch_result_names());
 }

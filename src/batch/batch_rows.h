@@ -10,7 +10,7 @@ namespace voxflow {
 
 inline FileNames batch_result_names() { return {std::string(batch_table_name), std::string(batch_index_name)}; }
 
-RowRecord erring_row(const std::string& message);
+RowRecord failed_row(const std::string& message);
 
 /// The manifest's rows as whole jobs, and how far earlier runs got with them.
 class BatchRows {

@@ -3,23 +3,21 @@
 #include <fmt/core.h>
 
 #include "field/measure/dice.h"
-#include "field/measure/landmark_error.h"
-#include "field/points.h"
+#include "file_jobs/measure_inputs.h"
+#include "jobs/evaluate.h"
 
 namespace voxflow {
 
 RowTruth::RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn) {
   const TruthFiles& files = row.truth;
   if (!files.fixed_labels.empty()) {
-    const auto read_labels = [&](const std::filesystem::path& file) {
-      return to_label_map(read_image(file, {.spacing = row.pair.fixed_reading.spacing}, warn), file);
-    };
-    labels_ = {read_labels(files.fixed_labels), read_labels(files.moving_labels)};
+    const ReadOptions reading{.spacing = row.pair.fixed_reading.spacing};
+    labels_ = {read_labels(files.fixed_labels, reading, warn), read_labels(files.moving_labels, reading, warn)};
   }
   if (files.fixed_points.empty()) return;
   const PointList fixed = read_point_list(files.fixed_points, {files.coordinates, pair.fixed.grid}, warn);
-  points_ =
-      pair_landmarks(fixed, read_point_list(files.moving_points, {files.coordinates, pair.moving.grid}, warn), warn);
+  const PointList moving = read_point_list(files.moving_points, {files.coordinates, pair.moving.grid}, warn);
+  points_ = {pair_landmarks(fixed, moving, warn), files.fixed_points};
 }
 
 std::optional<std::string> RowTruth::note() const {
@@ -32,9 +30,8 @@ std::optional<std::string> RowTruth::note() const {
 std::map<std::string, double> RowTruth::score(Device& device, const Field& field, const Warn& warn) const {
   std::map<std::string, double> scores;
   if (!points_.fixed.empty()) {
-    scores["landmark_error_mm_before"] = landmark_error(points_.fixed, points_.moving).mean();
-    scores["landmark_error_mm_after"] =
-        landmark_error(points_to_moving(field, points_.fixed, warn), points_.moving).mean();
+    const auto [before, after] = landmark_errors({field}, points_, warn);
+    scores = {{"landmark_error_mm_before", before.mean()}, {"landmark_error_mm_after", after.mean()}};
   }
   if (!labels_) return scores;
   const auto& [fixed, moving] = *labels_;

@@ -22,7 +22,7 @@ class RowTruth {
 
  private:
   std::optional<std::array<LabelMap, 2>> labels_;
-  LandmarkPairs points_;
+  Named<LandmarkPairs> points_;
 };
 
 }  // namespace voxflow

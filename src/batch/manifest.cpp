@@ -80,7 +80,7 @@ class ManifestReader {
     try {
       read_files(cells, row);
       check(cells);
-      row.pair.options = settings_in(cells).options();
+      row.pair.settings = settings_in(cells);
       const std::string coordinates = cell(cells, "coordinates");
       row.truth.coordinates = coordinates.empty() ? defaults_.coordinates : parse_coordinates(coordinates);
       if (!coordinates.empty() && !row.truth.coordinates)

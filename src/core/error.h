@@ -1,30 +1,21 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
-#include <stdexcept>
 #include <string>
+
+#include "core/public/voxflow_errors.h"
 
 namespace voxflow {
 
-/// The request itself is wrong: an unknown option, or a value out of range.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// An input cannot be used, or an output cannot be written.
-struct DataError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-  DataError(const std::filesystem::path& file, const std::string& cause)
-      : std::runtime_error(file.string() + ": " + cause) {}
-};
-
-/// There is no device, the job does not fit it, or it failed.
-struct DeviceError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+using v1::DataError, v1::DeviceError, v1::UsageError;
 
 /// Receives what the user should know although the work goes on.
 using Warn = std::function<void(const std::string&)>;
+
+/// A value, and what messages call it: its file's path, or its keyword.
+template <typename T>
+struct Named : T {
+  std::string name;
+};
 
 }  // namespace voxflow

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include "core/geometry/geometry.h"
 
@@ -10,5 +11,11 @@ namespace voxflow {
 inline constexpr Vec3 unplaced_point{NAN, NAN, NAN};
 
 inline bool is_placed(const Vec3& point) { return !std::isnan(point[0]); }
+
+/// Two lists of one length, in LPS millimetres. A point is unplaced in both or in neither.
+struct LandmarkPairs {
+  std::vector<Vec3> fixed;
+  std::vector<Vec3> moving;
+};
 
 }  // namespace voxflow

@@ -6,6 +6,7 @@
 #include <future>
 #include <map>
 
+#include "core/text/spelling.h"
 #include "core/text/text.h"
 #include "device/arena.h"
 #include "device/kernel_builder.h"
@@ -135,8 +136,8 @@ std::size_t Device::free_bytes() const { return memory_limit() - std::min(memory
 void Device::require_memory(std::size_t bytes, std::size_t largest_buffer) const {
   const std::size_t need = *state_->live_bytes + bytes;
   if (state_->max_memory && need > *state_->max_memory) {
-    throw DeviceError(fmt::format("too little device memory: the job needs {}, and --max-memory allows {}",
-                                  format_bytes(need), format_bytes(*state_->max_memory)));
+    throw DeviceError(fmt::format("too little device memory: the job needs {}, and {} allows {}", format_bytes(need),
+                                  setting("max_memory"), format_bytes(*state_->max_memory)));
   }
   if (need > info().memory_bytes) {
     throw DeviceError(fmt::format("too little device memory: the job needs {}, and {} has {}", format_bytes(need),

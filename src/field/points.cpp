@@ -11,13 +11,13 @@
 namespace voxflow {
 namespace {
 
-/// x ↦ x + u(x) for one field. Beyond the grid it goes on with the slope `beyond`.
-class FieldAsMap {
+/// x ↦ x + u(x) for one field. Beyond the grid it is extrapolated with the Jacobian `beyond`.
+class FieldTransform {
  public:
-  explicit FieldAsMap(const Field& field, const Mat3& beyond = {})
+  explicit FieldTransform(const Field& field, const Mat3& beyond = {})
       : field_(field),
         to_index_(field.grid.world_to_index()),
-        beyond_((beyond - Mat3{}) * field.grid.index_to_world().linear) {}
+        extrapolation_((beyond - Mat3{}) * field.grid.index_to_world().linear) {}
 
   Vec3 operator()(const Vec3& point) const { return linearised(point).value; }
 
@@ -30,7 +30,7 @@ class FieldAsMap {
   }
 
   /// A point that maps to `target`, near `start` if there is one.
-  std::optional<Vec3> source_of(const Vec3& target, const Vec3& start) const {
+  std::optional<Vec3> preimage(const Vec3& target, const Vec3& start) const {
     const std::optional<Vec3> found = newton(target, start);
     return found ? found : newton(target, best_voxel(target));
   }
@@ -43,24 +43,22 @@ class FieldAsMap {
     Mat3 jacobian;
   };
 
-  Vec3 displacement(std::size_t voxel) const { return field_.at(voxel); }
-
   Linearised linearised(const Vec3& point) const {
     const Size3& size = field_.grid.size;
     const Vec3 index = to_index_(point);
     Size3 below{};
-    Vec3 share;
-    Vec3 varies;
+    Vec3 fraction;
+    Vec3 is_inside;
     Vec3 excess;
     for (int axis = 0; axis < 3; ++axis) {
       const double inside = index[axis] > 0 ? std::min(index[axis], size[axis] - 1.0) : 0;
       below[axis] = std::min(static_cast<int>(inside), std::max(size[axis] - 2, 0));
-      share[axis] = inside - below[axis];
+      fraction[axis] = inside - below[axis];
       excess[axis] = index[axis] - inside;
-      varies[axis] = excess[axis] == 0 ? 1 : 0;
+      is_inside[axis] = excess[axis] == 0 ? 1 : 0;
     }
-    Linearised result{point + beyond_ * excess,
-                      Mat3{} - beyond_ * Mat3::diagonal(varies - Vec3(1, 1, 1)) * to_index_.linear};
+    Linearised result{point + extrapolation_ * excess,
+                      Mat3{} - extrapolation_ * Mat3::diagonal(is_inside - Vec3(1, 1, 1)) * to_index_.linear};
     for (int corner = 0; corner < 8; ++corner) {
       std::size_t voxel = 0;
       Vec3 weight;
@@ -68,10 +66,10 @@ class FieldAsMap {
       for (const int axis : {2, 1, 0}) {
         const int step = corner >> axis & 1;
         voxel = voxel * size[axis] + std::min(below[axis] + step, size[axis] - 1);
-        weight[axis] = step == 1 ? share[axis] : 1 - share[axis];
-        slope[axis] = step == 1 ? varies[axis] : -varies[axis];
+        weight[axis] = step == 1 ? fraction[axis] : 1 - fraction[axis];
+        slope[axis] = step == 1 ? is_inside[axis] : -is_inside[axis];
       }
-      const Vec3 u = displacement(voxel);
+      const Vec3 u = field_.at(voxel);
       const Vec3 gradient =
           transpose(to_index_.linear) *
           Vec3(slope[0] * weight[1] * weight[2], weight[0] * slope[1] * weight[2], weight[0] * weight[1] * slope[2]);
@@ -85,11 +83,12 @@ class FieldAsMap {
     const double tolerance = 1e-7 * field_.grid.finest_spacing() + 1e-14 * norm(target);
     for (int iteration = 0; iteration < 100; ++iteration) {
       const auto [value, jacobian] = linearised(point);
-      const Vec3 miss = target - value;
-      if (norm(miss) <= tolerance) return point;
-      Vec3 step = std::abs(determinant(jacobian)) > 1e-9 ? inverse(jacobian) * miss : miss;
-      // The last half is taken even if it is no better: it leads over a cell's face, where the Jacobian jumps.
-      for (int halving = 0; halving < 10 && !(norm(target - (*this)(point + step)) < norm(miss)); ++halving)
+      const Vec3 residual = target - value;
+      if (norm(residual) <= tolerance) return point;
+      Vec3 step = std::abs(determinant(jacobian)) > 1e-9 ? inverse(jacobian) * residual : residual;
+      // Backtracking. The shortest step is taken even if it is no better, to cross a cell's face, where the Jacobian
+      // jumps.
+      for (int halving = 0; halving < 10 && !(norm(target - (*this)(point + step)) < norm(residual)); ++halving)
         step = 0.5 * step;
       point = point + step;
     }
@@ -107,8 +106,8 @@ class FieldAsMap {
       for (int y = 0; y < size[1]; ++y) {
         for (int x = 0; x < size[0]; ++x) {
           const Vec3 point = to_world(Vec3(x, y, z));
-          const Vec3 miss = point + displacement(voxel++) - target;
-          if (dot(miss, miss) < least) std::tie(least, best) = std::pair(dot(miss, miss), point);
+          const Vec3 residual = point + field_.at(voxel++) - target;
+          if (dot(residual, residual) < least) std::tie(least, best) = std::pair(dot(residual, residual), point);
         }
       }
     }
@@ -117,44 +116,44 @@ class FieldAsMap {
 
   const Field& field_;
   Affine to_index_;
-  Mat3 beyond_;  ///< Further displacement for each voxel beyond the grid.
+  Mat3 extrapolation_;  ///< The displacement gradient outside the grid, in millimetres for each voxel.
 };
 
-/// The points that the user should hear of.
-struct PointDoubts {
+/// The indices of the points to warn of.
+struct PointWarnings {
   std::set<std::size_t> beyond;
   std::set<std::size_t> folded;
 
-  void tell(std::size_t count, const Warn& warn) const {
-    const auto tell_of = [&](const std::set<std::size_t>& points, std::string_view doubt) {
+  void report(std::size_t count, const Warn& warn) const {
+    const auto report_on = [&](const std::set<std::size_t>& points, std::string_view cause) {
       if (!points.empty())
-        warn(fmt::format("{} of {} points, first point {}, {}", points.size(), count, *points.begin() + 1, doubt));
+        warn(fmt::format("{} of {} points, first point {}, {}", points.size(), count, *points.begin() + 1, cause));
     };
-    tell_of(beyond, "lie beyond a field's grid and move as its border does; check their coordinates and their image");
-    tell_of(folded, "lie where a field folds, so that other answers are as right");
+    report_on(beyond, "lie beyond a field's grid and move as its border does; check their coordinates and their image");
+    report_on(folded, "lie where a field folds, so that other answers are as right");
   }
 };
 
-void pass_forwards(const Field& field, std::vector<Vec3>& points, PointDoubts& doubts) {
-  const FieldAsMap map(field);
+void pass_forwards(const Field& field, std::vector<Vec3>& points, PointWarnings& warnings) {
+  const FieldTransform map(field);
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!is_placed(points[i])) continue;
-    if (!map.covers(points[i])) doubts.beyond.insert(i);
+    if (!map.covers(points[i])) warnings.beyond.insert(i);
     points[i] = map(points[i]);
     if (!std::isfinite(norm(points[i]))) throw DataError(fmt::format("the field has no value at point {}", i + 1));
   }
 }
 
-void pass_backwards(const Field& field, std::vector<Vec3>& points, PointDoubts& doubts) {
-  const FieldAsMap map(field);
+void pass_backwards(const Field& field, std::vector<Vec3>& points, PointWarnings& warnings) {
+  const FieldTransform map(field);
   const Affine fitted = closest_affine(field);
   const Affine rough = std::abs(determinant(fitted.linear)) > 1e-9 ? fitted : Affine{};
-  // After a large turn, points beyond the grid land among those within. This map keeps them apart.
-  const FieldAsMap continued(field, rough.linear);
+  // Under a large rotation, a constant border maps outside points onto inside ones. Affine extrapolation does not.
+  const FieldTransform continued(field, rough.linear);
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!is_placed(points[i])) continue;
     const Vec3 start = inverse(rough)(points[i]);
-    const std::optional<Vec3> source = map.source_of(points[i], continued.source_of(points[i], start).value_or(start));
+    const std::optional<Vec3> source = map.preimage(points[i], continued.preimage(points[i], start).value_or(start));
     if (!source) {
       throw DataError(
           fmt::format("no point of the fixed image was found that moves to point {}; the field folds or "
@@ -163,9 +162,9 @@ void pass_backwards(const Field& field, std::vector<Vec3>& points, PointDoubts& 
     }
     points[i] = *source;
     if (!map.covers(*source)) {
-      doubts.beyond.insert(i);
+      warnings.beyond.insert(i);
     } else if (map.folds_at(*source) != (determinant(rough.linear) < 0)) {
-      doubts.folded.insert(i);
+      warnings.folded.insert(i);
     }
   }
 }
@@ -173,37 +172,30 @@ void pass_backwards(const Field& field, std::vector<Vec3>& points, PointDoubts& 
 }  // namespace
 
 std::vector<Vec3> points_to_moving(const Chain& chain, std::vector<Vec3> points, const Warn& warn) {
-  PointDoubts doubts;
+  PointWarnings warnings;
   for (const Transform& transform : chain) {
     if (const auto* field = std::get_if<Field>(&transform)) {
-      pass_forwards(*field, points, doubts);
+      pass_forwards(*field, points, warnings);
     } else {
       std::ranges::transform(points, points.begin(), std::get<Affine>(transform));
     }
   }
-  doubts.tell(points.size(), warn);
-  return points;
-}
-
-std::vector<Vec3> points_to_moving(const Field& field, std::vector<Vec3> points, const Warn& warn) {
-  PointDoubts doubts;
-  pass_forwards(field, points, doubts);
-  doubts.tell(points.size(), warn);
+  warnings.report(points.size(), warn);
   return points;
 }
 
 std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, const Warn& warn) {
-  PointDoubts doubts;
-  for (std::size_t place = chain.size(); place-- > 0;) {
-    if (const auto* field = std::get_if<Field>(&chain[place])) {
-      pass_backwards(*field, points, doubts);
+  PointWarnings warnings;
+  for (std::size_t step = chain.size(); step-- > 0;) {
+    if (const auto* field = std::get_if<Field>(&chain[step])) {
+      pass_backwards(*field, points, warnings);
     } else {
-      const auto& map = std::get<Affine>(chain[place]);
+      const auto& map = std::get<Affine>(chain[step]);
       if (std::abs(determinant(map.linear)) < 1e-15) throw DataError("a linear transform is flat, and has no inverse");
       std::ranges::transform(points, points.begin(), inverse(map));
     }
   }
-  doubts.tell(points.size(), warn);
+  warnings.report(points.size(), warn);
   return points;
 }
 

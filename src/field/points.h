@@ -12,7 +12,6 @@ namespace voxflow {
 
 /// Where the chain takes these points of the fixed image.
 std::vector<Vec3> points_to_moving(const Chain& chain, std::vector<Vec3> points, const Warn& warn);
-std::vector<Vec3> points_to_moving(const Field& field, std::vector<Vec3> points, const Warn& warn);
 
 /// The points of the fixed image that the chain takes to these, each found by Newton's method.
 std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, const Warn& warn);

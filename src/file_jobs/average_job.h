@@ -5,14 +5,15 @@
 
 namespace voxflow {
 
+/// The files of AverageInputs, which explains the rest.
 struct AverageJob {
   FileList inputs;
-  std::vector<double> weights;  ///< One for each input.
+  std::vector<double> weights;
   std::filesystem::path output;
   Total total = Total::Mean;
   bool votes = false;
-  std::filesystem::path reference{};  ///< Without it, all inputs must have the same voxels.
-  std::optional<PixelType> type{};    ///< By default floats that hold the result, or for a vote the inputs'.
+  std::filesystem::path reference{};
+  std::optional<PixelType> type{};
   ReadOptions reading{};
   ReadOptions reference_reading{};
   DeviceOptions device{};

@@ -22,7 +22,7 @@ struct ApplyJob {
   ReadOptions reading{};
   ApplyOptions options{};
   std::optional<Quantity> quantity{};  ///< By default what the input's header says.
-  bool doubts_interpolation = false;   ///< Warns if the input looks like a label map.
+  bool chose_interpolation = true;
 };
 
 void run_apply(const ApplyJob& job, const Warn& warn);

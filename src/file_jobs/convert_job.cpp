@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/geometry/same_grid.h"
+#include "core/text/spelling.h"
 #include "io/transform/chain_file.h"
 #include "io/transform/field_file.h"
 #include "io/transform/matrix_file.h"
@@ -23,10 +24,10 @@ void check_conversion_request(const ConvertJob& job) {
   if (from == Convention::transformix) {
     throw UsageError("parameter files are not read; `transformix -def all -tp FILE -out .` writes an ITK field");
   }
-  const auto require = [](const std::filesystem::path& image, std::string_view flag, Convention convention) {
+  const auto require = [](const std::filesystem::path& image, const char* role, Convention convention) {
     if (image.empty()) {
-      throw UsageError(
-          fmt::format("{0} counts the voxels of the {1} image; name it with --{1}", traits_of(convention).name, flag));
+      throw UsageError(fmt::format("{0} counts the voxels of the {1} image; name it with {2}",
+                                   traits_of(convention).name, role, setting(role)));
     }
   };
   if (lacks_fixed_grid(from)) require(job.fixed, "fixed", from);
@@ -61,16 +62,17 @@ Transform read_conversion_input(const ConvertJob& job, const PairGrids& grids, c
   if (is_matrix_convention(*job.from)) return read_matrix(job.input, *job.from, grids);
   if (!is_itk_transform_file(job.input)) return read_field_as(job.input, job.from, grids, warn);
   if (job.from != Convention::itk && job.from != Convention::slicer) {
-    throw DataError(job.input, fmt::format("is not an image or array, as a field in {} is; for a matrix, say --from "
-                                           "aladin or --from flirt",
-                                           traits_of(*job.from).name));
+    throw DataError(job.input,
+                    fmt::format("is not an image or array, as a field in {} is; for a matrix, say {} or {}",
+                                traits_of(*job.from).name, setting("from", "aladin"), setting("from", "flirt")));
   }
   return read_as_one(job.input, warn);
 }
 
 Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::optional<Grid>& fixed) {
   if (const auto* const map = std::get_if<Affine>(&transform)) {
-    if (!fixed) throw UsageError("a linear transform needs a grid to become a field; name the image with --fixed");
+    if (!fixed)
+      throw UsageError("a linear transform needs a grid to become a field; name the image with " + setting("fixed"));
     Field field(*fixed);
     append_affine(field, *map);
     return field;

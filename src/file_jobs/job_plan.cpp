@@ -10,8 +10,9 @@ namespace voxflow {
 
 void require_host_memory(const MemoryPlan& plan, const LargeVolumeOptions& options, const std::string& subject) {
   if (!options.max_host_memory || plan.host_bytes <= *options.max_host_memory) return;
-  throw DataError(fmt::format("{}: too little host memory: the job needs {}, and --max-host-memory allows {}", subject,
-                              format_bytes(plan.host_bytes), format_bytes(*options.max_host_memory)));
+  throw DataError(fmt::format("{}: too little host memory: the job needs {}, and {} allows {}", subject,
+                              format_bytes(plan.host_bytes), setting("max_host_memory"),
+                              format_bytes(*options.max_host_memory)));
 }
 
 MemoryPlan plan_job(Device& device, const PairJob& job, const Warn& warn) {
@@ -28,8 +29,8 @@ MemoryPlan plan_job(Device& device, const PairJob& job, const Warn& warn) {
     throw DataError(job.start, "cannot be read: No such file or directory");
   // An earlier field lies on the fixed grid as a rule, and not every format tells its own before it is read.
   if (!job.start.empty() && !is_transform_name(job.start)) shape.start_field = shape.fixed;
-  require_room_for_job(device, shape, job.options, wanted_by(job));
-  const MemoryPlan plan = plan_memory(device, shape, job.options, wanted_by(job));
+  require_room_for_job(device, shape, job.settings.options(), wanted_by(job));
+  const MemoryPlan plan = plan_memory(device, shape, job.settings.options(), wanted_by(job));
   require_host_memory(plan, job.large, job.fixed.string() + " and " + job.moving.string());
   return plan;
 }

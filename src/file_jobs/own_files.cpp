@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/files/file_stamp.h"
 #include "io/image/write.h"
@@ -27,9 +28,10 @@ FileNames existing_in(const std::filesystem::path& folder, FileNames names) {
 }  // namespace
 
 void throw_not_replaceable(const std::filesystem::path& file, bool was_own) {
-  throw DataError(file, fmt::format("would be replaced, but {}; move or remove it, or choose another folder with -o",
+  throw DataError(file, fmt::format("would be replaced, but {}; move or remove it, or choose another folder with {}",
                                     was_own ? "it has changed since voxflow wrote it"
-                                            : "it is not known as an untouched output of an earlier run"));
+                                            : "it is not known as an untouched output of an earlier run",
+                                    setting("output")));
 }
 
 OwnFiles::OwnFiles(std::filesystem::path folder, std::function<FileNames()> unlisted)

@@ -11,10 +11,8 @@
 #include "io/image/write.h"
 #include "io/transform/chain_file.h"
 #include "io/transform/transform_file.h"
-#include "jobs/benchmark.h"
 #include "report/html_report.h"
 #include "report/preview.h"
-#include "solver/options/option_table.h"
 #include "solver/pyramid/levels.h"
 #include "solver/self_test/warm_up.h"
 
@@ -23,15 +21,11 @@ namespace {
 
 using Path = std::filesystem::path;
 
-std::vector<Path> named(std::vector<Path> paths) {
-  std::erase(paths, Path());
-  return paths;
-}
-
 bool wants_pictures(const PairJob& job) { return !job.report.empty() || !job.preview.empty(); }
 
 Outputs checked_outputs(const PairJob& job) {
-  std::vector<Path> outputs = named({job.field, job.inverse, job.warped, job.jacobian});
+  std::vector<Path> outputs{job.field, job.inverse, job.warped, job.jacobian};
+  std::erase(outputs, Path());
   for (const Path& image : outputs) check_image_name(image);
   if (!job.affine.empty() && !is_transform_name(job.affine))
     throw DataError(job.affine, "a transform's name must end in .mat, .tfm or .txt");
@@ -45,7 +39,8 @@ Outputs checked_outputs(const PairJob& job) {
   std::vector<Path> inputs{job.fixed, job.moving, job.fixed_mask,        job.moving_mask,
                            job.start, job.config, job.device.tuning_file};
   for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
-  return {named(outputs), named(inputs)};
+  std::erase(outputs, Path());
+  return {outputs, inputs};
 }
 
 Pair read_pair(const PairJob& job, const Warn& warn) {
@@ -62,26 +57,13 @@ Pair read_pair(const PairJob& job, const Warn& warn) {
   }
   if (!job.start.empty())
     std::visit([&](auto&& start) { pair.start = std::forward<decltype(start)>(start); }, read_as_one(job.start, warn));
-  if (job.is_linear && std::holds_alternative<Field>(pair.start))
-    throw UsageError("--affine-only cannot start from a field");
   return pair;
 }
 
-Registration register_naming_files(Device& device, const PairJob& job, const Pair& pair, const Wanted& wanted,
-                                   const Observer& observer) {
-  try {
-    return register_pair(device, pair, job.options, wanted, observer);
-  } catch (const UnusableVolume& error) {
-    const ChannelFiles files =
-        error.channel == 0 ? ChannelFiles{job.fixed, job.moving} : job.further_channels[error.channel - 1];
-    const Path& mask = error.role == Role::Fixed ? job.fixed_mask : job.moving_mask;
-    throw DataError(error.role == Role::Fixed ? files.fixed : files.moving,
-                    error.what() + (mask.empty() ? "" : ", " + mask.string()));
-  } catch (const UnusableStart& error) {
-    throw DataError(job.start, error.what());
-  } catch (const NoOverlap& error) {
-    throw DataError(fmt::format("{} and {}: {}", job.fixed.string(), job.moving.string(), error.what()));
-  }
+PairNames names_of(const PairJob& job) {
+  PairNames names{{{job.fixed, job.moving}}, {job.fixed_mask, job.moving_mask}, job.start};
+  for (const ChannelFiles& channel : job.further_channels) names.channels.push_back({channel.fixed, channel.moving});
+  return names;
 }
 
 void write_results(Outputs& outputs, const PairJob& job, const Registration& result, const Field& field) {
@@ -146,19 +128,20 @@ void PairRun::read() {
 }
 
 void PairRun::solve(Device& device) {
-  result_ = register_naming_files(device, job_, pair_, wanted(), {recording_warn(), observer_.progress});
+  auto [result, report] = register_and_report(device, pair_, names_of(job_), job_.settings, wanted(), observer_);
+  report.warnings.insert(report.warnings.begin(), report_.warnings.begin(), report_.warnings.end());
+  result_ = std::move(result);
+  report_ = std::move(report);
   if (job_.large.field_spacing) {
     const auto coarser = [&](const Field& field) {
       const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
-      return coarsened_field(device, field, grid, job_.options.allow_folds);
+      return coarsened_field(device, field, grid, result_.options.allow_folds);
     };
     coarse_field_ = coarser(result_.field);
     // The pictures show the full field.
     if (!wants_pictures(job_)) result_.field = {};
     if (result_.inverse) result_.inverse = coarser(*result_.inverse);
   }
-  report_.device = describe_device(device);
-  report_.profile = device.take_profile();
   if (job_.device.profile) report_.copy_bytes_per_second = measure_copy_bandwidth(device);
 }
 
@@ -174,8 +157,6 @@ RunReport PairRun::write(double start_seconds) {
   const Stopwatch writing;
   write_results(outputs_, job_, result_, field());
   report_.files = describe_files(job_);
-  report_.options = option_values(job_.options);
-  report_.summary = result_.summary;
   report_.summary.seconds.start = start_seconds;
   report_.summary.seconds.read = read_seconds_;
   write_pictures();
@@ -189,6 +170,7 @@ RunReport PairRun::write(double start_seconds) {
 
 RunReport run_pair(const PairJob& job, const Observer& observer) {
   const Stopwatch since_start;
+  const Options options = job.settings.options();
   PairRun run(job, observer);
   if (job.large.max_host_memory) {
     Device device(job.device);
@@ -199,8 +181,8 @@ RunReport run_pair(const PairJob& job, const Observer& observer) {
   auto starting = std::async(std::launch::async, [&] {
     auto device = std::make_unique<Device>(job.device);
     // A first build takes seconds, which nobody should wait for to hear of a mistyped name.
-    if (!has_failed) self_test(*device, job.options.precision);
-    if (!has_failed) warm_up(*device, job.options, run.wanted());
+    if (!has_failed) self_test(*device, options.precision);
+    if (!has_failed) warm_up(*device, options, run.wanted());
     start_seconds = since_start.seconds();
     return device;
   });

@@ -7,8 +7,7 @@
 #include "file_jobs/large_volume_options.h"
 #include "io/files/output_file.h"
 #include "io/image/read.h"
-#include "report/run_report.h"
-#include "solver/registration.h"
+#include "jobs/register.h"
 
 namespace voxflow {
 
@@ -43,8 +42,7 @@ struct PairJob {
   std::optional<float> fill{};
   LargeVolumeOptions large{};
   bool log_energy = false;
-  bool is_linear = false;  ///< Refuses a field as the start.
-  Options options{};
+  Settings settings{};
   DeviceOptions device{};
 };
 

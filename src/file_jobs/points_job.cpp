@@ -1,7 +1,9 @@
 #include "file_jobs/points_job.h"
 
-#include "field/points.h"
+#include "core/landmarks.h"
+#include "core/text/spelling.h"
 #include "io/transform/chain_file.h"
+#include "jobs/transforms.h"
 
 namespace voxflow {
 
@@ -15,19 +17,12 @@ PointsOutcome move_point_file(const PointsJob& job, const Warn& warn) {
     const ReadOptions& reading = is_fixed ? job.fixed_reading : job.moving_reading;
     return image.empty() ? std::nullopt : std::optional(read_grid(image, reading, warn));
   };
-  const auto flag_of = [](bool is_fixed) { return is_fixed ? "--fixed" : "--moving"; };
+  const auto setting_of = [](bool is_fixed) { return setting(is_fixed ? "fixed" : "moving"); };
   PointList list =
-      read_point_list(job.input, {job.coordinates, grid_on(job.from_fixed), flag_of(job.from_fixed)}, warn);
-  const PointWriting writing{job.output_coordinates, grid_on(!job.from_fixed), flag_of(!job.from_fixed), job.format};
+      read_point_list(job.input, {job.coordinates, grid_on(job.from_fixed), setting_of(job.from_fixed)}, warn);
+  const PointWriting writing{job.output_coordinates, grid_on(!job.from_fixed), setting_of(!job.from_fixed), job.format};
 
-  const Chain chain = read_chain(job.transforms, warn);
-  const Warn warn_of_input = [&](const std::string& warning) { warn(job.input.string() + ": " + warning); };
-  try {
-    list.points = job.from_fixed ? points_to_moving(chain, list.points, warn_of_input)
-                                 : points_to_fixed(chain, list.points, warn_of_input);
-  } catch (const DataError& error) {
-    throw DataError(job.input, error.what());
-  }
+  list.points = move_points(read_chain(job.transforms, warn), {list.points, job.input}, job.from_fixed, warn);
   const Coordinates written = write_point_list(outputs, job.output, list, writing, warn);
   outputs.commit();
   return {static_cast<std::size_t>(std::ranges::count_if(list.points, is_placed)), written};

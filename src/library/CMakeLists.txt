@@ -1,10 +1,11 @@
 add_library(voxflow_library SHARED)
 voxflow_layer(library runtime io)
 add_library(voxflow::voxflow ALIAS voxflow_library)
-target_include_directories(voxflow_library INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+set(folders ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src/core/public)
+target_include_directories(voxflow_library PUBLIC "$<BUILD_INTERFACE:${folders}>")
 target_compile_features(voxflow_library INTERFACE cxx_std_17)
 # Structs may gain members from one minor version to the next, which asks for no change of source but a new build.
 set_target_properties(
   voxflow_library
-  PROPERTIES OUTPUT_NAME voxflow EXPORT_NAME voxflow PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/voxflow.h
+  PROPERTIES OUTPUT_NAME voxflow EXPORT_NAME voxflow PUBLIC_HEADER "voxflow.h;../core/public/voxflow_errors.h"
              VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -1,4 +1,4 @@
-// Translates between the public types, which never change, and the internal ones of the same names, which may.
+// Adapts the jobs to the public types, which hold their voxels in plain vectors.
 #include "library/voxflow.h"
 
 #include <fmt/format.h>
@@ -14,6 +14,8 @@
 
 namespace voxflow {
 namespace {
+
+[[maybe_unused]] const Spelling chosen_on_load = users_spelling = Spelling::Keywords;
 
 Grid grid_filled_by(const std::vector<float>& values, const v1::Grid& given, const std::string& name) {
   const Grid grid = grid_from(given.size, given.spacing, given.origin, given.direction);
@@ -54,7 +56,9 @@ v1::Field handed_out(const Field& field) {
   return {handed_out(field.grid), {handed_out(field.plane(0)), handed_out(field.plane(1)), handed_out(field.plane(2))}};
 }
 
-DeviceRequest device_in(const v1::Context& context) { return {context.device, context.max_memory}; }
+DeviceOptions device_in(const v1::Context& context) {
+  return {.selector = context.device, .max_memory = context.max_memory};
+}
 
 Warn warn_in(const v1::Context& context) {
   if (context.warn) return context.warn;
@@ -66,32 +70,17 @@ Warn note_in(const v1::Context& context) {
   return [](const std::string& note) { fmt::print(stderr, "voxflow: note: {}\n", note); };
 }
 
-template <typename Work>
-auto with_public_errors(Work work) {
-  try {
-    return work();
-  } catch (const UsageError& error) {
-    throw v1::UsageError(error.what());
-  } catch (const DataError& error) {
-    throw v1::DataError(error.what());
-  } catch (const DeviceError& error) {
-    throw v1::DeviceError(error.what());
-  }
-}
-
 template <typename Read>
 auto read_unchanged(const std::string& path, Read read) {
-  return with_public_errors([&] { return handed_out(InputWatch({path}).guard(read)); });
+  return handed_out(InputWatch({path}).guard(read));
 }
 
 template <typename Write>
 void write_whole(const std::string& path, Write write) {
-  with_public_errors([&] {
-    check_image_name(path);
-    Outputs outputs({path}, {});
-    write(outputs);
-    outputs.commit();
-  });
+  check_image_name(path);
+  Outputs outputs({path}, {});
+  write(outputs);
+  outputs.commit();
 }
 
 }  // namespace
@@ -100,29 +89,25 @@ std::string v1::version() { return std::string(voxflow::version()); }
 
 v1::Registration v1::register_pair(const Volume& fixed, const Volume& moving, const RegisterOptions& options,
                                    const Context& context) {
-  return with_public_errors([&] {
-    Pair pair{taken_in(fixed, "fixed"), taken_in(moving, "moving")};
-    if (options.fixed_mask) pair.fixed_mask = taken_in(*options.fixed_mask, "fixed_mask");
-    if (options.moving_mask) pair.moving_mask = taken_in(*options.moving_mask, "moving_mask");
-    auto [found, report] = register_in_memory(device_in(context), pair, options.settings, {.inverse = options.inverse});
-    for (const std::string& warning : report.warnings) warn_in(context)(warning);
-    Registration result{.field = handed_out(std::exchange(found.field, {})), .report = to_json(report)};
-    if (found.inverse) result.inverse = handed_out(*found.inverse);
-    return result;
-  });
+  Pair pair{taken_in(fixed, "fixed"), taken_in(moving, "moving")};
+  if (options.fixed_mask) pair.fixed_mask = taken_in(*options.fixed_mask, "fixed_mask");
+  if (options.moving_mask) pair.moving_mask = taken_in(*options.moving_mask, "moving_mask");
+  auto [found, report] = register_in_memory(device_in(context), pair, options.settings, {.inverse = options.inverse});
+  for (const std::string& warning : report.warnings) warn_in(context)(warning);
+  Registration result{.field = handed_out(std::exchange(found.field, {})), .report = to_json(report)};
+  if (found.inverse) result.inverse = handed_out(*found.inverse);
+  return result;
 }
 
 v1::Volume v1::warp(const Volume& volume, const Field& field, const WarpOptions& options, const Context& context) {
-  return with_public_errors([&] {
-    const ApplyOptions how{.interpolation = interpolation_named(options.interpolation), .fill = options.fill};
-    const Image image = taken_in(volume, "volume");
-    return handed_out(voxflow::Volume(
-        warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context), note_in(context))));
-  });
+  const ApplyOptions how{.interpolation = interpolation_named(options.interpolation), .fill = options.fill};
+  const Named<Image> image{taken_in(volume, "volume"), "volume"};
+  return handed_out(voxflow::Volume(
+      warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context), note_in(context))));
 }
 
 v1::Volume v1::jacobian(const Field& field, const Context& context) {
-  return with_public_errors([&] { return handed_out(jacobian_in_memory(device_in(context), taken_in(field))); });
+  return handed_out(jacobian_in_memory(device_in(context), taken_in(field)));
 }
 
 v1::Volume v1::read_volume(const std::string& path, const Context& context) {

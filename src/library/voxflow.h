@@ -3,34 +3,18 @@
 // Any thread may call any function. The device starts at its first use and stays warm, and calls take turns on it.
 #pragma once
 
+#include <voxflow_errors.h>
+
 #include <array>
 #include <cstddef>
 #include <functional>
 #include <map>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #pragma GCC visibility push(default)
 namespace voxflow::v1 {
-
-/// The base of the three errors below.
-struct Error : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-/// An unknown option, or a value out of range.
-struct UsageError : Error {
-  using Error::Error;
-};
-/// An input cannot be used, or an output cannot be written.
-struct DataError : Error {
-  using Error::Error;
-};
-/// There is no device, the job does not fit it, or it failed.
-struct DeviceError : Error {
-  using Error::Error;
-};
 
 /// Where voxels lie, as in ITK: LPS millimetres. A 2D image has one slice.
 struct Grid {

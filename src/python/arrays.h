@@ -24,7 +24,6 @@ using NumpyArray = nb::ndarray<nb::numpy>;
 Image image_in(const PlacedArray& array);
 Volume volume_in(const PlacedArray& array);
 Field field_in(const PlacedArray& array);
-/// With the components as channels.
 /// Shares the image's memory, indexed [z, y, x, channel] or, if it is not interleaved, [channel, z, y, x].
 NumpyArray to_numpy(const Image& image);
 

@@ -22,12 +22,12 @@ using OptionalArray = std::optional<PlacedArray>;
 using ChannelArrays = std::tuple<PlacedArray, PlacedArray, double>;
 using DeviceWords = std::pair<std::string, std::optional<std::string>>;
 
-DeviceRequest request_for(const DeviceWords& words) {
+DeviceOptions request_for(const DeviceWords& words) {
   const auto& [selector, max_memory] = words;
   if (!max_memory) return {selector};
   const std::optional<std::size_t> bytes = parse_bytes(*max_memory);
   if (!bytes) throw UsageError("max_memory is '" + *max_memory + "', but must be a size such as 500M or 4G");
-  return {selector, bytes};
+  return {.selector = selector, .max_memory = bytes};
 }
 
 template <typename Work>
@@ -50,21 +50,17 @@ nb::tuple register_arrays(const PlacedArray& fixed, const PlacedArray& moving, c
                           const OptionalArray& moving_mask, const std::vector<ChannelArrays>& channels,
                           const OptionalArray& start, bool wants_inverse, const NamedSettings& settings,
                           const DeviceWords& device) {
-  Image field;
-  Image inverse;
-  const RunReport report = without_gil([&] {
+  const auto [found, report] = without_gil([&] {
     Pair pair{volume_in(fixed), volume_in(moving)};
     if (fixed_mask) pair.fixed_mask = volume_in(*fixed_mask);
     if (moving_mask) pair.moving_mask = volume_in(*moving_mask);
     for (const auto& [other_fixed, other_moving, weight] : channels)
       pair.further_channels.push_back({volume_in(other_fixed), volume_in(other_moving), weight});
     if (start) pair.start = field_in(*start);
-    auto result = register_in_memory(request_for(device), pair, settings, {.inverse = wants_inverse}, signal_poll());
-    field = result.registration.field;
-    if (wants_inverse) inverse = *result.registration.inverse;
-    return result.report;
+    return register_in_memory(request_for(device), pair, settings, {.inverse = wants_inverse}, signal_poll());
   });
-  return nb::make_tuple(to_numpy(field), wants_inverse ? nb::cast(to_numpy(inverse)) : nb::none(), to_json(report));
+  return nb::make_tuple(to_numpy(found.field), found.inverse ? nb::cast(to_numpy(*found.inverse)) : nb::none(),
+                        to_json(report));
 }
 
 nb::tuple warp_array(const PlacedArray& image, const PlacedArray& field, const std::string& interpolation,
@@ -75,7 +71,7 @@ nb::tuple warp_array(const PlacedArray& image, const PlacedArray& field, const s
   std::vector<std::string> notes;
   const Image warped = without_gil([&] {
     return warp_in_memory(
-        request_for(device), image_in(image), field_in(field), options,
+        request_for(device), {image_in(image), std::get<0>(image)}, field_in(field), options,
         [&](const std::string& warning) { warnings.push_back(warning); },
         [&](const std::string& note) { notes.push_back(note); });
   });
@@ -102,6 +98,7 @@ void add_error(nb::module_& module, const char* name, PyObject* base) {
 
 NB_MODULE(_core, module) {
   using namespace voxflow;
+  users_spelling = Spelling::Keywords;
   add_error<UsageError>(module, "UsageError", PyExc_ValueError);
   add_error<DataError>(module, "DataError", PyExc_ValueError);
   add_error<DeviceError>(module, "DeviceError", PyExc_RuntimeError);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/text/spelling.h"
+
 namespace voxflow {
 
 std::string energy_table(const std::vector<WarpEnergy>& energies) {
@@ -32,13 +34,14 @@ std::string profile_table(const std::vector<KernelTime>& times, double copy_byte
 std::string bench_table(const BenchReport& report) {
   const Summary& summary = report.summary;
   return fmt::format(
-      "{} ({}), --kernels {}, {} storage\npreset {} on {}^3 voxels\n"
+      "{} ({}), {}, {} storage\npreset {} on {}^3 voxels\n"
       "solve            {:.1f} ms\n"
       "inner iteration  {:.3g} G voxels/s, or {:.1f} for each TB/s of copy bandwidth\n"
       "device memory    {:.1f} bytes for each voxel\n\n{}",
-      report.device.name, report.device.kind, report.device.kernels, summary.half_storage ? "half" : "float",
-      report.preset, summary.levels.back()[0], 1e3 * summary.seconds.solve, report.voxel_iterations_per_second / 1e9,
-      report.iteration_efficiency(), static_cast<double>(summary.peak_device_bytes) / report.voxels(),
+      report.device.name, report.device.kind, setting("kernels", report.device.kernels),
+      summary.half_storage ? "half" : "float", report.preset, summary.levels.back()[0], 1e3 * summary.seconds.solve,
+      report.voxel_iterations_per_second / 1e9, report.iteration_efficiency(),
+      static_cast<double>(summary.peak_device_bytes) / report.voxels(),
       profile_table(report.profile, report.copy_bytes_per_second));
 }
 

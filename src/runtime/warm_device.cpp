@@ -4,30 +4,21 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
-#include <set>
 
 #include "device/driver_limits.h"
 #include "os/driver_cache.h"
 #include "os/process.h"
 #include "os/signal_keeper.h"
-#include "solver/self_test/warm_up.h"
+#include "runtime/tested_device.h"
 
 namespace voxflow {
 namespace {
-
-struct WarmDevice {
-  explicit WarmDevice(const DeviceRequest& request)
-      : device({.selector = request.selector, .max_memory = request.max_memory}) {}
-
-  Device device;
-  std::set<Precision> tested;
-};
 
 struct Driver {
   std::atomic<int> process = 0;  ///< The one that started it.
   std::recursive_mutex turn;     ///< A job's callback may start another job, or exit.
   std::optional<DriverCache> cache;
-  std::map<std::pair<std::string, std::optional<std::size_t>>, WarmDevice> devices;
+  std::map<std::pair<std::string, std::optional<std::size_t>>, TestedDevice> devices;
 };
 
 // Never destroyed: at exit, parts of the driver may be gone already.
@@ -68,7 +59,7 @@ void start_driver() {
 
 }  // namespace
 
-void with_warm_device(const DeviceRequest& request, std::optional<Precision> tested,
+void with_warm_device(const DeviceOptions& request, std::optional<Precision> tested,
                       const std::function<void(Device&)>& job) {
   refuse_after_fork();
   const std::scoped_lock turn(driver().turn);
@@ -77,12 +68,9 @@ void with_warm_device(const DeviceRequest& request, std::optional<Precision> tes
   const auto entry = driver().devices.try_emplace({request.selector, request.max_memory}, request).first;
   // Out of the map while it works, so that a device that fails is closed, and the next job starts afresh.
   auto lent = driver().devices.extract(entry);
-  WarmDevice& warm = lent.mapped();
+  TestedDevice& warm = lent.mapped();
   try {
-    if (tested && !warm.tested.contains(*tested)) {
-      self_test(warm.device, *tested);
-      warm.tested.insert(*tested);
-    }
+    if (tested) warm.tested_in(*tested);
     signals.restore();
     job(warm.device);
   } catch (const DeviceError&) {

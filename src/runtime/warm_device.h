@@ -6,16 +6,11 @@
 
 namespace voxflow {
 
-struct DeviceRequest {
-  std::string selector = "auto";  ///< See choose_device().
-  std::optional<std::size_t> max_memory{};
-};
-
 /// Runs `job` on a device that starts at its first use and lasts as long as the process. The jobs of all threads take
-/// turns. With a precision, the device has passed its self-test in it.
+/// turns. Each selector and memory limit has its own. With a precision, the device has passed its self-test in it.
 ///
 /// Throws a DeviceError in a process that was forked after the first job, where the driver's threads are gone.
-void with_warm_device(const DeviceRequest& request, std::optional<Precision> tested,
+void with_warm_device(const DeviceOptions& request, std::optional<Precision> tested,
                       const std::function<void(Device&)>& job);
 
 }  // namespace voxflow

@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <utility>
 
 #include "core/image/background.h"
 #include "io/files/file_fault.h"
 #include "io/files/input_watch.h"
+#include "jobs/series_frame.h"
 #include "series/series_outputs.h"
 #include "series/series_plan.h"
-#include "solver/options/option_table.h"
-#include "solver/registration.h"
 #include "solver/self_test/warm_up.h"
 
 namespace voxflow {
@@ -37,36 +35,6 @@ class SeriesFolder {
   std::vector<std::filesystem::path> made_;  ///< The innermost first.
 };
 
-Displacements displacements_in(const Field& field) {
-  const auto& [x, y, z] = field.components();
-  Displacements lengths;
-  for (std::size_t voxel = 0; voxel < x.size(); ++voxel) {
-    const double length = std::sqrt(x[voxel] * x[voxel] + y[voxel] * y[voxel] + z[voxel] * z[voxel]);
-    lengths = {lengths.mean + length / static_cast<double>(x.size()), std::max(lengths.greatest, length)};
-  }
-  return lengths;
-}
-
-/// The reference, the frames after it, and then those before it, backwards.
-std::vector<int> outward_order(int count, int reference) {
-  std::vector<int> order(count);
-  for (int step = 0; step < count; ++step) order[step] = reference + step < count ? reference + step : count - 1 - step;
-  return order;
-}
-
-template <typename Work>
-Registration naming_frame(const SeriesJob& job, const FrameSeries& series, int frame, Work work) {
-  const auto place = fmt::format("{}, frame {}", series.frames[frame].name, frame);
-  try {
-    return work();
-  } catch (const UnusableVolume& error) {
-    const bool is_masked = error.role == Role::Fixed && !job.mask.empty();
-    throw DataError(fmt::format("{}: {}{}", place, error.what(), is_masked ? ", " + job.mask.string() : ""));
-  } catch (const DataError& error) {
-    throw DataError(fmt::format("{}: {}", place, error.what()));
-  }
-}
-
 }  // namespace
 
 FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
@@ -75,8 +43,8 @@ FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
   reading.note = {};
   FrameSeries series = open_frames(job.inputs, reading, job.folder, warn);
   if (job.reference >= std::ssize(series.frames)) {
-    throw UsageError(
-        fmt::format("--reference is {}, but the frames are 0 to {}", job.reference, series.frames.size() - 1));
+    throw UsageError(fmt::format("{} is {}, but the frames are 0 to {}", setting("reference"), job.reference,
+                                 series.frames.size() - 1));
   }
   SeriesFiles(job, series).require_room();
   return series;
@@ -102,32 +70,20 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   if (!job.mask.empty()) reference.fixed_mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
   outputs.release_inputs();
 
-  self_test(device, job.options.precision);
-  Tracker tracker(device, std::move(reference), job.options, job.tracking, wanted_of_frames(job));
+  self_test(device, job.settings.options().precision);
+  Tracker tracker(device, std::move(reference), job.settings, job.tracking, wanted_of_frames(job));
   std::vector<FrameRow> rows(count);
   int done = 0;
   for (const int frame : outward_order(count, job.reference)) {
-    FrameRow& row = rows[frame];
-    std::vector<std::string> warnings;
-    const Warn warn_of_frame = [&](const std::string& warning) {
-      warnings.push_back(warning);
-      warn(fmt::format("frame {}: {}", frame, warning));
-    };
+    const Warn warn_of_frame = [&](const std::string& warning) { warn(fmt::format("frame {}: {}", frame, warning)); };
     if (frame != job.reference) volume = series.frames[frame].read();
-    if (frame == job.reference - 1) tracker.turn_back();
-    Registration result = naming_frame(job, series, frame, [&] {
-      return frame == job.reference ? tracker.stay() : tracker.follow(volume, warn_of_frame);
-    });
+    const std::string name = fmt::format("{}, frame {}", series.frames[frame].name, frame);
+    auto [result, row] = track_frame(tracker, frame - job.reference, {volume, name}, job.mask, warn_of_frame);
     outputs.write_corrected(device, frame, std::exchange(volume, {}), result.field);
     row.source = series.frames[frame].name;
-    row.summary = result.summary;
-    row.displacements = displacements_in(result.field);
-    const Verdict verdict = judge_run({{}, {}, option_values(job.options), result.summary, warnings, {}});
-    row.grade = verdict.grade;
-    if (verdict.grade != Grade::Good) row.messages = verdict.reasons;
-    row.messages.insert(row.messages.end(), warnings.begin(), warnings.end());
-    if (verdict.grade == Grade::Failed) warn(fmt::format("frame {} likely failed. {}", frame, verdict.reasons[0]));
+    if (row.grade == Grade::Failed) warn(fmt::format("frame {} likely failed. {}", frame, row.messages[0]));
     row.labels = outputs.write_carried(device, frame, result, warn);
+    rows[frame] = std::move(row);
     outputs.write_fields(device, frame, std::move(result));
     if (observer.progress) observer.progress(static_cast<double>(++done) / count);
   }

@@ -29,7 +29,7 @@ struct SeriesJob {
   ApplyOptions correction{};
 
   LargeVolumeOptions large{};
-  Options options{};
+  Settings settings{};
   DeviceOptions device{};
 };
 

@@ -1,12 +1,11 @@
 #include "series/series_outputs.h"
 
-#include <fmt/core.h>
-
 #include "core/geometry/overlap.h"
 #include "field/coarsen.h"
-#include "field/measure/label_map.h"
-#include "field/points.h"
 #include "io/image/write.h"
+#include "jobs/apply.h"
+#include "jobs/series_frame.h"
+#include "jobs/transforms.h"
 #include "solver/pyramid/levels.h"
 
 namespace voxflow {
@@ -39,15 +38,9 @@ SeriesOutputs::SeriesOutputs(const SeriesJob& job, const FrameSeries& series, co
 }
 
 void SeriesOutputs::write_corrected(Device& device, int frame, const Image& image, const Field& field) {
-  const bool is_reference = frame == job_.reference;
-  if (is_reference && !image.padding) {
-    clipped_ += corrected_.write(frame, image.volume());
-    return;
-  }
-  // The reference's padding is filled like that of the other frames, and its other voxels are copied.
-  const ApplyOptions options{is_reference ? Interpolation::Nearest : job_.correction.interpolation,
-                             job_.correction.type.value_or(series_.type), job_.correction.fill};
-  const Applied applied = apply_chain(device, is_reference ? Chain() : Chain{field}, image, field.grid, options);
+  ApplyOptions options = job_.correction;
+  options.type = options.type.value_or(series_.type);
+  const Applied applied = corrected_frame(device, image, frame == job_.reference, field, options);
   clipped_ += applied.clipped + corrected_.write(frame, applied.image.volume());
 }
 
@@ -59,20 +52,14 @@ std::vector<LabelVolume> SeriesOutputs::write_labels(Device& device, int frame, 
   } else {
     write_image(outputs_, files_.image_path("labels", frame), carried);
   }
-  const LabelMap map = to_label_map(carried, job_.labels);
-  const std::vector<std::size_t> counts = voxels_by_label(map);
-  const double voxel_millilitres = std::abs(determinant(map.grid.index_to_world().linear)) / 1000;
-  std::vector<LabelVolume> volumes;
-  for (std::size_t place = 1; place < counts.size(); ++place)
-    volumes.push_back({map.ids[place], voxel_millilitres * static_cast<double>(counts[place])});
-  return volumes;
+  return label_volumes({carried, job_.labels});
 }
 
 void SeriesOutputs::write_fields(Device& device, int frame, Registration result) {
   const auto write = [&](const char* name, Field field, const Affine& alignment) {
     if (job_.large.field_spacing) {
       const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
-      field = coarsened_field(device, field, grid, job_.options.allow_folds);
+      field = coarsened_field(device, field, grid, result.options.allow_folds);
     }
     write_aligned_field(outputs_, files_.image_path(name, frame), field, alignment);
   };
@@ -86,14 +73,10 @@ std::vector<LabelVolume> SeriesOutputs::write_carried(Device& device, int frame,
   if (points_) {
     // The same points lie outside the reference in every frame.
     const Warn warn_once = [&](const std::string& warning) {
-      if (frame == job_.reference) warn(job_.points.string() + ": " + warning);
+      if (frame == job_.reference) warn(warning);
     };
     PointList moved = *points_;
-    try {
-      moved.points = points_to_moving(result.field, moved.points, warn_once);
-    } catch (const DataError& error) {
-      throw DataError(job_.points, error.what());
-    }
+    moved.points = move_points({result.field}, {moved.points, job_.points}, true, warn_once);
     write_point_list(outputs_, files_.points_path(frame), moved, {.grid = series_.frames[frame].grid}, warn_once);
   }
   return labels_ && result.inverse ? write_labels(device, frame, *labels_, *result.inverse)
@@ -106,10 +89,8 @@ void SeriesOutputs::commit(const std::vector<FrameRow>& rows, const Warn& warn) 
   write_text(outputs_, files_.table_path(), frame_table(rows, time_step_));
   files_.publish(outputs_, warn);
   // A spline overshoots the input's own range as a matter of course.
-  if (const PixelType type = job_.correction.type.value_or(series_.type); clipped_ > 0 && type != series_.type) {
-    warn(fmt::format("{}: {} value(s) do not fit {}; they are clipped or rounded",
-                     files_.image_path("corrected").string(), clipped_, name_of(type)));
-  }
+  if (const PixelType type = job_.correction.type.value_or(series_.type); clipped_ > 0 && type != series_.type)
+    warn(clipping_warning(files_.image_path("corrected"), clipped_, type));
 }
 
 }  // namespace voxflow

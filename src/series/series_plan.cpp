@@ -15,10 +15,11 @@ MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& 
       std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })->grid;
   JobShape shape{job.tracking.frame_to_frame ? largest : reference, largest};
   if (!job.mask.empty()) shape.masks.push_back(read_grid(job.mask, {.spacing = job.reading.spacing}, {}));
-  const bool has_starts = !job.tracking.independent && job.options.align == Align::None;
+  const Options options = job.settings.options();
+  const bool has_starts = !job.tracking.independent && options.align == Align::None;
   if (has_starts || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
-  require_room_for_job(device, shape, job.options, wanted_of_frames(job));
-  MemoryPlan plan = plan_memory(device, shape, job.options, wanted_of_frames(job));
+  require_room_for_job(device, shape, options, wanted_of_frames(job));
+  MemoryPlan plan = plan_memory(device, shape, options, wanted_of_frames(job));
   // The frame and its correction; a second attempt's fields; the labels, twice; the last frame and the chain to it.
   plan.host_bytes += largest.voxels() * (12 + (has_starts ? 24 : 0) + (job.labels.empty() ? 0 : 20) +
                                          (job.tracking.frame_to_frame ? 32 : 0));

@@ -36,10 +36,11 @@ bool is_blank(const Volume& volume) {
 
 }  // namespace
 
-Tracker::Tracker(Device& device, Pair reference, Options options, const Tracking& tracking, const Wanted& wanted)
+Tracker::Tracker(Device& device, Pair reference, const Settings& settings, const Tracking& tracking,
+                 const Wanted& wanted)
     : device_(device),
       pair_(std::move(reference)),
-      options_(std::move(options)),
+      options_(settings.options()),
       tracking_(tracking),
       wanted_(wanted) {}
 
@@ -75,7 +76,9 @@ Registration Tracker::measure(Field field) {
   options.warps = {{0}};
   pair_.start = std::monostate();
   if (field.data) pair_.start = std::move(field);
-  return register_pair(device_, pair_, options, wanted_);
+  Registration result = register_pair(device_, pair_, options, wanted_);
+  result.options = options_;
+  return result;
 }
 
 Registration Tracker::stay() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/options/settings.h"
 #include "solver/registration.h"
 
 namespace voxflow {
@@ -13,7 +14,7 @@ struct Tracking {
 class Tracker {
  public:
   /// `reference` holds the fixed volume and its mask.
-  Tracker(Device& device, Pair reference, Options options, const Tracking& tracking, const Wanted& wanted);
+  Tracker(Device& device, Pair reference, const Settings& settings, const Tracking& tracking, const Wanted& wanted);
 
   /// The reference's own result, whose field is zero.
   Registration stay();

@@ -32,7 +32,7 @@ TEST(LabelVote, ElectsTheHeaviestLabelOrOneOfThoseThatTie) {
   for (const double weight : {0, 2, 1, 1, 2}) {
     LabelMap labels{grid, {0, 10, 20, 30}, std::vector<std::int32_t>(grid.voxels())};
     for (std::size_t voxel = 0; voxel < votes.size(); ++voxel)
-      votes[voxel].at(labels.places[voxel] = place(random)) += weight;
+      votes[voxel].at(labels.indices[voxel] = place(random)) += weight;
     vote.add(labels, weight);
   }
   const Image elected = vote.result();

@@ -7,7 +7,7 @@ cd "$work"
 cmake --install "$2" --prefix first >/dev/null
 mv first moved
 
-[[ $(ls moved/include) == voxflow.h ]]
+[[ $(cd moved/include && LC_ALL=C && echo *) == "voxflow.h voxflow_errors.h" ]]
 nm --dynamic --demangle --defined-only "$(find moved -name libvoxflow.so)" >symbols
 grep -q voxflow::v1::register_pair symbols
 [[ $(sed 's/voxflow::v1:://g' symbols | grep -c voxflow::) == 0 ]]

@@ -111,7 +111,12 @@ TEST(Library, ThrowsItsOwnErrors) {
   EXPECT_THAT([&] { v1::register_pair(good, good, {}, {"abacus"}); },
               ThrowsMessage<v1::DeviceError>(HasSubstr("abacus")));
   EXPECT_THAT([&] { v1::register_pair(good, good, {}, {.max_memory = 1000}); },
-              ThrowsMessage<v1::DeviceError>(HasSubstr("too little device memory")));
+              ThrowsMessage<v1::DeviceError>(HasSubstr(", and max_memory allows")));
+}
+
+TEST(Library, TakesAnyKeyOfAConfigFile) {
+  const v1::RegisterOptions options{.settings = {{"format_version", "1"}, {"huber-tv", "0.125"}}};
+  EXPECT_THAT(v1::register_pair(shifted_by({}), shifted_by(shift), options).report, HasSubstr(R"("huber_tv": 0.125)"));
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ void run_apply_command(const Arguments& arguments) {
              .reading = reading,
              .options = options,
              .quantity = arguments.parsed("quantity", quantity_choices(), parse_quantity),
-             .doubts_interpolation = !arguments.has("interpolation")},
+             .chose_interpolation = arguments.has("interpolation")},
             print_warning);
 }
 

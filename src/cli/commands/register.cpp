@@ -66,8 +66,7 @@ PairJob job_from(const Arguments& arguments) {
               .fill = arguments.parsed("fill", "a number", parse_number<float>),
               .large = large_volume_options(arguments),
               .log_energy = arguments.has("log-energy"),
-              .is_linear = arguments.has("affine-only"),
-              .options = solver_settings(arguments).options(),
+              .settings = solver_settings(arguments),
               .device = device_options(arguments)};
   job.device.profile = arguments.has("profile");
   return job;

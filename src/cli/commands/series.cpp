@@ -51,7 +51,7 @@ SeriesJob series_job_from(const Arguments& arguments) {
                                       parse_pixel_type),
                      arguments.parsed("fill", "a number", parse_number<double>)},
       .large = large_volume_options(arguments),
-      .options = solver_settings(arguments).options(),
+      .settings = solver_settings(arguments),
       .device = device_options(arguments)};
 }
 

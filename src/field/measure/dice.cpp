@@ -20,17 +20,17 @@ std::string listed_ids(std::span<const std::int64_t> ids) {
 
 std::vector<LabelDice> dice_by_label(const LabelMap& fixed, const LabelMap& warped, std::span<const std::int64_t> ids) {
   std::vector<std::size_t> shared(fixed.ids.size());
-  for (std::size_t voxel = 0; voxel < fixed.places.size(); ++voxel) {
-    if (fixed.ids[fixed.places[voxel]] == warped.ids[warped.places[voxel]]) ++shared[fixed.places[voxel]];
+  for (std::size_t voxel = 0; voxel < fixed.indices.size(); ++voxel) {
+    if (fixed.ids[fixed.indices[voxel]] == warped.ids[warped.indices[voxel]]) ++shared[fixed.indices[voxel]];
   }
   const std::vector<std::size_t> in_fixed = voxels_by_label(fixed);
   const std::vector<std::size_t> in_warped = voxels_by_label(warped);
   std::vector<LabelDice> labels;
   for (const std::int64_t id : ids) {
-    const std::int32_t place = fixed.place_of(id);
-    const std::int32_t other = warped.place_of(id);
-    const bool overlaps = place != 0 && shared[place] > 0;
-    labels.push_back({id, overlaps ? 2.0 * shared[place] / (in_fixed[place] + in_warped[other]) : 0});
+    const std::int32_t index = fixed.index_of(id);
+    const std::int32_t other = warped.index_of(id);
+    const bool overlaps = index != 0 && shared[index] > 0;
+    labels.push_back({id, overlaps ? 2.0 * shared[index] / (in_fixed[index] + in_warped[other]) : 0});
   }
   return labels;
 }

@@ -12,20 +12,20 @@ using Surface = std::vector<Size3>;
 std::vector<Surface> label_surfaces(const LabelMap& labels) {
   const Size3& size = labels.grid.size;
   const std::array<std::ptrdiff_t, 3> stride{1, size[0], std::ptrdiff_t{size[0]} * size[1]};
-  const auto is_exposed = [&](const std::int32_t* place, const Size3& at) {
+  const auto is_exposed = [&](const std::int32_t* index, const Size3& at) {
     for (int axis = 0; axis < 3; ++axis) {
       if (size[axis] == 1) continue;
       if (at[axis] == 0 || at[axis] == size[axis] - 1) return true;
-      if (place[-stride[axis]] != *place || place[stride[axis]] != *place) return true;
+      if (index[-stride[axis]] != *index || index[stride[axis]] != *index) return true;
     }
-    return labels.places.size() == 1;
+    return labels.indices.size() == 1;
   };
   std::vector<Surface> surfaces(labels.ids.size());
-  const std::int32_t* place = labels.places.data();
+  const std::int32_t* index = labels.indices.data();
   for (int z = 0; z < size[2]; ++z) {
     for (int y = 0; y < size[1]; ++y) {
-      for (int x = 0; x < size[0]; ++x, ++place) {
-        if (*place != 0 && is_exposed(place, {x, y, z})) surfaces[*place].push_back({x, y, z});
+      for (int x = 0; x < size[0]; ++x, ++index) {
+        if (*index != 0 && is_exposed(index, {x, y, z})) surfaces[*index].push_back({x, y, z});
       }
     }
   }
@@ -47,8 +47,8 @@ std::vector<double> hausdorff_95(const LabelMap& first, const LabelMap& second, 
   const std::vector<Surface> of_second = label_surfaces(second);
   std::vector<double> distances(ids.size(), NAN);
   parallel_for(ids.size(), [&](std::size_t label) {
-    const Surface& one = of_first[first.place_of(ids[label])];
-    const Surface& other = of_second[second.place_of(ids[label])];
+    const Surface& one = of_first[first.index_of(ids[label])];
+    const Surface& other = of_second[second.index_of(ids[label])];
     if (one.empty() || other.empty()) return;
     distances[label] = std::max(percentile_95(nearest_distances(one, other, first.grid.spacing)),
                                 percentile_95(nearest_distances(other, one, first.grid.spacing)));

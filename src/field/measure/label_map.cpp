@@ -26,14 +26,14 @@ std::int64_t label_id(Pixel value, const std::filesystem::path& file) {
 void sort_label_ids(LabelMap& labels) {
   const std::vector<std::int64_t> as_met = labels.ids;
   std::sort(labels.ids.begin() + 1, labels.ids.end());
-  std::vector<std::int32_t> sorted_place(as_met.size());
-  std::ranges::transform(as_met, sorted_place.begin(), [&](std::int64_t id) { return labels.place_of(id); });
-  for (std::int32_t& place : labels.places) place = sorted_place[place];
+  std::vector<std::int32_t> sorted_index(as_met.size());
+  std::ranges::transform(as_met, sorted_index.begin(), [&](std::int64_t id) { return labels.index_of(id); });
+  for (std::int32_t& index : labels.indices) index = sorted_index[index];
 }
 
 }  // namespace
 
-std::int32_t LabelMap::place_of(std::int64_t id) const {
+std::int32_t LabelMap::index_of(std::int64_t id) const {
   const auto found = std::lower_bound(ids.begin() + 1, ids.end(), id);
   return found != ids.end() && *found == id ? static_cast<std::int32_t>(found - ids.begin()) : 0;
 }
@@ -47,15 +47,15 @@ LabelMap to_label_map(const Image& image, const std::filesystem::path& file) {
   std::unordered_map<std::int64_t, std::int32_t> known{{0, 0}};
   const Pixels pixels = image.volume();
   visit_pixel_type(image.type, [&]<typename Pixel>(Pixel previous) {
-    std::int32_t place = 0;
-    for (std::size_t voxel = 0; voxel < labels.places.size(); ++voxel) {
+    std::int32_t index = 0;
+    for (std::size_t voxel = 0; voxel < labels.indices.size(); ++voxel) {
       if (const auto value = pixels.get<Pixel>(voxel); value != previous) {
         const auto [entry, is_new] = known.try_emplace(label_id(value, file), labels.ids.size());
         if (is_new) labels.ids.push_back(entry->first);
-        place = entry->second;
+        index = entry->second;
         previous = value;
       }
-      labels.places[voxel] = place;
+      labels.indices[voxel] = index;
     }
   });
   sort_label_ids(labels);
@@ -63,25 +63,25 @@ LabelMap to_label_map(const Image& image, const std::filesystem::path& file) {
 }
 
 LabelMap warp_labels(Device& device, const Chain& chain, const LabelMap& labels, const Grid& grid) {
-  if (chain.empty() && grid_difference(labels.grid, grid).empty()) return {grid, labels.ids, labels.places};
-  const Image places = allocate_image({labels.grid, PixelType::int32});
-  std::memcpy(places.data.get(), labels.places.data(), labels.places.size() * sizeof(std::int32_t));
+  if (chain.empty() && grid_difference(labels.grid, grid).empty()) return {grid, labels.ids, labels.indices};
+  const Image indices = allocate_image({labels.grid, PixelType::int32});
+  std::memcpy(indices.data.get(), labels.indices.data(), labels.indices.size() * sizeof(std::int32_t));
   const Applied applied =
-      apply_chain(device, chain, places, grid, {.interpolation = Interpolation::Nearest, .fill = 0});
+      apply_chain(device, chain, indices, grid, {.interpolation = Interpolation::Nearest, .fill = 0});
   LabelMap warped{grid, labels.ids, std::vector<std::int32_t>(grid.voxels())};
-  std::memcpy(warped.places.data(), applied.image.data.get(), warped.places.size() * sizeof(std::int32_t));
+  std::memcpy(warped.indices.data(), applied.image.data.get(), warped.indices.size() * sizeof(std::int32_t));
   return warped;
 }
 
 std::vector<Moments> moments_by_label(const LabelMap& labels, std::span<const float> values) {
   std::vector<Moments> moments(labels.ids.size());
-  for (std::size_t voxel = 0; voxel < values.size(); ++voxel) moments[labels.places[voxel]].add(values[voxel]);
+  for (std::size_t voxel = 0; voxel < values.size(); ++voxel) moments[labels.indices[voxel]].add(values[voxel]);
   return moments;
 }
 
 std::vector<std::size_t> voxels_by_label(const LabelMap& labels) {
   std::vector<std::size_t> counts(labels.ids.size());
-  for (const std::int32_t place : labels.places) ++counts[place];
+  for (const std::int32_t index : labels.indices) ++counts[index];
   return counts;
 }
 

@@ -11,11 +11,11 @@ namespace voxflow {
 
 struct LabelMap {
   Grid grid;
-  std::vector<std::int64_t> ids;     ///< The background's 0, and then the others in rising order.
-  std::vector<std::int32_t> places;  ///< For each voxel, the place of its id in `ids`.
+  std::vector<std::int64_t> ids;      ///< The background's 0, and then the others in rising order.
+  std::vector<std::int32_t> indices;  ///< For each voxel, the index of its id in `ids`.
 
   /// Zero if there is no such id.
-  std::int32_t place_of(std::int64_t id) const;
+  std::int32_t index_of(std::int64_t id) const;
 };
 
 /// NaN is background. Throws a DataError about `file` unless the image is one volume of whole numbers.

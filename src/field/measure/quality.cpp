@@ -6,7 +6,7 @@
 namespace voxflow {
 namespace {
 
-/// Calls `visit` with each voxel's index and its place in memory.
+/// Calls `visit` with each voxel's coordinates and its linear index.
 template <typename Visit>
 void visit_indices(const Size3& size, Visit visit) {
   std::size_t voxel = 0;
@@ -22,8 +22,6 @@ bool lies_between(const Vec3& point, const Vec3& low, const Vec3& high) {
                              [&](int axis) { return point[axis] >= low[axis] && point[axis] <= high[axis]; });
 }
 
-Vec3 stored_vector(const Field& field, std::size_t voxel) { return field.at(voxel); }
-
 }  // namespace
 
 VoxelSelection box_of_points(const Grid& grid, const std::vector<Vec3>& points) {
@@ -31,7 +29,7 @@ VoxelSelection box_of_points(const Grid& grid, const std::vector<Vec3>& points) 
   Vec3 low(INFINITY, INFINITY, INFINITY);
   Vec3 high;
   for (const Vec3& point : points) {
-    // Landmarks often lie halfway between voxels. Subtracting first, as ITK does, rounds those as it does.
+    // Landmarks often lie halfway between voxels. This order of operations rounds those as ITK does.
     const Vec3 from_origin = to_axes * (point - grid.origin);
     for (int axis = 0; axis < 3; ++axis) {
       const double nearest =
@@ -61,24 +59,23 @@ Plausibility measure_plausibility(Device& device, const Field& field, const Voxe
   return found;
 }
 
-Moments inverse_error(Device& device, Field field, Chain inverse, const VoxelSelection& selection) {
+Moments inverse_error(Device& device, const Field& field, Chain inverse, const VoxelSelection& selection) {
   const Grid grid = field.grid;
   const bool has_grid = std::holds_alternative<Field>(inverse.front());
   const Grid other = has_grid ? std::get<Field>(inverse.front()).grid : Grid{};
-  Chain chain = std::move(inverse);
-  chain.emplace(chain.begin(), std::move(field));
-  const Field round_trip = compose_chain(device, chain, grid);
+  inverse.emplace(inverse.begin(), field);
+  const Field round_trip = compose_chain(device, inverse, grid);
   const Affine to_world = grid.index_to_world();
   const Affine to_other = other.world_to_index();
-  // Beyond its outer voxel centres, even an exact inverse is not interpolated but held.
+  // Beyond its outer voxel centres, a field repeats its border, so even an exact inverse errs there.
   Vec3 margin;
   for (int axis = 0; axis < 3; ++axis) margin[axis] = other.size[axis] == 1 ? 0.5 : 1e-3;
   const Vec3 end = Vec3(other.size[0] - 1, other.size[1] - 1, other.size[2] - 1) + margin;
   Moments errors;
   visit_indices(grid.size, [&](const Vec3& index, std::size_t voxel) {
-    const Vec3 arrival = to_other(to_world(index) + stored_vector(std::get<Field>(chain[0]), voxel));
+    const Vec3 arrival = to_other(to_world(index) + field.at(voxel));
     if (selection[voxel] && (!has_grid || lies_between(arrival, -1 * margin, end)))
-      errors.add(norm(stored_vector(round_trip, voxel)));
+      errors.add(norm(round_trip.at(voxel)));
   });
   return errors;
 }

@@ -23,6 +23,6 @@ Plausibility measure_plausibility(Device& device, const Field& field, const Voxe
 
 /// How far `field` and then `inverse` leave a voxel from where it was, in millimetres. Voxels that the field takes
 /// beyond the outer voxel centres of the inverse's grid, if it has one, do not count.
-Moments inverse_error(Device& device, Field field, Chain inverse, const VoxelSelection& selection);
+Moments inverse_error(Device& device, const Field& field, Chain inverse, const VoxelSelection& selection);
 
 }  // namespace voxflow

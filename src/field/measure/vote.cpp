@@ -34,9 +34,9 @@ void LabelVote::add(const LabelMap& labels, double weight) {
   grid_ = labels.grid;
   weights_.push_back(weight);
   std::vector<Run>& runs = voters_.emplace_back();
-  for (std::size_t end = 1; end <= labels.places.size(); ++end) {
-    if (end == labels.places.size() || labels.places[end] != labels.places[end - 1])
-      runs.push_back({labels.ids[labels.places[end - 1]], end});
+  for (std::size_t end = 1; end <= labels.indices.size(); ++end) {
+    if (end == labels.indices.size() || labels.indices[end] != labels.indices[end - 1])
+      runs.push_back({labels.ids[labels.indices[end - 1]], end});
   }
   ids_.insert(ids_.end(), labels.ids.begin(), labels.ids.end());
   std::ranges::sort(ids_);

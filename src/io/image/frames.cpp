@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/files/input_watch.h"
 #include "io/image/dicom/dicom_phases.h"
@@ -71,7 +72,7 @@ FrameSeries open_dicom_frames(const fs::path& path, const std::vector<fs::path>&
   for (auto& [name, image] : phases.phases) {
     if (image.header.spacing_source == SpacingSource::none) {
       if (!options.spacing && series.frames.empty())
-        warn("does not state its pixel spacing; 1 mm is assumed (see --spacing)");
+        warn("does not state its pixel spacing; 1 mm is assumed (see " + setting("spacing") + ")");
       image.header.grid.spacing = options.spacing.value_or(image.header.grid.spacing);
     }
     series.frames.push_back(

@@ -4,6 +4,7 @@
 
 #include "core/image/background.h"
 #include "core/image/float_range.h"
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/image/formats.h"
 #include "io/image/padding.h"
@@ -35,7 +36,8 @@ Vec3 choose_spacing(const ImageHeader& header, const std::optional<Vec3>& given,
   const Vec3& own = header.grid.spacing;
   if (!given) {
     if (header.spacing_source == SpacingSource::none) {
-      warn(fmt::format("does not state its voxel spacing in full; {} is assumed (see --spacing)", spelled(own)));
+      warn(fmt::format("does not state its voxel spacing in full; {} is assumed (see {})", spelled(own),
+                       setting("spacing")));
     }
     return own;
   }
@@ -43,10 +45,10 @@ Vec3 choose_spacing(const ImageHeader& header, const std::optional<Vec3>& given,
   if (norm(own - *given) < 1e-5 * norm(own)) return own;
   // Programs that know no spacing write ones.
   if (header.spacing_source == SpacingSource::remark || own == Vec3(1, 1, 1)) {
-    warn(fmt::format("--spacing replaces its own spacing of {}", spelled(own)));
+    warn(fmt::format("{} replaces its own spacing of {}", setting("spacing"), spelled(own)));
     return *given;
   }
-  warn(fmt::format("keeps its own spacing of {}; --spacing is for files that have none", spelled(own)));
+  warn(fmt::format("keeps its own spacing of {}; {} is for files that have none", spelled(own), setting("spacing")));
   return own;
 }
 
@@ -156,8 +158,8 @@ Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn) {
 Field read_field(const std::filesystem::path& path, const Warn& warn) {
   Transform transform = read_as_one(path, warn);
   if (auto* const field = std::get_if<Field>(&transform)) return std::move(*field);
-  throw DataError(path, fmt::format("is a linear transform, and a field is needed; make one with `voxflow convert {} "
-                                    "--fixed FIXED -o converted.nii.gz`",
+  throw DataError(path, fmt::format("is a linear transform, and a field is needed; make one with "
+                                    "`voxflow convert {} --fixed FIXED -o converted.nii.gz`",
                                     as_command_word(path)));
 }
 

@@ -1,14 +1,9 @@
 #pragma once
 
+#include "core/landmarks.h"
 #include "io/points/point_list.h"
 
 namespace voxflow {
-
-/// Two lists of one length, in LPS millimetres. A point is unplaced in both or in neither.
-struct LandmarkPairs {
-  std::vector<Vec3> fixed;
-  std::vector<Vec3> moving;
-};
 
 /// Pairs the points by their places in the lists. Warns of pairs with an unplaced point, and throws a DataError if the
 /// lists differ in length, could pair up in another way, or have no whole pair.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/image/write.h"
 #include "io/points/point_formats.h"
@@ -23,12 +24,12 @@ ParsedPoints parse_any_points(std::string_view text, const Warn& warn) {
 }
 
 Affine coordinates_to_lps(const std::filesystem::path& path, Coordinates coordinates, const std::optional<Grid>& grid,
-                          const std::string& grid_flag) {
+                          const std::string& grid_setting) {
   if (coordinates == Coordinates::Lps) return {};
   if (coordinates == Coordinates::Ras) return {Mat3::diagonal({-1, -1, 1})};
   if (!grid) {
     throw UsageError(fmt::format("{}: voxel indices need the image that they refer to{}", path.string(),
-                                 grid_flag.empty() ? "" : "; name it with " + grid_flag));
+                                 grid_setting.empty() ? "" : "; name it with " + grid_setting));
   }
   return grid->index_to_world() * Affine{{}, coordinates == Coordinates::Voxel1 ? Vec3(-1, -1, -1) : Vec3()};
 }
@@ -111,15 +112,16 @@ PointList read_point_list(const std::filesystem::path& path, const PointReading&
     throw DataError(path, list.points.empty() ? "has no points" : "has no points that were placed");
   list.file = path;
   if (stated && reading.coordinates && stated != reading.coordinates) {
-    throw UsageError(fmt::format("{}: states that its coordinates are {}, but --coordinates is {}", path.string(),
-                                 name_of(*stated), name_of(*reading.coordinates)));
+    throw UsageError(fmt::format("{}: states that its coordinates are {}, but {} is {}", path.string(),
+                                 name_of(*stated), setting("coordinates"), name_of(*reading.coordinates)));
   }
   if (!stated) stated = reading.coordinates;
   if (!stated) {
-    throw UsageError(path.string() + ": does not state its coordinates; add --coordinates lps, ras, voxel or voxel1");
+    throw UsageError(path.string() + ": does not state its coordinates; add " + setting("coordinates", "lps") +
+                     ", ras, voxel or voxel1");
   }
   list.coordinates = *stated;
-  const Affine to_lps = coordinates_to_lps(path, list.coordinates, reading.grid, reading.grid_flag);
+  const Affine to_lps = coordinates_to_lps(path, list.coordinates, reading.grid, reading.grid_setting);
   for (Vec3& point : list.points) {
     if (!is_placed(point)) continue;
     point = to_lps(point);
@@ -139,7 +141,7 @@ Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path
     throw UsageError(
         fmt::format("{}: the {} format cannot hold {} coordinates", path.string(), format_name, name_of(coordinates)));
   }
-  const Affine from_lps = inverse(coordinates_to_lps(path, coordinates, writing.grid, writing.grid_flag));
+  const Affine from_lps = inverse(coordinates_to_lps(path, coordinates, writing.grid, writing.grid_setting));
   PointList written = list;
   rename_axes(written, coordinates);
   if (loses_empty_rows(list, format)) written.empty_rows.clear();

@@ -57,13 +57,13 @@ struct PointList {
 struct PointReading {
   std::optional<Coordinates> coordinates{};  ///< For a file that does not state them; it must not contradict one.
   std::optional<Grid> grid{};                ///< Of the image that voxel indices refer to.
-  std::string grid_flag{};                   ///< With which the user names that image, for the message.
+  std::string grid_setting{};                ///< With which the user names that image, for the message.
 };
 
 struct PointWriting {
   std::optional<Coordinates> coordinates{};  ///< By default the list's, or LPS if the format cannot hold those.
   std::optional<Grid> grid{};
-  std::string grid_flag{};
+  std::string grid_setting{};
   std::optional<PointFormat> format{};  ///< By default from the name, or else the list's.
 };
 

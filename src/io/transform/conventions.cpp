@@ -26,10 +26,10 @@ std::string conversion_advice(const std::filesystem::path& file, const std::vect
   std::vector<std::string> commands;
   for (const Convention candidate : candidates) {
     const ConventionTraits& traits = traits_of(candidate);
+    const char* fixed = lacks_fixed_grid(candidate) ? " --fixed FIXED" : "";  // In a shell command.
+    const char* moving = traits.counts_voxels() ? " --moving MOVING" : "";    // In a shell command.
     commands.push_back(fmt::format("`voxflow convert {} --from {}{}{} -o converted{}`", as_command_word(file),
-                                   traits.name, lacks_fixed_grid(candidate) ? " --fixed FIXED" : "",
-                                   traits.counts_voxels() ? " --moving MOVING" : "",
-                                   traits.stored == StoredAs::matrix ? ".tfm" : ".nii.gz"));
+                                   traits.name, fixed, moving, traits.stored == StoredAs::matrix ? ".tfm" : ".nii.gz"));
   }
   return fmt::format("say what it is with {} (`voxflow convert --help` lists all conventions)",
                      fmt::join(commands, " or "));

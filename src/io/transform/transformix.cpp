@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/geometry/same_grid.h"
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/files/file_stamp.h"
 #include "io/image/formats.h"
@@ -81,8 +82,8 @@ void write_transformix(Outputs& outputs, const std::filesystem::path& parameters
     if (!may_replace_field(field_name, parameters, field)) {
       throw DataError(field_name,
                       fmt::format("would be replaced, but it is not known as the untouched field that "
-                                  "voxflow wrote with {}; move or remove it, or choose another name with -o",
-                                  parameters.string()));
+                                  "voxflow wrote with {}; move or remove it, or choose another name with {}",
+                                  parameters.string(), setting("output")));
     }
     if (warn)
       warn(fmt::format("{}: the field of the earlier {} is replaced", field_name.string(), parameters.string()));

@@ -1,15 +1,12 @@
-"""What surrounds each call of the compiled module: its turn, its errors and its warnings."""
+"""What surrounds each call of the compiled module: its turn, its warnings and its notes."""
 
 import atexit
 import logging
 import os
-import re
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-
-from . import _core
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
 
 class VoxflowWarning(UserWarning):
@@ -35,26 +32,14 @@ os.register_at_fork(after_in_child=_renew_turn)
 atexit.register(_keep_turn)
 
 
-def _with_keywords(message: str) -> str:
-    """The solver's advice names the program's flags."""
-    message = re.sub(r"--preset (\w+)", r"preset='\1'", message)
-    return re.sub(r"(?<!\S)--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_"), message)
-
-
-@contextmanager
-def turn() -> Iterator[None]:
-    with _turn:
-        try:
-            yield
-        except (_core.UsageError, _core.DataError, _core.DeviceError) as error:
-            error.args = (_with_keywords(str(error)),)
-            raise
+def turn() -> AbstractContextManager[object]:
+    return _turn
 
 
 def warn_caller(messages: Iterable[str]) -> None:
     """To be called by a public function."""
     for message in messages:
-        warnings.warn(_with_keywords(message), VoxflowWarning, stacklevel=3)
+        warnings.warn(message, VoxflowWarning, stacklevel=3)
 
 
 def log_notes(messages: Iterable[str]) -> None:

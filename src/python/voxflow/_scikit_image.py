@@ -110,6 +110,6 @@ def optical_flow_tvl1(
     with turn():
         flow, _, report = _core.register(target, source, None, None, [], None, False, texts, ("auto", None))
     for warning in json.loads(report)["warnings"]:
-        doubts.append(warning + " (only voxflow.register takes a preset)" * ("--preset" in warning))
+        doubts.append(warning + " (only voxflow.register takes a preset)" * ("preset=" in warning))
     warn_caller(doubts)
     return np.asarray(space.to_field(flow, target), dtype=dtype)

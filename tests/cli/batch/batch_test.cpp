@@ -278,6 +278,13 @@ TEST_F(Batch, ADeviceThatFailsInARowIsStartedAfresh) {
   EXPECT_TRUE(equals_register("r1", {"--lambda", "2"}));
 }
 
+TEST_F(Batch, GoesOnAfterAFirstRowThatDoesNotFitTheDevice) {
+  save("study.csv", "name,fixed,moving,preset\nr0,fixed.nii,moving.nii,followup\nr1,fixed.nii,moving.nii,motion\n");
+  const Outcome outcome = voxflow(batch({"--jobs", "1", "--max-memory", "2M"}));
+  EXPECT_THAT(outcome.err, HasSubstr("too little device memory"));
+  EXPECT_THAT(results("status"), ElementsAre("error", "done")) << outcome;
+}
+
 TEST_F(Batch, StopsWhenNoDeviceStarts) {
   save_sweep(3);
   const Outcome outcome = voxflow(batch({"--device", "0,0", "--max-memory", "1K"}));

@@ -156,6 +156,21 @@ TEST_F(Evaluate, LittleMemoryGivesTheSameFigures) {
     EXPECT_NEAR(in_blocks.at(close), whole.at(close), 1e-4) << close;
 }
 
+TEST_F(Evaluate, LittleMemoryGivesTheSameSimilarity) {
+  // The two volumes and the field take 10 MB as floats.
+  const Grid wide = centered_grid({96, 80, 64}, {1, 1.5, 2});
+  publish("field.nii", write_image, field_of(wide, ripple({1, 2, 2}, 30)), NiftiIntent{});
+  save("fixed.nii", Texture().sample(wide, Affine{.offset = true_shift}));
+  save("moving.nii", Texture().sample(wide));
+  const Words job{"evaluate", "field.nii", "--fixed", "fixed.nii", "--moving", "moving.nii"};
+  const auto whole = figures(job);
+  const auto in_blocks = figures(job + Words{"--max-memory", "6M"});
+  EXPECT_GT(std::abs(double{whole["after"]["similarity"]} - double{whole["before"]["similarity"]}), 0.01);
+  for (const char* when : {"before", "after"})
+    EXPECT_NEAR(in_blocks[when]["similarity"], whole[when]["similarity"], 1e-3) << when;
+  EXPECT_NEAR(in_blocks["after"]["overlap"], whole["after"]["overlap"], 1e-4);
+}
+
 TEST_F(Evaluate, Refusals) {
   save("a.txt", "0 0 0\n1 1 1\n");
   save("b.txt", "3 4 0\n");

@@ -42,7 +42,7 @@ TEST(MovingPoints, InterpolatesTrilinearly) {
   };
   std::vector<Vec3> expected = points_within(grid);
   std::ranges::transform(expected, expected.begin(), map);
-  EXPECT_LT(worst_distance(points_to_moving(field_of(grid, map), points_within(grid), no_warning), expected), 1e-5);
+  EXPECT_LT(worst_distance(points_to_moving({field_of(grid, map)}, points_within(grid), no_warning), expected), 1e-5);
 }
 
 TEST(MovingPoints, PassesTheFirstTransformFirst) {

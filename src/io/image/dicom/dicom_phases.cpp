@@ -5,6 +5,7 @@
 #include <regex>
 #include <set>
 
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/image/dicom/dicom_stack.h"
 #include "io/text/text.h"
@@ -132,8 +133,8 @@ bool sort_as_phases(std::vector<const DicomSeries*>& all) {
 }
 
 FileFault unclear_phases(const DicomArchive& archive, std::string_view cause) {
-  return FileFault("holds {} DICOM series that {}; choose one with --uid, or list a folder for each phase:{}",
-                   archive.size(), cause, dicom_listing(archive));
+  return FileFault("holds {} DICOM series that {}; choose one with {}, or list a folder for each phase:{}",
+                   archive.size(), cause, setting("uid"), dicom_listing(archive));
 }
 
 /// Along the normal, so that series on one grid give the same slice.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/parallel.h"
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/image/dicom/dicom_stack.h"
 #include "io/text/text.h"
@@ -142,10 +143,9 @@ std::string dicom_listing(const DicomArchive& found) {
 DicomSeries choose_dicom_series(const DicomArchive& found, const std::string& uid) {
   if (found.empty()) throw FileFault("holds DICOM objects, but no image");
   if (uid.empty() && found.size() > 1) {
-    throw FileFault(
-        "holds {} DICOM series; choose one with the command's --uid, --fixed-uid, --moving-uid or "
-        "--reference-uid:{}",
-        found.size(), dicom_listing(found));
+    throw FileFault("holds {} DICOM series; choose one with the command's {}, {}, {} or {}:{}", found.size(),
+                    setting("uid"), setting("fixed_uid"), setting("moving_uid"), setting("reference_uid"),
+                    dicom_listing(found));
   }
   if (!uid.empty() && !found.contains(uid)) throw FileFault("has no series {}; it holds:{}", uid, dicom_listing(found));
   DicomSeries series = uid.empty() ? found.begin()->second : found.at(uid);

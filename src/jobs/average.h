@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/chain.h"
+#include "core/error.h"
+#include "device/device.h"
+#include "field/measure/average.h"
+
+namespace voxflow {
+
+/// The voxels are asked for one input at a time, so that memory does not grow with their number.
+struct AverageInputs {
+  std::vector<Named<ImageLayout>> layouts;
+  std::function<Image(std::size_t)> image;
+  std::function<Chain(std::size_t)> transform;  ///< In place of `image`, if the inputs hold vectors.
+  std::vector<double> weights;
+  Total total = Total::Mean;
+  bool votes = false;
+  std::optional<PixelType> type{};  ///< By default floats that hold the result, or for a vote the inputs'.
+  std::string output_name = "the average";
+  std::optional<Grid> reference{};  ///< Without it, all inputs must have the same voxels.
+};
+
+Image average_of(Device& device, const AverageInputs& inputs, const Warn& warn);
+
+}  // namespace voxflow

@@ -1,0 +1,43 @@
+#include "jobs/register.h"
+
+#include "jobs/benchmark.h"
+#include "solver/options/option_table.h"
+
+namespace voxflow {
+
+void naming_inputs(const PairNames& names, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const UnusableVolume& error) {
+    const int side = error.role == Role::Fixed ? 0 : 1;
+    const std::string& mask = names.masks[side];
+    throw DataError(names.channels.at(error.channel)[side], error.what() + (mask.empty() ? "" : ", " + mask));
+  } catch (const UnusableStart& error) {
+    throw DataError(names.init, error.what());
+  } catch (const DataError& error) {
+    const auto& [fixed, moving] = names.channels[0];
+    throw DataError(fixed == moving ? fixed : fixed + " and " + moving, error.what());
+  }
+}
+
+ReportedRegistration register_and_report(Device& device, const Pair& pair, const PairNames& names,
+                                         const Settings& settings, const Wanted& wanted, const Observer& observer) {
+  if (settings.affine_only && std::holds_alternative<Field>(pair.start))
+    throw UsageError(setting("affine_only") + " cannot start from a field");
+  Registration result;
+  RunReport report;
+  const Warn record = [&](const std::string& warning) {
+    report.warnings.push_back(warning);
+    if (observer.warn) observer.warn(warning);
+  };
+  naming_inputs(names, [&] {
+    result = register_pair(device, pair, settings.options(), wanted, {record, observer.progress});
+  });
+  report.device = describe_device(device);
+  report.options = option_values(result.options);
+  report.summary = result.summary;
+  report.profile = device.take_profile();
+  return {std::move(result), report};
+}
+
+}  // namespace voxflow

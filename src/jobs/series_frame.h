@@ -1,0 +1,23 @@
+#pragma once
+
+#include "field/apply.h"
+#include "report/frame_table.h"
+#include "solver/tracker.h"
+
+namespace voxflow {
+
+/// The reference, the frames after it, and then those before it, backwards.
+std::vector<int> outward_order(int count, int reference);
+
+/// Follows the frames of `outward_order` to this one. `offset` counts from the reference. The row has no labels yet.
+std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, const Named<Volume>& frame,
+                                              const std::string& mask_name, const Warn& warn);
+
+/// The frame warped onto the reference. The reference only has its padding filled; without any, it is returned as it
+/// is.
+Applied corrected_frame(Device& device, const Image& frame, bool is_reference, const Field& field,
+                        ApplyOptions options);
+
+std::vector<LabelVolume> label_volumes(const Named<Image>& labels);
+
+}  // namespace voxflow
