@@ -55,10 +55,11 @@ struct BatchTally {
   std::vector<Grade> grades{};    ///< Of the rows that were registered or skipped.
 };
 
-/// As the job says, or else enough to keep these devices busy.
-std::size_t rows_at_once(const BatchJob& job, const std::vector<DeviceInfo>& devices);
-
 /// Runs the rows that are not done, and writes the results of all rows, those of other shards too.
 BatchTally run_batch(const BatchJob& job, const BatchObserver& observer);
+
+/// Checks the headers of the shard's rows that are not done, and says what they will need. Writes nothing. Warns of
+/// each row that cannot run, and then throws a DataError.
+std::string dry_run(const BatchJob& job, const Warn& warn);
 
 }  // namespace voxflow

@@ -40,8 +40,8 @@ std::map<std::string, double> RowTruth::score(Device& device, const Field& field
     warn("the two label maps have no label in common, so there is no Dice");
     return scores;
   }
-  scores["dice_before"] = mean_dice(dice_by_label(fixed, warp_labels(device, {}, moving, fixed.grid), ids));
-  scores["dice_after"] = mean_dice(dice_by_label(fixed, warp_labels(device, {field}, moving, fixed.grid), ids));
+  scores["dice_before"] = mean_of(dice_by_label(fixed, warp_labels(device, {}, moving, fixed.grid), ids));
+  scores["dice_after"] = mean_of(dice_by_label(fixed, warp_labels(device, {field}, moving, fixed.grid), ids));
   return scores;
 }
 

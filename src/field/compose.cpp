@@ -1,6 +1,11 @@
 #include "field/compose.h"
 
+#include <algorithm>
+
+#include "field/folds.h"
+#include "field/jacobian.h"
 #include "field/trace.h"
+#include "ops/basic/arithmetic.h"
 
 namespace voxflow {
 
@@ -14,6 +19,17 @@ Field compose_chain(Device& device, const Chain& chain, const Grid& grid) {
     return true;
   });
   return field;
+}
+
+Field coarsened_field(Device& device, const Field& field, const Grid& grid, bool may_fold) {
+  Field coarse = compose_chain(device, {field}, grid);
+  if (may_fold || std::ranges::min(least_jacobian_of(device, coarse).voxels()) > 0) return coarse;
+  const Planes planes = upload_box(device, coarse, whole(grid.size));
+  map_field(device, planes, inverse(grid.direction), {0 * Mat3{}}, planes);
+  repair_folds(device, planes, grid.spacing);
+  map_field(device, planes, grid.direction, {0 * Mat3{}}, planes);
+  download_box(device, planes, whole(grid.size), coarse);
+  return coarse;
 }
 
 }  // namespace voxflow

@@ -4,6 +4,7 @@
 
 #include "field/apply.h"
 #include "io/image/read.h"
+#include "io/points/point_list.h"
 
 namespace voxflow {
 
@@ -30,5 +31,27 @@ void run_apply(const ApplyJob& job, const Warn& warn);
 // For these two, the output is a field, or a transform file if all inputs are linear.
 void run_compose(const ChainJob& job, const Warn& warn);
 void run_invert(const ChainJob& job, const Warn& warn);
+
+struct PointsJob {
+  std::vector<std::filesystem::path> transforms;
+  std::filesystem::path input;
+  std::filesystem::path output;
+  bool from_fixed = true;
+  std::optional<Coordinates> coordinates{};
+  std::optional<Coordinates> output_coordinates{};
+  std::optional<PointFormat> format{};
+  /// The images that voxel indices refer to; may be empty.
+  std::filesystem::path fixed{};
+  std::filesystem::path moving{};
+  ReadOptions fixed_reading{};
+  ReadOptions moving_reading{};
+};
+
+struct PointsOutcome {
+  std::size_t count = 0;                       ///< Of the points that were placed.
+  Coordinates coordinates = Coordinates::Lps;  ///< Of the output.
+};
+
+PointsOutcome move_point_file(const PointsJob& job, const Warn& warn);
 
 }  // namespace voxflow

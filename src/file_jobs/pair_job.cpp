@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <future>
+#include <mutex>
 
 #include "core/text/text.h"
 #include "device/bandwidth.h"
-#include "field/coarsen.h"
+#include "field/compose.h"
 #include "file_jobs/job_plan.h"
 #include "io/image/write.h"
 #include "io/transform/chain_file.h"
@@ -113,22 +114,19 @@ Wanted wanted_by(const PairJob& job) {
 PairRun::PairRun(PairJob job, Observer observer)
     : job_(std::move(job)), observer_(std::move(observer)), outputs_(checked_outputs(job_)) {}
 
-Warn PairRun::recording_warn() {
-  return [this](const std::string& warning) {
-    const std::scoped_lock lock(warning_mutex_);
+void PairRun::read() {
+  std::mutex mutex;
+  pair_ = read_pair(job_, [&](const std::string& warning) {
+    const std::scoped_lock lock(mutex);
     report_.warnings.push_back(warning);
     if (observer_.warn) observer_.warn(warning);
-  };
-}
-
-void PairRun::read() {
-  pair_ = read_pair(job_, recording_warn());
+  });
   outputs_.release_inputs();
   read_seconds_ = since_start_.seconds();
 }
 
 void PairRun::solve(Device& device) {
-  auto [result, report] = register_and_report(device, pair_, names_of(job_), job_.settings, wanted(), observer_);
+  auto [result, report] = register_and_report(device, pair_, names_of(job_), job_.settings, wanted_by(job_), observer_);
   report.warnings.insert(report.warnings.begin(), report_.warnings.begin(), report_.warnings.end());
   result_ = std::move(result);
   report_ = std::move(report);
@@ -182,7 +180,7 @@ RunReport run_pair(const PairJob& job, const Observer& observer) {
     auto device = std::make_unique<Device>(job.device);
     // A first build takes seconds, which nobody should wait for to hear of a mistyped name.
     if (!has_failed) self_test(*device, options.precision);
-    if (!has_failed) warm_up(*device, options, run.wanted());
+    if (!has_failed) warm_up(*device, options, wanted_by(job));
     start_seconds = since_start.seconds();
     return device;
   });

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
-#include <mutex>
+#include <optional>
 
 #include "core/stopwatch.h"
-#include "file_jobs/large_volume_options.h"
 #include "io/files/output_file.h"
 #include "io/image/read.h"
 #include "jobs/register.h"
 
 namespace voxflow {
+
+struct LargeVolumeOptions {
+  std::optional<double> field_spacing{};  ///< In millimetres; for fields and their inverses as they are written.
+  std::optional<std::size_t> max_host_memory{};
+};
 
 struct ChannelFiles {
   std::filesystem::path fixed;
@@ -59,20 +64,17 @@ class PairRun {
   /// Publishes all outputs or none.
   RunReport write(double start_seconds = 0);
 
-  Wanted wanted() const { return wanted_by(job_); }
   const Pair& pair() const { return pair_; }
   /// As it is written.
   const Field& field() const { return coarse_field_ ? *coarse_field_ : result_.field; }
 
  private:
-  Warn recording_warn();
   void write_pictures();
 
   Stopwatch since_start_;
   PairJob job_;
   Observer observer_;
   Outputs outputs_;
-  std::mutex warning_mutex_;
   double read_seconds_ = 0;
   Pair pair_;
   Registration result_;

@@ -1,7 +1,9 @@
 #include "jobs/apply.h"
 
 #include <fmt/core.h>
+
 #include <cmath>
+
 #include "core/text/spelling.h"
 #include "field/reorient.h"
 #include "jobs/transforms.h"

@@ -1,7 +1,9 @@
 #include "jobs/average.h"
 
 #include <fmt/core.h>
+
 #include <ranges>
+
 #include "core/geometry/overlap.h"
 #include "core/geometry/same_grid.h"
 #include "core/image/background.h"

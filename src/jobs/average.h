@@ -7,15 +7,18 @@
 
 namespace voxflow {
 
-/// The voxels are asked for one input at a time, so that memory does not grow with their number.
-struct AverageInputs {
-  std::vector<Named<ImageLayout>> layouts;
-  std::function<Image(std::size_t)> image;
-  std::function<Chain(std::size_t)> transform;  ///< In place of `image`, if the inputs hold vectors.
-  std::vector<double> weights;
+struct AverageOptions {
+  std::vector<double> weights;  ///< One for each input.
   Total total = Total::Mean;
   bool votes = false;
   std::optional<PixelType> type{};  ///< By default floats that hold the result, or for a vote the inputs'.
+};
+
+/// The voxels are asked for one input at a time, so that memory does not grow with their number.
+struct AverageInputs : AverageOptions {
+  std::vector<Named<ImageLayout>> layouts;
+  std::function<Image(std::size_t)> image;
+  std::function<Chain(std::size_t)> transform;  ///< In place of `image`, if the inputs hold vectors.
   std::string output_name = "the average";
   std::optional<Grid> reference{};  ///< Without it, all inputs must have the same voxels.
 };

@@ -1,6 +1,7 @@
 #include "jobs/derivatives.h"
 
 #include <fmt/core.h>
+
 #include "core/geometry/closest_affine.h"
 #include "field/jacobian.h"
 #include "jobs/transforms.h"

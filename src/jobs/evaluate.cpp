@@ -1,13 +1,14 @@
 #include "jobs/evaluate.h"
 
 #include <fmt/format.h>
+
 #include <numeric>
+
 #include "core/geometry/overlap.h"
 #include "core/geometry/same_grid.h"
 #include "core/image/background.h"
 #include "field/measure/dice.h"
 #include "field/measure/hausdorff.h"
-#include "field/measure/landmark_error.h"
 #include "field/measure/quality.h"
 #include "jobs/register.h"
 #include "jobs/transforms.h"
@@ -17,11 +18,6 @@ namespace voxflow {
 namespace {
 
 Value counted(std::size_t count) { return static_cast<std::int64_t>(count); }
-
-/// NaN if any is: a mean over the rest would reward a segmentation for missing a structure.
-double mean_distance(const std::vector<double>& distances) {
-  return std::accumulate(distances.begin(), distances.end(), 0.0) / distances.size();
-}
 
 class Evaluator {
  public:
@@ -99,11 +95,9 @@ class Evaluator {
                       "the mean have an hd95_mm",
                       moving.name, lost));
     }
-    add({{"dice", mean_dice(dice), mean_dice(dice_before)},
-         {"hd95_mm", mean_distance(distance), mean_distance(distance_before)}});
+    add({{"dice", mean_of(dice), mean_of(dice_before)}, {"hd95_mm", mean_of(distance), mean_of(distance_before)}});
     for (std::size_t at = 0; at < ids.size(); ++at) {
-      add({{"dice", dice[at].dice, dice_before[at].dice, ids[at]},
-           {"hd95_mm", distance[at], distance_before[at], ids[at]}});
+      add({{"dice", dice[at], dice_before[at], ids[at]}, {"hd95_mm", distance[at], distance_before[at], ids[at]}});
     }
   }
 
@@ -169,13 +163,23 @@ class Evaluator {
 
 }  // namespace
 
+double mean_of(const std::vector<double>& scores) {
+  return std::accumulate(scores.begin(), scores.end(), 0.0) / scores.size();
+}
+
 std::vector<Figure> evaluate(Device& device, const EvaluateInputs& inputs, const Warn& warn) {
   return Evaluator(device, inputs, warn).evaluate();
 }
 
 std::array<Moments, 2> landmark_errors(const Chain& chain, const Named<LandmarkPairs>& points, const Warn& warn) {
-  return {landmark_error(points.fixed, points.moving),
-          landmark_error(move_points(chain, {points.fixed, points.name}, true, warn), points.moving)};
+  const std::vector<Vec3> moved = move_points(chain, {points.fixed, points.name}, true, warn);
+  Moments before;
+  Moments after;
+  for (std::size_t at = 0; at < moved.size(); ++at) {
+    before.add(norm(points.fixed[at] - points.moving[at]));
+    after.add(norm(moved[at] - points.moving[at]));
+  }
+  return {before, after};
 }
 
 }  // namespace voxflow

@@ -22,6 +22,9 @@ struct EvaluateInputs {
 
 std::vector<Figure> evaluate(Device& device, const EvaluateInputs& inputs, const Warn& warn);
 
+/// NaN if any is: a mean over the rest would reward a segmentation for missing a structure.
+double mean_of(const std::vector<double>& scores);
+
 /// The distances between the landmarks, before and after the chain.
 std::array<Moments, 2> landmark_errors(const Chain& chain, const Named<LandmarkPairs>& points, const Warn& warn);
 

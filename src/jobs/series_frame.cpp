@@ -1,6 +1,7 @@
 #include "jobs/series_frame.h"
 
 #include <cmath>
+
 #include "field/measure/label_map.h"
 #include "jobs/register.h"
 #include "solver/options/option_table.h"

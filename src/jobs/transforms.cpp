@@ -1,6 +1,7 @@
 #include "jobs/transforms.h"
 
 #include <fmt/core.h>
+
 #include "core/geometry/closest_affine.h"
 #include "core/geometry/overlap.h"
 #include "core/geometry/same_grid.h"

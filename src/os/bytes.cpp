@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <memory>
 
 namespace voxflow {
 
@@ -21,6 +22,12 @@ Bytes Bytes::part(std::size_t offset, std::size_t size) const {
   result.data_ = {data_, data() + offset};
   result.size_ = std::min(size, size_ - offset);
   return result;
+}
+
+void prefer_large_pages(void* start, std::size_t size) {
+  constexpr std::size_t large_page = 2 << 20;
+  if (std::align(large_page, large_page, start, size) != nullptr)
+    madvise(start, size / large_page * large_page, MADV_HUGEPAGE);
 }
 
 }  // namespace voxflow

@@ -1,13 +1,21 @@
 #pragma once
 // The jobs on a warm device, for the library and the Python module. Inputs have passed io/image/from_memory.h.
 
+#include <functional>
 #include <map>
 
 #include "jobs/apply.h"
 #include "jobs/register.h"
-#include "runtime/warm_device.h"
+#include "solver/registration.h"
 
 namespace voxflow {
+
+/// Runs `job` on a device that starts at its first use and lasts as long as the process. The jobs of all threads take
+/// turns. Each selector and memory limit has its own. With a precision, the device has passed its self-test in it.
+///
+/// Throws a DeviceError in a process that was forked after the first job, where the driver's threads are gone.
+void with_warm_device(const DeviceOptions& request, std::optional<Precision> tested,
+                      const std::function<void(Device&)>& job);
 
 /// `preset` and the solver's options, by the keys and values of a config file.
 using NamedSettings = std::map<std::string, std::string>;

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "field/apply.h"
-#include "file_jobs/large_volume_options.h"
+#include "file_jobs/pair_job.h"
 #include "io/image/frames.h"
 #include "io/points/point_list.h"
 #include "report/frame_table.h"
+#include "solver/memory/memory_plan.h"
 #include "solver/tracker.h"
 
 namespace voxflow {
@@ -40,5 +41,11 @@ Wanted wanted_of_frames(const SeriesJob& job);
 
 /// Holds a few frames at a time, and publishes all outputs or none.
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer);
+
+/// For its largest frame. Throws as plan_job() does.
+MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& series);
+
+/// Checks the headers, and says what the job will need. Writes nothing.
+std::string dry_run(const SeriesJob& job, const Warn& warn);
 
 }  // namespace voxflow

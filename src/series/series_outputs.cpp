@@ -1,7 +1,7 @@
 #include "series/series_outputs.h"
 
 #include "core/geometry/overlap.h"
-#include "field/coarsen.h"
+#include "field/compose.h"
 #include "io/image/write.h"
 #include "jobs/apply.h"
 #include "jobs/series_frame.h"

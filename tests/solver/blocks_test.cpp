@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "field/coarsen.h"
+#include "field/compose.h"
 #include "field/jacobian.h"
 #include "solver/memory/memory_plan.h"
 #include "solver/options/presets.h"

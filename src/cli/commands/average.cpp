@@ -5,7 +5,7 @@
 #include "cli/flags/device_flags.h"
 #include "cli/flags/image_flags.h"
 #include "core/text/text.h"
-#include "file_jobs/average_job.h"
+#include "file_jobs/measure_jobs.h"
 #include "io/image/formats.h"
 
 namespace voxflow {
@@ -33,12 +33,10 @@ void run_average_command(const Arguments& arguments) {
   if (arguments.has("sum") && arguments.has("vote")) throw UsageError("give either --sum or --vote");
   const FileList inputs = positional_files(arguments, 1, SIZE_MAX, "one or more inputs");
   run_average({.inputs = inputs,
-               .weights = average_weights(arguments, inputs.size()),
                .output = required_output(arguments),
-               .total = arguments.has("sum") ? Total::Sum : Total::Mean,
-               .votes = arguments.has("vote"),
+               .options = {average_weights(arguments, inputs.size()), arguments.has("sum") ? Total::Sum : Total::Mean,
+                           arguments.has("vote"), pixel_type_option(arguments)},
                .reference = arguments.text("reference"),
-               .type = pixel_type_option(arguments),
                .reading = {.spacing = spacing_option(arguments), .note = print_note},
                .reference_reading = reading_option(arguments, "reference-uid"),
                .device = device_options(arguments)},

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "batch/batch_plan.h"
+#include "batch/batch_job.h"
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
-#include "cli/flags/large_volume_flags.h"
-#include "cli/flags/point_flags.h"
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
 #include "core/text/text.h"

@@ -4,9 +4,7 @@
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
 #include "cli/flags/image_flags.h"
-#include "cli/flags/measure_flags.h"
-#include "cli/flags/point_flags.h"
-#include "file_jobs/evaluate_job.h"
+#include "file_jobs/measure_jobs.h"
 #include "solver/options/presets.h"
 
 namespace voxflow {

@@ -3,7 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
-#include "cli/flags/measure_flags.h"
+#include "cli/flags/image_flags.h"
 #include "io/image/formats.h"
 
 namespace voxflow {

@@ -5,8 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/image_flags.h"
-#include "cli/flags/point_flags.h"
-#include "file_jobs/points_job.h"
+#include "file_jobs/chain_jobs.h"
 
 namespace voxflow {
 namespace {

@@ -3,7 +3,6 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
-#include "cli/flags/large_volume_flags.h"
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
 #include "cli/progress_bar.h"

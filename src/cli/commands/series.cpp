@@ -5,15 +5,13 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
-#include "cli/flags/large_volume_flags.h"
-#include "cli/flags/point_flags.h"
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
 #include "cli/progress_bar.h"
 #include "core/stopwatch.h"
 #include "io/image/formats.h"
 #include "io/text/text.h"
-#include "series/series_plan.h"
+#include "series/series_job.h"
 
 namespace voxflow {
 namespace {

@@ -46,4 +46,14 @@ std::optional<Vec3> spacing_option(const Arguments& arguments) {
   return arguments.parsed("spacing", "three positive numbers such as 0.5,0.5,2", parse_spacing);
 }
 
+Flag coordinates_flag() {
+  return {
+      "coordinates", "KIND",
+      "of points whose file does not state them: lps or ras (millimetres), voxel (indices from 0) or voxel1 (from 1)"};
+}
+
+std::optional<Coordinates> coordinates_option(const Arguments& arguments, const std::string& flag) {
+  return arguments.parsed(flag, "one of lps, ras, voxel, voxel1", parse_coordinates);
+}
+
 }  // namespace voxflow

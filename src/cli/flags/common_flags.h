@@ -4,6 +4,7 @@
 
 #include "cli/flags/flags.h"
 #include "core/geometry/geometry.h"
+#include "io/points/point_list.h"
 
 namespace voxflow {
 
@@ -20,5 +21,9 @@ std::vector<std::filesystem::path> positional_files(const Arguments& arguments, 
 
 Flag spacing_flag();
 std::optional<Vec3> spacing_option(const Arguments& arguments);
+
+/// --coordinates, for every command that reads points.
+Flag coordinates_flag();
+std::optional<Coordinates> coordinates_option(const Arguments& arguments, const std::string& flag = "coordinates");
 
 }  // namespace voxflow

@@ -4,6 +4,7 @@
 
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
+#include "core/text/text.h"
 
 namespace voxflow {
 
@@ -22,6 +23,41 @@ ChainJob chain_job(const Arguments& arguments, std::vector<std::filesystem::path
           .reference = arguments.text("reference"),
           .reference_reading = reading_option(arguments, "reference-uid"),
           .output = required_output(arguments),
+          .device = device_options(arguments)};
+}
+
+Flag table_format_flag() {
+  return {"format", "KIND", "table, csv or json; by default the file's extension decides, and otherwise it is table"};
+}
+
+std::optional<TableFormat> table_format_option(const Arguments& arguments) {
+  return arguments.parsed("format", "one of table, csv, json", parse_table_format);
+}
+
+FlagGroup derivative_flags(std::vector<Flag> own) {
+  own.insert(own.end(), {{"remove-affine", "", "measures what is left after the field's closest affine map"},
+                         {"affine", "FILE", "removes this transform instead, as 'register --affine-out' writes it"},
+                         {"smooth", "MM", "the sigma of a Gaussian window, in millimetres; the default is none"},
+                         {"labels", "FILE", "a label map in the fixed volume's space; prints a row for each label"},
+                         {"table", "FILE", "takes that table, in place of stdout"},
+                         table_format_flag(),
+                         spacing_flag()});
+  return {"Options", own};
+}
+
+DerivativeJob derivative_job(const Arguments& arguments) {
+  for (const std::string flag : {"table", "format"}) {
+    if (arguments.has(flag) && !arguments.has("labels")) throw UsageError("--" + flag + " needs --labels");
+  }
+  const auto parse_window = [](const std::string& text) { return parse_within(text, 0.0, 1e6); };
+  return {.field = positional_files(arguments, 1, 1, "one FIELD")[0],
+          .removes_affine = arguments.has("remove-affine") || arguments.has("affine"),
+          .affine = arguments.text("affine"),
+          .window = arguments.parsed("smooth", "a length in millimetres, from 0 to 1000000", parse_window).value_or(0),
+          .labels = arguments.text("labels"),
+          .labels_reading = {.spacing = spacing_option(arguments)},
+          .table = arguments.text("table"),
+          .format = table_format_option(arguments),
           .device = device_options(arguments)};
 }
 

@@ -1,8 +1,9 @@
 #pragma once
-// The flags of the commands that resample images and transforms.
+// The flags of the commands that resample or measure images and transforms.
 
 #include "cli/flags/flags.h"
 #include "file_jobs/chain_jobs.h"
+#include "file_jobs/measure_jobs.h"
 
 namespace voxflow {
 
@@ -16,5 +17,12 @@ std::optional<PixelType> pixel_type_option(const Arguments& arguments);
 
 /// From -o, --reference, --reference-uid, --spacing and the device's flags.
 ChainJob chain_job(const Arguments& arguments, std::vector<std::filesystem::path> transforms);
+
+Flag table_format_flag();
+std::optional<TableFormat> table_format_option(const Arguments& arguments);
+
+/// What `jacobian` and `strain` share, after a command's `own` flags.
+FlagGroup derivative_flags(std::vector<Flag> own);
+DerivativeJob derivative_job(const Arguments& arguments);
 
 }  // namespace voxflow

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "os/large_pages.h"
+#include "os/bytes.h"
 
 namespace voxflow {
 

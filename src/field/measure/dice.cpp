@@ -18,27 +18,21 @@ std::string listed_ids(std::span<const std::int64_t> ids) {
                      ids.size() > most_listed ? ", ..." : "");
 }
 
-std::vector<LabelDice> dice_by_label(const LabelMap& fixed, const LabelMap& warped, std::span<const std::int64_t> ids) {
+std::vector<double> dice_by_label(const LabelMap& fixed, const LabelMap& warped, std::span<const std::int64_t> ids) {
   std::vector<std::size_t> shared(fixed.ids.size());
   for (std::size_t voxel = 0; voxel < fixed.indices.size(); ++voxel) {
     if (fixed.ids[fixed.indices[voxel]] == warped.ids[warped.indices[voxel]]) ++shared[fixed.indices[voxel]];
   }
   const std::vector<std::size_t> in_fixed = voxels_by_label(fixed);
   const std::vector<std::size_t> in_warped = voxels_by_label(warped);
-  std::vector<LabelDice> labels;
+  std::vector<double> dice;
   for (const std::int64_t id : ids) {
     const std::int32_t index = fixed.index_of(id);
     const std::int32_t other = warped.index_of(id);
     const bool overlaps = index != 0 && shared[index] > 0;
-    labels.push_back({id, overlaps ? 2.0 * shared[index] / (in_fixed[index] + in_warped[other]) : 0});
+    dice.push_back(overlaps ? 2.0 * shared[index] / (in_fixed[index] + in_warped[other]) : 0);
   }
-  return labels;
-}
-
-double mean_dice(const std::vector<LabelDice>& labels) {
-  Moments scores;
-  for (const LabelDice& label : labels) scores.add(label.dice);
-  return scores.mean();
+  return dice;
 }
 
 }  // namespace voxflow

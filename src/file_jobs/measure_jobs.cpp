@@ -1,0 +1,136 @@
+#include "file_jobs/measure_jobs.h"
+
+#include <utility>
+
+#include "core/text/spelling.h"
+#include "io/files/file_fault.h"
+#include "io/image/formats.h"
+#include "io/image/write.h"
+#include "io/points/landmark_pairs.h"
+#include "io/transform/chain_file.h"
+#include "io/transform/transform_file.h"
+#include "jobs/derivatives.h"
+#include "jobs/evaluate.h"
+
+namespace voxflow {
+namespace {
+
+Outputs derivative_outputs(const DerivativeJob& job, const FileList& images) {
+  return measure_outputs(images, job.table, {job.field, job.affine, job.labels, job.device.tuning_file});
+}
+
+DerivativeInputs read_derivative_inputs(const DerivativeJob& job, const Warn& warn) {
+  const Transform field = read_as_one(job.field, warn);
+  if (!std::holds_alternative<Field>(field))
+    throw DataError(job.field, "has no grid of its own; make a field of it with 'voxflow compose --reference'");
+  DerivativeInputs inputs{{std::get<Field>(field), job.field}, job.removes_affine, {}, job.window};
+  if (job.removes_affine && !job.affine.empty()) {
+    const Transform affine = read_as_one(job.affine, warn);
+    if (!std::holds_alternative<Affine>(affine))
+      throw DataError(job.affine, "holds a field; " + setting("affine") + " takes a linear transform");
+    inputs.affine = {std::get<Affine>(affine), job.affine};
+  }
+  if (!job.labels.empty()) inputs.labels = read_labels(job.labels, job.labels_reading, warn);
+  return inputs;
+}
+
+std::string publish_table(Outputs& outputs, const DerivativeJob& job, const MeasureTable& table) {
+  std::string text = job.labels.empty() ? "" : format_table(table, table_format_for(job.table, job.format));
+  if (!job.table.empty()) write_text(outputs, job.table, std::exchange(text, {}));
+  outputs.commit();
+  return text;
+}
+
+EvaluateInputs read_evaluate_inputs(const EvaluateJob& job, const Warn& warn) {
+  EvaluateInputs inputs{.chain = read_named_chain(job.transforms, warn), .options = job.options};
+  const auto& [fixed, moving] = job.images;
+  if (!fixed.empty()) inputs.fixed_grid = read_grid(fixed, job.fixed_reading, warn);
+  if (!job.points.fixed.empty()) {
+    const auto moving_grid = moving.empty() ? std::nullopt : std::optional(read_grid(moving, job.moving_reading, warn));
+    const PointList first =
+        read_point_list(job.points.fixed, {job.coordinates, inputs.fixed_grid, setting("fixed")}, warn);
+    const PointList second =
+        read_point_list(job.points.moving, {job.coordinates, moving_grid, setting("moving")}, warn);
+    inputs.points = {pair_landmarks(first, second, warn), job.points.fixed};
+  }
+  if (!job.labels.fixed.empty())
+    inputs.labels = {read_labels(job.labels.fixed, job.fixed_reading, warn),
+                     read_labels(job.labels.moving, job.moving_reading, warn)};
+  const bool has_own_grid = !inputs.chain.empty() && std::holds_alternative<Field>(inputs.chain[0]);
+  if (!fixed.empty() && !moving.empty()) {
+    inputs.images = {Named<Volume>{read_volume(fixed, job.fixed_reading, warn), fixed},
+                     {read_volume(moving, job.moving_reading, warn), moving}};
+  } else if (!inputs.points && (!moving.empty() || (!fixed.empty() && has_own_grid))) {
+    throw UsageError("the similarity needs both " + setting("fixed") + " and " + setting("moving"));
+  }
+  if (!job.mask.empty()) inputs.mask = read_mask(job.mask, job.fixed_reading, warn);
+  if (!job.inverse.empty()) inputs.inverse = read_named_chain({job.inverse}, warn);
+  return inputs;
+}
+
+/// From the headers alone, so that a misfit among many inputs is found at once. Reading an input repeats its warnings.
+std::vector<Named<ImageLayout>> average_layouts(const AverageJob& job) {
+  const Warn silent = [](const std::string&) {};
+  std::vector<Named<ImageLayout>> layouts;
+  for (const std::filesystem::path& input : job.inputs) {
+    if (is_itk_transform_file(input))
+      throw DataError(input, "is a transform file; make a field of it with 'voxflow compose --reference' first");
+    layouts.push_back({naming_file(input, [&] { return ImageLayout(open_image(input, "", silent).header); }), input});
+    if (job.reading.spacing) layouts.back().grid = read_grid(input, job.reading, silent);
+  }
+  return layouts;
+}
+
+}  // namespace
+
+std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesystem::path& output, const Warn& warn) {
+  Outputs outputs = derivative_outputs(job, {output});
+  Device device(job.device);
+  const auto [jacobian, table] = measure_jacobian(device, read_derivative_inputs(job, warn), log, warn);
+  if (!output.empty()) write_image(outputs, output, jacobian);
+  return publish_table(outputs, job, table);
+}
+
+std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const StrainFiles& files, const Warn& warn) {
+  Outputs outputs = derivative_outputs(job, {files.tensor, files.principal, files.magnitude});
+  Device device(job.device);
+  const auto [strain, table] = measure_strain(device, read_derivative_inputs(job, warn), tensor);
+  if (!files.tensor.empty()) write_image(outputs, files.tensor, strain.tensor);
+  if (!files.principal.empty()) write_image(outputs, files.principal, strain.principal);
+  if (!files.magnitude.empty()) write_image(outputs, files.magnitude, strain.magnitude);
+  return publish_table(outputs, job, table);
+}
+
+std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
+  FileList inputs = job.transforms;
+  inputs.insert(inputs.end(), {job.inverse, job.mask, job.device.tuning_file});
+  for (const FilePair& pair : {job.images, job.points, job.labels})
+    inputs.insert(inputs.end(), {pair.fixed, pair.moving});
+  Outputs outputs = measure_outputs({}, job.output, inputs);
+  Evaluation found;
+  const Warn warn_once = [&](const std::string& warning) {
+    // The fixed image is opened twice.
+    if (std::ranges::count(found.warnings, warning) == 0) warn(found.warnings.emplace_back(warning));
+  };
+  Device device(job.device);
+  found.figures = evaluate(device, read_evaluate_inputs(job, warn_once), warn_once);
+  std::string text = format_evaluation(found, table_format_for(job.output, job.format));
+  if (!job.output.empty()) write_text(outputs, job.output, std::exchange(text, {}));
+  outputs.commit();
+  return text;
+}
+
+void run_average(const AverageJob& job, const Warn& warn) {
+  FileList inputs = job.inputs;
+  inputs.insert(inputs.end(), {job.reference, job.device.tuning_file});
+  Outputs outputs = measure_outputs({job.output}, {}, inputs);
+  AverageInputs given{job.options, average_layouts(job),
+                      [&](std::size_t at) { return read_image(job.inputs[at], job.reading, warn); },
+                      [&](std::size_t at) { return read_chain({job.inputs[at]}, warn); }, job.output};
+  if (!job.reference.empty()) given.reference = read_grid(job.reference, job.reference_reading, warn);
+  Device device(job.device);
+  write_image(outputs, job.output, average_of(device, given, warn));
+  outputs.commit();
+}
+
+}  // namespace voxflow

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "field/measure/strain.h"
+#include "file_jobs/measure_inputs.h"
+#include "io/points/point_list.h"
+#include "jobs/average.h"
+#include "report/evaluation.h"
+#include "report/measure_table.h"
+#include "solver/options/options.h"
+
+namespace voxflow {
+
+/// What `jacobian` and `strain` share. All names but the field's may be empty.
+struct DerivativeJob {
+  std::filesystem::path field;
+  bool removes_affine = false;
+  std::filesystem::path affine{};  ///< The one to remove; by default the closest.
+  double window = 0;
+  std::filesystem::path labels{};
+  ReadOptions labels_reading{};
+  std::filesystem::path table{};
+  std::optional<TableFormat> format{};
+  DeviceOptions device{};
+};
+
+struct StrainFiles {
+  std::filesystem::path tensor;
+  std::filesystem::path principal;
+  std::filesystem::path magnitude;
+};
+
+// Each returns the table for the labels, unless there are none or it went to a file.
+
+std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesystem::path& output, const Warn& warn);
+std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const StrainFiles& files, const Warn& warn);
+
+struct FilePair {
+  std::filesystem::path fixed{};
+  std::filesystem::path moving{};
+};
+
+/// Any name may be empty. A measure is taken if its files are named.
+struct EvaluateJob {
+  FileList transforms;
+  FilePair images{};
+  FilePair points{};
+  FilePair labels{};
+  std::filesystem::path inverse{};
+  std::filesystem::path mask{};
+  std::optional<Coordinates> coordinates{};
+  ReadOptions fixed_reading{};
+  ReadOptions moving_reading{};
+  Options options{};  ///< Those that the similarity depends on.
+  std::filesystem::path output{};
+  std::optional<TableFormat> format{};
+  DeviceOptions device{};
+};
+
+/// Returns the figures as text, unless they went to a file.
+std::string run_evaluate(const EvaluateJob& job, const Warn& warn);
+
+struct AverageJob {
+  FileList inputs;
+  std::filesystem::path output;
+  AverageOptions options;
+  std::filesystem::path reference{};
+  ReadOptions reading{};
+  ReadOptions reference_reading{};
+  DeviceOptions device{};
+};
+
+void run_average(const AverageJob& job, const Warn& warn);
+
+}  // namespace voxflow
