@@ -1,6 +1,5 @@
 #include "report/html_report.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include <algorithm>
