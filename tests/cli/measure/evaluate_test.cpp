@@ -166,8 +166,9 @@ TEST_F(Evaluate, LittleMemoryGivesTheSameSimilarity) {
   const auto whole = figures(job);
   const auto in_blocks = figures(job + Words{"--max-memory", "6M"});
   EXPECT_GT(std::abs(double{whole["after"]["similarity"]} - double{whole["before"]["similarity"]}), 0.01);
+  // Windows end at the faces of a block; docs/large-volumes.md gives this bound.
   for (const char* when : {"before", "after"})
-    EXPECT_NEAR(in_blocks[when]["similarity"], whole[when]["similarity"], 1e-3) << when;
+    EXPECT_NEAR(in_blocks[when]["similarity"], whole[when]["similarity"], 0.005) << when;
   EXPECT_NEAR(in_blocks["after"]["overlap"], whole["after"]["overlap"], 1e-4);
 }
 
