@@ -48,6 +48,15 @@ Field field_in(const PlacedArray& array) {
   return checked_field(Field(image), std::get<0>(array));
 }
 
+Affine affine_in(const MatrixRows& rows) {
+  Affine map;
+  for (int row = 0; row < 3; ++row) {
+    map.linear[row] = {rows[row][0], rows[row][1], rows[row][2]};
+    map.offset[row] = rows[row][3];
+  }
+  return map;
+}
+
 NumpyArray to_numpy(const Image& image) {
   const Size3& size = image.grid.size;
   std::array<std::size_t, 4> shape{};

@@ -6,6 +6,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "core/stopwatch.h"
@@ -20,6 +21,7 @@ namespace {
 
 using OptionalArray = std::optional<PlacedArray>;
 using ChannelArrays = std::tuple<PlacedArray, PlacedArray, double>;
+using Start = std::variant<std::monostate, MatrixRows, PlacedArray>;
 using DeviceWords = std::pair<std::string, std::optional<std::string>>;
 
 DeviceOptions request_for(const DeviceWords& words) {
@@ -48,7 +50,7 @@ std::function<void(double)> signal_poll() {
 
 nb::tuple register_arrays(const PlacedArray& fixed, const PlacedArray& moving, const OptionalArray& fixed_mask,
                           const OptionalArray& moving_mask, const std::vector<ChannelArrays>& channels,
-                          const OptionalArray& start, bool wants_inverse, const NamedSettings& settings,
+                          const Start& start, bool wants_inverse, const NamedSettings& settings,
                           const DeviceWords& device) {
   const auto [found, report] = without_gil([&] {
     Pair pair{volume_in(fixed), volume_in(moving)};
@@ -56,7 +58,8 @@ nb::tuple register_arrays(const PlacedArray& fixed, const PlacedArray& moving, c
     if (moving_mask) pair.moving_mask = volume_in(*moving_mask);
     for (const auto& [other_fixed, other_moving, weight] : channels)
       pair.further_channels.push_back({volume_in(other_fixed), volume_in(other_moving), weight});
-    if (start) pair.start = field_in(*start);
+    if (const auto* rows = std::get_if<MatrixRows>(&start)) pair.start = affine_in(*rows);
+    if (const auto* field = std::get_if<PlacedArray>(&start)) pair.start = field_in(*field);
     return register_in_memory(request_for(device), pair, settings, {.inverse = wants_inverse}, signal_poll());
   });
   return nb::make_tuple(to_numpy(found.field), found.inverse ? nb::cast(to_numpy(*found.inverse)) : nb::none(),
@@ -104,7 +107,8 @@ NB_MODULE(_core, module) {
   add_error<DeviceError>(module, "DeviceError", PyExc_RuntimeError);
   module.attr("version") = std::string(version());
   module.def("option_help", option_help);
-  module.def("register", register_arrays);
+  module.def("register", register_arrays, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+             nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   module.def("warp", warp_array);
   module.def("jacobian", jacobian_array);
 }

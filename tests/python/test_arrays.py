@@ -86,6 +86,18 @@ def test_an_earlier_result_is_the_start():
     assert mean_error(voxflow.register(FIXED, MOVING, init=first, warps=0).field, first.field) < 0.01
 
 
+@pytest.mark.parametrize("shape", [(20, 24, 28), (24, 28)])
+def test_a_matrix_as_the_start_follows_the_axes(shape):
+    ndim = len(shape)
+    spacing = (1.5, 1, 1.2)[:ndim]
+    matrix = np.eye(ndim + 1)
+    matrix[0, 1], matrix[:ndim, ndim] = 0.05, (1, -2, 0.5)[:ndim]
+    points = points_of(shape, spacing)
+    moved = np.tensordot(matrix[:ndim], np.concatenate([points, np.ones((1, *shape))]), 1)
+    result = voxflow.register(texture(moved), texture(points), spacing=spacing, init=matrix, warps=0)
+    assert_allclose(result.field, moved - points, atol=1e-4)
+
+
 def test_options_are_keywords_and_come_back_in_the_report():
     options = {"warps": np.array([4, 2]), "tau": np.float32(0.5), "allow_folds": True, "axes": "x", "cap": None}
     result = voxflow.register(FIXED, MOVING, preset="classic", lambda_=3, **options)
@@ -148,6 +160,9 @@ def test_warnings_point_at_the_caller_and_name_keywords():
         ({"fixed_mask": FIXED[1:]}, voxflow.DataError, "fixed_mask: its shape"),
         ({"init": TRUTH * np.nan}, voxflow.DataError, "init: .* not finite"),
         ({"init": np.moveaxis(TRUTH, 0, -1)}, voxflow.DataError, "init: its shape"),
+        ({"init": np.eye(3)}, voxflow.DataError, r"init: its shape is \(3, 3\)"),
+        ({"init": np.eye(4) + np.eye(4, k=-3)}, voxflow.DataError, "init: .* transposed"),
+        ({"init": np.diag([1, 0, 1, 1])}, voxflow.DataError, "init: it flattens"),
         ({"device": "abacus"}, voxflow.DeviceError, "no OpenCL device matches 'abacus'"),
         ({"max_memory": 1000}, voxflow.DeviceError, " max_memory"),
     ],

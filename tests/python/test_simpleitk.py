@@ -40,6 +40,16 @@ def test_itk_reads_the_field_as_we_do(ndim):
     assert abs(inner(sitk.GetArrayFromImage(voxflow.jacobian(result) + 0 * fixed), ndim).mean() - 1) < 0.02
 
 
+@pytest.mark.parametrize("start", [sitk.Euler2DTransform((4, 9), 0.05), sitk.Euler3DTransform((4, 9, 2), 0.05, 0, 0.1)])
+def test_an_itk_transform_is_the_start(start):
+    moving = oblique_image(start.GetDimension(), 0)
+    fixed = sitk.Resample(moving, start, useNearestNeighborExtrapolator=True)
+    grid = fixed.GetSize(), fixed.GetOrigin(), fixed.GetSpacing(), fixed.GetDirection()
+    expected = sitk.TransformToDisplacementField(start, sitk.sitkVectorFloat64, *grid)
+    field = voxflow.register(fixed, moving, init=start, warps=0).field
+    assert abs(sitk.GetArrayFromImage(field - expected)).max() < 1e-4
+
+
 def test_the_program_finds_the_same_field(tmp_path):
     fixed, moving = oblique_image(3, SHIFT), oblique_image(3, 0)
     sitk.WriteImage(fixed, tmp_path / "fixed.mha")

@@ -22,7 +22,7 @@ def register(
     fixed_mask: _Placed | None,
     moving_mask: _Placed | None,
     channels: Sequence[tuple[_Placed, _Placed, float]],
-    start: _Placed | None,
+    start: _Placed | Sequence[Sequence[float]] | None,
     wants_inverse: bool,
     settings: Mapping[str, str],
     device: _Device,

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._calls import log_notes, turn, warn_caller
+from ._matrices import is_linear, matrix_rows
 from ._shapes import array_to_warp
 from ._spaces import Placed, Space, Spacing, in_own_type, spaces_of
 
@@ -104,7 +105,7 @@ def register(
     fixed_mask: Image | None = None,
     moving_mask: Image | None = None,
     channels: Sequence[tuple[Image, Image, float]] = (),
-    init: Image | Registration[Image] | None = None,
+    init: Image | Registration[Image] | NDArray[Any] | sitk.Transform | None = None,
     inverse: bool = False,
     device: str | int = "auto",
     max_memory: str | int | None = None,
@@ -122,7 +123,9 @@ def register(
         moving_spacing: Likewise, if that of `moving` differs.
         fixed_mask, moving_mask: Only voxels where these are not zero count.
         channels: Further (fixed, moving, weight) of the same subjects. The first pair's weight is 1.
-        init: An earlier field to start from, in place of the alignment; as an array, on the fixed grid.
+        init: What to start from, in place of the alignment: an earlier field, a linear SimpleITK transform, or a 4×4
+            matrix (3×3 in 2D) from fixed to moving points. Among arrays, a field lies on the fixed grid, and a matrix
+            follows their axes.
         inverse: Whether to find the inverse field too.
         device: gpu, cpu, a number from `voxflow devices`, or part of a name.
         max_memory: The most device memory to use, in bytes or like "4G".
@@ -139,9 +142,11 @@ def register(
         (_companion(here, one, "channels", target), _companion(there, other, "channels", source), _weight(weight))
         for one, other, weight in channels
     ]
-    start = None
+    start: Placed | list[list[float]] | None = None
     if isinstance(init, Registration):
         start = spaces_of(fixed, "fixed", [init.spacing])[0].field(init.field, "init")
+    elif is_linear(init):
+        start = matrix_rows(init, "init", here)
     elif init is not None:
         start = here.field(init, "init")
         if not here.has_geometry and np.shape(init)[1:] != np.shape(fixed)[: here.ndim]:
