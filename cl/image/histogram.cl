@@ -1,5 +1,5 @@
-// One digit of a radix selection: among the finite values whose higher bits equal a prefix, counts the next
-// eight bits. Bins follow the values' order, not their range, so outliers cannot flatten them.
+// One digit of a radix selection: among the values from `least` to `most` whose higher bits equal a prefix, counts the
+// next eight bits. Bins follow the values' order, not their range, so outliers cannot flatten them.
 #include "counting.cl"
 
 #define BINS 256
@@ -13,7 +13,7 @@
 INLINE uint sort_key(float value) { return as_uint(value) ^ (as_int(value) < 0 ? 0xffffffffu : 0x80000000u); }
 
 // A plane has fewer than 2³¹ voxels, so no counter can overflow.
-KERNEL histogram(Layout layout, int shift, uint known_bits, uint low_prefix, uint high_prefix,
+KERNEL histogram(Layout layout, int shift, uint known_bits, uint low_prefix, uint high_prefix, float least, float most,
                  const global float* restrict values, global uint* restrict counts) {
   local uint copies[PREFIXES * BINS * COPIES];
   for (int i = item_number(); i < PREFIXES * BINS * COPIES; i += GROUP_ITEMS) copies[i] = 0;
@@ -22,7 +22,7 @@ KERNEL histogram(Layout layout, int shift, uint known_bits, uint low_prefix, uin
   FOR_EACH_SITE_IN_COLUMN(site, layout) {
     const FloatLanes value = {unless_padding(layout, site, LOAD(values, layout, 0, site), NAN)};
     FOR_EACH_COMPONENT(lane, LANES) {
-      if (!(fabs(value.lane[lane]) < INFINITY)) continue;
+      if (!(value.lane[lane] >= least && value.lane[lane] <= most)) continue;
       const uint key = sort_key(value.lane[lane]);
       const int digit = (key >> shift) % BINS;
       if ((key & known_bits) == low_prefix) {

@@ -14,6 +14,7 @@
 #include "io/files/file_stamp.h"
 #include "io/image/write.h"
 #include "solver/options/option_table.h"
+#include "solver/options/presets.h"
 
 namespace voxflow {
 namespace {
@@ -21,6 +22,8 @@ namespace {
 constexpr const char* success_record = "done.json";
 constexpr const char* error_record = "error.json";
 constexpr const char* aside_folder = "earlier";
+/// The first release lacked them. They count only where they differ from the preset, so that its rows stay done.
+constexpr std::array<std::string_view, 2> later_options{"undo_upsampling", "match_sharpness"};
 
 // The device is left out, so that shards on unlike nodes accept each other's rows.
 std::string row_facts(const ManifestRow& row) {
@@ -31,8 +34,12 @@ std::string row_facts(const ManifestRow& row) {
   if (!row.truth.fixed_points.empty() && row.truth.coordinates) facts += name_of(*row.truth.coordinates);
   if (pair.large.field_spacing) facts += fmt::format("field_spacing={}\n", *pair.large.field_spacing);
   for (const std::filesystem::path& input : row.inputs()) facts += input.empty() ? "none\n" : input_stamp(input);
-  for (const auto& [name, value] : option_values(pair.settings.options()))
-    facts += fmt::format("{}={}\n", name, to_text(value));
+  const Options options = pair.settings.options();
+  const NamedValues of_preset = option_values(preset(options.preset));
+  for (const auto& option : option_values(options)) {
+    if (std::ranges::count(later_options, option.first) > 0 && std::ranges::count(of_preset, option) > 0) continue;
+    facts += fmt::format("{}={}\n", option.first, to_text(option.second));
+  }
   return facts;
 }
 

@@ -41,6 +41,7 @@ struct Summary {
   std::size_t moving_padding = 0;
   double least_jacobian = 1;
   double greatest_jacobian = 1;
+  std::size_t voxels = 0;  ///< Of the field, which may have more than the finest level.
   std::size_t folded_voxels = 0;
   std::size_t peak_device_bytes = 0;
   std::vector<WarpEnergy> energies;

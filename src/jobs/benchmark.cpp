@@ -59,7 +59,10 @@ DeviceReport describe_device(const Device& device) {
           to_string(device.tuning().shape.tile)};
 }
 
-BenchReport run_benchmark(DeviceOptions device_options, const Options& options, std::optional<int> side, int repeats) {
+BenchReport run_benchmark(DeviceOptions device_options, const Options& given, std::optional<int> side, int repeats) {
+  // The figure is for a solve on every voxel.
+  Options options = given;
+  options.undo_upsampling = false;
   Device device(device_options);
   const int voxels = side.value_or(workload_side(device.info()));
   const Pair pair = synthetic_pair({voxels, voxels, voxels});

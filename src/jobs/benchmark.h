@@ -11,6 +11,6 @@ DeviceReport describe_device(const Device& device);
 inline int workload_side(const DeviceInfo& device) { return device.is_gpu ? 256 : 128; }
 
 /// Times the inner iteration, and whole warm registrations of a synthetic cube.
-BenchReport run_benchmark(DeviceOptions device_options, const Options& options, std::optional<int> side, int repeats);
+BenchReport run_benchmark(DeviceOptions device_options, const Options& given, std::optional<int> side, int repeats);
 
 }  // namespace voxflow

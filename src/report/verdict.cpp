@@ -44,8 +44,7 @@ Finding judge_overlap(const Summary& summary) {
 
 Finding judge_folds(const Summary& summary) {
   if (summary.folded_voxels == 0) return {};
-  const double share =
-      static_cast<double>(summary.folded_voxels) / static_cast<double>(voxel_count(summary.levels.back()));
+  const double share = static_cast<double>(summary.folded_voxels) / static_cast<double>(summary.voxels);
   return {share > ruinous_folded_share ? Grade::Failed : Grade::Doubtful,
           fmt::format("The field folds in {:.3g}% of the voxels, which tissue cannot do.", 100 * share)};
 }

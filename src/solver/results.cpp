@@ -59,6 +59,7 @@ void export_results(const SolverJob& job, const Pair& pair, const Level& finest,
   const Grid& file = pair.fixed.grid;
   result.field = blank_image<Field>(device, file, 3);
   if (wanted.jacobian) result.jacobian = blank_image<Volume>(device, file, 1);
+  summary.voxels = file.voxels();
   summary.least_jacobian = INFINITY;
   summary.greatest_jacobian = -INFINITY;
   job.for_each_block(field.size(), [&](const Box& core) {

@@ -19,9 +19,9 @@ struct StageClock {
   }
 };
 
-/// Turns the finest level's field and the summary's alignment into the result's field, and measures its Jacobian.
-/// A resident job also makes the warped image and the inverse, if they are wanted. Throws a DeviceError if a field is
-/// not finite.
+/// Turns a field on the fixed file's voxels and the summary's alignment into the result's field, and measures its
+/// Jacobian. A resident job also makes the warped image and the inverse, if they are wanted. Throws a DeviceError if a
+/// field is not finite.
 void export_results(const SolverJob& job, const Pair& pair, const Level& finest, const StoredPlanes& field,
                     const Wanted& wanted, StageClock& clock, Registration& result);
 

@@ -20,9 +20,11 @@ struct Attempt {
   std::vector<std::string> warnings{};
 };
 
-/// A field that was found in blocks does not fit the device, so only a sample of it is blurred.
+/// A field that was found in blocks, or on a coarser grid, may not fit the device, so only a sample of it is blurred.
 Field broad_motion_of(Device& device, const Registration& result) {
-  if (result.summary.blocks == 1) return broad_motion(device, result.field);
+  const Summary& summary = result.summary;
+  if (summary.blocks == 1 && voxel_count(summary.levels.back()) == summary.voxels)
+    return broad_motion(device, result.field);
   const Grid grid = result.field.grid;
   constexpr int samples_across = 32;
   double step = 0;

@@ -8,6 +8,7 @@ namespace {
 RunReport run_reaching(double similarity) {
   RunReport report;
   report.summary.levels = {{10, 10, 10}};
+  report.summary.voxels = 1000;
   report.summary.similarity_before = 0.2;
   report.summary.similarity_after = similarity;
   report.summary.overlap = 0.9;

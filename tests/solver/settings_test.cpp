@@ -78,7 +78,7 @@ TEST(Options, EachNameSetsItsOwnMember) {
   for (const OptionSpec& spec : option_table()) {
     EXPECT_TRUE(names.insert(spec.name).second) << spec.name;
     Options options;
-    for (const char* text : {"3", "0.5", "center", "raw", "add", "true", "half", "xz"}) {
+    for (const char* text : {"3", "0.5", "center", "raw", "add", "true", "false", "half", "xz"}) {
       if (options == Options{}) spec.parse(options, text);
     }
     std::vector<std::string> changed;

@@ -33,7 +33,8 @@ Quantiles quantiles(Device& device, const Planes& values, double low_fraction, d
       device, [&](const VisitPlanes& visit) { visit(values); }, low_fraction, high_fraction);
 }
 
-Quantiles quantiles(Device& device, const PlanesInParts& parts, double low_fraction, double high_fraction) {
+Quantiles quantiles(Device& device, const PlanesInParts& parts, double low_fraction, double high_fraction,
+                    const Fences& fences) {
   Selection low;
   Selection high;
   std::size_t finite = 0;
@@ -44,8 +45,9 @@ Quantiles quantiles(Device& device, const PlanesInParts& parts, double low_fract
       Histograms<std::uint32_t> own{};
       const Buffer results = device.scratch(sizeof own);
       device.zero(results, sizeof own);
-      device.launch({.name = "histogram", .walks_columns = true}, values.size(),
-                    {values.layout, shift, known_bits, low.prefix, high.prefix, values, results});
+      device.launch(
+          {.name = "histogram", .walks_columns = true}, values.size(),
+          {values.layout, shift, known_bits, low.prefix, high.prefix, fences.low, fences.high, values, results});
       device.read(results, std::as_writable_bytes(std::span(own)));
       for (const int side : {0, 1}) std::ranges::transform(counts[side], own[side], counts[side].begin(), std::plus{});
     });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfloat>
 #include <functional>
 
 #include "device/device.h"
@@ -19,6 +20,13 @@ using VisitPlanes = std::function<void(const Planes&)>;
 /// Calls the visitor on each block of a volume. It may be called more than once.
 using PlanesInParts = std::function<void(const VisitPlanes&)>;
 
-Quantiles quantiles(Device& device, const PlanesInParts& parts, double low_fraction, double high_fraction);
+/// Values beyond them count as not finite.
+struct Fences {
+  float low = -FLT_MAX;
+  float high = FLT_MAX;
+};
+
+Quantiles quantiles(Device& device, const PlanesInParts& parts, double low_fraction, double high_fraction,
+                    const Fences& fences = {});
 
 }  // namespace voxflow

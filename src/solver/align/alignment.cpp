@@ -66,10 +66,9 @@ std::optional<Affine> alignment_of_start(const Pair& pair) {
 
 }  // namespace
 
-Affine find_alignment(const SolverJob& job, const Pair& pair, const Comparison& images,
+Affine find_alignment(const SolverJob& job, const PairGrids& grids, const Comparison& images,
                       const std::vector<Level>& levels) {
-  const Grid fixed = canonical(pair.fixed.grid);
-  const Grid moving = canonical(pair.moving.grid);
+  const auto& [fixed, moving] = grids;
   if (job.options.align == Align::None) return {};
   if (job.options.align == Align::Center) return {.offset = moving.center() - fixed.center()};
   const Affine plain = plain_start(fixed, moving);

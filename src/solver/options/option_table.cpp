@@ -125,6 +125,11 @@ const std::vector<OptionSpec>& option_table() {
       number("guard_jacobian", &Options::guard_jacobian, 0.01, 1,
              "those passes act where the Jacobian determinant is below this"),
       choice("allow_folds", &Options::allow_folds, {"false", "true"}, "skips the final repair of folds"),
+      choice("undo_upsampling", &Options::undo_upsampling, {"false", "true"},
+             "solves on the grid from which the volumes were upsampled, if they were; lengths in voxels then mean its "
+             "voxels"),
+      choice("match_sharpness", &Options::match_sharpness, {"false", "true"},
+             "blurs each volume along the axes where the other's voxels are longer"),
       number("ratio", &Options::ratio, 1.1, 8, "the growth of the voxel size from one pyramid level to the next"),
       number("coarsest", &Options::coarsest, 2, 10000, "the fewest voxels across the coarsest level"),
       number("max_levels", &Options::max_levels, 1, 100, "the most pyramid levels"),

@@ -53,6 +53,8 @@ struct Options {
   int guards = 1;
   double guard_jacobian = 0.4;
   bool allow_folds = false;
+  bool undo_upsampling = true;
+  bool match_sharpness = true;
   double ratio = 2;
   double coarsest = 7.53;
   int max_levels = 32;

@@ -109,6 +109,8 @@ Options classic_preset() {
           .update = Update::Add,
           .guards = 0,
           .allow_folds = true,
+          .undo_upsampling = false,
+          .match_sharpness = false,
           .coarsest = 10,
           .warps = {{5}},
           .iterations = {{30}},

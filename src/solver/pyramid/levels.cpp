@@ -16,13 +16,14 @@ int voxels_at(const Grid& grid, int axis, double spacing) {
       std::min<double>(std::floor((grid.size[axis] - 1) * grid.spacing[axis] / spacing + 0.501) + 1, grid.size[axis]));
 }
 
-double median_extent(const Grid& grid) {
+/// The median extent, but at least half the longest, as motion along a long and narrow volume can be large too.
+double extent_across(const Grid& grid) {
   std::vector<double> extents;
   for (int axis = 0; axis < 3; ++axis) {
     if (grid.size[axis] > 1) extents.push_back(grid.size[axis] * grid.spacing[axis]);
   }
   std::ranges::sort(extents);
-  return extents.empty() ? 0 : extents[(extents.size() - 1) / 2];
+  return extents.empty() ? 0 : std::max(extents[(extents.size() - 1) / 2], extents.back() / 2);
 }
 
 /// An axis that is too short to be coarsened further counts as stretched to one unit, or its fine voxels would set
@@ -57,22 +58,22 @@ std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Opti
   for (int number = 0; number < options.max_levels; ++number) {
     const double growth = std::pow(options.ratio, number);
     const double target = fixed.finest_spacing() * growth;
-    if (number > 0 && median_extent(fixed) * 1.0001 < options.coarsest * target) break;
+    if (number > 0 && extent_across(fixed) * 1.0001 < options.coarsest * target) break;
     const Grid grid = coarsened(fixed, target);
     levels.insert(levels.begin(),
                   {number, std::log2(growth), grid, coarsened(moving, target), spacing_in_units(fixed, grid, target)});
-    if (number > 0 && options.residual != Residual::Raw && median_extent(fixed) < widest_detrended_level * target)
+    if (number > 0 && options.residual != Residual::Raw && extent_across(fixed) < widest_detrended_level * target)
       levels.front().trend = options.trend_sigma;
   }
   return levels;
 }
 
-std::vector<Level> plan_levels(const Pair& pair, const Options& options) {
+std::vector<Level> plan_levels(const Pair& pair, const PairGrids& grids, const Options& options) {
   const Grid fixed = canonical(pair.fixed.grid);
   // The options name the fixed file's own axes.
   const Vec3 turned = (fixed.world_to_index() * pair.fixed.grid.index_to_world()).linear *
                       Vec3(options.axes[0], options.axes[1], options.axes[2]);
-  std::vector<Level> levels = plan_levels(fixed, canonical(pair.moving.grid), options);
+  std::vector<Level> levels = plan_levels(grids.fixed, grids.moving, options);
   for (Level& level : levels)
     level.free_axes = {std::round(std::abs(turned[0])), std::round(std::abs(turned[1])),
                        std::round(std::abs(turned[2]))};

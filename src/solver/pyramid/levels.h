@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/geometry/grid.h"
-#include "solver/registration.h"
+#include "solver/pyramid/native_grids.h"
 
 namespace voxflow {
 
@@ -34,7 +34,7 @@ Grid coarsened(const Grid& grid, double spacing);
 
 /// Coarse to fine; the last level has the fixed grid itself.
 std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Options& options);
-/// On the pair's grids in canonical order, and free along the axes that the options allow.
-std::vector<Level> plan_levels(const Pair& pair, const Options& options);
+/// Free along the axes that the options allow.
+std::vector<Level> plan_levels(const Pair& pair, const PairGrids& grids, const Options& options);
 
 }  // namespace voxflow

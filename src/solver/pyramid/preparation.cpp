@@ -39,16 +39,16 @@ void fill_gaps(Device& device, const Planes& raw, const Grid& grid, const Survey
   combine(device, 1, mask, -0.5 / most_gap_share, near_deep, mask);
 }
 
-/// One volume of a pair, on its way to the grid of the first channel.
+/// One volume of a pair, on its way to the grid where it is compared.
 class InputVolume {
  public:
-  InputVolume(const SolverJob& job, const Pair& pair, Role role, int channel, const Volume& volume)
+  InputVolume(const SolverJob& job, const Pair& pair, Role role, int channel, const Volume& volume, const Grid& grid)
       : job_(job),
         role_(role),
         channel_(channel),
         volume_(volume),
         mask_(pointer_to(role == Role::Fixed ? pair.fixed_mask : pair.moving_mask)),
-        grid_(canonical((role == Role::Fixed ? pair.fixed : pair.moving).grid)) {
+        grid_(grid) {
     if (job.is_resident) dense_ = write_part(job.device, volume, whole(volume.grid.size));
   }
 
@@ -155,12 +155,14 @@ struct InputChannel {
 
 }  // namespace
 
-PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const Warn& warn,
+PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const PairGrids& grids, const Warn& warn,
                           const std::function<void()>& after_upload) {
   std::vector<InputChannel> channels;
   const auto add = [&](const Volume& fixed, const Volume& moving, double weight) {
     const auto number = static_cast<int>(channels.size());
-    channels.push_back({{job, pair, Role::Fixed, number, fixed}, {job, pair, Role::Moving, number, moving}, weight});
+    channels.push_back({{job, pair, Role::Fixed, number, fixed, grids.fixed},
+                        {job, pair, Role::Moving, number, moving, grids.moving},
+                        weight});
   };
   add(pair.fixed, pair.moving, 1);
   for (const Channel& channel : pair.further_channels) add(channel.fixed, channel.moving, channel.weight);
@@ -174,7 +176,8 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const Warn& wa
     prepared.data[i].fixed = channel.fixed.prepare(fixed);
     const Survey moving = channel.moving.survey(channel.fixed);
     prepared.data[i].moving = channel.moving.prepare(moving);
-    if (i == 0) prepared.moving_is_complete = moving.is_complete;
+    // A coarser grid may pass over a missing voxel.
+    if (i == 0) prepared.moving_is_complete = moving.is_complete && grids.moving == canonical(pair.moving.grid);
     channel.looseness = std::max(fixed.looseness(), moving.looseness());
     const bool is_blank = fixed.is_blank() || moving.is_blank();
     if (is_blank) channel.weight = 0;

@@ -4,16 +4,16 @@
 
 namespace voxflow {
 
-/// A pair as the solver compares it, at full resolution.
+/// A pair as the solver compares it.
 struct PreparedPair {
   std::vector<Comparison> data;  ///< One for each channel, the first channel first.
   Looseness looseness = Looseness::None;
   bool moving_is_complete = false;  ///< No voxel of the first moving volume is missing.
 };
 
-/// Brings the axes to their canonical order, fills and masks missing voxels, and scales and smooths the intensities.
+/// Brings the volumes to these grids, fills and masks missing voxels, and scales and smooths the intensities.
 /// `after_upload` is called once a resident job has its volumes on the device. Throws an UnusableVolume.
-PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const Warn& warn,
+PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const PairGrids& grids, const Warn& warn,
                           const std::function<void()>& after_upload = {});
 
 }  // namespace voxflow

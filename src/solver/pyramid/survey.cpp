@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/image/hounsfield.h"
+#include "solver/pyramid/fences.h"
 #include "solver/pyramid/padded_air.h"
 
 namespace voxflow {
@@ -13,19 +14,27 @@ namespace {
 constexpr double largest_cut_out_share = 0.1;
 /// How far hidden intensities may widen the range on each side, in widths of the range within the mask.
 constexpr float most_widening = 4;
+/// If more of the voxels lie beyond the fences, they are no outliers.
+constexpr double largest_outlier_share = 0.01;
 
-Quantiles range_of(Device& device, const PlanesInParts& voxels, double darkest_share, double brightest_share) {
+Quantiles range_of(Device& device, const PlanesInParts& voxels, const Fences& fences, double darkest_share,
+                   double brightest_share) {
   const Quantiles range = quantiles(device, voxels, darkest_share, 1 - brightest_share);
+  if (range.finite_voxels == 0) return range;
   // A few small objects on an even background lie wholly beyond the percentiles.
-  return range.finite_voxels > 0 && range.low == range.high ? quantiles(device, voxels, 0, 1) : range;
+  if (range.low == range.high) return quantiles(device, voxels, 0, 1);
+  if (range.low >= fences.low && range.high <= fences.high) return range;
+  const Quantiles rest = quantiles(device, voxels, darkest_share, 1 - brightest_share, fences);
+  const double share = static_cast<double>(rest.finite_voxels) / static_cast<double>(range.finite_voxels);
+  return share < 1 - largest_outlier_share ? range : Quantiles{rest.low, rest.high, range.finite_voxels};
 }
 
-Quantiles unmasked_range(Device& device, const SurveyTask& task, double clipped) {
-  const Quantiles range = range_of(device, task.unmasked, clipped, clipped);
+Quantiles unmasked_range(Device& device, const SurveyTask& task, const Fences& fences, double clipped) {
+  const Quantiles range = range_of(device, task.unmasked, fences, clipped, clipped);
   const double present = static_cast<double>(range.finite_voxels) / static_cast<double>(task.grid.voxels());
   if (!(task.volume.padding.value_or(0) < densest_air) || present <= 2 * clipped) return range;
   // CT padding is mostly air. If it did not count, more bone would escape clipping than in the whole scan.
-  return range_of(device, task.unmasked, clipped, clipped / present);
+  return range_of(device, task.unmasked, fences, clipped, clipped / present);
 }
 
 /// A rehearsal takes a volume with a padding value to have missing voxels, and a mask to need the most memory.
@@ -47,8 +56,9 @@ Looseness Survey::looseness() const {
 Survey survey_volume(Device& device, const SurveyTask& task, const Options& options) {
   if (device.is_rehearsing()) return presumed_survey(task);
   const double clipped = options.clip_percent / 100;
-  const Quantiles all = unmasked_range(device, task, clipped);
-  const Quantiles kept = task.masked ? range_of(device, task.masked, clipped, clipped) : all;
+  const Fences fences = clipped > 0 ? fences_of(task.volume) : Fences{};
+  const Quantiles all = unmasked_range(device, task, fences, clipped);
+  const Quantiles kept = task.masked ? range_of(device, task.masked, fences, clipped, clipped) : all;
   if (kept.finite_voxels == 0) {
     throw UnusableVolume(task.role, task.channel,
                          task.masked        ? "no voxel with a finite value lies in its mask"
