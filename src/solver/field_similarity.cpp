@@ -12,7 +12,7 @@ Summary assess_field(Device& device, const Volume& fixed, const Volume& moving, 
                      const Options& options) {
   const SolverJob job{device, options, storage_for(options.precision, device.info()), false};
   const Pair pair{fixed, moving};
-  const PairGrids grids = native_grids(pair, options);
+  const SolverGrids grids = native_grids(pair, options);
   const Level finest = plan_levels(pair, grids, options).back();
   PreparedPair prepared = prepare_pair(job, pair, grids, {});
   match_sharpness(job, finest, closest_affine(field), prepared.data);

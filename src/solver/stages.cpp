@@ -16,7 +16,7 @@ Registration run_stages(const SolverJob& job, const Pair& pair, Wanted wanted, c
   const bool is_rehearsal = job.device.is_rehearsing();
   clock.lap(&Seconds::transfer);
   // A plan allows for the files' grids, which are never the smaller.
-  const PairGrids grids = is_rehearsal ? file_grids(pair) : native_grids(pair, job.options);
+  const SolverGrids grids = is_rehearsal ? file_grids(pair) : native_grids(pair, job.options);
   clock.lap(&Seconds::solve);
   const std::vector<Level> levels = plan_levels(pair, grids, job.options);
   const Level& finest = levels.back();

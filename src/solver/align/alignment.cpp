@@ -66,7 +66,7 @@ std::optional<Affine> alignment_of_start(const Pair& pair) {
 
 }  // namespace
 
-Affine find_alignment(const SolverJob& job, const PairGrids& grids, const Comparison& images,
+Affine find_alignment(const SolverJob& job, const SolverGrids& grids, const Comparison& images,
                       const std::vector<Level>& levels) {
   const auto& [fixed, moving] = grids;
   if (job.options.align == Align::None) return {};

@@ -68,7 +68,7 @@ std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Opti
   return levels;
 }
 
-std::vector<Level> plan_levels(const Pair& pair, const PairGrids& grids, const Options& options) {
+std::vector<Level> plan_levels(const Pair& pair, const SolverGrids& grids, const Options& options) {
   const Grid fixed = canonical(pair.fixed.grid);
   // The options name the fixed file's own axes.
   const Vec3 turned = (fixed.world_to_index() * pair.fixed.grid.index_to_world()).linear *

@@ -35,6 +35,6 @@ Grid coarsened(const Grid& grid, double spacing);
 /// Coarse to fine; the last level has the fixed grid itself.
 std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Options& options);
 /// Free along the axes that the options allow.
-std::vector<Level> plan_levels(const Pair& pair, const PairGrids& grids, const Options& options);
+std::vector<Level> plan_levels(const Pair& pair, const SolverGrids& grids, const Options& options);
 
 }  // namespace voxflow

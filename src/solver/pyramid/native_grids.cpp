@@ -36,10 +36,10 @@ void respace(Grid& grid, int axis, double spacing) {
 
 }  // namespace
 
-PairGrids file_grids(const Pair& pair) { return {canonical(pair.fixed.grid), canonical(pair.moving.grid)}; }
+SolverGrids file_grids(const Pair& pair) { return {canonical(pair.fixed.grid), canonical(pair.moving.grid)}; }
 
-PairGrids native_grids(const Pair& pair, const Options& options) {
-  PairGrids grids = file_grids(pair);
+SolverGrids native_grids(const Pair& pair, const Options& options) {
+  SolverGrids grids = file_grids(pair);
   // Another channel may hold finer detail than the first.
   if (!options.undo_upsampling || !pair.further_channels.empty()) return grids;
   const std::array volumes{CanonicalVoxels(pair.fixed), CanonicalVoxels(pair.moving)};

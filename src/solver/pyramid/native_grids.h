@@ -5,15 +5,15 @@
 namespace voxflow {
 
 /// Where a pair's volumes are prepared and compared, in canonical axis order. Each has the corner voxels of its file.
-struct PairGrids {
+struct SolverGrids {
   Grid fixed;
   Grid moving;
 };
 
-PairGrids file_grids(const Pair& pair);
+SolverGrids file_grids(const Pair& pair);
 
 /// The grids on which the detail ends: those from which the volumes were upsampled, or else the files'. It reads a
 /// sample of lines on the host, and so needs voxels.
-PairGrids native_grids(const Pair& pair, const Options& options);
+SolverGrids native_grids(const Pair& pair, const Options& options);
 
 }  // namespace voxflow

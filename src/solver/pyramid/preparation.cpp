@@ -155,7 +155,7 @@ struct InputChannel {
 
 }  // namespace
 
-PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const PairGrids& grids, const Warn& warn,
+PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGrids& grids, const Warn& warn,
                           const std::function<void()>& after_upload) {
   std::vector<InputChannel> channels;
   const auto add = [&](const Volume& fixed, const Volume& moving, double weight) {

@@ -13,7 +13,7 @@ struct PreparedPair {
 
 /// Brings the volumes to these grids, fills and masks missing voxels, and scales and smooths the intensities.
 /// `after_upload` is called once a resident job has its volumes on the device. Throws an UnusableVolume.
-PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const PairGrids& grids, const Warn& warn,
+PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGrids& grids, const Warn& warn,
                           const std::function<void()>& after_upload = {});
 
 }  // namespace voxflow
