@@ -68,7 +68,8 @@ class Benchmark:
     def real_cube(self, pair: Pair) -> None:
         fixed = resampled(pair.fixed, 256, self.scratch / "fixed.nii")
         moving = resampled(pair.moving, 256, self.scratch / "moving.nii")
-        for options in ((), ("--tile", "8x8x8")):
+        every_voxel = ("--undo-upsampling", "false")
+        for options in ((), every_voxel, (*every_voxel, "--tile", "8x8x8")):
             solve = self.stage_ms(fixed, moving, *options)["solve"]
             print(f"{pair.name} at 256^3 {' '.join(options)}: solve {solve:.1f} ms")
 

@@ -8,7 +8,7 @@
 namespace voxflow {
 namespace {
 
-constexpr int fence_samples = 2048;
+constexpr int fence_samples = 1024;
 /// The bulk is all but this share at each end.
 constexpr double tail_share = 0.05;
 /// In widths of the bulk. Bone in CT, and fat in MR, lie within two.

@@ -56,17 +56,18 @@ std::vector<LineSpectra::Lanes> LineSpectra::gradients_of(const CanonicalVoxels&
   return gradients;
 }
 
-// Goertzel's recurrence. Phases count from the line's first voxel, half a step before its first gradient.
+// Goertzel's recurrence, two steps at a time. Phases count from the line's first voxel.
 LineSpectra::Bin LineSpectra::transformed(const std::vector<Lanes>& gradients, int cycles) {
   const double half_turn = std::numbers::pi * cycles / static_cast<double>(gradients.size());
   const auto feedback = static_cast<float>(2 * std::cos(2 * half_turn));
   Lanes last{};
   Lanes before{};
-  for (const Lanes& gradient : gradients) {
+  const std::size_t odd = gradients.size() % 2;
+  if (odd == 1) last = gradients[0];
+  for (std::size_t step = odd; step < gradients.size(); step += 2) {
     for (int line = 0; line < lines; ++line) {
-      const float next = gradient[line] + feedback * last[line] - before[line];
-      before[line] = last[line];
-      last[line] = next;
+      before[line] = gradients[step][line] - before[line] + feedback * last[line];
+      last[line] = gradients[step + 1][line] - last[line] + feedback * before[line];
     }
   }
   const auto cosine = static_cast<float>(std::cos(half_turn));
