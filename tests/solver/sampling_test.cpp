@@ -167,6 +167,20 @@ TEST(Sharpness, IsLeftAloneBetweenLikeSlicesThatAreTilted) {
   EXPECT_EQ(field_error(solve(pair).field, solve(pair, {.match_sharpness = false}).field).greatest, 0);
 }
 
+TEST(Blocks, UndoUpsamplingAndMatchSharpnessAsTheWholeJobDoes) {
+  const Pair thin = scanned_pair(centered_grid({24, 200, 30}));
+  const Pair pair{upsampled(thin.fixed, {36, 300, 45}), in_thick_slices(thin.moving)};
+  const Options brief{.max_levels = 2, .warps = {{2}}, .precision = Precision::Float};
+  const Registration unsplit = solve(pair, brief);
+  DeviceOptions limited = configuration("rows").options;
+  limited.max_memory = unsplit.summary.peak_device_bytes / 4;
+  Device device(limited);
+  const Registration split = register_pair(device, pair, brief);
+  EXPECT_GT(split.summary.blocks, 1);
+  EXPECT_EQ(split.summary.levels.back(), thin.fixed.grid.size);
+  EXPECT_LT(noted("field", field_error(split.field, unsplit.field).greatest), 0.01);
+}
+
 TEST(Levels, OfALongAndNarrowVolumeFindALargeShift) {
   const Grid rod = centered_grid({14, 13, 150});
   const Texture coarse(9);

@@ -16,6 +16,8 @@ constexpr double largest_cut_out_share = 0.1;
 constexpr float most_widening = 4;
 /// If more of the voxels lie beyond the fences, they are no outliers.
 constexpr double largest_outlier_share = 0.01;
+/// Nor are they if they widen the range by less than this factor, as the peaks of dense spots do.
+constexpr float least_flattening = 4;
 
 Quantiles range_of(Device& device, const PlanesInParts& voxels, const Fences& fences, double darkest_share,
                    double brightest_share) {
@@ -26,7 +28,9 @@ Quantiles range_of(Device& device, const PlanesInParts& voxels, const Fences& fe
   if (range.low >= fences.low && range.high <= fences.high) return range;
   const Quantiles rest = quantiles(device, voxels, darkest_share, 1 - brightest_share, fences);
   const double share = static_cast<double>(rest.finite_voxels) / static_cast<double>(range.finite_voxels);
-  return share < 1 - largest_outlier_share ? range : Quantiles{rest.low, rest.high, range.finite_voxels};
+  const bool has_outliers =
+      share >= 1 - largest_outlier_share && range.high - range.low > least_flattening * (rest.high - rest.low);
+  return has_outliers ? Quantiles{rest.low, rest.high, range.finite_voxels} : range;
 }
 
 Quantiles unmasked_range(Device& device, const SurveyTask& task, const Fences& fences, double clipped) {
