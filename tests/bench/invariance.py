@@ -141,7 +141,9 @@ def main() -> None:
         plain = scores.pop("none")
         moves = {name: 100 * (score.value / plain.value - 1) for name, score in scores.items()}
         spreads = [100 * (scores[name].spread / plain.spread - 1) for name in scores if CHANGES[name].upsampling != 1]
-        print(f"{group:12} {plain.value:11.3f}", *(f"{move:+10.2f}%" for move in (*moves.values(), *spreads)), flush=True)
+        print(
+            f"{group:12} {plain.value:11.3f}", *(f"{move:+10.2f}%" for move in (*moves.values(), *spreads)), flush=True
+        )
         holds &= all(abs(move) < SPREAD_LIMIT_PERCENT for move in spreads)
         holds &= all(abs(move) < CHANGES[name].limit_percent for name, move in moves.items())
     sys.exit(0 if holds else 1)
