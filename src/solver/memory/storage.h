@@ -70,7 +70,7 @@ struct StoredImage {
 template <typename Kind>
 Kind blank_image(const Device& device, const Grid& grid, int channels) {
   Kind image;
-  if (!device.is_rehearsing()) static_cast<Image&>(image) = float_image(grid, channels);
+  if (!device.is_rehearsing()) image = Kind(float_image(grid, channels));
   image.grid = grid;
   image.channels = channels;
   return image;
