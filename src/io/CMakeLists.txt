@@ -21,3 +21,6 @@ target_include_directories(voxflow_io SYSTEM PRIVATE ${HDF5_HEADERS})
 set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
 target_link_libraries(voxflow_io INTERFACE $<IF:${is_program},${HDF5_ARCHIVE},${HDF5_SHARED}> ${SZIP_LIBRARY} ZLIB::ZLIB
                                            ${CMAKE_DL_LIBS})
+
+add_subdirectory(image/itk/module)
+add_dependencies(voxflow_io voxflow_itk)

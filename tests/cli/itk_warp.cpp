@@ -1,6 +1,6 @@
 #include "cli/itk_warp.h"
 
-#include "support/itk_compiler.h"
+#include "io/image/itk/module/itk_compiler.h"
 
 #include <itkDisplacementFieldTransform.h>
 #include <itkImageFileReader.h>

@@ -1,6 +1,6 @@
 #include "field/itk_spline.h"
 
-#include "support/itk_compiler.h"
+#include "io/image/itk/module/itk_compiler.h"
 #include "support/voxels.h"
 
 #include <itkBSplineInterpolateImageFunction.h>

@@ -1,6 +1,6 @@
 #include "io/itk_image_io.h"
 
-#include "support/itk_compiler.h"
+#include "io/image/itk/module/itk_compiler.h"
 
 #include <itkMetaImageIO.h>
 #include <itkNiftiImageIO.h>

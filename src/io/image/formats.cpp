@@ -7,12 +7,16 @@
 #include "io/files/file_fault.h"
 #include "io/files/input_file.h"
 #include "io/image/dicom/dicom_file.h"
-#include "io/image/dicom/dicom_series.h"
+#include "io/image/dicom/dicom_image.h"
+#include "io/image/itk/itk_formats.h"
 #include "io/image/metaimage/metaimage.h"
 #include "io/image/nifti/nifti.h"
+#include "io/image/nifti/nifti_intents.h"
 #include "io/image/nrrd/nrrd.h"
+#include "io/image/shear.h"
 #include "io/image/tiff/tiff.h"
 #include "io/image/tiff/tiff_folder.h"
+#include "io/image/tiff/tiff_writer.h"
 #include "io/text/text.h"
 
 namespace voxflow {
@@ -20,18 +24,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// All but DICOM, which is known by its content, whatever its name.
+template <auto Open>
+std::optional<ImageFile> open_only_image(const fs::path& path, const std::string& /*uid*/, const Warn& warn) {
+  return Open(path, warn);
+}
+
+/// All but DICOM, which is known by its content, whatever its name, and those that are left to ITK.
 const std::vector<ImageFormat> image_formats{
-    {"NIfTI (.nii, .nii.gz, .hdr with .img)",
-     {".nii", ".nii.gz"},
-     {".hdr", ".hdr.gz", ".img", ".img.gz"},
-     open_nifti_or_pair,
-     nifti_other_file,
-     nifti_header,
-     write_nifti},
-    {"MetaImage (.mha, .mhd)", {".mha"}, {".mhd"}, open_metaimage, metaimage_data_file, metaimage_header},
-    {"NRRD (.nrrd, .nhdr)", {".nrrd"}, {".nhdr"}, open_nrrd, nrrd_data_file, nrrd_header},
-    {"TIFF (.tif, .tiff)", {}, {".tif", ".tiff"}, open_tiff}};
+    {.title = "NIfTI (.nii, .nii.gz, .hdr with .img)",
+     .written_endings = {".nii", ".nii.gz"},
+     .other_endings = {".hdr", ".hdr.gz", ".img", ".img.gz"},
+     .open = open_only_image<open_nifti_or_pair>,
+     .other_file = nifti_other_file,
+     .header = nifti_header,
+     .channel_order =
+         [](const ImageLayout& layout) {
+           return is_nifti_colour(layout) ? ChannelOrder::in_voxels : ChannelOrder::after_frames;
+         },
+     .write = write_nifti},
+    {.title = "MetaImage (.mha, .mhd)",
+     .written_endings = {".mha"},
+     .other_endings = {".mhd"},
+     .open = open_only_image<open_metaimage>,
+     .other_file = metaimage_data_file,
+     .header = metaimage_header},
+    {.title = "NRRD (.nrrd, .nhdr)",
+     .written_endings = {".nrrd"},
+     .other_endings = {".nhdr"},
+     .open = open_only_image<open_nrrd>,
+     .other_file = nrrd_data_file,
+     .header = nrrd_header},
+    {.title = "TIFF (.tif, .tiff)",
+     .written_endings = {".tif", ".tiff"},
+     .other_endings = {".btf", ".tf2", ".tf8", ".lsm"},
+     .open = open_tiff,
+     .header = tiff_directories,
+     .channel_order =
+         [](const ImageLayout& layout) {
+           return is_tiff_colour(layout) ? ChannelOrder::in_voxels : ChannelOrder::in_slices;
+         },
+     .holds_vectors = false}};
+
+bool takes(const ImageFormat& format, Content content) { return format.holds_vectors || content == Content::scalars; }
 
 const ImageFormat* format_named(const fs::path& path) {
   const std::string ending = extension_of(path);
@@ -69,8 +103,8 @@ std::vector<fs::path> tiff_files_in(const fs::path& folder) {
 }
 
 ImageFile open_folder(const fs::path& folder, const std::string& series_uid, const Warn& warn) {
-  if (const auto files = dicom_files_at(folder); !files.empty()) return open_dicom_series(files, series_uid, warn);
-  if (const auto files = tiff_files_in(folder); !files.empty()) return open_tiff_slices(files, warn);
+  if (const auto files = dicom_files_at(folder); !files.empty()) return open_dicom_image(files, series_uid, warn);
+  if (const auto files = tiff_files_in(folder); !files.empty()) return open_tiff_slices(files, series_uid, warn);
   throw FileFault("is a folder with neither DICOM files nor TIFF slices");
 }
 
@@ -90,17 +124,37 @@ std::vector<fs::path> slices_in(const fs::path& folder) {
   return files;
 }
 
-}  // namespace
-
-const ImageFormat& written_format(const fs::path& path) {
-  const ImageFormat* format = format_named(path);
-  if (format != nullptr && std::ranges::count(format->written_endings, extension_of(path)) > 0) return *format;
-  throw DataError(path, "an image's name must end in " + written_endings());
+ImageFile open_as_in_file(const fs::path& path, const std::string& series_uid, const Warn& warn) {
+  if (fs::is_directory(path)) return open_folder(path, series_uid, warn);
+  if (InputFile(path).size() == 0) throw FileFault("is empty");
+  if (const ImageFormat* format = format_named(path)) {
+    if (std::optional<ImageFile> image = format->open(path, series_uid, warn)) return std::move(*image);
+  }
+  if (is_dicom(path)) return open_dicom_image({path}, series_uid, warn);
+  if (std::optional<ImageFile> image = open_with_itk(path)) return std::move(*image);
+  std::vector<std::string_view> titles;
+  titles.reserve(std::size(image_formats));
+  for (const ImageFormat& format : image_formats) titles.push_back(format.title);
+  throw FileFault("is not {} or DICOM, nor in another format that ITK reads; convert it to NIfTI",
+                  fmt::join(titles, ", "));
 }
 
-std::string written_endings() {
+}  // namespace
+
+const ImageFormat& written_format(const fs::path& path, Content content) {
+  const ImageFormat* format = format_named(path);
+  if (format == nullptr || std::ranges::count(format->written_endings, extension_of(path)) == 0)
+    throw DataError(path, "an image's name must end in " + written_endings(content));
+  if (!takes(*format, content))
+    throw DataError(path, "TIFF cannot hold a field, vectors or tensors; use " + written_endings(content));
+  return *format;
+}
+
+std::string written_endings(Content content) {
   std::vector<std::string_view> endings;
-  for (const ImageFormat& format : image_formats) std::ranges::copy(format.written_endings, back_inserter(endings));
+  for (const ImageFormat& format : image_formats) {
+    if (takes(format, content)) std::ranges::copy(format.written_endings, back_inserter(endings));
+  }
   return alternatives(endings);
 }
 
@@ -108,7 +162,7 @@ std::vector<std::string_view> series_format_names() {
   std::vector<std::string_view> names;
   for (const ImageFormat& format : image_formats) {
     for (const std::string_view ending : format.written_endings)
-      if (format.header) names.push_back(ending.substr(1));
+      if (format.holds_vectors) names.push_back(ending.substr(1));
   }
   return names;
 }
@@ -118,17 +172,15 @@ std::string extension_of(const fs::path& path) {
   return last == ".gz" ? lowered(path.stem().extension()) + last : last;
 }
 
-ImageFile open_image(const fs::path& path, const std::string& series_uid, const Warn& warn) {
-  if (fs::is_directory(path)) return open_folder(path, series_uid, warn);
-  if (InputFile(path).size() == 0) throw FileFault("is empty");
-  if (const ImageFormat* format = format_named(path)) {
-    if (std::optional<ImageFile> image = format->open(path, warn)) return std::move(*image);
-  }
-  if (is_dicom(path)) return open_dicom_series({path}, series_uid, warn);
-  std::vector<std::string_view> titles;
-  titles.reserve(std::size(image_formats));
-  for (const ImageFormat& format : image_formats) titles.push_back(format.title);
-  throw FileFault("is not {} or DICOM", fmt::join(titles, ", "));
+ImageFile open_image(const fs::path& path, const std::string& series_uid, const Warn& warn, OnShear on_shear) {
+  return without_shear(open_as_in_file(path, series_uid, warn), on_shear, warn);
+}
+
+ImageFile open_image_or_phases(const fs::path& path, const std::string& series_uid, const Warn& warn,
+                               OnShear on_shear) {
+  const std::vector<fs::path> files = fs::is_directory(path) ? dicom_files_at(path) : std::vector<fs::path>();
+  if (files.empty() || !series_uid.empty()) return open_image(path, series_uid, warn, on_shear);
+  return without_shear(open_dicom_image_or_phases(files, warn), on_shear, warn);
 }
 
 std::vector<fs::path> dicom_files_at(const fs::path& path) {

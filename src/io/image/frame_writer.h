@@ -4,11 +4,15 @@
 
 #include "core/image/image.h"
 #include "io/files/output_file.h"
+#include "io/image/formats.h"
 #include "os/scratch_file.h"
 
 namespace voxflow {
 
-/// Writes a scalar 4D image one frame at a time, in any order. Each function throws a DataError that names the file.
+/// All channels of one frame, from where the file stands. They lie in its voxels or in its slices.
+void write_frame(const Descriptor& file, const WrittenImage& image, int frame, ChannelOrder order);
+
+/// Writes a 4D image one frame at a time, in any order. Each function throws a DataError that names the file.
 class FrameWriter {
  public:
   /// Stages `path` in `outputs`.
@@ -16,14 +20,17 @@ class FrameWriter {
 
   /// `voxels` fill the layout's grid, and are converted to its type. Returns how many did not fit it.
   std::size_t write(int frame, const Pixels& voxels);
+  /// Likewise for a frame with the layout's channels.
+  std::size_t write(int frame, const Image& image);
   /// After the last frame, and before the outputs are committed.
   void finish();
 
  private:
-  std::size_t frame_bytes() const { return layout_.grid.voxels() * pixel_bytes(layout_.type); }
+  std::size_t frame_bytes() const { return layout_.grid.voxels() * layout_.channels * pixel_bytes(layout_.type); }
 
   std::filesystem::path path_;
   ImageLayout layout_;
+  ChannelOrder order_;
   std::string header_;
   std::optional<Descriptor> file_;
   std::optional<ScratchFile> uncompressed_;  ///< A gzip file can only be written in order.

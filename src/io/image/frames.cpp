@@ -8,7 +8,9 @@
 #include "io/files/file_fault.h"
 #include "io/files/input_watch.h"
 #include "io/image/dicom/dicom_phases.h"
+#include "io/image/dicom/dicom_volumes.h"
 #include "io/image/formats.h"
+#include "io/image/shear.h"
 #include "io/image/to_float.h"
 #include "io/image/voxel_block.h"
 
@@ -67,9 +69,12 @@ FrameSeries open_listed_frames(const std::vector<fs::path>& paths, const ReadOpt
 
 FrameSeries open_dicom_frames(const fs::path& path, const std::vector<fs::path>& files, const ReadOptions& options,
                               const Warn& warn) {
-  DicomPhases phases = open_dicom_phases(files, options.series_uid, warn);
+  const Warn once = warning_once(warn);
+  const DicomPhases phases = find_dicom_phases(find_dicom_series(files, warn), options.series_uid, once);
   FrameSeries series{.time_step = phases.time_step};
-  for (auto& [name, image] : phases.phases) {
+  for (const auto& [name, slices] : phases.phases) {
+    ImageFile image = without_shear(open_dicom_volumes({slices}, true, once), OnShear::interpolate, once);
+    require_scalar_frames(image.header);
     if (image.header.spacing_source == SpacingSource::none) {
       if (!options.spacing && series.frames.empty())
         warn("does not state its pixel spacing; 1 mm is assumed (see " + setting("spacing") + ")");

@@ -18,6 +18,13 @@ enum class SpacingSource {
   geometry  ///< Part of the file's position in the world.
 };
 
+/// What becomes of an image whose axes are not at right angles.
+enum class OnShear {
+  interpolate,  ///< It is resampled onto a rectangular grid.
+  nearest,      ///< Likewise, without new values.
+  keep          ///< For work that only maps voxels to the world and back.
+};
+
 /// What a file says about its voxels, whatever its format.
 struct ImageHeader : ImageLayout {
   SpacingSource spacing_source = SpacingSource::geometry;
@@ -32,6 +39,8 @@ struct ImageHeader : ImageLayout {
   std::optional<Vec3> pixdim;                           ///< Of a NIfTI file, as stored.
   /// If over 1: so many channels have a plane each and nothing to confirm them, so that they may be slices.
   int doubtful_channels = 1;
+  bool states_colour = false;  ///< The channels are red, green, blue and perhaps opacity.
+  bool was_sheared = false;    ///< The grid is not the file's own.
 
   void set_vectors(const VectorMeaning& meaning) {
     candidates = meaning.candidates;
@@ -60,7 +69,7 @@ struct WrittenImage : ImageLayout {
   std::function<Pixels(int frame, int channel)> volume{};
   NiftiIntent intent{};
   std::string_view remark{};  ///< One line of at most 79 characters.
-  bool compressed = false;
+  std::string file_name{};    ///< In lower case. Its ending may ask for a variant of the format.
 
   /// For the formats that must have one.
   double stated_time_step() const { return time_step > 0 ? time_step : 1; }

@@ -15,6 +15,13 @@ namespace {
 constexpr double max_cosine_between_axes = 1e-3;
 constexpr double min_spacing = 1e-9;
 constexpr double max_length = 1e12;
+/// Of the cell that three unit axes span. A gantry tilts by up to 30 degrees, which leaves 0.87.
+constexpr double min_cell_volume = 0.25;
+
+double greatest_cosine(const Mat3& direction) {
+  const Mat3 cosines = transpose(direction) * direction;
+  return std::max({std::abs(cosines[0][1]), std::abs(cosines[1][2]), std::abs(cosines[2][0])});
+}
 
 }  // namespace
 
@@ -32,7 +39,7 @@ double millimetres_per(std::string_view unit) {
   return found == units.end() ? 0 : found->second;
 }
 
-Grid place_grid(const Size3& size, const Affine& index_to_world) {
+Grid place_stored_grid(const Size3& size, const Affine& index_to_world) {
   Mat3 axes = transpose(index_to_world.linear);
   if (size[2] == 1 && norm(axes[2]) == 0) {
     const Vec3 normal = cross(axes[0], axes[1]);
@@ -48,16 +55,28 @@ Grid place_grid(const Size3& size, const Affine& index_to_world) {
     grid.spacing[axis] = spacing;
     for (double& entry : axes[axis].values) entry /= spacing;
   }
-  const double cosine =
-      std::max({std::abs(dot(axes[0], axes[1])), std::abs(dot(axes[1], axes[2])), std::abs(dot(axes[2], axes[0]))});
-  if (cosine > max_cosine_between_axes) {
+  grid.direction = transpose(axes);
+  if (!(std::abs(determinant(axes)) >= min_cell_volume))
+    throw FileFault("its axes are sheared by {:.2g} degrees, and hardly span a volume", shear_degrees(grid));
+  if (!is_sheared(grid)) grid.direction = transpose(polar_factor(axes));
+  return grid;
+}
+
+Grid place_grid(const Size3& size, const Affine& index_to_world) {
+  const Grid grid = place_stored_grid(size, index_to_world);
+  if (is_sheared(grid)) {
     throw FileFault(
         "its axes are sheared by {:.2g} degrees, as a gantry tilt or an affine alignment leaves them; resample it onto "
         "a rectangular grid",
-        std::asin(std::min(cosine, 1.0)) * 180 / std::numbers::pi);
+        shear_degrees(grid));
   }
-  grid.direction = transpose(polar_factor(axes));
   return grid;
+}
+
+bool is_sheared(const Grid& grid) { return greatest_cosine(grid.direction) > max_cosine_between_axes; }
+
+double shear_degrees(const Grid& grid) {
+  return std::asin(std::min(greatest_cosine(grid.direction), 1.0)) * 180 / std::numbers::pi;
 }
 
 }  // namespace voxflow

@@ -20,4 +20,11 @@ double millimetres_per(std::string_view unit);
 /// third axis. Refuses a map that is sheared by more than rounding, flat, or not finite.
 Grid place_grid(const Size3& size, const Affine& index_to_world);
 
+/// Likewise, but a sheared map keeps its slanted axes. See shear.h.
+Grid place_stored_grid(const Size3& size, const Affine& index_to_world);
+
+bool is_sheared(const Grid& grid);
+/// How far two axes are from a right angle, at most.
+double shear_degrees(const Grid& grid);
+
 }  // namespace voxflow

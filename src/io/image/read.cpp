@@ -88,7 +88,10 @@ void require_one_scalar_volume(const ImageHeader& header) {
   if (header.channels > 1) {
     throw FileFault("has {} components in each voxel (colours, channels or vectors); one is needed", header.channels);
   }
-  if (header.frames > 1) throw FileFault("is a series of {} volumes (4D); one volume is needed", header.frames);
+  if (header.frames > 1) {
+    throw FileFault("is a series of {} volumes (4D); one volume is needed, and 'voxflow series' registers frames",
+                    header.frames);
+  }
 }
 
 /// A volume that tifffile saved without axes may equal a slice with channels, byte for byte.
@@ -105,8 +108,11 @@ void require_credible_channels(const ImageHeader& header, std::optional<int> job
   }
 }
 
-ImageFile open_spaced(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
-  ImageFile image = open_image(path, options.series_uid, warn);
+ImageFile open_with(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return open_image(path, options.series_uid, warn, options.on_shear.value_or(OnShear::interpolate));
+}
+
+ImageFile spaced(ImageFile image, const ReadOptions& options, const Warn& warn) {
   require_credible_channels(image.header, options.slices);
   if (image.header.doubtful_channels > std::max(4, image.header.grid.size[2]))
     warn(fmt::format("is read as {} channels; if they are slices, save it with its axes",
@@ -121,7 +127,7 @@ Volume read_volume(const std::filesystem::path& path, const ReadOptions& options
   if (options.spacing) require_lengths(*options.spacing);
   return naming_file(path, [&] {
     const Warn warn_of_file = warn_about(path, warn);
-    const ImageFile image = open_image(path, options.series_uid, warn_of_file);
+    const ImageFile image = open_with(path, options, warn_of_file);
     require_credible_channels(image.header, options.slices);
     require_one_scalar_volume(image.header);
     Volume volume = volume_from(image.header, image.load(), options.refuses_rounding);
@@ -134,7 +140,9 @@ Volume read_volume(const std::filesystem::path& path, const ReadOptions& options
 Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
   return naming_file(path, [&] {
     const Warn warn_of_file = warn_about(path, warn);
-    const auto [header, load] = open_spaced(path, options, warn_of_file);
+    const auto [header, load] = spaced(
+        open_image_or_phases(path, options.series_uid, warn_of_file, options.on_shear.value_or(OnShear::nearest)),
+        options, warn_of_file);
     const Image stored{header, load().owner()};
     Image image = header.whole_type ? as_integers(stored, *header.whole_type) : scaled(stored, header);
     image.padding = find_padding(image, header.padding);
@@ -144,7 +152,10 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options, 
 }
 
 Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
-  return naming_file(path, [&] { return open_spaced(path, options, warn_about(path, warn)).header.grid; });
+  return naming_file(path, [&] {
+    const Warn warn_of_file = warn_about(path, warn);
+    return spaced(open_with(path, options, warn_of_file), options, warn_of_file).header.grid;
+  });
 }
 
 Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn) {

@@ -5,17 +5,19 @@
 #include <string>
 
 #include "core/error.h"
-#include "core/image/volume.h"
+#include "io/image/image.h"
 
 namespace voxflow {
 
 struct ReadOptions {
-  std::string series_uid{};       ///< Chooses among the series in a DICOM folder.
+  std::string series_uid{};       ///< Chooses among the series in a DICOM folder, or the images in OME-TIFF.
   std::optional<Vec3> spacing{};  ///< In millimetres, for TIFF and for files that state none.
   Warn note{};                    ///< Is told how many voxels are CT padding.
   bool refuses_rounding = false;  ///< Whether it is an error if a volume's floats cannot hold a file's integers.
   /// How many slices the job's other images have. It tells whether a TIFF's doubtful channels are channels.
   std::optional<int> slices{};
+  /// By default a volume is interpolated, and an image, which may hold labels, is not.
+  std::optional<OnShear> on_shear{};
 };
 
 // Each throws a DataError that names the file, and may run on several threads at once. Warnings name the file too,

@@ -2,28 +2,15 @@
 
 #include <algorithm>
 
+#include "core/text/text.h"
 #include "io/files/file_fault.h"
+#include "io/image/frame_writer.h"
 #include "io/transform/held_alignment.h"
 
 namespace voxflow {
 namespace {
 
 namespace fs = std::filesystem;
-
-void write_interleaved(const Descriptor& file, const WrittenImage& image, int frame) {
-  const std::size_t voxels = image.grid.voxels();
-  if (image.channels == 1 && image.volume(frame, 0).stride == 1)
-    return file.write(bytes_of(image.volume(frame, 0), voxels));
-  constexpr int voxels_in_cache = 1 << 15;
-  const Image buffer =
-      allocate_image({.grid = {{voxels_in_cache, 1, 1}}, .type = image.type, .channels = image.channels});
-  for (std::size_t start = 0; start < voxels; start += voxels_in_cache) {
-    const std::size_t count = std::min<std::size_t>(voxels_in_cache, voxels - start);
-    for (int channel = 0; channel < image.channels; ++channel)
-      copy_pixels(image.volume(frame, channel).from(start), buffer.volume(0, channel), count);
-    file.write(bytes_of(buffer.volume(), count * image.channels));
-  }
-}
 
 template <typename Write>
 void write_staged(Outputs& outputs, const fs::path& path, Write write) {
@@ -35,21 +22,33 @@ void write_staged(Outputs& outputs, const fs::path& path, Write write) {
   });
 }
 
+Content content_of(const ImageLayout& layout) {
+  return is_directed(written_quantity(layout)) ? Content::vectors : Content::scalars;
+}
+
 void write_voxels(Outputs& outputs, const fs::path& path, WrittenImage image) {
   if (is_null_device(path)) return;
-  const ImageFormat& format = written_format(path);
-  image.compressed = extension_of(path).ends_with(".gz");
+  const ImageFormat& format = written_format(path, content_of(image));
+  image.file_name = lowered(path.filename());
   write_staged(outputs, path, [&](const Descriptor& file) {
     if (format.write) return format.write(file, image);
     file.write(bytes_of(format.header(image)));
-    for (int frame = 0; frame < image.frames; ++frame) write_interleaved(file, image, frame);
+    for (int frame = 0; frame < image.frames; ++frame) write_frame(file, image, frame, format.channel_order(image));
   });
 }
 
 }  // namespace
 
-void check_image_name(const fs::path& path) {
-  if (!is_null_device(path)) written_format(path);
+void check_image_name(const fs::path& path, Content content) {
+  if (!is_null_device(path)) written_format(path, content);
+}
+
+void check_image_fits(const fs::path& path, const ImageLayout& layout) {
+  if (path.empty() || is_null_device(path)) return;
+  const ImageFormat& format = written_format(path, content_of(layout));
+  WrittenImage image{layout};
+  image.file_name = lowered(path.filename());
+  naming_file(path, [&] { format.header(image); });
 }
 
 void write_aligned_field(Outputs& outputs, const fs::path& path, const Field& field, const Affine& alignment) {

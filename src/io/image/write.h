@@ -10,7 +10,9 @@
 namespace voxflow {
 
 /// Throws a DataError unless the name has a `written_format`, or is /dev/null.
-void check_image_name(const std::filesystem::path& path);
+void check_image_name(const std::filesystem::path& path, Content content = Content::vectors);
+/// Likewise unless that format can hold such an image, so that no work is done in vain. An empty name passes.
+void check_image_fits(const std::filesystem::path& path, const ImageLayout& layout);
 
 // Each stages `path` in `outputs`, and throws a DataError that names `path` unless every byte was written.
 

@@ -90,7 +90,8 @@ Field read_image_field(const fs::path& path, std::optional<Convention> given, co
                        const Warn& warn) {
   const bool is_array = given && traits_of(*given).space == VectorSpace::voxels;
   // An array's geometry is not used, so its flaws do not matter.
-  const ImageFile image = open_image(path, "", is_array ? [](const std::string&) {} : warn);
+  const ImageFile image = open_image(path, "", is_array ? [](const std::string&) {} : warn,
+                                     is_array ? OnShear::keep : OnShear::interpolate);
   const ImageHeader& header = image.header;
   if (given == Convention::slicer && !header.pixdim) given = Convention::itk;
   const VectorMeaning meaning = meaning_with_shape(header);
@@ -104,6 +105,10 @@ Field read_image_field(const fs::path& path, std::optional<Convention> given, co
   if (is_niftyreg && !header.is_oriented) {
     throw FileFault("has neither an sform nor a qform, so NiftyReg and ITK place it differently");
   }
+  // Positions cannot go on beyond the stored grid as displacements do.
+  if (header.was_sheared && (traits.space == VectorSpace::fsl || traits.stored == StoredAs::positions))
+    throw FileFault("its axes are sheared, which is not supported for {}; register to a rectangular image",
+                    traits.name);
   Field field = vectors_in_voxels(image);
   if (traits.space == VectorSpace::fsl && grids.fixed && grids.fixed->size == field.grid.size) {
     field.grid = *grids.fixed;
@@ -134,6 +139,7 @@ std::string slicer_nrrd_content(const Field& field) {
 void require_fsl_geometry(const ImageHeader& header) {
   if (!header.pixdim) throw FileFault("is not NIfTI; FSL's coordinates depend on the very file that FSL reads");
   if (!header.is_oriented) throw FileFault("has neither an sform nor a qform, so FSL and ITK place it differently");
+  if (header.was_sheared) throw FileFault("its axes are sheared, and FSL's coordinates take no account of that");
   for (int axis = 0; axis < 3; ++axis) {
     if (!(std::abs((*header.pixdim)[axis] / header.grid.spacing[axis] - 1) < 1e-3)) {
       throw FileFault("its pixdim, by which FSL counts, is not the spacing of its grid in millimetres");

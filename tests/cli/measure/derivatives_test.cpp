@@ -1,5 +1,5 @@
 // `voxflow jacobian` and `voxflow strain`.
-#include "support/itk_compiler.h"
+#include "io/image/itk/module/itk_compiler.h"
 // ITK's headers come after that one.
 #include <itkMetaImageIO.h>
 #include <itkNiftiImageIO.h>

@@ -2,6 +2,8 @@
 
 #include <gdcmSequenceOfItems.h>
 
+#include <algorithm>
+
 #include "io/text/text.h"
 
 namespace voxflow::dicom {
@@ -22,6 +24,13 @@ std::vector<gdcm::DataSet> items(const gdcm::DataSet& data, std::uint32_t tag) {
     for (const gdcm::Item& item : sequence->Items) found.push_back(item.GetNestedDataSet());
   }
   return found;
+}
+
+std::vector<std::uint16_t> words(const gdcm::DataSet& data, std::uint32_t tag) {
+  const std::string_view bytes = raw(data, tag);
+  std::vector<std::uint16_t> values(bytes.size() / 2);
+  std::copy_n(bytes.begin(), 2 * values.size(), reinterpret_cast<char*>(values.data()));
+  return values;
 }
 
 bool is_from(const gdcm::DataSet& data, std::uint32_t tag, std::string_view creator) {

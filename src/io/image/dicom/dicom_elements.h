@@ -23,6 +23,12 @@ std::optional<Number> binary(const gdcm::DataSet& data, std::uint32_t tag) {
   return value;
 }
 
+inline std::optional<std::uint16_t> word(const gdcm::DataSet& data, std::uint32_t tag) {
+  return binary<std::uint16_t>(data, tag);
+}
+
+std::vector<std::uint16_t> words(const gdcm::DataSet& data, std::uint32_t tag);
+
 /// Whether the block of a private tag is reserved by `creator`.
 bool is_from(const gdcm::DataSet& data, std::uint32_t tag, std::string_view creator);
 

@@ -51,17 +51,23 @@ void sort_by_time(SliceHistory& history) {
   }
 }
 
-std::vector<SliceHistory> histories_of(const DicomSeries& series) {
+std::vector<SliceHistory> by_position(const DicomSeries& series) {
   constexpr double same_place = 0.01;
   std::vector<SliceHistory> histories;
   for (const DicomFile& file : series) {
     for (const DicomFrame& frame : file.frames) {
       const auto history = std::ranges::find_if(histories, [&](const SliceHistory& other) {
-        return norm(other[0].frame->position.value_or(Vec3()) - frame.position.value_or(Vec3())) < same_place;
+        const std::optional<Vec3>& place = other[0].frame->position;
+        return place && frame.position ? norm(*place - *frame.position) < same_place : place == frame.position;
       });
       (history == histories.end() ? histories.emplace_back() : *history).push_back({&file, &frame});
     }
   }
+  return histories;
+}
+
+std::vector<SliceHistory> histories_of(const DicomSeries& series) {
+  std::vector<SliceHistory> histories = by_position(series);
   for (SliceHistory& history : histories) sort_by_time(history);
   return histories;
 }
@@ -82,29 +88,6 @@ DicomSeries slices_of_phase(const std::vector<SliceHistory>& histories, std::siz
   DicomSeries series;
   for (auto& [file, chosen] : frames) series.emplace_back(*file).frames = std::move(chosen);
   return series;
-}
-
-/// Passes each warning on once, since phases share their geometry.
-Warn warning_once(const Warn& warn) {
-  return [warn, seen = std::make_shared<std::set<std::string>>()](const std::string& message) {
-    if (seen->insert(message).second) warn(message);
-  };
-}
-
-DicomPhases phases_within(const DicomSeries& series, const Warn& warn) {
-  const std::vector<SliceHistory> histories = histories_of(series);
-  const auto [shortest, longest] = std::ranges::minmax_element(histories, {}, &SliceHistory::size);
-  if (shortest->size() != longest->size()) {
-    throw FileFault("slices are missing: the position of {} has {} phase(s), and that of {} has {}",
-                    shortest->front().file->path.filename().string(), shortest->size(),
-                    longest->front().file->path.filename().string(), longest->size());
-  }
-  DicomPhases result{.time_step = time_step_of(histories[0])};
-  for (std::size_t phase = 0; phase < histories[0].size(); ++phase) {
-    result.phases.push_back({histories[0][phase].file->path.filename().string(),
-                             open_dicom_stack(slices_of_phase(histories, phase), true, warn)});
-  }
-  return result;
 }
 
 /// As in "Gated, 30.0%" or "T=30%".
@@ -152,27 +135,51 @@ const DicomFrame& lowest_frame(const DicomSeries& series) {
 DicomPhases phases_across(const DicomArchive& archive, std::vector<const DicomSeries*> all, const Warn& warn) {
   if (!sort_as_phases(all)) throw unclear_phases(archive, "have no order");
   DicomPhases result;
+  const Grid model = stack_slices(*all.front(), warn).grid;
   for (const DicomSeries* series : all) {
     const DicomFile& first = series->front();
-    const ImageFile image = open_dicom_stack(*series, true, warn);
-    const Grid& grid = image.header.grid;
-    const Grid& model = result.phases.empty() ? grid : result.phases[0].image.header.grid;
+    const Grid grid = stack_slices(*series, warn).grid;
     if (grid.size != model.size || norm(grid.origin - model.origin) > 0.5 * model.finest_spacing())
       throw unclear_phases(archive, "lie on different grids");
     if (const char* kinds = difference_in_kind(lowest_frame(*series), lowest_frame(*all.front()), false))
       throw unclear_phases(archive, fmt::format("are different {}, not times", kinds));
-    result.phases.push_back({first.description.empty() ? first.series_uid : first.description, image});
+    result.phases.push_back({first.description.empty() ? first.series_uid : first.description, *series});
   }
   return result;
 }
 
 }  // namespace
 
-DicomPhases open_dicom_phases(const std::vector<std::filesystem::path>& paths, const std::string& series_uid,
-                              const Warn& warn) {
-  const Warn once = warning_once(warn);
-  DicomArchive archive = find_dicom_series(paths, warn);
-  if (archive.size() < 2 || !series_uid.empty()) return phases_within(choose_dicom_series(archive, series_uid), once);
+Warn warning_once(const Warn& warn) {
+  return [warn, seen = std::make_shared<std::set<std::string>>()](const std::string& message) {
+    if (seen->insert(message).second) warn(message);
+  };
+}
+
+bool repeats_each_slice(const DicomSeries& series) {
+  const std::vector<SliceHistory> histories = by_position(series);
+  const auto [shortest, longest] = std::ranges::minmax_element(histories, {}, &SliceHistory::size);
+  return shortest->size() > 1 && shortest->size() == longest->size();
+}
+
+DicomPhases phases_within(const DicomSeries& series) {
+  const std::vector<SliceHistory> histories = histories_of(series);
+  const auto [shortest, longest] = std::ranges::minmax_element(histories, {}, &SliceHistory::size);
+  if (shortest->size() != longest->size()) {
+    throw FileFault("slices are missing: the position of {} has {} phase(s), and that of {} has {}",
+                    shortest->front().file->path.filename().string(), shortest->size(),
+                    longest->front().file->path.filename().string(), longest->size());
+  }
+  DicomPhases result{.time_step = time_step_of(histories[0])};
+  for (std::size_t phase = 0; phase < histories[0].size(); ++phase) {
+    result.phases.push_back({histories[0][phase].file->path.filename().string(), slices_of_phase(histories, phase)});
+  }
+  return result;
+}
+
+DicomPhases find_dicom_phases(DicomArchive archive, const std::string& series_uid, const Warn& warn) {
+  if (series_uid.empty()) archive = without_companions(archive, warn);
+  if (archive.size() < 2 || !series_uid.empty()) return phases_within(choose_dicom_series(archive, series_uid));
 
   std::vector<const DicomSeries*> volumes;
   DicomSeries cines;
@@ -190,13 +197,13 @@ DicomPhases open_dicom_phases(const std::vector<std::filesystem::path>& paths, c
     }
   }
   if (volumes.empty() == cines.empty()) throw unclear_phases(archive, "are not the phases of one scan");
-  if (cines.empty()) return phases_across(archive, volumes, once);
+  if (cines.empty()) return phases_across(archive, volumes, warn);
   for (const SliceHistory& history : histories_of(cines)) {
     const auto uid_of = [](const TimedSlice& slice) { return slice.file->series_uid; };
     if (std::ranges::adjacent_find(history, std::not_equal_to(), uid_of) != history.end())
       throw unclear_phases(archive, "repeat a slice");
   }
-  return phases_within(cines, once);
+  return phases_within(cines);
 }
 
 }  // namespace voxflow

@@ -31,6 +31,7 @@ void require_alike(const DicomFile& first, const DicomFile& file, const DicomFra
                      file.path.filename().string());
   };
   if (file.columns != first.columns || file.rows != first.rows) throw differ("size");
+  if (file.channels != first.channels) throw differ("colour");
   if (file.series_uid == first.series_uid) {
     if (const char* what = frame.kind.difference_within_volume(model.kind)) throw mixed_kinds(first, file, what);
   }
@@ -46,8 +47,8 @@ void require_distinct(const std::vector<Slice>& slices, double pixel) {
   for (std::size_t at = 1; at < slices.size(); ++at) {
     if (slices[at].height - slices[at - 1].height < 1e-2 * pixel) {
       throw FileFault(
-          "has several slices at one position, as {} and {}: its series mixes phases, echoes or times, and only "
-          "'voxflow series' reads phases",
+          "has several slices at one position, as {} and {}, and fewer at others: its series mixes scans, or is a time "
+          "series with slices missing",
           slices[at - 1].file, slices[at].file);
     }
   }
@@ -62,7 +63,8 @@ FileFault uneven_spacing(const std::vector<Slice>& slices) {
     if (gap(at) > gap(widest)) widest = at;
   }
   return FileFault(
-      "slices are missing or unevenly spaced: there is a gap of {:.4g} mm between {} and {}, and {:.4g} mm elsewhere",
+      "slices are missing or unevenly spaced: there is a gap of {:.4g} mm between {} and {}, and {:.4g} mm elsewhere; "
+      "if the scan is whole, dcm2niix resamples it to an even spacing",
       gap(widest), slices[widest - 1].file, slices[widest].file, narrowest);
 }
 
@@ -89,26 +91,14 @@ Vec3 even_step(const std::vector<Slice>& slices, const Vec3& normal, double pixe
   return drift_is_rounding ? distance * normal : step;
 }
 
-}  // namespace
+Vec3 normal_of(const DicomFrame& frame) { return unit(cross(frame.along_row, frame.along_column)); }
 
-FileFault mixed_kinds(const DicomFile& a, const DicomFile& b, const char* kinds) {
-  if (a.path == b.path) {
-    return FileFault("{} holds different {}, which are neither slices of one volume nor times; split it with dcm2niix",
-                     a.path.filename().string(), kinds);
-  }
-  return FileFault(
-      "{} and {} are different {}, not slices of one volume or times; put each kind in a folder of its own",
-      a.path.filename().string(), b.path.filename().string(), kinds);
-}
-
-DicomStack stack_slices(const std::vector<DicomFile>& files, const Warn& warn) {
+/// Along the normal. Each points to its entry in `stack`.
+std::vector<Slice> sorted_slices(const std::vector<DicomFile>& files, DicomStack& stack) {
   const DicomFile& first = files.front();
-  const DicomFrame& model = first.frames.front();
-  const Vec3 normal = unit(cross(model.along_row, model.along_column));
+  const Vec3 normal = normal_of(first.frames.front());
   if (!std::isfinite(norm(normal))) throw FileFault("its ImageOrientationPatient does not span a plane");
   const bool single = files.size() == 1 && first.frames.size() == 1;
-
-  DicomStack stack;
   stack.slices.reserve(files.size());
   std::vector<Slice> slices;
   for (const DicomFile& file : files) {
@@ -124,15 +114,71 @@ DicomStack stack_slices(const std::vector<DicomFile>& files, const Warn& warn) {
     }
   }
   std::sort(slices.begin(), slices.end(), [](const Slice& a, const Slice& b) { return a.height < b.height; });
+  return slices;
+}
+
+Grid grid_of_slices(const DicomFile& file, int depth, const Vec3& origin, const Vec3& step) {
+  const DicomFrame& model = file.frames.front();
+  const auto [dx, dy] = spacing_or_ones(model);
+  return place_stored_grid(
+      {file.columns, file.rows, depth},
+      {Mat3::from_columns(dx * unit(model.along_row), dy * unit(model.along_column), step), origin});
+}
+
+}  // namespace
+
+FileFault mixed_kinds(const DicomFile& a, const DicomFile& b, const char* kinds) {
+  if (a.path == b.path) {
+    return FileFault("{} holds different {}, which are neither slices of one volume nor times; split it with dcm2niix",
+                     a.path.filename().string(), kinds);
+  }
+  return FileFault(
+      "{} and {} are different {}, not slices of one volume or times; put each kind in a folder of its own",
+      a.path.filename().string(), b.path.filename().string(), kinds);
+}
+
+DicomStack stack_slices(const std::vector<DicomFile>& files, const Warn& warn) {
+  const DicomFrame& model = files.front().frames.front();
+  DicomStack stack;
+  const std::vector<Slice> slices = sorted_slices(files, stack);
   const int depth = checked_extent(std::ssize(slices));
   for (int z = 0; z < depth; ++z) *slices[z].index = z;
-
-  const auto [dx, dy] = spacing_or_ones(model);
-  const Vec3 step = single ? model.thickness * normal : even_step(slices, normal, std::min(dx, dy), warn);
-  stack.grid = place_grid(
-      {first.columns, first.rows, depth},
-      {Mat3::from_columns(dx * unit(model.along_row), dy * unit(model.along_column), step), slices.front().position});
+  const Vec3 step = depth == 1 ? (model.thickness > 0 ? model.thickness : 1) * normal_of(model)
+                               : even_step(slices, normal_of(model), std::ranges::min(spacing_or_ones(model)), warn);
+  stack.grid = grid_of_slices(files.front(), depth, slices.front().position, step);
   return stack;
+}
+
+DicomStack stack_sparse_slices(const std::vector<DicomFile>& files) {
+  const DicomFrame& model = files.front().frames.front();
+  DicomStack stack;
+  const std::vector<Slice> slices = sorted_slices(files, stack);
+  const Vec3 first = slices.front().position;
+  const Vec3 span = slices.back().position - first;
+  const double height = dot(span, normal_of(model));
+  const double pixel = std::ranges::min(spacing_or_ones(model));
+  double least_gap = std::max(height, pixel);
+  for (std::size_t at = 1; at < slices.size(); ++at) {
+    if (const double gap = slices[at].height - slices[at - 1].height; gap > 1e-2 * pixel)
+      least_gap = std::min(least_gap, gap);
+  }
+  for (const double distance : {std::abs(model.slice_step), model.thickness, least_gap}) {
+    if (distance == 0 || height / distance > 1e5) continue;
+    const double steps = std::round(height / distance);
+    const Vec3 step = steps > 0 ? (1 / steps) * span : distance * normal_of(model);
+    const auto fits = [&](const Slice& slice) {
+      const double place = std::round((slice.height - slices.front().height) / dot(step, normal_of(model)));
+      *slice.index = static_cast<int>(std::min(place, steps));
+      return norm(slice.position - first - *slice.index * step) <= max_misplacement * std::min(pixel, distance);
+    };
+    if (std::abs(height - steps * distance) > max_misplacement * distance || !std::ranges::all_of(slices, fits))
+      continue;
+    const bool drift_is_rounding = norm(cross(span, normal_of(model))) <= max_misplacement * pixel;
+    stack.grid = grid_of_slices(files.front(), static_cast<int>(steps) + 1, first,
+                                drift_is_rounding ? dot(step, normal_of(model)) * normal_of(model) : step);
+    return stack;
+  }
+  throw FileFault("its frames lie on no even grid; convert it with dcmqi's segimage2itkimage");
 }
 
 }  // namespace voxflow

@@ -143,7 +143,7 @@ ImageHeader describe(MetaHeader& meta) {
   const double stated_unit = millimetres_per(meta.text("DistanceUnits"));
   const double unit = stated_unit == 0 ? 1 : stated_unit;
   ImageHeader header;
-  header.grid = place_grid({extent(0), extent(1), extent(2)}, scaled(unit, index_to_world(meta)));
+  header.grid = place_stored_grid({extent(0), extent(1), extent(2)}, scaled(unit, index_to_world(meta)));
   if (!meta.states("ElementSpacing") && !meta.states("ElementSize")) header.spacing_source = SpacingSource::none;
   header.type = pixel_type(meta.text("ElementType"));
   header.frames = extent(3);

@@ -87,6 +87,7 @@ void set_pixel_type(ImageHeader& header, int datatype) {
     header.type = PixelType::uint8;
     header.channels = datatype == DT_RGB24 ? 3 : 4;
     header.quantity = Quantity::scalars;
+    header.states_colour = true;
   } else if (datatype == DT_COMPLEX64 || datatype == DT_COMPLEX128 || datatype == DT_COMPLEX256) {
     throw FileFault("holds complex numbers; save their magnitude");
   } else {
@@ -246,7 +247,7 @@ void write_nifti(const Descriptor& file, const WrittenImage& image) {
       parts.push_back(bytes_of(volume, image.grid.voxels()));
     }
   }
-  if (image.compressed) return write_gzip(file, parts);
+  if (image.file_name.ends_with(".gz")) return write_gzip(file, parts);
   for (const ByteSpan part : parts) file.write(part);
 }
 

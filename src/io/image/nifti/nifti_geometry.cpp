@@ -80,7 +80,7 @@ void place_nifti(ImageHeader& header, const nifti_image& image, const nifti_1_he
   const Affine sform = in_lps_millimetres(image.sto_xyz, unit);
   const Affine qform = in_lps_millimetres(image.qto_xyz, unit);
   if (image.sform_code > 0 && sform.linear != 0 * Mat3{}) {
-    header.grid = place_grid(size, sform);
+    header.grid = place_stored_grid(size, sform);
     const bool pixdim_agrees = reconcile_pixdim(header.grid, pixdim);
     header.grid.form_codes = {stored.sform_code, std::max<short>(stored.qform_code, 0)};
     // An output's qform is its sform, and so cannot name the world of a qform that differs.
@@ -125,6 +125,7 @@ void set_forms(nifti_1_header& header, const Grid& grid) {
   header.sform_code = grid.form_codes.sform;
   header.qform_code = grid.form_codes.qform;
   if (header.sform_code == 0 && !qform_holds(header, matrix)) header.sform_code = header.qform_code;
+  if (is_sheared(grid)) header.qform_code = 0;
 }
 
 }  // namespace voxflow

@@ -9,8 +9,8 @@
 #include <mutex>
 
 #include "io/files/file_fault.h"
-#include "io/image/axis_swap.h"
 #include "io/image/header_keys.h"
+#include "io/image/nrrd/axis_swap.h"
 #include "io/image/nrrd/nrrd_axes.h"
 #include "io/image/placement.h"
 #include "io/image/voxel_block.h"
@@ -133,8 +133,8 @@ Grid grid_of(const Nrrd& nrrd, std::span<const NrrdAxisInfo> axes) {
     steps[axis] = space_vector(nrrd, axes[axis].spaceDirection);
   }
   if (std::isnan(axes[0].spaceDirection[0])) return place_grid(size, plain_placement(axes));
-  return place_grid(size,
-                    Affine{space_to_lps(nrrd), {}} * Affine{transpose(steps), space_vector(nrrd, nrrd.spaceOrigin)});
+  return place_stored_grid(
+      size, Affine{space_to_lps(nrrd), {}} * Affine{transpose(steps), space_vector(nrrd, nrrd.spaceOrigin)});
 }
 
 /// From the components of vectors and tensors to the file's space.
@@ -179,6 +179,7 @@ struct NrrdLayout {
 void set_channels(ImageHeader& header, const Nrrd& nrrd, const NrrdAxisInfo& axis) {
   header.channels = checked_extent(axis.size);
   header.quantity = nrrd_quantity(axis.kind, header);
+  header.states_colour = axis.kind == nrrdKindRGBColor || axis.kind == nrrdKindRGBAColor;
   if (is_directed(header.quantity)) header.measurement_frame = space_axes(nrrd) * measurement_frame(nrrd);
   if (axis.kind == nrrdKind3DSymMatrix) header.tensor_rows = TensorRows::upper;
 }
@@ -202,7 +203,7 @@ NrrdLayout describe(const Nrrd& nrrd, const Warn& warn) {
   for (int index = 0; index < std::ssize(all); ++index) {
     const NrrdAxisInfo& axis = all[index];
     if ((index >= first && index < end) || axis.size == 1) continue;
-    const bool counts_frames = is_time(axis) || !listed_indices(keys, index).empty();
+    const bool counts_frames = is_time(axis) || is_sequence_axis(axis, index, keys);
     if (header.channels == 1 && (index == 0 ? !counts_frames : is_component_kind(axis.kind))) {
       set_channels(header, nrrd, axis);
       header.interleaved = index == 0;
@@ -297,9 +298,10 @@ std::string nrrd_header(const WrittenImage& image) {
                           all_axes(R"("")", R"("" "" "")", R"("s")"));
   }
   if (!image.remark.empty()) header += fmt::format("content: {}\n", image.remark);
-  return header + fmt::format("endian: {}\nencoding: raw\nspace origin: ({})\n{}\n",
+  return header + fmt::format("endian: {}\nencoding: raw\nspace origin: ({})\n{}{}\n",
                               std::endian::native == std::endian::big ? "big" : "little",
                               fmt::join(grid.origin.values, ","),
+                              image.file_name.ends_with(".seq.nrrd") ? sequence_keys(image) : "",
                               header_keys(grid.form_codes, kind.empty() ? quantity : Quantity::unstated, ":="));
 }
 

@@ -12,6 +12,18 @@
 namespace voxflow {
 namespace {
 
+/// What 3D Slicer lists for the frames of a sequence along this axis, most often their times.
+std::string_view listed_indices(const KeyValues& keys, int axis) {
+  return keys.text(fmt::format("axis {} index values", axis));
+}
+
+/// Slicer's multi-volumes list their frames' times under a key of their own.
+double multi_volume_step(const KeyValues& keys) {
+  const auto times = to_numbers(keys.text("MultiVolume.FrameLabels"), ",");
+  const double unit = seconds_per(keys.text("MultiVolume.FrameIdentifyingDICOMTagUnits"));
+  return times && times->size() > 1 ? unit * std::abs(times->back() - times->front()) / (times->size() - 1.0) : 0;
+}
+
 double mean_listed_step(const KeyValues& keys, int axis) {
   if (keys.text(fmt::format("axis {} index type", axis), "numeric") != "numeric") return NAN;
   const auto times = to_numbers(listed_indices(keys, axis), " ");
@@ -25,8 +37,19 @@ double nrrd_spacing(const NrrdAxisInfo& axis) {
   return std::isnan(axis.spacing) ? (axis.max - axis.min) / (axis.size - (cells ? 0 : 1)) : axis.spacing;
 }
 
-std::string_view listed_indices(const KeyValues& keys, int axis) {
-  return keys.text(fmt::format("axis {} index values", axis));
+bool is_sequence_axis(const NrrdAxisInfo& axis, int index, const KeyValues& keys) {
+  if (!listed_indices(keys, index).empty() || !keys.text(fmt::format("axis {} index type", index)).empty()) return true;
+  if (axis.kind != nrrdKindList) return false;
+  const std::string label = lowered(axis.label == nullptr ? "" : axis.label);
+  return label == "time" || label == "frame" || !keys.text("MultiVolume.NumberOfFrames").empty();
+}
+
+std::string sequence_keys(const WrittenImage& image) {
+  if (image.frames == 1 || image.time_step <= 0) return "";
+  std::string times;
+  for (int frame = 0; frame < image.frames; ++frame) times += fmt::format(" {:.9g}", frame * image.time_step);
+  return fmt::format("axis {0} index type:=numeric\naxis {0} index values:={1}\n", image.channels > 1 ? 4 : 3,
+                     times.substr(1));
 }
 
 double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys, const Warn& warn) {
@@ -39,7 +62,8 @@ double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys, const W
     unit = nrrd.spaceUnits[nrrd.spaceDim - 1];
   }
   if (!std::isfinite(step)) step = mean_listed_step(keys, axis);
-  return std::isfinite(step) ? time_step_in_seconds(std::abs(step), unit == nullptr ? "" : unit, warn) : 0;
+  return std::isfinite(step) ? time_step_in_seconds(std::abs(step), unit == nullptr ? "" : unit, warn)
+                             : multi_volume_step(keys);
 }
 
 bool is_component_kind(int kind) {

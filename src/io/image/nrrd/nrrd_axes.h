@@ -12,8 +12,11 @@ namespace voxflow {
 /// Between the samples of an axis. NrrdIO marks what a file leaves out with NaN, and so does this.
 double nrrd_spacing(const NrrdAxisInfo& axis);
 
-/// What 3D Slicer lists for the frames of a sequence along this axis, most often their times.
-std::string_view listed_indices(const KeyValues& keys, int axis);
+/// Whether 3D Slicer has marked the axis with this index as the frames of a sequence or a multi-volume.
+bool is_sequence_axis(const NrrdAxisInfo& axis, int index, const KeyValues& keys);
+
+/// The lines from which 3D Slicer takes the times of a sequence.
+std::string sequence_keys(const WrittenImage& image);
 
 /// Between the frames along an axis, in seconds; 0 if the file does not say, or its unit is unknown.
 double nrrd_time_step(const Nrrd& nrrd, int axis, const KeyValues& keys, const Warn& warn);

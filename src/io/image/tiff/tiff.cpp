@@ -3,6 +3,8 @@
 #include "core/parallel.h"
 #include "io/files/file_fault.h"
 #include "io/image/placement.h"
+#include "io/image/tiff/tiff_microscopes.h"
+#include "io/image/tiff/tiff_placement.h"
 #include "io/image/voxel_block.h"
 #include "io/text/text.h"
 
@@ -21,6 +23,31 @@ std::string read_ome_metadata(const fs::path& path) {
   }
 }
 
+/// All that a first page may say about the stack.
+struct TiffNotes {
+  std::vector<std::string> descriptions;
+  std::string software;
+  std::string fluoview;
+  std::string lsm;
+
+  explicit TiffNotes(const TiffPages& pages)
+      : descriptions(pages.descriptions()),
+        software(pages.software()),
+        fluoview(pages.private_block(fluoview_tag, microscope_header_bytes)),
+        lsm(pages.private_block(lsm_tag, microscope_header_bytes)) {}
+
+  /// A program that saves a microscope's file anew may keep the old tags, so its own description comes first.
+  TiffDescription parse(const TiffContext& context) const {
+    const std::string text = stack_description_among(descriptions);
+    if (!text.empty()) return parse_tiff_description(text, context);
+    if (!fluoview.empty()) return parse_fluoview(fluoview, context);
+    if (!lsm.empty()) return parse_lsm(lsm, context);
+    const std::string frame = descriptions.empty() ? "" : descriptions[0];
+    const auto scanned = parse_scanimage(software.starts_with("SI.") ? software : frame, frame, context);
+    return scanned ? *scanned : parse_tiff_description(text, context);
+  }
+};
+
 /// What the description lacks of the spacing is filled in, and marked as such.
 ImageHeader tiff_header(const PageLayout& page, TiffDescription& description, const Warn& warn) {
   auto& [x, y, z] = description.spacing;
@@ -36,6 +63,7 @@ ImageHeader tiff_header(const PageLayout& page, TiffDescription& description, co
   header.intercept = description.intercept;
   header.foreign_vectors = "TIFF samples of no stated convention";
   if (header.channels > 1) header.quantity = Quantity::scalars;
+  header.states_colour = page.is_colour() && header.channels == page.samples;
   if (!description.confirms_channels) {
     const int pages = extent_of(description.order.across, 'C');
     header.doubtful_channels = pages == 1 && page.planar ? page.samples : pages;
@@ -45,6 +73,8 @@ ImageHeader tiff_header(const PageLayout& page, TiffDescription& description, co
   const double stand_in = x.value_or(1);
   header.grid =
       place_grid(header.grid.size, {Mat3::diagonal({stand_in, y.value_or(stand_in), z.value_or(stand_in)}), {}});
+  if (!description.placement.empty() && !restore_placement(header.grid, description.placement))
+    warn("was cropped or scaled after voxflow wrote it, so its origin and direction are no longer known");
   return header;
 }
 
@@ -72,7 +102,7 @@ void require_whole_stack(const TiffFile& file, const Warn& warn) {
                     present < expected ? "is truncated or part of a set" : "holds more than one stack", expected,
                     present);
   }
-  if (present > expected)
+  if (present > expected && !file.description.skips_pages)
     warn(fmt::format("passes over {} page(s) that its OME-XML does not list", present - expected));
 }
 
@@ -93,17 +123,22 @@ void for_each_plane(const std::vector<TiffFile>& files, const Work& work) {
 
 }  // namespace
 
-TiffFile survey_tiff(const fs::path& path, const Warn& warn) {
+TiffFile survey_tiff(const fs::path& path, const std::string& uid, const Warn& warn) {
   TiffPages pages(path);
   TiffContext context{
-      .page = pages.layout(), .resolution = pages.resolution(), .file_name = path.filename(), .warn = warn};
+      .page = pages.layout(), .resolution = pages.resolution(), .file_name = path.filename(), .warn = warn, .uid = uid};
   context.read_metadata = [&](const std::string& name) {
     return read_ome_metadata(path.parent_path() / fs::path(name).filename());
   };
-  const std::string text = stack_description_among(pages.descriptions());
+  const TiffNotes notes(pages);
   const bool is_raw = pages.is_raw();
   context.pages = pages.list();
-  TiffFile file{path, context.page, context.pages, parse_tiff_description(text, context)};
+  TiffFile file{path, context.page, context.pages, {}};
+  context.layout_of = [&](int page) {
+    pages.turn_to(context.pages.at(page));
+    return file.page = pages.layout();
+  };
+  file.description = notes.parse(context);
   file.planes = file.description.pages;
   const int expected = page_count(file.description.order.across);
   file.omits_page_headers = file.description.may_omit_page_headers && is_raw && file.pages.size() == 1 &&
@@ -134,8 +169,8 @@ ImageFile open_tiff_planes(const std::vector<TiffFile>& files, TiffDescription d
           }};
 }
 
-ImageFile open_tiff(const fs::path& path, const Warn& warn) {
-  TiffFile file = survey_tiff(path, warn);
+ImageFile open_tiff(const fs::path& path, const std::string& uid, const Warn& warn) {
+  TiffFile file = survey_tiff(path, uid, warn);
   if (file.omits_page_headers) return open_headless_pages(file, warn);
   TiffDescription& description = file.description;
   if (description.may_be_repeated && page_count(description.order.across) == 1)

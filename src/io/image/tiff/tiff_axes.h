@@ -8,7 +8,7 @@
 namespace voxflow {
 
 struct TiffAxis {
-  char name = 'Z';  ///< X, Y, Z, T or C. Only C may come twice, as for channels that are each RGB.
+  char name = 'Z';  ///< X, Y, Z, T or C. C and T may come twice, as for channels that are each RGB.
   int extent = 1;
   bool reversed = false;
 

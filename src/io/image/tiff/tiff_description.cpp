@@ -11,6 +11,7 @@
 #include "io/image/image.h"
 #include "io/image/placement.h"
 #include "io/image/tiff/tiff_ome.h"
+#include "io/image/tiff/tiff_placement.h"
 #include "io/text/key_values.h"
 #include "io/text/text.h"
 #include "io/text/time_units.h"
@@ -83,6 +84,7 @@ TiffDescription parse_imagej(std::string_view text, const TiffContext& context) 
       result.time_step = 1 / rate;
     }
   }
+  result.placement = entries.text(placement_key);
   // A straight-line calibration, which is also how ImageJ stores signed 16-bit values.
   if (entries.number("cf") == 0) {
     result.intercept = entries.number("c0").value_or(0);
@@ -106,7 +108,10 @@ TiffAxes tifffile_axes(const std::vector<double>& shape, std::string_view names)
     if (shape[at] == 1) continue;
     const std::size_t known = std::string_view("xyztcsqi").find(letters[at]);
     if (known == std::string_view::npos)
-      throw FileFault("has the axes \"{:.80}\"; only X, Y, Z, T, C and S are supported", names);
+      throw FileFault(
+          "has the axes \"{:.80}\"; only X, Y, Z, T, C and S are supported, so save each step of the other to a file "
+          "of its own",
+          names);
     const char name = "XYZTCCQQ"[known];
     if (name != 'C' && name != unnamed_axis && extent_of(axes, name) > 1)
       throw FileFault("its axes \"{:.80}\" name {} twice", names, name);

@@ -25,6 +25,8 @@ struct TiffDescription {
   /// Whether someone meant the channels as such. tifffile makes channels of any axis before the rows that has no name.
   bool confirms_channels = false;
   bool palette_is_for_display = false;
+  bool skips_pages = false;  ///< Those that `pages` leaves out are known to be no part of it.
+  std::string placement{};   ///< See tiff_placement.h.
   double slope = 1;
   double intercept = 0;
 
@@ -40,6 +42,14 @@ struct TiffContext {
   /// The OME-XML in the file of that name beside this one.
   std::function<std::string(const std::string& name)> read_metadata{};
   Warn warn{};
+  std::string uid{};  ///< Chooses among several OME images.
+  /// Of a later page, at which such an image may start.
+  std::function<PageLayout(int page)> layout_of{};
+};
+
+/// The image that was chosen lies in another file of the set.
+struct ImageElsewhere : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// The first that ImageJ, OME or tifffile wrote; empty if there is none.

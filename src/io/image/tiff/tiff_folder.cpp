@@ -87,10 +87,10 @@ void require_like_first(const TiffFile& file, const TiffFile& first) {
   }
 }
 
-std::vector<TiffFile> survey_alike(const std::vector<fs::path>& paths) {
+std::vector<TiffFile> survey_alike(const std::vector<fs::path>& paths, const std::string& uid) {
   std::vector<TiffFile> files;
   for (const fs::path& path : paths) {
-    files.push_back(naming_member(path, [&] { return survey_tiff(path, [](const std::string&) {}); }));
+    files.push_back(naming_member(path, [&] { return survey_tiff(path, uid, [](const std::string&) {}); }));
     require_like_first(files.back(), files.front());
   }
   return files;
@@ -112,8 +112,10 @@ ImageFile open_ome_set(std::vector<TiffFile> files, TiffDescription description,
   for (const TiffFile& file : files) {
     for (const auto& [plane, page] : file.planes) {
       if (const auto [other, is_new] = holders.emplace(plane, &file); !is_new) {
-        throw FileFault("holds several OME images, as {} and {} show; put each in a folder of its own",
-                        other->second->path.filename().string(), file.path.filename().string());
+        throw FileFault(
+            "holds several OME images, as {} and {} show; choose one with --uid or its like, or put each in a folder "
+            "of its own",
+            other->second->path.filename().string(), file.path.filename().string());
       }
     }
   }
@@ -137,7 +139,7 @@ ImageFile open_ome_set(std::vector<TiffFile> files, TiffDescription description,
 
 /// The first file's description may speak of the stack that was split into them.
 ImageFile open_numbered_slices(const NumberedFiles& numbered, const Warn& warn) {
-  std::vector<TiffFile> files = survey_alike(numbered.paths);
+  std::vector<TiffFile> files = survey_alike(numbered.paths, "");
   TiffDescription description = files[0].description;
   const int described = page_count(description.order.across);
   if (described == extent_of(description.order.across, 'Z')) {
@@ -160,12 +162,28 @@ ImageFile open_numbered_slices(const NumberedFiles& numbered, const Warn& warn) 
   return open_tiff_planes(files, description, warn);
 }
 
+bool lacks_image(const fs::path& path, const std::string& uid) {
+  return !uid.empty() && naming_member(path, [&] {
+    try {
+      survey_tiff(path, uid, [](const std::string&) {});
+      return false;
+    } catch (const ImageElsewhere&) {
+      return true;
+    }
+  });
+}
+
 }  // namespace
 
-ImageFile open_tiff_slices(const std::vector<fs::path>& paths, const Warn& warn) {
-  const TiffFile first = naming_member(paths[0], [&] { return survey_tiff(paths[0], warn); });
-  if (first.description.is_part_of_set) return open_ome_set(survey_alike(paths), first.description, warn);
-  return open_numbered_slices(in_numeric_order(paths), warn);
+ImageFile open_tiff_slices(const std::vector<fs::path>& paths, const std::string& uid, const Warn& warn) {
+  std::vector<fs::path> files = paths;
+  std::erase_if(files, [&](const fs::path& path) { return lacks_image(path, uid); });
+  if (files.empty()) throw FileFault("the files of its OME image {} are missing", uid);
+  const TiffFile first = naming_member(files[0], [&] { return survey_tiff(files[0], uid, warn); });
+  const bool is_one_of_several = !uid.empty() && first.description.skips_pages;
+  if (first.description.is_part_of_set || is_one_of_several)
+    return open_ome_set(survey_alike(files, uid), first.description, warn);
+  return open_numbered_slices(in_numeric_order(files), warn);
 }
 
 }  // namespace voxflow

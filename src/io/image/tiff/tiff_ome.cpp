@@ -7,6 +7,8 @@
 
 #include "io/files/file_fault.h"
 #include "io/image/image.h"
+#include "io/image/tiff/tiff_placement.h"
+#include "io/text/key_values.h"
 #include "io/text/text.h"
 #include "io/text/time_units.h"
 
@@ -99,21 +101,60 @@ bool is_one_file(const xml_node& root) {
 
 using HoldsPlanes = std::function<bool(const xml_node& tiff_data)>;
 
-xml_node image_in_file(const xml_node& root, const HoldsPlanes& holds, const PageOffsets& pages) {
-  std::vector<xml_node> images = elements_in(root, "Image");
-  const auto is_here = [&](const xml_node& data) { return holds(data) && pages.contains(ome_index(data, "IFD")); };
-  if (images.size() > 1) {
+std::string ome_listing(const std::vector<xml_node>& images) {
+  std::string lines;
+  for (int number = 0; const xml_node& image : images) {
+    const xml_node pixels = element_in(image, "Pixels");
+    lines += fmt::format("\n  {}  {} x {} x {}, \"{:.80}\"", number++, ome_index(pixels, "SizeX"),
+                         ome_index(pixels, "SizeY"), ome_index(pixels, "SizeZ"), image.attribute("Name").value());
+  }
+  return lines;
+}
+
+/// By its number from 0, or else by its ID or name.
+xml_node chosen_ome_image(const std::vector<xml_node>& images, const std::string& uid) {
+  if (const auto number = parse_within<std::size_t>(uid, 0, images.size() - 1)) return images[*number];
+  const auto is_named = [&](const xml_node& image) {
+    return image.attribute("ID").value() == uid || image.attribute("Name").value() == uid;
+  };
+  if (std::ranges::count_if(images, is_named) != 1)
+    throw FileFault("has no single OME image {}; it holds:{}", uid, ome_listing(images));
+  return *std::ranges::find_if(images, is_named);
+}
+
+xml_node image_in_file(const xml_node& root, const HoldsPlanes& holds, const TiffContext& context) {
+  const std::vector<xml_node> all = elements_in(root, "Image");
+  std::vector<xml_node> images = all;
+  const auto runs_of = [](const xml_node& image) { return elements_in(element_in(image, "Pixels"), "TiffData"); };
+  const auto is_here = [&](const xml_node& data) {
+    return holds(data) && context.pages.contains(ome_index(data, "IFD"));
+  };
+  if (all.size() > 1 && !context.uid.empty()) {
+    images = {chosen_ome_image(all, context.uid)};
+    if (runs_of(images[0]).empty()) throw FileFault("does not say which pages hold its OME image {}", context.uid);
+    if (std::ranges::none_of(runs_of(images[0]), is_here))
+      throw ImageElsewhere("its OME image " + context.uid + " lies in another file; name their folder");
+  } else if (all.size() > 1) {
     std::erase_if(images, [&](const xml_node& image) {
-      const std::vector<xml_node> all = elements_in(element_in(image, "Pixels"), "TiffData");
-      return !all.empty() && std::ranges::none_of(all, is_here);
+      return !runs_of(image).empty() && std::ranges::none_of(runs_of(image), is_here);
     });
   }
   if (images.size() > 1) {
-    throw FileFault("holds {} OME images, such as stage positions, and one is needed; save each to a file of its own",
-                    images.size());
+    throw FileFault(
+        "holds {} OME images, such as stage positions; choose one with the command's --uid, --fixed-uid, --moving-uid "
+        "or --reference-uid:{}",
+        images.size(), ome_listing(all));
   }
   if (images.empty() || !element_in(images[0], "Pixels")) throw FileFault("its OME-XML describes none of its pages");
   return images[0];
+}
+
+/// The images in one file may differ in size and type.
+PageLayout first_page_of(const xml_node& pixels, const HoldsPlanes& holds, const TiffContext& context) {
+  const std::vector<xml_node> runs = elements_in(pixels, "TiffData");
+  const auto run = std::ranges::find_if(runs, holds);
+  const int page = run == runs.end() ? 0 : ome_index(*run, "IFD");
+  return context.layout_of && context.pages.contains(page) ? context.layout_of(page) : context.page;
 }
 
 /// OME folds further axes, such as angles, tiles or lifetimes, into one of its own, and says so in an annotation.
@@ -128,8 +169,10 @@ void require_no_folded_axes(const xml_node& root, const xml_node& image) {
       const bool is_long =
           ome_number(along, "End") > ome_number(along, "Start") || elements_in(along, "Label").size() > 1;
       if (is_long && (is_element(along, "ModuloAlongZ") || is_element(along, "ModuloAlongT"))) {
-        throw FileFault("has a further axis, \"{:.80}\", among its slices or frames ({}), which is not supported",
-                        along.attribute("Type").value(), along.name());
+        throw FileFault(
+            "has a further axis, \"{:.80}\", among its slices or frames ({}), which is not supported; save each of its "
+            "steps to a file of its own",
+            along.attribute("Type").value(), along.name());
       }
     }
   }
@@ -196,10 +239,15 @@ bool is_described_channel(const xml_node& channel) {
 }
 
 TiffDescription describe_ome(const xml_node& root, const HoldsPlanes& holds, const TiffContext& context) {
-  const xml_node image = image_in_file(root, holds, context.pages);
+  const xml_node image = image_in_file(root, holds, context);
   require_no_folded_axes(root, image);
   const xml_node pixels = element_in(image, "Pixels");
-  TiffDescription result{.order = {ome_axes(pixels, context.page), axes_of(context.page)}};
+  const PageLayout page = first_page_of(pixels, holds, context);
+  TiffDescription result{.order = {ome_axes(pixels, page), axes_of(page)}};
+  result.skips_pages = elements_in(root, "Image").size() > 1;
+  KeyValues remarks;
+  remarks.add_line(element_in(image, "Description").child_value());
+  result.placement = remarks.text(placement_key);
   result.pages = pages_of_planes(pixels, result.order.across, holds);
   result.is_part_of_set = !result.pages.empty() && std::ssize(result.pages) < page_count(result.order.across);
   result.calibrated = result.palette_is_for_display = true;

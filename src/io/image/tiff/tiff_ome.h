@@ -6,7 +6,7 @@ namespace voxflow {
 
 bool is_ome_xml(std::string_view text);
 
-/// Describes the one Image that has planes in the file. Refuses a file with several.
+/// Describes the Image that the context chooses, or else the only one that has planes in the file.
 TiffDescription parse_ome(std::string_view xml, const TiffContext& context);
 
 }  // namespace voxflow

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "io/files/file_fault.h"
 #include "io/image/image.h"
+#include "io/image/tiff/tiff_bits.h"
 
 namespace voxflow {
 namespace {
@@ -21,6 +23,10 @@ int keep_first_message(TIFF*, void* kept, const char*, const char* format, va_li
 }  // namespace
 
 bool PageLayout::has_palette() const { return photometric == PHOTOMETRIC_PALETTE; }
+
+bool PageLayout::is_colour() const {
+  return (photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR) && (samples == 3 || samples == 4);
+}
 
 template <typename Value>
 Value TiffPages::field(std::uint32_t tag) const {
@@ -59,6 +65,7 @@ void TiffPages::turn_to(std::uint64_t offset) {
 
 PageLayout TiffPages::layout() const {
   const int samples = field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+  const int bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
   const PageLayout page{.width = checked_extent(field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
                         .height = checked_extent(field<std::uint32_t>(TIFFTAG_IMAGELENGTH)),
                         .samples = checked_extent(samples),
@@ -66,9 +73,16 @@ PageLayout TiffPages::layout() const {
                                   field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                         .type = pixel_type(),
                         .photometric = photometric(),
-                        .orientation = field<std::uint16_t>(TIFFTAG_ORIENTATION)};
+                        .orientation = field<std::uint16_t>(TIFFTAG_ORIENTATION),
+                        .packed_bits = bits == 8 * static_cast<int>(pixel_bytes(pixel_type())) ? 0 : bits};
   if (field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1)
-    throw FileFault("has 3D pages (ImageDepth), which are not supported");
+    throw FileFault("has 3D pages (ImageDepth), which are not supported; save it without volumetric tiles");
+  if (const auto code = field<std::uint16_t>(TIFFTAG_COMPRESSION); TIFFIsCODECConfigured(code) == 0) {
+    throw FileFault(
+        "has a compression that libtiff does not decode (code {}), such as JPEG 2000 or JPEG XL; save it with zlib or "
+        "LZW, or without compression",
+        code);
+  }
   TIFF* const tiff = tiff_.get();
   const std::uint32_t blocks = TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
   for (std::uint32_t block = 0; block < blocks; ++block) {
@@ -81,20 +95,24 @@ PageLayout TiffPages::layout() const {
 }
 
 std::vector<std::string> TiffPages::descriptions() const {
-  const std::size_t word = word_bytes();
-  const std::size_t entry_size = 4 + 2 * word;
-  const auto [entries, count] = directory();
-  const Bytes all = entries.read(0, count * entry_size);
   std::vector<std::string> texts;
-  for (std::size_t start = 0; start < all.size() && texts.size() < 2; start += entry_size) {
-    if (number_in(all.part(start, 2)) != TIFFTAG_IMAGEDESCRIPTION) continue;
-    const std::uint64_t length = number_in(all.part(start + 4, word));
-    const Bytes value = all.part(start + 4 + word, word);
-    const Bytes text = length > word ? file_.read(number_in(value), length) : value.part(0, length);
+  for (const auto& [length, value] : entries_of(TIFFTAG_IMAGEDESCRIPTION)) {
+    const Bytes text = length > word_bytes() ? file_.read(number_in(value), length) : value.part(0, length);
     if (text.size() < length) throw FileFault("is truncated within its description");
     texts.emplace_back(text.text().substr(0, text.text().find('\0')));
+    if (texts.size() == 2) break;
   }
   return texts;
+}
+
+std::string TiffPages::software() const {
+  const auto* const text = field<const char*>(TIFFTAG_SOFTWARE);
+  return text == nullptr ? "" : text;
+}
+
+std::string TiffPages::private_block(int tag, std::size_t size) const {
+  const auto entries = entries_of(tag);
+  return entries.empty() ? "" : std::string(file_.read(number_in(entries[0].second), size).text());
 }
 
 std::array<double, 2> TiffPages::resolution() const {
@@ -102,7 +120,8 @@ std::array<double, 2> TiffPages::resolution() const {
 }
 
 bool TiffPages::is_raw() const {
-  return field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && photometric() != PHOTOMETRIC_YCBCR;
+  return field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && photometric() != PHOTOMETRIC_YCBCR &&
+         field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) == 8 * pixel_bytes(pixel_type());
 }
 
 InputFile TiffPages::stored() const {
@@ -157,19 +176,33 @@ std::pair<InputFile, std::uint64_t> TiffPages::directory() const {
   return {whole.part(count_bytes), number_in(whole.read(0, count_bytes))};
 }
 
+std::vector<std::pair<std::uint64_t, Bytes>> TiffPages::entries_of(int tag) const {
+  const std::size_t word = word_bytes();
+  const std::size_t entry_size = 4 + 2 * word;
+  const auto [entries, count] = directory();
+  const Bytes all = entries.read(0, count * entry_size);
+  std::vector<std::pair<std::uint64_t, Bytes>> found;
+  for (std::size_t start = 0; start < all.size(); start += entry_size) {
+    if (std::cmp_equal(number_in(all.part(start, 2)), tag))
+      found.emplace_back(number_in(all.part(start + 4, word)), all.part(start + 4 + word, word));
+  }
+  return found;
+}
+
 PixelType TiffPages::pixel_type() const {
-  static const std::map<std::pair<int, int>, PixelType> types{
-      {{SAMPLEFORMAT_UINT, 8}, PixelType::uint8},      {{SAMPLEFORMAT_INT, 8}, PixelType::int8},
-      {{SAMPLEFORMAT_UINT, 16}, PixelType::uint16},    {{SAMPLEFORMAT_INT, 16}, PixelType::int16},
-      {{SAMPLEFORMAT_UINT, 32}, PixelType::uint32},    {{SAMPLEFORMAT_INT, 32}, PixelType::int32},
-      {{SAMPLEFORMAT_UINT, 64}, PixelType::uint64},    {{SAMPLEFORMAT_INT, 64}, PixelType::int64},
-      {{SAMPLEFORMAT_IEEEFP, 32}, PixelType::float32}, {{SAMPLEFORMAT_IEEEFP, 64}, PixelType::float64}};
+  using enum PixelType;
   const int format = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
   const int bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  const auto found = types.find({format, bits});
-  if (found == types.end())
-    throw FileFault("has {}-bit samples of TIFF format {}, which are not supported", bits, format);
-  return found->second;
+  if (format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 32 || bits == 64)) return bits == 64 ? float64 : float32;
+  const bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
+  if ((is_unsigned || format == SAMPLEFORMAT_INT) && ((bits >= 1 && bits <= 32) || bits == 64)) {
+    const int width = bits <= 8 ? 0 : bits <= 16 ? 1 : bits <= 32 ? 2 : 3;
+    return (is_unsigned ? std::array{uint8, uint16, uint32, uint64} : std::array{int8, int16, int32, int64})[width];
+  }
+  if (format == SAMPLEFORMAT_COMPLEXINT || format == SAMPLEFORMAT_COMPLEXIEEEFP)
+    throw FileFault("holds complex numbers; save their magnitude");
+  throw FileFault("has {}-bit samples of TIFF format {}, which are not supported; save it as 32-bit floats", bits,
+                  format);
 }
 
 /// Refuses colours that would pass for RGB and are not.
@@ -187,12 +220,28 @@ int TiffPages::photometric() const {
                   names.contains(code) ? names.at(code) : "something else", code);
 }
 
+void TiffPages::decode_block(const PageLayout& page, std::uint32_t number, std::size_t rows, std::size_t samples,
+                             std::byte* pixels) const {
+  const std::size_t row =
+      page.packed_bits > 0 ? (samples * page.packed_bits + 7) / 8 : samples * pixel_bytes(page.type);
+  const Bytes packed = page.packed_bits > 0 ? Bytes(rows * row) : Bytes();
+  const auto size = static_cast<tmsize_t>(rows * row);
+  const auto read = TIFFIsTiled(tiff_.get()) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+  require(read(tiff_.get(), number, page.packed_bits > 0 ? packed.data() : pixels, size) == size);
+  for (std::size_t at = 0; page.packed_bits > 0 && at < rows; ++at)
+    unpack_samples(packed.data() + at * row, page.packed_bits, Pixels{pixels, page.type}.from(at * samples), samples);
+}
+
 void TiffPages::decode_strips(const PageLayout& page, std::byte* pixels) const {
-  std::size_t filled = 0;
-  for (std::uint32_t strip = 0; filled < page.bytes(); ++strip) {
-    const tmsize_t size = TIFFReadEncodedStrip(tiff_.get(), strip, pixels + filled, page.bytes() - filled);
-    require(size > 0);
-    filled += size;
+  const std::size_t height = page.height;
+  const std::size_t rows = std::clamp<std::size_t>(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), 1, height);
+  const std::size_t samples = std::size_t{1} * page.width * (page.planar ? 1 : page.samples);
+  std::uint32_t strip = 0;
+  for (int plane = 0; plane < (page.planar ? page.samples : 1); ++plane) {
+    for (std::size_t top = 0; top < height; top += rows) {
+      decode_block(page, strip++, std::min(rows, height - top), samples,
+                   pixels + (plane * height + top) * samples * pixel_bytes(page.type));
+    }
   }
 }
 
@@ -204,7 +253,7 @@ void TiffPages::decode_tiles(const PageLayout& page, int plane, std::byte* pixel
   for (int top = 0; top < page.height; top += height) {
     for (int left = 0; left < page.width; left += width) {
       const std::uint32_t number = TIFFComputeTile(tiff_.get(), left, top, 0, plane);
-      require(TIFFReadEncodedTile(tiff_.get(), number, tile.data(), tile.size()) == static_cast<tmsize_t>(tile.size()));
+      decode_block(page, number, height, pixel / pixel_bytes(page.type) * width, tile.data());
       for (int row = 0; row < std::min(height, page.height - top); ++row) {
         std::memcpy(pixels + (top + row) * pixel * page.width + left * pixel, tile.data() + row * pixel * width,
                     std::min(width, page.width - left) * pixel);

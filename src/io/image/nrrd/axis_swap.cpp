@@ -1,4 +1,4 @@
-#include "io/image/axis_swap.h"
+#include "io/image/nrrd/axis_swap.h"
 
 #include <cstring>
 
