@@ -12,6 +12,8 @@ add_custom_command(
 add_custom_target(man_page ALL DEPENDS ${man_page}.gz)
 
 install(TARGETS voxflow)
+# The program looks for it there, whatever the system calls its folder of libraries.
+install(TARGETS voxflow_itk LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/voxflow)
 install(FILES ${man_page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ../LICENSE ../NOTICE TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)

@@ -141,7 +141,7 @@ class BatchRun {
     const InputWatch inputs(row.inputs());
     PairRun run(pair, {warn_of_row});
     run.read();
-    const RowTruth truth(row, run.pair(), warn_of_row);
+    const RowTruth truth(row, warn_of_row);
     inputs.check();
     std::map<std::string, double> scores;
     pool.use(precision, [&](Device& device) {

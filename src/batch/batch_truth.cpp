@@ -8,15 +8,17 @@
 
 namespace voxflow {
 
-RowTruth::RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn) {
+RowTruth::RowTruth(const ManifestRow& row, const Warn& warn) {
   const TruthFiles& files = row.truth;
   if (!files.fixed_labels.empty()) {
     const ReadOptions reading{.spacing = row.pair.fixed_reading.spacing};
     labels_ = {read_labels(files.fixed_labels, reading, warn), read_labels(files.moving_labels, reading, warn)};
   }
   if (files.fixed_points.empty()) return;
-  const PointList fixed = read_point_list(files.fixed_points, {files.coordinates, pair.fixed.grid}, warn);
-  const PointList moving = read_point_list(files.moving_points, {files.coordinates, pair.moving.grid}, warn);
+  const Grid fixed_grid = read_stored_grid(row.pair.fixed, row.pair.fixed_reading, {});
+  const Grid moving_grid = read_stored_grid(row.pair.moving, row.pair.moving_reading, {});
+  const PointList fixed = read_point_list(files.fixed_points, {files.coordinates, fixed_grid}, warn);
+  const PointList moving = read_point_list(files.moving_points, {files.coordinates, moving_grid}, warn);
   points_ = {pair_landmarks(fixed, moving, warn), files.fixed_points};
 }
 

@@ -12,7 +12,7 @@ namespace voxflow {
 class RowTruth {
  public:
   /// Reads the files; voxel indices refer to the volumes of `pair`.
-  RowTruth(const ManifestRow& row, const Pair& pair, const Warn& warn);
+  RowTruth(const ManifestRow& row, const Warn& warn);
 
   /// The mean landmark error and Dice, before and after the field, by the names of their columns in the results.
   std::map<std::string, double> score(Device& device, const Field& field, const Warn& warn) const;

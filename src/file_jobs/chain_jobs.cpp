@@ -21,7 +21,8 @@ namespace voxflow {
 namespace {
 
 Outputs chain_output(const ChainJob& job, const std::filesystem::path& input = {}) {
-  if (!input.empty() || !is_transform_name(job.output)) check_image_name(job.output);
+  if (!input.empty() || !is_transform_name(job.output))
+    check_image_name(job.output, input.empty() ? Content::vectors : Content::scalars);
   std::vector<std::filesystem::path> inputs = job.transforms;
   inputs.insert(inputs.end(), {job.reference, job.device.tuning_file, input});
   return {{job.output}, inputs};
@@ -60,8 +61,9 @@ Affine linear_output(const ChainJob& job, const Chain& chain) {
 /// The input and the reference each tell whether the other's doubtful channels are slices.
 Image read_beside_reference(const ApplyJob& job, const Chain& chain, int slices, const Warn& warn) {
   const bool is_flat = is_two_dimensional(chain);
-  Image input = read_image(
-      job.input, with_slices(job.reading, is_flat || slices > 1 ? std::optional(slices) : std::nullopt), warn);
+  ReadOptions reading = with_slices(job.reading, is_flat || slices > 1 ? std::optional(slices) : std::nullopt);
+  reading.on_shear = OnShear::keep;  // So it is interpolated only once.
+  Image input = read_image(job.input, reading, warn);
   if (is_flat && input.grid.size[2] > slices && !job.chain.reference.empty())
     read_grid(job.chain.reference, with_slices(job.chain.reference_reading, input.grid.size[2]), {});
   return input;
@@ -99,6 +101,11 @@ void run_apply(const ApplyJob& job, const Warn& warn) {
   const Named<Chain> chain = read_named_chain(job.chain.transforms, warn);
   const Grid grid = output_grid(chain, read_reference(job.chain, chain, warn));
   const Named<Image> input{read_apply_input(job, chain, grid, warn), job.input};
+  ImageLayout layout = input;
+  layout.grid = grid;
+  layout.type = job.options.type.value_or(input.type);
+  if (!is_directed(layout.quantity)) layout.quantity = Quantity::scalars;
+  check_image_fits(job.chain.output, layout);
   warn_of_input(input, job.options, job.chose_interpolation, warn);
   if (!job.quantity && loses_convention(job, input))
     warn(input.name +
@@ -124,6 +131,7 @@ void run_compose(const ChainJob& job, const Warn& warn) {
   } else {
     const Grid grid = output_grid(chain, read_reference(job, chain, warn));
     check_coverage(chain, grid, warn);
+    check_image_fits(job.output, {grid});
     Device device(job.device);
     write_image(outputs, job.output, compose_chain(device, chain, grid));
   }
@@ -136,8 +144,10 @@ void run_invert(const ChainJob& job, const Warn& warn) {
   if (is_transform_name(job.output)) {
     write_transform(outputs, job.output, inverse(linear_output(job, chain)));
   } else {
+    const std::optional<Grid> reference = read_reference(job, chain, warn);
+    check_image_fits(job.output, {output_grid(chain, reference)});
     Device device(job.device);
-    write_image(outputs, job.output, invert_chain(device, chain, read_reference(job, chain, warn), warn));
+    write_image(outputs, job.output, invert_chain(device, chain, reference, warn));
   }
   outputs.commit();
 }
@@ -150,7 +160,7 @@ PointsOutcome move_point_file(const PointsJob& job, const Warn& warn) {
   const auto grid_on = [&](bool is_fixed) {
     const std::filesystem::path& image = is_fixed ? job.fixed : job.moving;
     const ReadOptions& reading = is_fixed ? job.fixed_reading : job.moving_reading;
-    return image.empty() ? std::nullopt : std::optional(read_grid(image, reading, warn));
+    return image.empty() ? std::nullopt : std::optional(read_stored_grid(image, reading, warn));
   };
   const auto setting_of = [](bool is_fixed) { return setting(is_fixed ? "fixed" : "moving"); };
   PointList list =

@@ -52,7 +52,13 @@ PairGrids read_conversion_grids(const ConvertJob& job, const Warn& warn) {
       traits_of(job.to).space == VectorSpace::fsl || traits_of(job.from.value_or(job.to)).space == VectorSpace::fsl;
   const auto grid_of = [&](const std::filesystem::path& image, const ReadOptions& options) -> std::optional<Grid> {
     if (image.empty()) return std::nullopt;
-    return for_fsl ? read_fsl_grid(image, warn) : read_grid(image, options, warn);
+    if (for_fsl) return read_fsl_grid(image, warn);
+    const ImageHeader header = read_header(image, options, warn);
+    if (header.sheared_grid &&
+        (traits_of(job.to).counts_voxels() || traits_of(job.from.value_or(job.to)).counts_voxels()))
+      throw DataError(
+          image, "its axes are sheared, so a field does not lie on its voxels; resample it with 'voxflow apply' first");
+    return header.grid;
   };
   return {grid_of(job.fixed, job.fixed_reading), grid_of(job.moving, job.moving_reading)};
 }

@@ -16,21 +16,20 @@ void require_host_memory(const MemoryPlan& plan, const LargeVolumeOptions& optio
 }
 
 MemoryPlan plan_job(Device& device, const PairJob& job, const Warn& warn) {
-  JobShape shape{read_grid(job.fixed, job.fixed_reading, warn), read_grid(job.moving, job.moving_reading, warn)};
-  const auto grid_of = [&](const std::filesystem::path& file) {
-    return read_grid(file, {.spacing = job.fixed_reading.spacing}, warn);
-  };
+  auto [shape, moving] = read_pair_headers(job, warn);
+  check_outputs_fit(job, shape.fixed, moving);
   for (const auto& mask : {job.fixed_mask, job.moving_mask}) {
-    if (!mask.empty()) shape.masks.push_back(grid_of(mask));
+    if (!mask.empty()) shape.masks.push_back(read_grid(mask, {.spacing = job.fixed_reading.spacing}, warn));
   }
-  for (const ChannelFiles& channel : job.further_channels)
-    shape.further_volumes.insert(shape.further_volumes.end(), {grid_of(channel.fixed), grid_of(channel.moving)});
   if (std::error_code unknown; !job.start.empty() && !exists(job.start, unknown))
     throw DataError(job.start, "cannot be read: No such file or directory");
   // An earlier field lies on the fixed grid as a rule, and not every format tells its own before it is read.
   if (!job.start.empty() && !is_transform_name(job.start)) shape.start_field = shape.fixed;
   require_room_for_job(device, shape, job.settings.options(), wanted_by(job));
-  const MemoryPlan plan = plan_memory(device, shape, job.settings.options(), wanted_by(job));
+  MemoryPlan plan = plan_memory(device, shape, job.settings.options(), wanted_by(job));
+  // All channels, as they are read and as they are warped.
+  if (moving.channels > 1)
+    plan.host_bytes += (shape.fixed.voxels() + shape.moving.voxels()) * moving.channels * pixel_bytes(moving.type);
   require_host_memory(plan, job.large, job.fixed.string() + " and " + job.moving.string());
   return plan;
 }

@@ -7,7 +7,7 @@ namespace voxflow {
 
 Outputs measure_outputs(FileList images, const std::filesystem::path& text, const FileList& inputs) {
   std::erase(images, std::filesystem::path());
-  for (const std::filesystem::path& image : images) check_image_name(image);
+  for (const std::filesystem::path& image : images) check_image_name(image, Content::scalars);
   if (!text.empty()) images.push_back(text);
   return {images, inputs};
 }

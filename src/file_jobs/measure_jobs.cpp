@@ -19,10 +19,11 @@ Outputs derivative_outputs(const DerivativeJob& job, const FileList& images) {
   return measure_outputs(images, job.table, {job.field, job.affine, job.labels, job.device.tuning_file});
 }
 
-DerivativeInputs read_derivative_inputs(const DerivativeJob& job, const Warn& warn) {
+DerivativeInputs read_derivative_inputs(const DerivativeJob& job, const FileList& images, const Warn& warn) {
   const Transform field = read_as_one(job.field, warn);
   if (!std::holds_alternative<Field>(field))
     throw DataError(job.field, "has no grid of its own; make a field of it with 'voxflow compose --reference'");
+  for (const std::filesystem::path& image : images) check_image_fits(image, {std::get<Field>(field).grid});
   DerivativeInputs inputs{{std::get<Field>(field), job.field}, job.removes_affine, {}, job.window};
   if (job.removes_affine && !job.affine.empty()) {
     const Transform affine = read_as_one(job.affine, warn);
@@ -46,11 +47,13 @@ EvaluateInputs read_evaluate_inputs(const EvaluateJob& job, const Warn& warn) {
   const auto& [fixed, moving] = job.images;
   if (!fixed.empty()) inputs.fixed_grid = read_grid(fixed, job.fixed_reading, warn);
   if (!job.points.fixed.empty()) {
-    const auto moving_grid = moving.empty() ? std::nullopt : std::optional(read_grid(moving, job.moving_reading, warn));
+    const auto grid_of = [&](const std::filesystem::path& image, const ReadOptions& reading) {
+      return image.empty() ? std::nullopt : std::optional(read_stored_grid(image, reading, warn));
+    };
     const PointList first =
-        read_point_list(job.points.fixed, {job.coordinates, inputs.fixed_grid, setting("fixed")}, warn);
-    const PointList second =
-        read_point_list(job.points.moving, {job.coordinates, moving_grid, setting("moving")}, warn);
+        read_point_list(job.points.fixed, {job.coordinates, grid_of(fixed, job.fixed_reading), setting("fixed")}, warn);
+    const PointList second = read_point_list(
+        job.points.moving, {job.coordinates, grid_of(moving, job.moving_reading), setting("moving")}, warn);
     inputs.points = {pair_landmarks(first, second, warn), job.points.fixed};
   }
   if (!job.labels.fixed.empty())
@@ -86,15 +89,17 @@ std::vector<Named<ImageLayout>> average_layouts(const AverageJob& job) {
 std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesystem::path& output, const Warn& warn) {
   Outputs outputs = derivative_outputs(job, {output});
   Device device(job.device);
-  const auto [jacobian, table] = measure_jacobian(device, read_derivative_inputs(job, warn), log, warn);
+  const auto [jacobian, table] = measure_jacobian(device, read_derivative_inputs(job, {output}, warn), log, warn);
   if (!output.empty()) write_image(outputs, output, jacobian);
   return publish_table(outputs, job, table);
 }
 
 std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const StrainFiles& files, const Warn& warn) {
-  Outputs outputs = derivative_outputs(job, {files.tensor, files.principal, files.magnitude});
+  const FileList images{files.tensor, files.principal, files.magnitude};
+  if (!files.tensor.empty()) check_image_name(files.tensor, Content::vectors);
+  Outputs outputs = derivative_outputs(job, images);
   Device device(job.device);
-  const auto [strain, table] = measure_strain(device, read_derivative_inputs(job, warn), tensor);
+  const auto [strain, table] = measure_strain(device, read_derivative_inputs(job, images, warn), tensor);
   if (!files.tensor.empty()) write_image(outputs, files.tensor, strain.tensor);
   if (!files.principal.empty()) write_image(outputs, files.principal, strain.principal);
   if (!files.magnitude.empty()) write_image(outputs, files.magnitude, strain.magnitude);
@@ -124,10 +129,13 @@ void run_average(const AverageJob& job, const Warn& warn) {
   FileList inputs = job.inputs;
   inputs.insert(inputs.end(), {job.reference, job.device.tuning_file});
   Outputs outputs = measure_outputs({job.output}, {}, inputs);
-  AverageInputs given{job.options, average_layouts(job),
-                      [&](std::size_t at) { return read_image(job.inputs[at], job.reading, warn); },
+  ReadOptions reading = job.reading;
+  reading.on_shear = job.options.votes ? OnShear::nearest : OnShear::interpolate;
+  const std::vector<Named<ImageLayout>> layouts = average_layouts(job);
+  AverageInputs given{job.options, layouts, [&](std::size_t at) { return read_image(job.inputs[at], reading, warn); },
                       [&](std::size_t at) { return read_chain({job.inputs[at]}, warn); }, job.output};
   if (!job.reference.empty()) given.reference = read_grid(job.reference, job.reference_reading, warn);
+  check_image_fits(job.output, {given.reference.value_or(layouts[0].grid)});
   Device device(job.device);
   write_image(outputs, job.output, average_of(device, given, warn));
   outputs.commit();

@@ -7,10 +7,10 @@
 
 #include "core/text/text.h"
 #include "device/bandwidth.h"
+#include "field/apply.h"
 #include "field/compose.h"
 #include "file_jobs/job_plan.h"
 #include "io/image/write.h"
-#include "io/transform/chain_file.h"
 #include "io/transform/transform_file.h"
 #include "report/html_report.h"
 #include "report/preview.h"
@@ -27,7 +27,8 @@ bool wants_pictures(const PairJob& job) { return !job.report.empty() || !job.pre
 Outputs checked_outputs(const PairJob& job) {
   std::vector<Path> outputs{job.field, job.inverse, job.warped, job.jacobian};
   std::erase(outputs, Path());
-  for (const Path& image : outputs) check_image_name(image);
+  for (const Path& image : outputs)
+    check_image_name(image, image == job.field || image == job.inverse ? Content::vectors : Content::scalars);
   if (!job.affine.empty() && !is_transform_name(job.affine))
     throw DataError(job.affine, "a transform's name must end in .mat, .tfm or .txt");
   // A name without an ending may be a pipe or a device.
@@ -44,34 +45,10 @@ Outputs checked_outputs(const PairJob& job) {
   return {outputs, inputs};
 }
 
-Pair read_pair(const PairJob& job, const Warn& warn) {
-  auto moving = std::async(std::launch::async, [&] { return read_volume(job.moving, job.moving_reading, warn); });
-  Pair pair{read_volume(job.fixed, job.fixed_reading, warn), moving.get()};
-  // A series UID belongs to the first channel alone.
-  const auto read_other = [&](const Path& file) {
-    return read_volume(file, {.spacing = job.fixed_reading.spacing}, warn);
-  };
-  if (!job.fixed_mask.empty()) pair.fixed_mask = read_other(job.fixed_mask);
-  if (!job.moving_mask.empty()) pair.moving_mask = read_other(job.moving_mask);
-  for (const ChannelFiles& channel : job.further_channels) {
-    pair.further_channels.push_back({read_other(channel.fixed), read_other(channel.moving), channel.weight});
-  }
-  if (!job.start.empty())
-    std::visit([&](auto&& start) { pair.start = std::forward<decltype(start)>(start); }, read_as_one(job.start, warn));
-  return pair;
-}
-
-PairNames names_of(const PairJob& job) {
-  PairNames names{{{job.fixed, job.moving}}, {job.fixed_mask, job.moving_mask}, job.start};
-  for (const ChannelFiles& channel : job.further_channels) names.channels.push_back({channel.fixed, channel.moving});
-  return names;
-}
-
 void write_results(Outputs& outputs, const PairJob& job, const Registration& result, const Field& field) {
   write_aligned_field(outputs, job.field, field, result.summary.alignment);
   if (result.inverse) write_aligned_field(outputs, job.inverse, *result.inverse, inverse(result.summary.alignment));
   if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
-  if (result.warped) write_image(outputs, job.warped, *result.warped);
   if (!job.jacobian.empty()) write_image(outputs, job.jacobian, *result.jacobian);
 }
 
@@ -103,6 +80,22 @@ NamedValues describe_files(const PairJob& job) {
 
 }  // namespace
 
+void check_field_fits(const Path& path, const Grid& grid, const LargeVolumeOptions& large) {
+  check_image_fits(path, {.grid = large.field_spacing ? coarsened(grid, *large.field_spacing) : grid,
+                          .channels = 3,
+                          .quantity = Quantity::vector_lps});
+}
+
+void check_outputs_fit(const PairJob& job, const Grid& fixed, const ImageLayout& moving) {
+  check_field_fits(job.field, fixed, job.large);
+  check_field_fits(job.inverse, moving.grid, job.large);
+  check_image_fits(job.jacobian, {fixed});
+  check_image_fits(job.warped, {.grid = fixed,
+                                .type = moving.channels > 1 ? moving.type : PixelType::float32,
+                                .channels = moving.channels,
+                                .quantity = Quantity::scalars});
+}
+
 Wanted wanted_by(const PairJob& job) {
   return {.warped = !job.warped.empty(),
           .jacobian = !job.jacobian.empty() || wants_pictures(job),
@@ -116,17 +109,24 @@ PairRun::PairRun(PairJob job, Observer observer)
 
 void PairRun::read() {
   std::mutex mutex;
-  pair_ = read_pair(job_, [&](const std::string& warning) {
+  inputs_ = read_pair(job_, [&](const std::string& warning) {
     const std::scoped_lock lock(mutex);
     report_.warnings.push_back(warning);
     if (observer_.warn) observer_.warn(warning);
   });
   outputs_.release_inputs();
+  check_outputs_fit(job_, pair().fixed.grid, inputs_.all_channels.value_or(pair().moving));
   read_seconds_ = since_start_.seconds();
 }
 
 void PairRun::solve(Device& device) {
-  auto [result, report] = register_and_report(device, pair_, names_of(job_), job_.settings, wanted_by(job_), observer_);
+  Wanted wanted = wanted_by(job_);
+  if (inputs_.all_channels) wanted.warped = false;
+  auto [result, report] = register_and_report(device, pair(), inputs_.names, job_.settings, wanted, observer_);
+  warped_ = result.warped;
+  if (inputs_.all_channels) {
+    warped_ = apply_chain(device, {result.field}, *inputs_.all_channels, result.field.grid, {.fill = job_.fill}).image;
+  }
   report.warnings.insert(report.warnings.begin(), report_.warnings.begin(), report_.warnings.end());
   result_ = std::move(result);
   report_ = std::move(report);
@@ -146,7 +146,7 @@ void PairRun::solve(Device& device) {
 void PairRun::write_pictures() {
   if (!wants_pictures(job_) || !result_.jacobian) return;
   const std::vector<SliceStack> stacks =
-      cut_slices({pair_.fixed, pair_.moving, result_.field, *result_.jacobian, result_.summary.alignment});
+      cut_slices({pair().fixed, pair().moving, result_.field, *result_.jacobian, result_.summary.alignment});
   if (!job_.report.empty()) write_text(outputs_, job_.report, to_html(report_, stacks, job_.command));
   if (!job_.preview.empty()) write_text(outputs_, job_.preview, to_png(draw_preview(report_, stacks)));
 }
@@ -154,6 +154,7 @@ void PairRun::write_pictures() {
 RunReport PairRun::write(double start_seconds) {
   const Stopwatch writing;
   write_results(outputs_, job_, result_, field());
+  if (warped_) write_image(outputs_, job_.warped, *warped_);
   report_.files = describe_files(job_);
   report_.summary.seconds.start = start_seconds;
   report_.summary.seconds.read = read_seconds_;

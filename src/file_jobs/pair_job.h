@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/stopwatch.h"
+#include "file_jobs/pair_inputs.h"
 #include "io/files/output_file.h"
 #include "io/image/read.h"
 #include "jobs/register.h"
@@ -53,6 +54,10 @@ struct PairJob {
 
 Wanted wanted_by(const PairJob& job);
 
+// These two throw a DataError for an output whose format cannot hold it.
+void check_field_fits(const std::filesystem::path& path, const Grid& grid, const LargeVolumeOptions& large);
+void check_outputs_fit(const PairJob& job, const Grid& fixed, const ImageLayout& moving);
+
 /// The stages of one job, to be called in order. Those of several jobs may overlap on different threads.
 class PairRun {
  public:
@@ -64,7 +69,7 @@ class PairRun {
   /// Publishes all outputs or none.
   RunReport write(double start_seconds = 0);
 
-  const Pair& pair() const { return pair_; }
+  const Pair& pair() const { return inputs_.pair; }
   /// As it is written.
   const Field& field() const { return coarse_field_ ? *coarse_field_ : result_.field; }
 
@@ -76,8 +81,9 @@ class PairRun {
   Observer observer_;
   Outputs outputs_;
   double read_seconds_ = 0;
-  Pair pair_;
+  PairInputs inputs_;
   Registration result_;
+  std::optional<Image> warped_;
   std::optional<Field> coarse_field_;
   RunReport report_;
 };

@@ -27,14 +27,15 @@ std::vector<int> outward_order(int count, int reference) {
   return order;
 }
 
-std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, const Named<Volume>& frame,
+std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, const Named<ChannelVolumes>& frame,
                                               const std::string& mask_name, const Warn& warn) {
   std::vector<std::string> warnings;
   const Warn record = [&](const std::string& warning) { warn(warnings.emplace_back(warning)); };
   if (offset == -1) tracker.turn_back();
   Registration result;
-  naming_inputs({{{frame.name, frame.name}}, {mask_name, ""}, frame.name},
-                [&] { result = offset == 0 ? tracker.stay() : tracker.follow(frame, record); });
+  naming_inputs(
+      {std::vector(1 + frame.further.size(), std::array{frame.name, frame.name}), {mask_name, ""}, frame.name},
+      [&] { result = offset == 0 ? tracker.stay() : tracker.follow(frame, record, frame.further); });
   const Verdict verdict = judge_run({{}, {}, option_values(result.options), result.summary, warnings, {}});
   FrameRow row{.summary = result.summary, .displacements = displacements_in(result.field), .grade = verdict.grade};
   if (verdict.grade != Grade::Good) row.messages = verdict.reasons;

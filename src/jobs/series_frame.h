@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/image/channels.h"
 #include "field/apply.h"
 #include "report/frame_table.h"
 #include "solver/tracker.h"
@@ -10,7 +11,7 @@ namespace voxflow {
 std::vector<int> outward_order(int count, int reference);
 
 /// Follows the frames of `outward_order` to this one. `offset` counts from the reference. The row has no labels yet.
-std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, const Named<Volume>& frame,
+std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, const Named<ChannelVolumes>& frame,
                                               const std::string& mask_name, const Warn& warn);
 
 /// The frame warped onto the reference. The reference only has its padding filled; without any, it is returned as it

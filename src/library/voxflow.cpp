@@ -77,7 +77,7 @@ auto read_unchanged(const std::string& path, Read read) {
 
 template <typename Write>
 void write_whole(const std::string& path, Write write) {
-  check_image_name(path);
+  check_image_name(path, Content::scalars);
   Outputs outputs({path}, {});
   write(outputs);
   outputs.commit();

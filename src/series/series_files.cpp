@@ -14,7 +14,7 @@ namespace {
 /// The images and points in `folder` that are named as a series names them.
 FileNames named_as_of_a_series(const std::filesystem::path& folder) {
   const std::regex of_a_series(
-      R"((corrected|labels|(field|inverse|labels)_\d{4,})\.(nii|nii\.gz|mha|nrrd)|points_\d{4,}\..*)");
+      R"((corrected|labels|(field|inverse|labels)_\d{4,})\.(nii|nii\.gz|mha|nrrd|(ome\.)?tiff?)|points_\d{4,}\..*)");
   FileNames names;
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
@@ -32,6 +32,11 @@ std::filesystem::path SeriesFiles::image_path(const char* name, std::optional<in
   return job_.folder / fmt::format("{}{}.{}", name, frame ? fmt::format("_{:04}", *frame) : "", job_.format);
 }
 
+std::filesystem::path SeriesFiles::field_path(const char* name, int frame) const {
+  const bool is_tiff = job_.format.find("tif") != std::string::npos;
+  return job_.folder / fmt::format("{}_{:04}.{}", name, frame, is_tiff ? "nii" : job_.format);
+}
+
 std::filesystem::path SeriesFiles::points_path(int frame) const {
   const std::string ending = extension_of(job_.points);
   return job_.folder / fmt::format("points_{:04}{}", frame, ending == ".json" ? ".mrk.json" : ending);
@@ -41,8 +46,8 @@ std::vector<std::filesystem::path> SeriesFiles::output_paths() const {
   std::vector<std::filesystem::path> outputs{image_path("corrected"), table_path()};
   if (!job_.labels.empty() && job_.inputs.size() == 1) outputs.push_back(image_path("labels"));
   for (int frame = 0; frame < frames_; ++frame) {
-    if (job_.writes_fields) outputs.push_back(image_path("field", frame));
-    if (job_.writes_inverses) outputs.push_back(image_path("inverse", frame));
+    if (job_.writes_fields) outputs.push_back(field_path("field", frame));
+    if (job_.writes_inverses) outputs.push_back(field_path("inverse", frame));
     if (!job_.labels.empty() && job_.inputs.size() > 1) outputs.push_back(image_path("labels", frame));
     if (!job_.points.empty()) outputs.push_back(points_path(frame));
   }

@@ -12,6 +12,8 @@ class SeriesFiles {
   SeriesFiles(const SeriesJob& job, const FrameSeries& series);
 
   std::filesystem::path image_path(const char* name, std::optional<int> frame = {}) const;
+  /// NIfTI beside images in TIFF, which cannot hold a field.
+  std::filesystem::path field_path(const char* name, int frame) const;
   std::filesystem::path points_path(int frame) const;
   std::filesystem::path table_path() const { return job_.folder / "frames.csv"; }
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "core/image/background.h"
 #include "file_jobs/job_plan.h"
 #include "io/files/file_fault.h"
 #include "io/files/input_watch.h"
+#include "io/image/write.h"
 #include "jobs/series_frame.h"
 #include "series/series_outputs.h"
 #include "solver/memory/memory_plan.h"
@@ -47,7 +47,17 @@ FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
     throw UsageError(fmt::format("{} is {}, but the frames are 0 to {}", setting("reference"), job.reference,
                                  series.frames.size() - 1));
   }
-  SeriesFiles(job, series).require_room();
+  const SeriesFiles files(job, series);
+  files.require_room();
+  check_image_fits(files.image_path("corrected"), {.grid = series.frames[job.reference].grid,
+                                                   .type = job.correction.type.value_or(series.type),
+                                                   .frames = static_cast<int>(series.frames.size()),
+                                                   .channels = series.channels,
+                                                   .quantity = Quantity::scalars});
+  if (job.writes_fields)
+    check_field_fits(files.field_path("field", job.reference), series.frames[job.reference].grid, job.large);
+  for (int frame = 0; job.writes_inverses && frame < std::ssize(series.frames); ++frame)
+    check_field_fits(files.field_path("inverse", frame), series.frames[frame].grid, job.large);
   return series;
 }
 
@@ -62,12 +72,13 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   if (job.large.max_host_memory) plan_series(device, job, series);
   const SeriesFolder folder(job.folder);
   SeriesOutputs outputs(job, series, warn);
-  Volume volume = series.frames[job.reference].read();
+  ChannelVolumes volume = series.frames[job.reference].read();
   if (volume.padding && job.reading.note) {
     job.reading.note(fmt::format("{}, frame {}: {}", series.frames[job.reference].name, job.reference,
                                  padding_note(padded_voxels(volume), *volume.padding)));
   }
   Pair reference{volume, {}};
+  for (const Volume& channel : volume.further) reference.further_channels.push_back({channel, {}});
   if (!job.mask.empty()) reference.fixed_mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
   outputs.release_inputs();
 
@@ -80,7 +91,8 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
     if (frame != job.reference) volume = series.frames[frame].read();
     const std::string name = fmt::format("{}, frame {}", series.frames[frame].name, frame);
     auto [result, row] = track_frame(tracker, frame - job.reference, {volume, name}, job.mask, warn_of_frame);
-    outputs.write_corrected(device, frame, std::exchange(volume, {}), result.field);
+    outputs.write_corrected(device, frame, volume.whole.value_or(volume), result.field);
+    volume = {};
     row.source = series.frames[frame].name;
     if (row.grade == Grade::Failed) warn(fmt::format("frame {} likely failed. {}", frame, row.messages[0]));
     row.labels = outputs.write_carried(device, frame, result, warn);
@@ -99,6 +111,8 @@ MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& 
       std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })->grid;
   JobShape shape{job.tracking.frame_to_frame ? largest : reference, largest};
   if (!job.mask.empty()) shape.masks.push_back(read_grid(job.mask, {.spacing = job.reading.spacing}, {}));
+  for (int channel = 1; channel < series.compared_channels; ++channel)
+    shape.further_volumes.insert(shape.further_volumes.end(), {shape.fixed, shape.moving});
   const Options options = job.settings.options();
   const bool has_starts = !job.tracking.independent && options.align == Align::None;
   if (has_starts || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
@@ -107,6 +121,7 @@ MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& 
   // The frame and its correction; a second attempt's fields; the labels, twice; the last frame and the chain to it.
   plan.host_bytes += largest.voxels() * (12 + (has_starts ? 24 : 0) + (job.labels.empty() ? 0 : 20) +
                                          (job.tracking.frame_to_frame ? 32 : 0));
+  if (series.channels > 1) plan.host_bytes += 3 * largest.voxels() * series.channels * pixel_bytes(series.type);
   require_host_memory(plan, job.large, job.inputs[0].string());
   return plan;
 }

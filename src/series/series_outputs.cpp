@@ -10,11 +10,14 @@
 
 namespace voxflow {
 
-ImageLayout SeriesOutputs::layout_of(PixelType type) const {
+ImageLayout SeriesOutputs::layout_of(PixelType type, int channels) const {
   return {.grid = series_.frames[job_.reference].grid,
           .type = type,
           .frames = static_cast<int>(series_.frames.size()),
-          .time_step = time_step_.value_or(1)};
+          .channels = channels,
+          .interleaved = series_.is_colour,
+          .time_step = time_step_.value_or(1),
+          .quantity = channels > 1 ? Quantity::scalars : Quantity::unstated};
 }
 
 SeriesOutputs::SeriesOutputs(const SeriesJob& job, const FrameSeries& series, const Warn& warn)
@@ -23,7 +26,8 @@ SeriesOutputs::SeriesOutputs(const SeriesJob& job, const FrameSeries& series, co
       time_step_(job.time_step ? job.time_step : series.time_step),
       files_(job, series),
       outputs_(files_.checked_outputs()),
-      corrected_(outputs_, files_.image_path("corrected"), layout_of(job.correction.type.value_or(series.type))) {
+      corrected_(outputs_, files_.image_path("corrected"),
+                 layout_of(job.correction.type.value_or(series.type), series.channels)) {
   const Grid& grid = series.frames[job.reference].grid;
   if (!job.labels.empty()) {
     labels_ = read_image(job.labels, {.spacing = job.reading.spacing}, warn);
@@ -31,9 +35,10 @@ SeriesOutputs::SeriesOutputs(const SeriesJob& job, const FrameSeries& series, co
     to_label_map(*labels_, job.labels);
     if (!overlap(grid, labels_->grid, {})) throw DataError(job.labels, "lies outside the reference frame");
     if (job.inputs.size() == 1)
-      carried_labels_.emplace(outputs_, files_.image_path("labels"), layout_of(labels_->type));
+      carried_labels_.emplace(outputs_, files_.image_path("labels"), layout_of(labels_->type, 1));
   }
-  if (!job.points.empty()) points_ = read_point_list(job.points, {job.coordinates, grid}, warn);
+  if (!job.points.empty())
+    points_ = read_point_list(job.points, {job.coordinates, series.frames[job.reference].stored_grid}, warn);
   files_.warn_of_leftovers(warn);
 }
 
@@ -41,14 +46,14 @@ void SeriesOutputs::write_corrected(Device& device, int frame, const Image& imag
   ApplyOptions options = job_.correction;
   options.type = options.type.value_or(series_.type);
   const Applied applied = corrected_frame(device, image, frame == job_.reference, field, options);
-  clipped_ += applied.clipped + corrected_.write(frame, applied.image.volume());
+  clipped_ += applied.clipped + corrected_.write(frame, applied.image);
 }
 
 std::vector<LabelVolume> SeriesOutputs::write_labels(Device& device, int frame, const Image& labels,
                                                      const Field& inverse) {
   const Image carried = apply_chain(device, {inverse}, labels, inverse.grid, {Interpolation::Label}).image;
   if (carried_labels_) {
-    carried_labels_->write(frame, carried.volume());
+    carried_labels_->write(frame, carried);
   } else {
     write_image(outputs_, files_.image_path("labels", frame), carried);
   }
@@ -61,7 +66,7 @@ void SeriesOutputs::write_fields(Device& device, int frame, Registration result)
       const Grid grid = coarsened(field.grid, *job_.large.field_spacing);
       field = coarsened_field(device, field, grid, result.options.allow_folds);
     }
-    write_aligned_field(outputs_, files_.image_path(name, frame), field, alignment);
+    write_aligned_field(outputs_, files_.field_path(name, frame), field, alignment);
   };
   if (job_.writes_fields) write("field", std::move(result.field), result.summary.alignment);
   if (job_.writes_inverses && result.inverse)
@@ -77,7 +82,8 @@ std::vector<LabelVolume> SeriesOutputs::write_carried(Device& device, int frame,
     };
     PointList moved = *points_;
     moved.points = move_points({result.field}, {moved.points, job_.points}, true, warn_once);
-    write_point_list(outputs_, files_.points_path(frame), moved, {.grid = series_.frames[frame].grid}, warn_once);
+    write_point_list(outputs_, files_.points_path(frame), moved, {.grid = series_.frames[frame].stored_grid},
+                     warn_once);
   }
   return labels_ && result.inverse ? write_labels(device, frame, *labels_, *result.inverse)
                                    : std::vector<LabelVolume>();

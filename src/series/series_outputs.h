@@ -23,7 +23,7 @@ class SeriesOutputs {
   void commit(const std::vector<FrameRow>& rows, const Warn& warn);
 
  private:
-  ImageLayout layout_of(PixelType type) const;
+  ImageLayout layout_of(PixelType type, int channels) const;
   std::vector<LabelVolume> write_labels(Device& device, int frame, const Image& labels, const Field& inverse);
 
   const SeriesJob& job_;

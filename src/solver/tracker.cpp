@@ -85,23 +85,28 @@ Registration Tracker::measure(Field field) {
 
 Registration Tracker::stay() {
   pair_.moving = pair_.fixed;
+  for (Channel& channel : pair_.further_channels) channel.moving = channel.fixed;
   return measure({});
 }
 
-Registration Tracker::follow(Volume frame, const Warn& warn) {
+Registration Tracker::follow(Volume frame, const Warn& warn, const std::vector<Volume>& further) {
   pair_.moving = std::move(frame);
+  for (std::size_t at = 0; at < further.size(); ++at) pair_.further_channels.at(at).moving = further[at];
   if (!tracking_.frame_to_frame) return solve(pair_, wanted_, warn);
   // A blank frame has no step of its own, and offers nothing to the next.
-  if (is_blank(pair_.moving)) return measure(previous_ ? so_far_ : Field{});
+  if (is_blank(pair_.moving) && std::ranges::all_of(further, is_blank)) return measure(previous_ ? so_far_ : Field{});
   Registration result;
   if (previous_) {
     Pair step{std::move(*previous_), pair_.moving, pair_.fixed_mask};
+    for (std::size_t at = 0; at < further.size(); ++at)
+      step.further_channels.push_back({previous_further_[at], further[at]});
     const Chain chain{std::move(so_far_), solve(step, {}, warn).field};
     result = measure(compose_chain(device_, chain, pair_.fixed.grid));
   } else {
     result = solve(pair_, wanted_, warn);
   }
   previous_ = std::move(pair_.moving);
+  previous_further_ = further;
   so_far_ = result.field;
   return result;
 }

@@ -13,13 +13,13 @@ struct Tracking {
 /// Follows frames that lead away from a reference in one direction of time.
 class Tracker {
  public:
-  /// `reference` holds the fixed volume and its mask.
+  /// `reference` holds the fixed volume, its further channels and its mask.
   Tracker(Device& device, Pair reference, const Settings& settings, const Tracking& tracking, const Wanted& wanted);
 
   /// The reference's own result, whose field is zero.
   Registration stay();
-  /// From the reference to the next frame.
-  Registration follow(Volume frame, const Warn& warn);
+  /// From the reference to the next frame, which has as many further channels.
+  Registration follow(Volume frame, const Warn& warn, const std::vector<Volume>& further = {});
   /// Starts again from the reference, for the other direction.
   void turn_back();
 
@@ -37,6 +37,7 @@ class Tracker {
   double last_similarity_ = -1;
   /// From frame to frame: the last frame, and the field that leads to it.
   std::optional<Volume> previous_;
+  std::vector<Volume> previous_further_;
   Field so_far_;
 };
 

@@ -5,9 +5,13 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "io/image/itk/itk_lengths.h"
 #include "io/image/metaimage/metaimage.h"
 #include "io/image/nifti/nifti.h"
+#include "io/image/tiff/tiff_bits.h"
 #include "io/image/tiff/tiff_description.h"
+#include "io/image/tiff/tiff_microscopes.h"
+#include "io/image/tiff/tiff_placement.h"
 #include "io/image/to_float.h"
 #include "io/transform/transform_file.h"
 #include "os/descriptor.h"
@@ -29,6 +33,29 @@ void load(const ImageFile& image) {
   channel_as_floats(image.header, voxels, 0, image.header.channels - 1, Volume(image.header.grid).writable());
 }
 
+void parse_tiff_parts(std::string_view input, const Warn& ignore) {
+  TiffContext context{.page = {.width = 4, .height = 3},
+                      .resolution = {2, 0},
+                      .pages = {{0, 8}, {1, 80}, {2, 160}, {3, 240}},
+                      .read_metadata = [&](const std::string&) { return std::string(input); },
+                      .warn = ignore};
+  for (const char* uid : {"", "1"}) {
+    context.uid = uid;
+    unless_refused([&] { parse_tiff_description(input, context); });
+  }
+  unless_refused([&] { parse_scanimage(input, input, context); });
+  unless_refused([&] { parse_fluoview(input, context); });
+  unless_refused([&] { parse_lsm(input, context); });
+  unless_refused([&] {
+    Grid grid;
+    restore_placement(grid, input);
+  });
+  const int bits = 1 + static_cast<int>(input.size() % 31);
+  std::vector<std::int32_t> samples(8 * input.size() / bits);
+  unpack_samples(bytes_of(input).data(), bits, {reinterpret_cast<std::byte*>(samples.data()), PixelType::int32},
+                 samples.size());
+}
+
 void parse_all(std::string_view input) {
   const Descriptor file(memfd_create("input", 0), "cannot hold the input");
   file.write(std::as_bytes(std::span(input)));
@@ -40,13 +67,9 @@ void parse_all(std::string_view input) {
     if (metaimage_data_file(path) == path) load(open_metaimage(path, ignore));
   });
   unless_refused([&] { read_transform(path); });
-  unless_refused([&] {
-    parse_tiff_description(input, {.page = {.width = 4, .height = 3},
-                                   .resolution = {2, 0},
-                                   .pages = {{0, 8}, {1, 80}},
-                                   .read_metadata = [&](const std::string&) { return std::string(input); },
-                                   .warn = ignore});
-  });
+  for (const char* reader : {"JPEGImageIO", "BMPImageIO", "VTKImageIO"})
+    unless_refused([&] { require_whole_file(path, reader, {}); });
+  parse_tiff_parts(input, ignore);
 }
 
 }  // namespace

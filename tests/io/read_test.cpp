@@ -214,16 +214,17 @@ TEST_F(Read, BadPixdimDoesNotOverrideTheForms) {
   }
 }
 
-TEST_F(Read, StraightensRoundingAndRefusesShear) {
+TEST_F(Read, StraightensRoundingAndResamplesShear) {
   nifti.qform_code = 0;
   nifti.srow_y[2] = 3 * 2e-4;
   const Grid grid = read(save("a.nii", nifti.with())).grid;
   expect_same_grid(grid, usual_grid, 2e-4);
   EXPECT_NEAR(dot(grid.direction.column(1), grid.direction.column(2)), 0, 1e-14);
   nifti.srow_y[2] = 3;
-  EXPECT_THAT(refusal(save("a.nii", nifti.with())), HasSubstr("sheared by 45 degrees"));
-  EXPECT_THAT(refusal(save("a.mha", replaced(metaimage(), "0 0 1\n", "0 0.1 1\n"))), HasSubstr("sheared"));
-  EXPECT_THAT(refusal(save("a.nrrd", replaced(nrrd(), "(0,0,3)", "(1,0,3)"))), HasSubstr("sheared"));
+  read(save("a.nii", nifti.with()));
+  EXPECT_THAT(warnings, testing::Contains(HasSubstr("sheared by 45 degrees")));
+  nifti.srow_y[2] = 30;
+  EXPECT_THAT(refusal(save("a.nii", nifti.with())), HasSubstr("hardly span a volume"));
 }
 
 TEST_F(Read, RefusesImpossibleGeometry) {

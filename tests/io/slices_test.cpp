@@ -191,9 +191,16 @@ TEST_F(Dicom, WarnsOfSlightlyUnevenSpacing) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("even spacing of 0.625")));
 }
 
-TEST_F(Dicom, RefusesGantryTilt) {
-  save_series([](Elements& slice, int) { slice[orientation].second = R"(1\0\0\0\0.965926\-0.258819)"; });
-  EXPECT_THAT(refusal(folder.path()), AllOf(HasSubstr("gantry tilt"), HasSubstr("15 degrees")));
+TEST_F(Dicom, AGantryTiltIsStraightened) {
+  // Each slice starts one row further on.
+  const Volume volume = read(save_series(
+      [](Elements& slice, int z) { slice[position].second = fmt::format("10\\{}\\{}", 20 + 0.75 * z, 30 + 2.5 * z); }));
+  expect_same_grid(volume.grid, {{columns, rows + depth - 1, depth}, grid.spacing, grid.origin});
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("sheared by 17 degrees")));
+  for (int z = 0; z < depth; ++z) {
+    for (int at = 0; at < area; ++at)
+      EXPECT_NEAR(volume.voxels()[z * (rows + depth) * columns + at], z * area + at, 1e-4);
+  }
 }
 
 TEST_F(Dicom, RefusesSlicesThatAreNoOneVolume) {
@@ -222,12 +229,14 @@ TEST_F(Dicom, FilesThatMakeGdcmAbortAreRefusedByName) {
   EXPECT_EQ(voxels_of(read(save_series())), voxels);
 }
 
-TEST_F(Dicom, ADeflatedImageIsRefusedWithAdvice) {
+TEST_F(Dicom, ADeflatedImageIsRead) {
   // Deflate may store a block as it is, after its length and the complement of that.
   const std::string plain = encoded(ct_slice(0));
   const std::string file = replaced(dicom_file(ct_slice(0), "1.2.840.10008.1.2.1.99"), plain,
                                     '\1' + word(plain.size()) + word(~plain.size()) + plain);
-  EXPECT_THAT(refusal(save("slice.dcm", file)), HasSubstr("gdcmconv --raw"));
+  const fs::path path = save("slice.dcm", file);
+  EXPECT_EQ(voxels_of(read(path)), ramp(area));
+  expect_no_silent_truncation(path, path);
 }
 
 TEST_F(Dicom, AnElementLongerThanItsFileTakesNoMemory) {

@@ -1,4 +1,5 @@
 #include "io/image/write.h"
+#include "io/image/tiff/tiff_writer.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -185,6 +186,18 @@ TEST_F(Write, NamesInAnyCaseAndAlphabet) {
   for (const char* name : {"field", "field.tif", "field.mha.gz", "field.mhd"}) {
     EXPECT_THAT(error_of([&] { check_image_name(name); }), AllOf(HasSubstr(name), HasSubstr(".nii.gz")));
   }
+}
+
+TEST_F(Write, ATiffPast4GibIsBigTiff) {
+  const ImageLayout layout{.grid = {.size = {32768, 32768, 5}, .spacing = {0.5, 0.25, 2}}, .type = PixelType::uint8};
+  const std::string directories = tiff_directories({layout});
+  EXPECT_THAT(directories, testing::StartsWith("II+"));
+  // The file is sparse, and its pixels are not read.
+  const fs::path path = save("big.tif", directories);
+  fs::resize_file(path, directories.size() + layout.values());
+  expect_same_grid(read_grid(path, {}, warn), layout.grid);
+  fs::resize_file(path, directories.size() + layout.values() - 1);
+  EXPECT_THAT(refusal(path), HasSubstr("truncated"));
 }
 
 TEST_F(Write, RefusesAnAxisTooLongForNifti) {

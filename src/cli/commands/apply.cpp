@@ -48,7 +48,7 @@ Command apply_command() {
            "and the last on the input's. INPUT may have several frames and channels. Vectors and tensors are turned.\n"
            "A field from 'voxflow register' holds its alignment: give it without the file from --affine-out.",
            {{"Options",
-             {{"output,o", "FILE", written_endings()},
+             {{"output,o", "FILE", written_endings(Content::scalars)},
               {"reference", "IMAGE", "the output's grid; the default is the first field's"},
               {"interpolation", "KIND",
                "linear (the default), nearest, cubic or quintic (B-splines), or label (the value with the most weight "

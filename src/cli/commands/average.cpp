@@ -52,7 +52,7 @@ Command average_command() {
            "Writes the weighted mean of images, or of fields, voxel by voxel. NaN and CT padding are left out.\n"
            "The inputs must have the same voxels, unless --reference names a grid to resample them to.",
            {{"Options",
-             {{"output,o", "FILE", written_endings()},
+             {{"output,o", "FILE", written_endings(Content::scalars)},
               {"weights", "W1,W2", "one for each input; 1 by default"},
               {"sum", "", "does not divide by the sum of the weights, which may then be negative"},
               {"vote", "", "takes the label with the most weight; labels that tie share those voxels equally"},

@@ -24,7 +24,7 @@ Command jacobian_command() {
           {"jacobian FIELD -o OUTPUT [options]",
            "Writes the determinant of I + du/dx on the field's grid. It is above 1 where tissue is larger in the\n"
            "moving volume than in the fixed one, and at most 0 where the field folds.",
-           {derivative_flags({{"output,o", "FILE", written_endings()},
+           {derivative_flags({{"output,o", "FILE", written_endings(Content::scalars)},
                               {"log", "", "the natural logarithm; NaN where there is none"}}),
             device_flags()},
            "  voxflow jacobian field.nii -o jacobian.nii.gz\n"

@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
+#include "cli/flags/image_flags.h"
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
 #include "cli/progress_bar.h"
@@ -67,6 +68,7 @@ PairJob job_from(const Arguments& arguments) {
               .log_energy = arguments.has("log-energy"),
               .settings = solver_settings(arguments),
               .device = device_options(arguments)};
+  job.fixed_reading.channel = job.moving_reading.channel = channel_option(arguments);
   job.device.profile = arguments.has("profile");
   return job;
 }
@@ -110,7 +112,7 @@ FlagGroup everyday_flags() {
       group.flags.end(),
       {{"report", "FILE.html", "one page that shows whether the registration worked"},
        {"preview", "FILE.png", "one picture of the same"},
-       {"warped", "FILE", "the moving volume on the fixed grid"},
+       {"warped", "FILE", "the moving volume on the fixed grid, with all its channels"},
        {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is 0, or air in CT"},
        {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},
        {"affine-out", "FILE", "the alignment as an ITK transform: .mat, .tfm or .txt"},
@@ -130,7 +132,8 @@ FlagGroup everyday_flags() {
 
 FlagGroup input_flags() {
   return {"Input options",
-          {{"fixed-uid", "UID", "chooses among the series in a DICOM folder"},
+          {channel_flag(),
+           {"fixed-uid", "UID", "chooses among the series in a DICOM folder, or the images in OME-TIFF"},
            {"moving-uid", "UID", "likewise"},
            spacing_flag()}};
 }

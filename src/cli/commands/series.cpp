@@ -5,6 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
+#include "cli/flags/image_flags.h"
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
 #include "cli/progress_bar.h"
@@ -26,31 +27,33 @@ std::string series_format(const Arguments& arguments) {
 
 SeriesJob series_job_from(const Arguments& arguments) {
   if (arguments.has("coordinates") && !arguments.has("points")) throw UsageError("--coordinates needs --points");
-  return {
-      .inputs = positional_files(arguments, 1, SIZE_MAX, "a 4D file, a DICOM folder, or several volumes"),
-      .folder = required_output(arguments),
-      .reading = {arguments.text("uid"), spacing_option(arguments), print_note, arguments.text("type") != "float32"},
-      .reference = arguments.whole_number("reference", 0, 1'000'000).value_or(0),
-      .tracking = {arguments.has("frame-to-frame"), arguments.has("independent")},
-      .time_step = arguments.parsed("time-step", "a positive number of seconds",
-                                    [](const std::string& text) { return parse_within(text, 1e-9, 1e12); }),
-      .mask = arguments.text("mask"),
-      .labels = arguments.text("labels"),
-      .points = arguments.text("points"),
-      .coordinates = coordinates_option(arguments),
-      .config = arguments.text("config"),
-      .format = series_format(arguments),
-      .writes_fields = !arguments.has("no-fields"),
-      .writes_inverses = arguments.has("inverse"),
-      .correction = {arguments
-                         .parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
-                         .value_or(Interpolation::Linear),
-                     arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")),
-                                      parse_pixel_type),
-                     arguments.parsed("fill", "a number", parse_number<double>)},
-      .large = large_volume_options(arguments),
-      .settings = solver_settings(arguments),
-      .device = device_options(arguments)};
+  return {.inputs = positional_files(arguments, 1, SIZE_MAX, "a 4D file, a DICOM folder, or several volumes"),
+          .folder = required_output(arguments),
+          .reading = {.series_uid = arguments.text("uid"),
+                      .spacing = spacing_option(arguments),
+                      .note = print_note,
+                      .refuses_rounding = arguments.text("type") != "float32",
+                      .channel = channel_option(arguments)},
+          .reference = arguments.whole_number("reference", 0, 1'000'000).value_or(0),
+          .tracking = {arguments.has("frame-to-frame"), arguments.has("independent")},
+          .time_step = arguments.parsed("time-step", "a positive number of seconds",
+                                        [](const std::string& text) { return parse_within(text, 1e-9, 1e12); }),
+          .mask = arguments.text("mask"),
+          .labels = arguments.text("labels"),
+          .points = arguments.text("points"),
+          .coordinates = coordinates_option(arguments),
+          .config = arguments.text("config"),
+          .format = series_format(arguments),
+          .writes_fields = !arguments.has("no-fields"),
+          .writes_inverses = arguments.has("inverse"),
+          .correction =
+              {arguments.parsed("interpolation", "one of nearest, linear, cubic, quintic, label", parse_interpolation)
+                   .value_or(Interpolation::Linear),
+               arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type),
+               arguments.parsed("fill", "a number", parse_number<double>)},
+          .large = large_volume_options(arguments),
+          .settings = solver_settings(arguments),
+          .device = device_options(arguments)};
 }
 
 void run_series_command(const Arguments& arguments) {
@@ -100,7 +103,8 @@ Command series_command() {
        "motion-corrected series as corrected.nii, and frames.csv with a row for each frame.",
        {everyday_series_flags(),
         {"Input and output options",
-         {{"uid", "UID", "chooses among the series in a DICOM folder"},
+         {channel_flag(),
+          {"uid", "UID", "chooses among the series in a DICOM folder, or the images in OME-TIFF"},
           spacing_flag(),
           {"time-step", "SECONDS", "between frames; the default is what the input states"},
           {"format", "NAME",

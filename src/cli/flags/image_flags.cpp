@@ -14,6 +14,16 @@ ReadOptions reading_option(const Arguments& arguments, const std::string& uid_fl
   return {arguments.text(uid_flag), spacing_option(arguments)};
 }
 
+Flag channel_flag() {
+  return {"channel", "WHICH",
+          "what is compared of several channels: a number from 0, all (the default), or brightness (the default for "
+          "colours)"};
+}
+
+std::optional<ChannelChoice> channel_option(const Arguments& arguments) {
+  return arguments.parsed("channel", "a number from 0, all or brightness", parse_channel_choice);
+}
+
 std::optional<PixelType> pixel_type_option(const Arguments& arguments) {
   return arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type);
 }

@@ -12,6 +12,9 @@ Flag reference_uid_flag();
 /// From --spacing and the flag named `uid_flag`.
 ReadOptions reading_option(const Arguments& arguments, const std::string& uid_flag);
 
+Flag channel_flag();
+std::optional<ChannelChoice> channel_option(const Arguments& arguments);
+
 /// From --type.
 std::optional<PixelType> pixel_type_option(const Arguments& arguments);
 

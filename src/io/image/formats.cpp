@@ -161,9 +161,9 @@ std::string written_endings(Content content) {
 std::vector<std::string_view> series_format_names() {
   std::vector<std::string_view> names;
   for (const ImageFormat& format : image_formats) {
-    for (const std::string_view ending : format.written_endings)
-      if (format.holds_vectors) names.push_back(ending.substr(1));
+    for (const std::string_view ending : format.written_endings) names.push_back(ending.substr(1));
   }
+  names.emplace_back("ome.tif");
   return names;
 }
 

@@ -43,7 +43,7 @@ struct ImageFormat {
 const ImageFormat& written_format(const std::filesystem::path& path, Content content);
 /// For messages and help: ".nii, .nii.gz, .mha or .nrrd".
 std::string written_endings(Content content = Content::vectors);
-/// The endings, without their dot, of the formats that can be written frame by frame.
+/// The endings, without their dot, in which a series can be written.
 std::vector<std::string_view> series_format_names();
 
 /// In lower case, and with the extension before a final ".gz": ".nii.gz".

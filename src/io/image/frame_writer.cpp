@@ -39,10 +39,6 @@ FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const Ima
   });
 }
 
-std::size_t FrameWriter::write(int frame, const Pixels& voxels) {
-  return write(frame, borrowed_image({layout_.grid, voxels.type}, voxels.data));
-}
-
 std::size_t FrameWriter::write(int frame, const Image& image) {
   return naming_file(path_, [&] {
     const Image converted = allocate_image(

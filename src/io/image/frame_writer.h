@@ -18,9 +18,7 @@ class FrameWriter {
   /// Stages `path` in `outputs`.
   FrameWriter(Outputs& outputs, std::filesystem::path path, const ImageLayout& layout);
 
-  /// `voxels` fill the layout's grid, and are converted to its type. Returns how many did not fit it.
-  std::size_t write(int frame, const Pixels& voxels);
-  /// Likewise for a frame with the layout's channels.
+  /// `image` has the layout's grid and channels, and is converted to its type. Returns how many values did not fit it.
   std::size_t write(int frame, const Image& image);
   /// After the last frame, and before the outputs are committed.
   void finish();

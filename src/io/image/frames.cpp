@@ -20,18 +20,29 @@ namespace {
 namespace fs = std::filesystem;
 
 PixelType value_type_of(const ImageHeader& header) {
+  if (header.channels > 1 && header.whole_type) return *header.whole_type;
   return header.slope == 1 && header.intercept == 0 ? header.type : PixelType::float32;
 }
 
-void require_scalar_frames(const ImageHeader& header) {
-  if (header.channels > 1) throw FileFault("has {} components in each voxel; a series needs one", header.channels);
+/// Notes the type and the channels of a frame that is to be added.
+void take_account_of(FrameSeries& series, const ImageHeader& header, const ReadOptions& options) {
+  const bool is_first = series.frames.empty();
+  const int compared = choice_for(header, options.channel).count_among(header.channels);
+  if (!is_first && (header.channels != series.channels || compared != series.compared_channels))
+    throw FileFault("has other channels ({}) than the frames before it ({})", header.channels, series.channels);
+  series.type = is_first || value_type_of(header) == series.type ? value_type_of(header) : PixelType::float32;
+  series.channels = header.channels;
+  series.compared_channels = compared;
+  series.is_colour = header.is_colour();
 }
 
 /// `header` describes the one frame that `load` gives.
 FrameSource frame_source(const fs::path& path, std::string name, const ImageHeader& header, const ReadOptions& options,
                          std::function<Bytes()> load) {
-  return {std::move(name), header.grid, [path, header, options, load = std::move(load)] {
-            return naming_file(path, [&] { return volume_from(header, load(), options.refuses_rounding); });
+  return {std::move(name), header.grid, header.stored_grid(), [path, header, options, load = std::move(load)] {
+            return naming_file(path, [&] {
+              return channels_from(header, load(), choice_for(header, options.channel), options.refuses_rounding);
+            });
           }};
 }
 
@@ -53,16 +64,14 @@ FrameSeries open_listed_frames(const std::vector<fs::path>& paths, const ReadOpt
   FrameSeries series;
   for (const fs::path& path : paths) {
     const InputWatch watch({path});
-    const PixelType type = naming_file(path, [&] {
-      const ImageHeader header = open_image(path, options.series_uid, later).header;
-      require_scalar_frames(header);
+    const ImageHeader header = read_header(path, options, later);
+    naming_file(path, [&] {
       if (header.frames > 1)
         throw FileFault("has {} frames; give one 4D file alone, or a list of volumes", header.frames);
-      return value_type_of(header);
+      take_account_of(series, header, options);
     });
-    series.type = series.frames.empty() || type == series.type ? type : PixelType::float32;
-    series.frames.push_back({path.string(), read_grid(path, options, later),
-                             [=] { return watch.guard([&] { return read_volume(path, options, warn); }); }});
+    series.frames.push_back({path.string(), header.grid, header.stored_grid(),
+                             [=] { return watch.guard([&] { return read_channels(path, options, warn); }); }});
   }
   return series;
 }
@@ -74,7 +83,7 @@ FrameSeries open_dicom_frames(const fs::path& path, const std::vector<fs::path>&
   FrameSeries series{.time_step = phases.time_step};
   for (const auto& [name, slices] : phases.phases) {
     ImageFile image = without_shear(open_dicom_volumes({slices}, true, once), OnShear::interpolate, once);
-    require_scalar_frames(image.header);
+    take_account_of(series, image.header, options);
     if (image.header.spacing_source == SpacingSource::none) {
       if (!options.spacing && series.frames.empty())
         warn("does not state its pixel spacing; 1 mm is assumed (see " + setting("spacing") + ")");
@@ -89,7 +98,8 @@ FrameSeries open_dicom_frames(const fs::path& path, const std::vector<fs::path>&
 FrameSeries open_frames_of_file(const fs::path& path, const ImageFile& image, const Grid& grid,
                                 const ReadOptions& options, const fs::path& scratch_folder) {
   ImageHeader header = image.header;
-  FrameSeries series{.type = value_type_of(header)};
+  FrameSeries series;
+  take_account_of(series, header, options);
   if (header.time_step > 0 && std::isfinite(header.time_step)) series.time_step = header.time_step;
   header.grid = grid;
   header.frames = 1;
@@ -114,11 +124,10 @@ FrameSeries open_frames(const std::vector<fs::path>& paths, const ReadOptions& o
   return naming_file(path, [&] {
     FrameSeries series;
     if (dicom.empty()) {
-      const ImageFile image = open_image(path, "", [=](const std::string& message) {
+      const ImageFile image = open_image(path, options.series_uid, [=](const std::string& message) {
         if (*is_open) warn_of_file(message);
       });
       *is_open = true;
-      require_scalar_frames(image.header);
       series = open_frames_of_file(path, image, grid, options, scratch_folder);
     } else {
       series = open_dicom_frames(path, dicom, options, warn_of_file);

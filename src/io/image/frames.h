@@ -9,14 +9,18 @@ namespace voxflow {
 struct FrameSource {
   std::string name;  ///< For tables and messages.
   Grid grid;
-  std::function<Volume()> read;  ///< Throws a DataError that names the file.
+  Grid stored_grid;                      ///< Sheared if the file is.
+  std::function<ChannelVolumes()> read;  ///< Throws a DataError that names the file.
 };
 
 /// A time series of which only the headers have been read.
 struct FrameSeries {
   std::vector<FrameSource> frames{};
   PixelType type = PixelType::float32;  ///< One that holds the values of every frame.
-  std::optional<double> time_step{};    ///< In seconds, if the files state it.
+  int channels = 1;
+  int compared_channels = 1;
+  bool is_colour = false;
+  std::optional<double> time_step{};  ///< In seconds, if the files state it.
 };
 
 /// One path is a 4D file or a folder of DICOM phases; several are one volume each. A compressed 4D file is unpacked

@@ -39,12 +39,19 @@ struct ImageHeader : ImageLayout {
   std::optional<Vec3> pixdim;                           ///< Of a NIfTI file, as stored.
   /// If over 1: so many channels have a plane each and nothing to confirm them, so that they may be slices.
   int doubtful_channels = 1;
-  bool states_colour = false;  ///< The channels are red, green, blue and perhaps opacity.
-  bool was_sheared = false;    ///< The grid is not the file's own.
+  bool states_colour = false;        ///< The channels are red, green, blue and perhaps opacity.
+  std::optional<Grid> sheared_grid;  ///< The file's own, if `grid` is not.
 
   void set_vectors(const VectorMeaning& meaning) {
     candidates = meaning.candidates;
     foreign_vectors = meaning.finding;
+  }
+
+  const Grid& stored_grid() const { return sheared_grid ? *sheared_grid : grid; }
+
+  /// Formats that cannot state it keep colours as three or four bytes in each voxel.
+  bool is_colour() const {
+    return states_colour || (type == PixelType::uint8 && interleaved && (channels == 3 || channels == 4));
   }
 
   /// Of all voxels. Refuses a header past the limits.

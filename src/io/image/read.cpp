@@ -52,42 +52,11 @@ Vec3 choose_spacing(const ImageHeader& header, const std::optional<Vec3>& given,
   return own;
 }
 
-/// In a wider type only if the values call for it, as those of a CT that uses all 16 bits can.
-Image as_integers(const Image& floats, PixelType type) {
-  ImageLayout layout = floats;
-  layout.type = type;
-  Image image = allocate_image(layout);
-  const bool fits = copy_pixels({floats.data.get()}, {image.data.get(), type}, image.values()) == 0;
-  return fits ? image : type == PixelType::int32 ? floats : as_integers(floats, PixelType::int32);
-}
-
-/// As floats, unless those would spoil the values.
-Image scaled(const Image& stored, const ImageHeader& header) {
-  if (header.slope == 1 && header.intercept == 0) return stored;
-  const std::size_t count = stored.values();
-  const bool fits = !float_fault(stored.pixels(), count, header.slope, header.intercept, header.slope == 1);
-  ImageLayout layout = stored;
-  layout.type = fits ? PixelType::float32 : PixelType::float64;
-  Image image = allocate_image(layout);
-  if (fits) {
-    convert_to_floats(stored.pixels(), header.slope, header.intercept,
-                      {reinterpret_cast<float*>(image.data.get()), count});
-    return image;
-  }
-  copy_pixels(stored.pixels(), image.pixels(), count);
-  for (double& value : std::span(reinterpret_cast<double*>(image.data.get()), count))
-    value = header.slope * value + header.intercept;
-  return image;
-}
-
 void note_padding(const Image& image, const Warn& note) {
   if (image.padding) note(padding_note(padded_voxels(image), *image.padding));
 }
 
-void require_one_scalar_volume(const ImageHeader& header) {
-  if (header.channels > 1) {
-    throw FileFault("has {} components in each voxel (colours, channels or vectors); one is needed", header.channels);
-  }
+void require_one_frame(const ImageHeader& header) {
   if (header.frames > 1) {
     throw FileFault("is a series of {} volumes (4D); one volume is needed, and 'voxflow series' registers frames",
                     header.frames);
@@ -103,8 +72,9 @@ void require_credible_channels(const ImageHeader& header, std::optional<int> job
     throw FileFault(
         "has {} slice(s) and {} channels, which may be slices. If they are, save it with its axes, as in tifffile's "
         "metadata={{'axes': 'ZYX'}} or 'TZYX' with photometric='minisblack', or set them in ImageJ under Image > "
-        "Properties. If not, name the channels in OME-TIFF, or make it a composite in ImageJ",
-        slices, channels);
+        "Properties. If not, name the channels in OME-TIFF, make it a composite in ImageJ, or give {} to a command "
+        "that has it",
+        slices, channels, setting("channel"));
   }
 }
 
@@ -113,6 +83,7 @@ ImageFile open_with(const std::filesystem::path& path, const ReadOptions& option
 }
 
 ImageFile spaced(ImageFile image, const ReadOptions& options, const Warn& warn) {
+  if (options.channel) image.header.doubtful_channels = 1;
   require_credible_channels(image.header, options.slices);
   if (image.header.doubtful_channels > std::max(4, image.header.grid.size[2]))
     warn(fmt::format("is read as {} channels; if they are slices, save it with its axes",
@@ -121,41 +92,62 @@ ImageFile spaced(ImageFile image, const ReadOptions& options, const Warn& warn) 
   return image;
 }
 
-}  // namespace
-
-Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+ChannelVolumes read_one_frame(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn,
+                              bool takes_several) {
   if (options.spacing) require_lengths(*options.spacing);
   return naming_file(path, [&] {
     const Warn warn_of_file = warn_about(path, warn);
-    const ImageFile image = open_with(path, options, warn_of_file);
-    require_credible_channels(image.header, options.slices);
-    require_one_scalar_volume(image.header);
-    Volume volume = volume_from(image.header, image.load(), options.refuses_rounding);
-    volume.grid.spacing = choose_spacing(image.header, options.spacing, warn_of_file);
-    note_padding(volume, warn_about(path, options.note));
-    return volume;
+    const auto [header, load] = spaced(open_with(path, options, warn_of_file), options, warn_of_file);
+    if (!takes_several && header.channels > 1 && !header.is_colour()) {
+      throw FileFault(
+          "has {} components in each voxel (channels or vectors), and one is needed; "
+          "`voxflow convert FILE --channel N -o one.nii` picks one",
+          header.channels);
+    }
+    require_one_frame(header);
+    const ChannelChoice choice = choice_for(header, options.channel);
+    ChannelVolumes volumes = channels_from(header, load(), choice, options.refuses_rounding);
+    note_padding(volumes, warn_about(path, options.note));
+    return volumes;
   });
+}
+
+}  // namespace
+
+Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return read_one_frame(path, options, warn, false);
+}
+
+ChannelVolumes read_channels(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return read_one_frame(path, options, warn, true);
 }
 
 Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
   return naming_file(path, [&] {
     const Warn warn_of_file = warn_about(path, warn);
-    const auto [header, load] = spaced(
-        open_image_or_phases(path, options.series_uid, warn_of_file, options.on_shear.value_or(OnShear::nearest)),
-        options, warn_of_file);
-    const Image stored{header, load().owner()};
-    Image image = header.whole_type ? as_integers(stored, *header.whole_type) : scaled(stored, header);
-    image.padding = find_padding(image, header.padding);
+    const OnShear on_shear = options.on_shear.value_or(OnShear::nearest);
+    const auto [header, load] =
+        spaced(open_image_or_phases(path, options.series_uid, warn_of_file, on_shear), options, warn_of_file);
+    Image image = image_from(header, load());
     note_padding(image, warn_about(path, options.note));
     return image;
   });
 }
 
-Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+ImageHeader read_header(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
   return naming_file(path, [&] {
     const Warn warn_of_file = warn_about(path, warn);
-    return spaced(open_with(path, options, warn_of_file), options, warn_of_file).header.grid;
+    return spaced(open_with(path, options, warn_of_file), options, warn_of_file).header;
   });
+}
+
+Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn) {
+  return read_header(path, options, warn).grid;
+}
+
+Grid read_stored_grid(const std::filesystem::path& path, ReadOptions options, const Warn& warn) {
+  options.on_shear = OnShear::keep;
+  return read_grid(path, options, warn);
 }
 
 Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn) {

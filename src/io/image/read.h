@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/error.h"
+#include "core/image/channels.h"
 #include "io/image/image.h"
 
 namespace voxflow {
@@ -18,20 +19,31 @@ struct ReadOptions {
   std::optional<int> slices{};
   /// By default a volume is interpolated, and an image, which may hold labels, is not.
   std::optional<OnShear> on_shear{};
+  /// For an image with several; see choice_for(). It also confirms doubtful channels.
+  std::optional<ChannelChoice> channel{};
 };
 
 // Each throws a DataError that names the file, and may run on several threads at once. Warnings name the file too,
 // and arrive on the calling thread.
 
-/// One scalar volume from a file, or from a folder of slices. A 2D image is one slice.
+/// One scalar volume from a file, or from a folder of slices. A 2D image is one slice, and colours give their
+/// brightness.
 Volume read_volume(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// Likewise, with the channels that the options choose.
+ChannelVolumes read_channels(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
 
 /// All frames and channels, in their own type; if the file scales its values, as floats or, where those would
 /// spoil them, as doubles.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
 
+ImageHeader read_header(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
 /// From the header alone.
 Grid read_grid(const std::filesystem::path& path, const ReadOptions& options, const Warn& warn);
+
+/// Likewise, but sheared if the file is, as its voxel indices need.
+Grid read_stored_grid(const std::filesystem::path& path, ReadOptions options, const Warn& warn);
 
 /// Likewise, but refuses a file that FSL places otherwise.
 Grid read_fsl_grid(const std::filesystem::path& path, const Warn& warn);

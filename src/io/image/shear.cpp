@@ -113,7 +113,7 @@ ImageFile without_shear(ImageFile image, OnShear method, const Warn& warn) {
   if (method == OnShear::keep || !is_sheared(image.header.grid)) return image;
   ImageHeader header = image.header;
   header.grid = rectangular_grid(image.header.grid);
-  header.was_sheared = true;
+  header.sheared_grid = image.header.grid;
   const Size3& size = header.grid.size;
   warn(
       fmt::format("its axes are sheared by {:.2g} degrees, as a gantry tilt leaves them; it is taken on a rectangular "

@@ -1,6 +1,7 @@
 #include "io/image/voxel_block.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/files/file_fault.h"
 #include "io/files/gzip.h"
@@ -93,14 +94,24 @@ FrameLoader::FrameLoader(ImageFile image, std::filesystem::path scratch_folder)
 }
 
 Bytes FrameLoader::load(int frame) {
-  const std::size_t size = image_.header.bytes() / image_.header.frames;
+  const ImageHeader& header = image_.header;
+  const std::size_t size = header.bytes() / header.frames;
+  if (header.interleaved || header.channels == 1) return part(frame * size, size);
+  Bytes channels(size);
+  const std::size_t plane = size / header.channels;
+  for (std::size_t channel = 0; std::cmp_less(channel, header.channels); ++channel)
+    std::ranges::copy(part((channel * header.frames + frame) * plane, plane).span(), channels.data() + channel * plane);
+  return channels;
+}
+
+Bytes FrameLoader::part(std::size_t start, std::size_t size) {
   const auto* const source = image_.load.target<BlockLoad>();
   if (source == nullptr) {
     if (whole_.size() == 0) whole_ = image_.load();
-    return whole_.part(frame * size, size);
+    return whole_.part(start, size);
   }
   const VoxelBlock& block = source->block;
-  const std::size_t offset = block.skip + frame * size;
+  const std::size_t offset = block.skip + start;
   if (!block.compressed) return source->in_native_order(block.stored.read(offset, size));
   if (!unpacked_) {
     auto scratch = std::make_unique<ScratchFile>(scratch_folder_);

@@ -20,7 +20,7 @@ struct VoxelBlock {
 /// Refuses a block that is too short for `header`: at once if its size shows that, or else on loading.
 ImageFile open_voxel_block(const ImageHeader& header, const VoxelBlock& block, const Warn& warn);
 
-/// Loads the frames of a scalar image one at a time, in any order, and keeps none in memory. Only an image that is no
+/// Loads the frames of an image one at a time, in any order, and keeps none in memory. Only an image that is no
 /// voxel block is held whole.
 class FrameLoader {
  public:
@@ -30,6 +30,9 @@ class FrameLoader {
   Bytes load(int frame);
 
  private:
+  /// Of the voxels, in bytes.
+  Bytes part(std::size_t start, std::size_t size);
+
   ImageFile image_;
   std::filesystem::path scratch_folder_;
   std::unique_ptr<ScratchFile> unpacked_;

@@ -106,7 +106,7 @@ Field read_image_field(const fs::path& path, std::optional<Convention> given, co
     throw FileFault("has neither an sform nor a qform, so NiftyReg and ITK place it differently");
   }
   // Positions cannot go on beyond the stored grid as displacements do.
-  if (header.was_sheared && (traits.space == VectorSpace::fsl || traits.stored == StoredAs::positions))
+  if (header.sheared_grid && (traits.space == VectorSpace::fsl || traits.stored == StoredAs::positions))
     throw FileFault("its axes are sheared, which is not supported for {}; register to a rectangular image",
                     traits.name);
   Field field = vectors_in_voxels(image);
@@ -139,7 +139,7 @@ std::string slicer_nrrd_content(const Field& field) {
 void require_fsl_geometry(const ImageHeader& header) {
   if (!header.pixdim) throw FileFault("is not NIfTI; FSL's coordinates depend on the very file that FSL reads");
   if (!header.is_oriented) throw FileFault("has neither an sform nor a qform, so FSL and ITK place it differently");
-  if (header.was_sheared) throw FileFault("its axes are sheared, and FSL's coordinates take no account of that");
+  if (header.sheared_grid) throw FileFault("its axes are sheared, and FSL's coordinates take no account of that");
   for (int axis = 0; axis < 3; ++axis) {
     if (!(std::abs((*header.pixdim)[axis] / header.grid.spacing[axis] - 1) < 1e-3)) {
       throw FileFault("its pixdim, by which FSL counts, is not the spacing of its grid in millimetres");

@@ -29,7 +29,7 @@ class Series : public CommandTest {
   void save_frames(const std::string& name, const ImageLayout& layout, const FrameAt& frame_at) const {
     Outputs outputs({folder / name}, {});
     FrameWriter writer(outputs, folder / name, layout);
-    for (int frame = 0; frame < layout.frames; ++frame) writer.write(frame, pixels_of(voxels_of(frame_at(frame))));
+    for (int frame = 0; frame < layout.frames; ++frame) writer.write(frame, frame_at(frame));
     writer.finish();
     outputs.commit();
   }

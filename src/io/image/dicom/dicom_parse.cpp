@@ -31,9 +31,9 @@ std::string stated_syntax(const std::filesystem::path& path) {
 /// The file as it would be without deflation. GDCM aborts when it inflates only part of one.
 std::string inflated_file(const std::filesystem::path& path) {
   std::ifstream stream(path, std::ios::binary);
-  gdcm::FileMetaInformation meta;
-  meta.Read(stream);
   const Bytes file = InputFile(path).read();
+  gdcm::FileMetaInformation meta;
+  meta.Read(stream.seekg(file.part(128).text().starts_with("DICM") ? 132 : 0));
   const Bytes packed = file.part(stream.tellg());
   std::string plain(file.text().substr(0, file.size() - packed.size()));
   // Blanked out, its last part leaves the UID of explicit little endian.

@@ -4,6 +4,7 @@
 #include <gdcmSequenceOfFragments.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/image/pixels.h"
 #include "io/files/file_fault.h"
@@ -149,7 +150,8 @@ int used_bits(const gdcm::DataSet& data, const Storage& storage) {
 }
 
 /// GDCM also clears the bits that are not in use. It leaves colours together, and converts only those of JPEG 2000.
-Bytes decoded_by_gdcm(const gdcm::File& file, const Storage& storage, std::size_t size) {
+Bytes decoded_by_gdcm(const gdcm::File& file, const gdcm::DataElement& element, const Storage& storage,
+                      std::size_t size) {
   const gdcm::DataSet& data = file.GetDataSet();
   const int stored = used_bits(data, storage);
   gdcm::Image image;
@@ -163,7 +165,7 @@ Bytes decoded_by_gdcm(const gdcm::File& file, const Storage& storage, std::size_
                                          ? gdcm::PhotometricInterpretation::MONOCHROME2
                                          : gdcm::PhotometricInterpretation::GetPIType(storage.photometric.c_str()));
   image.SetTransferSyntax(file.GetHeader().GetDataSetTransferSyntax());
-  image.SetDataElement(data.GetDataElement(gdcm::Tag(pixel_data)));
+  image.SetDataElement(element);
   Bytes values(size);
   if (!image.GetBuffer(reinterpret_cast<char*>(values.data())) || image.GetBufferLength() != size) {
     throw FileFault(
@@ -174,21 +176,58 @@ Bytes decoded_by_gdcm(const gdcm::File& file, const Storage& storage, std::size_
   return values;
 }
 
+/// GDCM mixes up the bytes of run-length coded colours that have more than one, so it gets each colour as a grey frame.
+gdcm::DataElement run_length_planes(const gdcm::DataElement& element, const Storage& storage) {
+  const gdcm::SequenceOfFragments& frames = *element.GetSequenceOfFragments();
+  const gdcm::SmartPointer planes(new gdcm::SequenceOfFragments);
+  const std::size_t bytes = storage.bits / 8;
+  // The number of segments, and where each starts. There is one for each byte of each sample.
+  using Header = std::array<std::uint32_t, 16>;
+  for (std::size_t frame = 0; frame < frames.GetNumberOfFragments(); ++frame) {
+    const gdcm::ByteValue* value = frames.GetFragment(frame).GetByteValue();
+    const std::string_view stored = value == nullptr ? "" : std::string_view(value->GetPointer(), value->GetLength());
+    Header header{};
+    stored.copy(reinterpret_cast<char*>(header.data()), sizeof header);
+    header[storage.samples * bytes + 1] = stored.size();
+    if (header[0] != storage.samples * bytes || !std::is_sorted(&header[1], &header[header[0] + 2]))
+      throw FileFault("its run-length coded pixels are damaged");
+    for (std::size_t first = 1; first <= header[0]; first += bytes) {
+      Header own{static_cast<std::uint32_t>(bytes)};
+      for (std::size_t at = 0; at < bytes; ++at) own[at + 1] = sizeof own + header[first + at] - header[first];
+      std::string plane(reinterpret_cast<const char*>(own.data()), sizeof own);
+      plane += stored.substr(header[first], header[first + bytes] - header[first]);
+      gdcm::Fragment fragment;
+      fragment.SetByteValue(plane.data(), plane.size());
+      planes->AddFragment(fragment);
+    }
+  }
+  gdcm::DataElement result(element.GetTag());
+  result.SetValue(*planes);
+  return result;
+}
+
 /// With a pixel's samples together.
 Bytes stored_integers(const gdcm::File& file, const Storage& storage, PixelType type) {
   const gdcm::DataSet& data = file.GetDataSet();
   const std::size_t size = pixel_bytes(type) * storage.values();
-  const bool is_compressed = data.GetDataElement(gdcm::Tag(pixel_data)).GetSequenceOfFragments() != nullptr;
+  const gdcm::DataElement& element = data.GetDataElement(gdcm::Tag(pixel_data));
+  const bool is_compressed = element.GetSequenceOfFragments() != nullptr;
   if (storage.bits == 1 && is_compressed)
     throw FileFault("has compressed pixels of one bit, which are not supported; export it uncompressed");
   if (storage.bits == 1) return unpacked_bits(uncompressed(data, pixel_data, (size + 7) / 8), size);
   if (size > UINT32_MAX) throw FileFault("claims {} bytes of pixels; the limit for one DICOM file is 4 GiB", size);
-  if (is_compressed) return decoded_by_gdcm(file, storage, size);
+  if (is_compressed && storage.samples > 1 && storage.bits > 8 &&
+      file.GetHeader().GetDataSetTransferSyntax() == gdcm::TransferSyntax::RLELossless) {
+    Storage planes = storage;
+    planes.frames *= std::exchange(planes.samples, 1);
+    return interleaved(decoded_by_gdcm(file, run_length_planes(element, storage), planes, size), storage, type);
+  }
+  if (is_compressed) return decoded_by_gdcm(file, element, storage, size);
   if (storage.photometric == "YBR_FULL_422" && storage.bits == 8 && storage.samples == 3 &&
       raw(data, pixel_data).size() < size)
     return with_full_chroma(uncompressed(data, pixel_data, (storage.pixels() + 1) / 2 * 4), storage.pixels());
   const std::string_view bytes = uncompressed(data, pixel_data, size);
-  if (storage.samples == 1) return decoded_by_gdcm(file, storage, size);
+  if (storage.samples == 1) return decoded_by_gdcm(file, element, storage, size);
   return storage.is_planar ? interleaved(copy_of(bytes), storage, type) : copy_of(bytes);
 }
 

@@ -38,10 +38,9 @@ bool accompanies_images(const DicomSeries& series) {
 FileFault no_image_among(const std::set<std::string>& kinds) {
   if (kinds.contains("RT Structure Set")) {
     return FileFault(
-        "holds an RT Structure Set, which has contours and no image. Make masks of it with `plastimatch convert "
-        "--input "
-        "THIS_FILE --referenced-ct CT_FOLDER --output-prefix masks --prefix-format nii.gz`; docs/radiotherapy.md has "
-        "the way there and back");
+        "holds an RT Structure Set, which has contours and no image; docs/radiotherapy.md has the way to masks and "
+        "back. Start with "
+        "`plastimatch convert --input THIS_FILE --referenced-ct CT_FOLDER --output-prefix masks --prefix-format nrrd`");
   }
   return FileFault("holds DICOM objects, but no image: {}", fmt::join(kinds, ", "));
 }

@@ -37,11 +37,63 @@ bool vtk_text_has_values(std::string_view file, std::size_t count) {
   return found >= count;
 }
 
+/// Steps through the header of a classic netCDF file, which MINC 1 is. Its numbers are big-endian.
+class NetcdfHeader {
+ public:
+  explicit NetcdfHeader(std::string_view file) : file_(file) {}
+
+  /// Whether the file holds all variables that it lists.
+  bool is_whole() {
+    for_each_in_list([&] { number(); });  // The dimensions' lengths.
+    skip_attributes();
+    std::size_t end = 0;
+    for_each_in_list([&] {
+      skip(4 * number());  // A variable's dimensions.
+      skip_attributes();
+      number();  // Its type.
+      const std::size_t size = number();
+      const std::size_t high = byte_at(file_, 3) == 2 ? number() << 32 : 0;
+      end = std::max(end, high + number() + size);
+    });
+    return std::max(at_, end) <= file_.size();
+  }
+
+ private:
+  std::size_t number() {
+    std::size_t value = 0;
+    for (int digit = 0; digit < 4; ++digit) value = value << 8 | byte_at(file_, at_++);
+    return value;
+  }
+
+  void skip(std::size_t bytes) { at_ += (bytes + 3) / 4 * 4; }
+
+  /// A list has a tag and a count, and each of its entries starts with a name.
+  void for_each_in_list(const std::function<void()>& read_rest) {
+    number();
+    for (std::size_t count = number(); count > 0 && at_ < file_.size(); --count) {
+      skip(number());
+      read_rest();
+    }
+  }
+
+  void skip_attributes() {
+    constexpr std::array<std::size_t, 7> bytes_of_type{0, 1, 1, 2, 4, 4, 8};
+    for_each_in_list([&] {
+      const std::size_t type = std::min(number(), bytes_of_type.size() - 1);
+      skip(number() * bytes_of_type[type]);
+    });
+  }
+
+  std::string_view file_;
+  std::size_t at_ = 8;
+};
+
 bool is_whole_file(const InputFile& file, std::string_view reader, const ImageLayout& layout) {
   if (reader == "JPEGImageIO") return jpeg_has_end(file.read().text());
   if (reader == "BMPImageIO") return bmp_has_stated_size(file.read().text());
-  if (reader != "VTKImageIO") return true;
   const Bytes start = file.read(0, 1024);
+  if (start.text().starts_with("CDF")) return NetcdfHeader(file.read().text()).is_whole();
+  if (reader != "VTKImageIO") return true;
   const bool is_text = start.text().find("\nASCII") < start.text().find("\nDATASET");
   return !is_text || vtk_text_has_values(file.read().text(), layout.values());
 }

@@ -46,8 +46,8 @@ ItkHeader read_or_explain(const ItkReaders& readers, const nlohmann::json& reque
   try {
     return readers.read(reader, request["path"], voxels.data(), voxels.size());
   } catch (const std::runtime_error& error) {
-    static const std::regex preamble(R"(^[\s\S]*?\(0x[0-9a-f]+\): )");
-    const std::string cause = std::regex_replace(std::string(error.what()).substr(0, 500), preamble, "");
+    static const std::regex object_address(R"(^[\s\S]*?\(0x[0-9a-f]+\): )");
+    const std::string cause = std::regex_replace(std::string(error.what()).substr(0, 500), object_address, "");
     const std::vector<std::string_view> lines = split_nonblank(cause, "\n");
     throw FileFault(
         "ITK cannot read it as an image in {} ({:.200}); if other programs can, convert it to NIfTI with one",

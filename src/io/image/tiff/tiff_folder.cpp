@@ -113,7 +113,7 @@ ImageFile open_ome_set(std::vector<TiffFile> files, TiffDescription description,
     for (const auto& [plane, page] : file.planes) {
       if (const auto [other, is_new] = holders.emplace(plane, &file); !is_new) {
         throw FileFault(
-            "holds several OME images, as {} and {} show; choose one with --uid or its like, or put each in a folder "
+            "holds several OME images, as {} and {} show; choose one by its number as a UID, or put each in a folder "
             "of its own",
             other->second->path.filename().string(), file.path.filename().string());
       }

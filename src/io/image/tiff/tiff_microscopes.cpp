@@ -140,7 +140,7 @@ std::optional<TiffDescription> parse_scanimage(std::string_view text, std::strin
 
 TiffDescription parse_fluoview(std::string_view header, const TiffContext& context) {
   // Ten axes follow a preamble, the fastest first. Each has a name, a size, an origin, a step and a unit.
-  constexpr std::size_t preamble = 284;
+  constexpr std::size_t first_axis = 284;
   constexpr std::size_t axis_bytes = 100;
   if (header.size() < microscope_header_bytes) throw FileFault("is truncated within its FluoView header");
   const auto word_at = [&](std::size_t offset, std::size_t size) {
@@ -150,11 +150,11 @@ TiffDescription parse_fluoview(std::string_view header, const TiffContext& conte
   static const std::map<std::string, char> letters{{"x", 'X'},    {"y", 'Y'},  {"z", 'Z'},         {"t", 'T'},
                                                    {"time", 'T'}, {"ch", 'C'}, {"wavelength", 'C'}};
   TiffDescription result = microscope_description(context.page);
-  for (std::size_t start = preamble; start < microscope_header_bytes; start += axis_bytes) {
+  for (std::size_t start = first_axis; start < microscope_header_bytes; start += axis_bytes) {
     const auto size = header_number<std::int32_t>(header, start + 16);
     if (size <= 1) continue;
     const auto letter = letters.find(lowered(word_at(start, 16)));
-    const bool is_on_page = start < preamble + 2 * axis_bytes;
+    const bool is_on_page = start < first_axis + 2 * axis_bytes;
     if (letter == letters.end() || is_on_page != (letter->second == 'X' || letter->second == 'Y')) {
       throw FileFault("has a FluoView axis \"{}\" that is not supported there; save it as OME-TIFF with Fiji",
                       word_at(start, 16));

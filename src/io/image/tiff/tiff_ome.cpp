@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 #include <set>
 
+#include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/image/image.h"
 #include "io/image/tiff/tiff_placement.h"
@@ -140,10 +141,9 @@ xml_node image_in_file(const xml_node& root, const HoldsPlanes& holds, const Tif
     });
   }
   if (images.size() > 1) {
-    throw FileFault(
-        "holds {} OME images, such as stage positions; choose one with the command's --uid, --fixed-uid, --moving-uid "
-        "or --reference-uid:{}",
-        images.size(), ome_listing(all));
+    throw FileFault("holds {} OME images, such as stage positions; choose one with the command's {}, {}, {} or {}:{}",
+                    images.size(), setting("uid"), setting("fixed_uid"), setting("moving_uid"),
+                    setting("reference_uid"), ome_listing(all));
   }
   if (images.empty() || !element_in(images[0], "Pixels")) throw FileFault("its OME-XML describes none of its pages");
   return images[0];

@@ -67,7 +67,7 @@ std::string imagej_text(const ImageLayout& layout) {
 
 std::string ome_text(const ImageLayout& layout) {
   if (layout.type == PixelType::int64 || layout.type == PixelType::uint64)
-    throw FileFault("TIFF cannot hold 64-bit integers in a form that Fiji reads; choose another --type or format");
+    throw FileFault("TIFF cannot hold 64-bit integers in a form that Fiji reads; choose another type or format");
   const Grid& grid = layout.grid;
   const std::string_view type = is_integer(layout.type)             ? name_of(layout.type)
                                 : layout.type == PixelType::float32 ? "float"

@@ -7,6 +7,7 @@
 #include <itkMetaDataObject.h>
 
 #include <stdexcept>
+#include <utility>
 
 #include "io/image/itk/itk_module.h"
 
@@ -65,7 +66,8 @@ class RegisteredReaders : public ItkReaders {
       io->ReadImageInformation();
       ItkHeader header = header_of(*io);
       if (voxels == nullptr) return header;
-      if (io->GetImageSizeInBytes() != bytes) throw std::runtime_error("it changed while it was read");
+      if (std::cmp_not_equal(io->GetImageSizeInBytes(), bytes))
+        throw std::runtime_error("it changed while it was read");
       itk::ImageIORegion region(io->GetNumberOfDimensions());
       for (unsigned axis = 0; axis < io->GetNumberOfDimensions(); ++axis) region.SetSize(axis, io->GetDimensions(axis));
       io->SetIORegion(region);
