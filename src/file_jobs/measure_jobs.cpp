@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/text/spelling.h"
+#include "file_jobs/convert_image.h"
 #include "io/files/file_fault.h"
 #include "io/image/formats.h"
 #include "io/image/write.h"
@@ -76,7 +77,7 @@ std::vector<Named<ImageLayout>> average_layouts(const AverageJob& job) {
   const Warn silent = [](const std::string&) {};
   std::vector<Named<ImageLayout>> layouts;
   for (const std::filesystem::path& input : job.inputs) {
-    if (is_itk_transform_file(input))
+    if (is_itk_transform_file(input) && !is_plain_image(input, {}))
       throw DataError(input, "is a transform file; make a field of it with 'voxflow compose --reference' first");
     layouts.push_back({naming_file(input, [&] { return ImageLayout(open_image(input, "", silent).header); }), input});
     if (job.reading.spacing) layouts.back().grid = read_grid(input, job.reading, silent);

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pydicom
+
 from program import TURN, affine
 
 GRID = affine((0.5, 0.75, 2), (10, -20, 30), TURN)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 import tifffile
+
 from program import load, read, refusal, run, texture
 
 SPACING = "--spacing 1,1,1"

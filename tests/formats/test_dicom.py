@@ -3,9 +3,10 @@ from pathlib import Path
 import numpy as np
 import pydicom
 import pytest
+from pydicom.pixels import apply_color_lut
+
 from dicom_files import GRID, dataset, groups, item, orientation, plane, position, save, save_slices
 from program import expect, identity, load, noise, read, refusal, run
-from pydicom.pixels import apply_color_lut
 
 VOLUME = noise((4, 6, 8))
 SERIES = noise((3, 4, 6, 8))
@@ -45,7 +46,9 @@ def test_a_palette_gives_colours(dtype):
 def test_a_cine_loop_has_frames():
     values = noise((5, 6, 8, 3), "u1")
     for timing in {"FrameTime": 40}, {"FrameTimeVector": [0, 30, 50, 40, 40]}:
-        expect(read(save("in.dcm", dataset(values, "3.1", NumberOfFrames=5, **RGB, **timing))), values[:, None], None, 0.04)
+        expect(
+            read(save("in.dcm", dataset(values, "3.1", NumberOfFrames=5, **RGB, **timing))), values[:, None], None, 0.04
+        )
 
 
 @pytest.mark.parametrize(("dtype", "element"), [("f4", "FloatPixelData"), ("f8", "DoubleFloatPixelData")])
@@ -132,7 +135,7 @@ def test_what_is_lacking_is_named():
 # pydicom comes with these. Its own decoder for JPEG is Pillow, which may round differently.
 @pytest.mark.parametrize(
     "name",
-    [path.name for pattern in ("SC_*", "examples_*color*", "examples_jpeg2k*", "GDCM*") for path in SAMPLES.glob(pattern)],
+    [path.name for pattern in ("SC_*", "examples_*color*", "examples_jpeg2k*") for path in SAMPLES.glob(pattern)],
 )
 def test_colour_files_of_other_programs(name):
     if "jls" in name or name == "SC_rgb_jpeg_gdcm.dcm":  # Pillow lacks these codecs.

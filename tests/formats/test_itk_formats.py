@@ -4,6 +4,7 @@ import nibabel
 import numpy as np
 import pytest
 import SimpleITK as sitk
+
 from program import FLIP, OBLIQUE, affine, attempt, expect, identity, itk_image, load, noise, read, refusal, run
 
 UPRIGHT = affine((0.5, 0.75, 2), (10, -20, 30))
@@ -46,7 +47,9 @@ def test_pictures(ending, channels):
     expected = sitk.ReadImage(f"in.{ending.lower()}")
     Path(f"in.{ending.lower()}").rename(f"in.{ending}")
     found = read(f"in.{ending}")
-    np.testing.assert_allclose(found.values.squeeze(), sitk.GetArrayFromImage(expected), atol=2 if ending == "jpg" else 0)
+    np.testing.assert_allclose(
+        found.values.squeeze(), sitk.GetArrayFromImage(expected), atol=2 if ending == "jpg" else 0
+    )
 
 
 @pytest.mark.parametrize("name", ["small.mnc", "minc2_4d.mnc", "tiny.mnc"])

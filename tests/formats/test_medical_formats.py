@@ -8,6 +8,7 @@ import nrrd
 import numpy as np
 import pytest
 import SimpleITK as sitk
+
 from program import FLIP, OBLIQUE, expect, identity, itk_image, noise, read, refusal, run
 
 STACK = noise((2, 4, 6, 7, 5))

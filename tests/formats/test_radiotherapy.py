@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
+
 from program import affine, itk_image, texture
 
 PAGE = Path(__file__).parents[2] / "docs" / "radiotherapy.md"

@@ -5,6 +5,7 @@ import nibabel
 import numpy as np
 import pytest
 import tifffile
+
 from program import FLIP, OBLIQUE, affine, expect, identity, noise, read, refusal, run
 
 STACK = noise((2, 4, 6, 7, 5))

@@ -106,7 +106,7 @@ TEST_F(Read, SaysWhyAPathIsNoImage) {
   EXPECT_THAT(refusal(folder / "absent.nii"), HasSubstr("No such file"));
   EXPECT_THAT(refusal(folder.path()), HasSubstr("neither DICOM files nor TIFF"));
   EXPECT_THAT(refusal(save("empty.mha", "")), HasSubstr("is empty"));
-  EXPECT_THAT(refusal(save("a.png", "picture")), HasSubstr("is not NIfTI"));
+  EXPECT_THAT(refusal(save("a.gif", "picture")), HasSubstr("is not NIfTI"));
   const std::string page = "<html>" + std::string(1000, ' ');
   EXPECT_THAT(refusal(save("a.nii", page)), HasSubstr("NIfTI header"));
   EXPECT_THAT(refusal(save("a.mha", page)), HasSubstr("not MetaImage"));

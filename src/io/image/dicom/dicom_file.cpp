@@ -31,7 +31,7 @@ namespace voxflow {
 // The frames travel as the array of an answer.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DicomFile, path, series_uid, description, modality, image_type, columns, rows, tiles,
                                    segmentation, channels, series_number, instance_number, stored_frames, small_type,
-                                   has_doubles, padding)
+                                   needs_doubles, padding)
 
 namespace {
 
@@ -244,6 +244,12 @@ std::optional<std::array<double, 2>> padding_of(const DataSet& data) {
   return std::array{stored(*value), stored(word(data, pixel_padding_range_limit).value_or(*value))};
 }
 
+/// Floats would round integers of 32 bits, which matters unless they are scaled anyway.
+bool needs_doubles(const DataSet& data) {
+  const bool is_scaled = number_or(data, dose_grid_scaling, number_or(data, rescale_slope, 1)) != 1;
+  return word(data, bits_allocated) == 64 || (word(data, bits_stored) > 24 && !is_scaled);
+}
+
 /// Ample for the slowest codec, JPEG 2000.
 long seconds_to_decode(std::size_t bytes) { return static_cast<long>(30 + bytes / 100'000); }
 
@@ -287,7 +293,7 @@ HelperAnswer dicom_header_task(const nlohmann::json& request) {
                  .instance_number = to_number(text(data, instance_number)).value_or(0),
                  .stored_frames = frame_count(data),
                  .small_type = dicom::small_type(data),
-                 .has_doubles = word(data, bits_allocated) == 64,
+                 .needs_doubles = needs_doubles(data),
                  .frames = frames_of(data, frame_count(data)),
                  .padding = padding_of(data)};
   split_mosaic(file, data);

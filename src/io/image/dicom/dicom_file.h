@@ -57,7 +57,7 @@ struct DicomFile {
   double instance_number = 0;
   int stored_frames = 1;
   std::optional<PixelType> small_type;  ///< Of pixels with up to 16 bits, which floats hold exactly.
-  bool has_doubles = false;
+  bool needs_doubles = false;
   std::vector<DicomFrame> frames;                ///< Those in use.
   std::optional<std::array<double, 2>> padding;  ///< PixelPaddingValue and the other end of its range, as stored.
 };

@@ -91,7 +91,7 @@ ImageFile open_dicom_volumes(const std::vector<DicomSeries>& volumes, bool names
   }
   header.states_colour = header.channels == 3;
   if (header.channels > 1) header.quantity = Quantity::scalars;
-  if (first.has_doubles) header.type = PixelType::float64;
+  if (std::ranges::any_of(placed.files, &DicomFile::needs_doubles)) header.type = PixelType::float64;
   header.padding = declared_padding(first);
   header.whole_type = whole_type_of(placed.files);
   if (!first.frames[0].spacing) header.spacing_source = SpacingSource::none;
