@@ -21,5 +21,5 @@ endforeach()
 
 if(SKBUILD)
   install(TARGETS voxflow_python DESTINATION voxflow COMPONENT wheel)
-  install(TARGETS voxflow DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  install(TARGETS voxflow voxflow_itk DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
 endif()

@@ -66,9 +66,8 @@ def test_labels_get_no_new_values():
 def test_indices_count_the_files_own_voxels():
     save("in.nii", ramp(SHEARED), SHEARED)
     Path("in.csv").write_text("i,j,k\n1,2,4\n")
-    run(
-        f"points {identity()} in.csv --from fixed --fixed in.nii --coordinates voxel --output-coordinates lps -o out.csv"
-    )
+    coordinates = "--coordinates voxel --output-coordinates lps"
+    run(f"points {identity()} in.csv --from fixed --fixed in.nii {coordinates} -o out.csv")
     np.testing.assert_allclose(
         np.loadtxt("out.csv", delimiter=",", skiprows=1), (SHEARED @ [1, 2, 4, 1])[:3], atol=1e-4
     )

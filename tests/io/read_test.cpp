@@ -257,14 +257,15 @@ TEST_F(Read, OneFrameOfFourDimensionsKeepsItsDirection) {
                         bytes_of(ramp(usual_count))));
 }
 
-TEST_F(Read, RefusesSeriesVectorsAndComplexNumbers) {
+TEST_F(Read, RefusesSeriesVectorsAndComplexNumbersButNotColours) {
   const std::string triple = bytes_of(ramp(3 * usual_count));
   EXPECT_THAT(refusal(save("a.mha", metaimage("ElementNumberOfChannels = 3\n", triple))), HasSubstr("3 components"));
   nifti.shape({4, 3, 2, 3});
   EXPECT_THAT(refusal(save("a.nii", nifti.with(triple))), HasSubstr("series of 3"));
   nifti.shape({4, 3, 2});
   nifti.datatype = DT_RGB24;
-  EXPECT_THAT(refusal(save("a.nii", nifti.with())), HasSubstr("3 components"));
+  const Volume brightness = read(save("a.nii", nifti.with(bytes_of(ramp<std::uint8_t>(3 * usual_count)))));
+  EXPECT_FLOAT_EQ(brightness.voxels()[1], 0.299 * 3 + 0.587 * 4 + 0.114 * 5);
   nifti.datatype = DT_COMPLEX64;
   EXPECT_THAT(refusal(save("a.nii", nifti.with(triple))), HasSubstr("complex"));
 }
