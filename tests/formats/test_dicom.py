@@ -135,7 +135,11 @@ def test_what_is_lacking_is_named():
 # pydicom comes with these. Its own decoder for JPEG is Pillow, which may round differently.
 @pytest.mark.parametrize(
     "name",
-    [path.name for pattern in ("SC_*", "examples_*color*", "examples_jpeg2k*") for path in SAMPLES.glob(pattern)],
+    [
+        path.name
+        for pattern in ("SC_*", "ExplVR_BigEnd.dcm", "examples_*color*", "examples_jpeg2k*")
+        for path in SAMPLES.glob(pattern)
+    ],
 )
 def test_colour_files_of_other_programs(name):
     if "jls" in name or name == "SC_rgb_jpeg_gdcm.dcm":  # Pillow lacks these codecs.

@@ -16,7 +16,8 @@ MINC_SAMPLES = Path(nibabel.__file__).parent / "tests" / "data"
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f4"])
 @pytest.mark.parametrize("ending", VOLUMES)
 def test_volumes(ending, dtype):
-    values = noise((4, 6, 7), dtype)
+    # With eight columns, an MRC file starts as an old DICOM file does.
+    values = noise((4, 6, 8), dtype)
     sitk.WriteImage(itk_image(values, VOLUMES[ending]), f"in.{ending}")
     expect(read(f"in.{ending}"), values, VOLUMES[ending])
 

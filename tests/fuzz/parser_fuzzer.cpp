@@ -67,7 +67,7 @@ void parse_all(std::string_view input) {
     if (metaimage_data_file(path) == path) load(open_metaimage(path, ignore));
   });
   unless_refused([&] { read_transform(path); });
-  for (const char* reader : {"JPEGImageIO", "BMPImageIO", "VTKImageIO"})
+  for (const char* reader : {"JPEGImageIO", "BMPImageIO", "VTKImageIO", "MINCImageIO"})
     unless_refused([&] { require_whole_file(path, reader, {}); });
   parse_tiff_parts(input, ignore);
 }

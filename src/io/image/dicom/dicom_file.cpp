@@ -14,6 +14,7 @@
 #include "io/image/dicom/dicom_elements.h"
 #include "io/image/dicom/dicom_parse.h"
 #include "io/image/dicom/dicom_pixels.h"
+#include "io/image/itk/itk_formats.h"
 #include "io/text/text.h"
 
 // GDCM's ImageReader ends the process on values that it does not expect, so attributes are read one by one here.
@@ -258,7 +259,9 @@ long seconds_to_decode(std::size_t bytes) { return static_cast<long>(30 + bytes 
 bool is_dicom(const fs::path& path) {
   const Bytes file = InputFile(path).read(0, preamble + 4);
   if (file.part(preamble).text().starts_with("DICM")) return true;
-  // Old files have no preamble, and start with one of the first elements of group 2 or 8.
+  // Old files have no preamble, and start with one of the first elements of group 2 or 8. So does an MRC file
+  // with two or eight columns.
+  if (has_itk_ending(path)) return false;
   const std::string_view start = file.part(0, 4).text();
   return file.size() > preamble && (start[0] == 2 || start[0] == 8) && start[1] == 0 &&
          static_cast<unsigned char>(start[2]) <= (sop_class & 0xff) && start[3] == 0;

@@ -20,7 +20,7 @@ struct SegmentSlice {
 std::optional<Bytes> segments_as_labels(const std::vector<SegmentSlice>& slices, const ImageHeader& header,
                                         bool is_binary) {
   const std::size_t area = header.grid.voxels() / header.grid.size[2];
-  const Bytes labels(header.bytes());
+  Bytes labels(header.bytes());
   std::vector<float> values(area);
   std::vector<float> earlier(area);
   for (const SegmentSlice& slice : slices) {

@@ -100,6 +100,8 @@ Bytes load_with_itk(const std::filesystem::path& path, const ItkHeader& itk, con
 
 }  // namespace
 
+bool has_itk_ending(const std::filesystem::path& path) { return !itk_reader_for(path).empty(); }
+
 std::optional<ImageFile> open_with_itk(const std::filesystem::path& path) {
   const std::optional<ItkHeader> itk = read_itk_header(path, itk_reader_for(path));
   if (!itk) return std::nullopt;

@@ -92,7 +92,7 @@ bool is_whole_file(const InputFile& file, std::string_view reader, const ImageLa
   if (reader == "JPEGImageIO") return jpeg_has_end(file.read().text());
   if (reader == "BMPImageIO") return bmp_has_stated_size(file.read().text());
   const Bytes start = file.read(0, 1024);
-  if (start.text().starts_with("CDF")) return NetcdfHeader(file.read().text()).is_whole();
+  if (reader == "MINCImageIO" && start.text().starts_with("CDF")) return NetcdfHeader(file.read().text()).is_whole();
   if (reader != "VTKImageIO") return true;
   const bool is_text = start.text().find("\nASCII") < start.text().find("\nDATASET");
   return !is_text || vtk_text_has_values(file.read().text(), layout.values());
@@ -103,7 +103,7 @@ bool is_whole_file(const InputFile& file, std::string_view reader, const ImageLa
 void require_whole_file(const std::filesystem::path& path, std::string_view reader, const ImageLayout& layout) {
   const InputFile file(path);
   // This verifies the checksum too.
-  if (is_gzip(file)) inflate_in_pieces(file, [](ByteSpan) {});
+  if (lowered(path.extension()) == ".gz" && is_gzip(file)) inflate_in_pieces(file, [](ByteSpan) {});
   if (!is_whole_file(file, reader, layout)) throw FileFault("is truncated: it ends before its last voxel");
 }
 

@@ -60,8 +60,8 @@ ItkHeader read_or_explain(const ItkReaders& readers, const nlohmann::json& reque
 HelperAnswer itk_header_task(const nlohmann::json& request) {
   const ItkReaders& readers = loaded_itk_readers();
   const MemoryAllowance memory(itk_spare_bytes + 16 * file_size(request["path"].get<std::filesystem::path>()));
-  const std::string reader =
-      request["reader"] == "" ? readers.recognise(request["path"]) : request["reader"].get<std::string>();
+  std::string reader = request["reader"];
+  if (reader.empty()) reader = readers.recognise(request["path"]);
   if (reader.empty()) return {};
   if (!readers.has(reader))
     throw FileFault("is {}, which this build of voxflow does not read; convert it to NIfTI", itk_format_name(reader));

@@ -163,10 +163,10 @@ void TiffPages::require_link_to_next_page(int page) const {
 std::size_t TiffPages::word_bytes() const { return TIFFIsBigTIFF(tiff_.get()) != 0 ? 8 : 4; }
 
 std::uint64_t TiffPages::number_in(const Bytes& bytes) const {
-  std::string digits(bytes.text());
-  if (byte_order() == std::endian::little) std::ranges::reverse(digits);
+  std::string stored(bytes.text());
+  if (byte_order() == std::endian::little) std::ranges::reverse(stored);
   std::uint64_t number = 0;
-  for (const unsigned char digit : digits) number = number << 8 | digit;
+  for (const unsigned char digit : stored) number = number << 8 | digit;
   return number;
 }
 
