@@ -6,20 +6,15 @@
 #include <tuple>
 
 #include "core/text/text.h"
+#include "device/drivers.h"
 #include "device/opencl.h"
 
 namespace voxflow {
 namespace {
 
 std::vector<cl::Device> usable_devices() {
-  std::vector<cl::Platform> platforms;
-  try {
-    cl::Platform::get(&platforms);
-  } catch (const cl::Error& error) {
-    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) throw;
-  }
   std::vector<cl::Device> usable;
-  for (const cl::Platform& platform : platforms) {
+  for (const cl::Platform& platform : find_platforms()) {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     std::copy_if(devices.begin(), devices.end(), std::back_inserter(usable), [](const cl::Device& device) {
@@ -80,7 +75,8 @@ std::vector<DeviceInfo> list_devices() {
   });
   if (devices.empty()) {
     throw DeviceError(
-        "no OpenCL device found: install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) for the CPU");
+        "no OpenCL device found: install your GPU's OpenCL driver, or one for the CPU. If voxflow came from pip, run "
+        "pip install 'voxflow[cpu]'; otherwise install PoCL (pocl-opencl-icd, or pocl-cpu from conda-forge)");
   }
   return devices;
 }

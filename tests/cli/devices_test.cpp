@@ -1,4 +1,7 @@
+#include <fstream>
+
 #include "cli/support/command_fixture.h"
+#include "device/device_info.h"
 
 namespace voxflow {
 namespace {
@@ -10,6 +13,21 @@ TEST_F(Devices, ListsLimitsAndMarksTheDefault) {
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_THAT(outcome.out, testing::StartsWith("0: "));
   EXPECT_THAT(outcome.out, testing::ContainsRegex(", the default\n.*[0-9]+ compute units.*[0-9]+ work-items"));
+}
+
+TEST_F(Devices, FindsADriverThatOnlyTheVariableNames) {
+  list_devices();
+  std::ifstream loaded("/proc/self/maps");
+  std::string pocl;
+  while (loaded >> pocl && pocl.find("/libpocl.so") == std::string::npos) continue;
+  const ScratchFolder no_drivers;
+  const auto naming = [&](const std::string& drivers) {
+    return Words{"OCL_ICD_VENDORS=" + no_drivers.path().string(), "OCL_ICD_FILENAMES=" + drivers};
+  };
+  const Outcome once = voxflow({"devices"}, naming(pocl));
+  ASSERT_TRUE(succeeded(once));
+  EXPECT_EQ(voxflow({"devices"}, naming("absent.so::libm.so.6:" + pocl + ":" + pocl)).out, once.out);
+  EXPECT_EQ(report_of({}, naming(pocl)).at("device").at("platform"), "Portable Computing Language");
 }
 
 TEST_F(Devices, ShowsWhatEachKernelNeeds) {

@@ -79,7 +79,8 @@ TEST_F(Refusal, BadOption) {
 TEST_F(Refusal, NoDevice) {
   const ScratchFolder no_drivers;
   const Words hidden{"OCL_ICD_VENDORS=" + no_drivers.path().string(), "OCL_ICD_FILENAMES="};
-  EXPECT_TRUE(refuses(registration(), 4, {"no OpenCL device", "pocl-opencl-icd"}, hidden));
+  EXPECT_TRUE(
+      refuses(registration(), 4, {"no OpenCL device", "pip install 'voxflow[cpu]'", "pocl-opencl-icd"}, hidden));
   EXPECT_TRUE(refuses({"devices"}, 4, {"no OpenCL device"}, hidden));
   EXPECT_TRUE(refuses(registration({"--device", "abacus"}), 4, {"'abacus'", "the devices are 0: "}));
 }
