@@ -17,6 +17,9 @@ option(VOXFLOW_WERROR "Treat compiler warnings as errors" OFF)
 option(VOXFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${VOXFLOW_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-Wno-maybe-uninitialized) # It misreads std::variant.
+endif()
 if(CMAKE_UNITY_BUILD)
   # One translation unit for each target, so that a clash of names does not depend on how files fall into batches.
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
@@ -29,6 +32,10 @@ if(VOXFLOW_SANITIZE)
 endif()
 
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  # The sources name the headers of version 9, from which `format` and `join` have moved since.
+  target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)

@@ -1,13 +1,15 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(voxflow_python NB_SUPPRESS_WARNINGS)
+nanobind_add_module(voxflow_python STABLE_ABI NB_SUPPRESS_WARNINGS)
 voxflow_layer(python runtime io)
 # nanobind's own sources answer neither to our warnings nor to our lint.
-set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_compile_options(nanobind-static PRIVATE -w)
+get_directory_property(nanobind_library BUILDSYSTEM_TARGETS)
+list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
+set_target_properties(${nanobind_library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(${nanobind_library} PRIVATE -w)
 
 # With PYTHONPATH=<build folder>/python, the package can be imported without installing it.
 set(package ${PROJECT_BINARY_DIR}/python/voxflow)
@@ -21,5 +23,7 @@ endforeach()
 
 if(SKBUILD)
   install(TARGETS voxflow_python DESTINATION voxflow COMPONENT wheel)
-  install(TARGETS voxflow voxflow_itk DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  install(TARGETS voxflow voxflow_itk DESTINATION voxflow/bin COMPONENT wheel)
+  install(PROGRAMS ${PROJECT_SOURCE_DIR}/packaging/launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME voxflow
+          COMPONENT wheel)
 endif()
