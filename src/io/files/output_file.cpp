@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <utility>
 
 #include "io/files/file_fault.h"
@@ -136,7 +135,8 @@ void refuse_overwriting_inputs(const std::vector<fs::path>& outputs, const std::
   for (const fs::path& input : inputs) {
     for (const fs::path& file : naming_file(input, [&] { return files_of_input(input); })) {
       const auto [first, last] = existing_by_inode.equal_range(state_of(file).value_or(FileState()).inode);
-      for (const auto& [inode, output] : std::ranges::subrange(first, last)) {
+      for (auto entry = first; entry != last; ++entry) {
+        const fs::path& output = entry->second;
         if (std::error_code gone; fs::equivalent(file, output, gone))
           throw DataError(output, fmt::format("would overwrite the input {}", input.string()));
       }
