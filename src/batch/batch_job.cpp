@@ -169,7 +169,8 @@ class BatchRun {
       const auto own = ended_.find(results.rows.size());
       results.rows.push_back({row.name, row.repeated, own == ended_.end() ? rows_.recall(row) : own->second});
     }
-    write_text(outputs, table, results_csv(results));
+    tally_.table = results_table(results);
+    write_text(outputs, table, format_table(tally_.table, TableFormat::Csv));
     write_text(outputs, index, results_index(results));
     if (claim.is_exclusive() || job_.shard.count == 1) {
       rows_.own_results().replace(batch_result_names(), [&] { outputs.commit(); });

@@ -2,6 +2,7 @@
 
 #include "batch/manifest.h"
 #include "report/batch_record.h"
+#include "report/measure_table.h"
 
 namespace voxflow {
 
@@ -53,6 +54,7 @@ struct BatchTally {
   std::size_t errors = 0;
   std::size_t device_errors = 0;  ///< Among `errors`.
   std::vector<Grade> grades{};    ///< Of the rows that were registered or skipped.
+  MeasureTable table{};           ///< As in the folder, with the rows of all shards.
 };
 
 /// Runs the rows that are not done, and writes the results of all rows, those of other shards too.

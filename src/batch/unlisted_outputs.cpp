@@ -90,7 +90,8 @@ std::vector<TableRow> result_rows(const std::string& text) {
 
 bool records_show(const BatchResults& recorded, const std::vector<TableRow>& table) {
   std::set<Cells> known;
-  for (const TableRow& row : result_rows(results_csv(recorded))) known.insert(row.cells);
+  for (const TableRow& row : result_rows(format_table(results_table(recorded), TableFormat::Csv)))
+    known.insert(row.cells);
   return std::ranges::all_of(table, [&](const TableRow& row) { return known.contains(row.cells); });
 }
 

@@ -71,18 +71,8 @@ Image read_beside_reference(const ApplyJob& job, const Chain& chain, int slices,
 
 Image read_apply_input(const ApplyJob& job, const Chain& chain, const Grid& grid, const Warn& warn) {
   Image input = read_beside_reference(job, chain, grid.size[2], warn);
-  if (job.quantity && job.quantity != input.quantity) {
-    input.quantity = *job.quantity;
-    input.measurement_frame = {};
-    if (!is_tensor(input.quantity) || input.quantity == Quantity::tensor_mrtrix) input.tensor_rows = TensorRows::none;
-  }
+  if (job.quantity) state_quantity(input, *job.quantity);
   return input;
-}
-
-/// ITK and its users take the channels of MetaImage and NRRD as LPS, whatever the header says.
-Quantity output_quantity(const Image& input, const std::filesystem::path& output) {
-  if (input.channels == 1 || has_nifti_name(output)) return input.quantity;
-  return is_tensor(input.quantity) ? Quantity::tensor_lps : Quantity::vector_lps;
 }
 
 /// Whether it may be a field that is neither in ITK's convention nor in one that the output can state.
@@ -95,6 +85,11 @@ bool loses_convention(const ApplyJob& job, const Image& input) {
 }
 
 }  // namespace
+
+Quantity output_quantity(const Image& input, const std::filesystem::path& output) {
+  if (input.channels == 1 || has_nifti_name(output)) return input.quantity;
+  return is_tensor(input.quantity) ? Quantity::tensor_lps : Quantity::vector_lps;
+}
 
 void run_apply(const ApplyJob& job, const Warn& warn) {
   Outputs outputs = chain_output(job.chain, job.input);

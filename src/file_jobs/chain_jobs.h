@@ -26,6 +26,10 @@ struct ApplyJob {
   bool chose_interpolation = true;
 };
 
+/// What vectors or tensors become in that file. ITK and its users take the channels of MetaImage and NRRD as LPS,
+/// whatever the header says.
+Quantity output_quantity(const Image& input, const std::filesystem::path& output);
+
 void run_apply(const ApplyJob& job, const Warn& warn);
 
 // For these two, the output is a field, or a transform file if all inputs are linear.

@@ -4,6 +4,7 @@
 
 #include "core/geometry/same_grid.h"
 #include "core/text/spelling.h"
+#include "io/image/write.h"
 #include "io/transform/chain_file.h"
 #include "io/transform/field_file.h"
 #include "io/transform/matrix_file.h"
@@ -24,16 +25,17 @@ void check_conversion_request(const ConvertJob& job) {
   if (from == Convention::transformix) {
     throw UsageError("parameter files are not read; `transformix -def all -tp FILE -out .` writes an ITK field");
   }
-  const auto require = [](const std::filesystem::path& image, const char* role, Convention convention) {
-    if (image.empty()) {
+  const auto require = [](bool is_known, const char* role, Convention convention) {
+    if (!is_known) {
       throw UsageError(fmt::format("{0} counts the voxels of the {1} image; name it with {2}",
                                    traits_of(convention).name, role, setting(role)));
     }
   };
-  if (lacks_fixed_grid(from)) require(job.fixed, "fixed", from);
-  if (job.to == Convention::flirt) require(job.fixed, "fixed", job.to);
+  const bool has_fixed = !job.fixed.empty() || job.grids.fixed;
+  if (lacks_fixed_grid(from)) require(has_fixed, "fixed", from);
+  if (job.to == Convention::flirt) require(has_fixed, "fixed", job.to);
   for (const Convention convention : {from, job.to}) {
-    if (traits_of(convention).counts_voxels()) require(job.moving, "moving", convention);
+    if (traits_of(convention).counts_voxels()) require(!job.moving.empty() || job.grids.moving, "moving", convention);
   }
 }
 
@@ -50,8 +52,9 @@ Outputs conversion_outputs(const ConvertJob& job) {
 PairGrids read_conversion_grids(const ConvertJob& job, const Warn& warn) {
   const bool for_fsl =
       traits_of(job.to).space == VectorSpace::fsl || traits_of(job.from.value_or(job.to)).space == VectorSpace::fsl;
-  const auto grid_of = [&](const std::filesystem::path& image, const ReadOptions& options) -> std::optional<Grid> {
-    if (image.empty()) return std::nullopt;
+  const auto grid_of = [&](const std::filesystem::path& image, const ReadOptions& options,
+                           const std::optional<Grid>& known) -> std::optional<Grid> {
+    if (image.empty()) return known;
     if (for_fsl) return read_fsl_grid(image, warn);
     const ImageHeader header = read_header(image, options, warn);
     if (header.sheared_grid &&
@@ -60,7 +63,8 @@ PairGrids read_conversion_grids(const ConvertJob& job, const Warn& warn) {
           image, "its axes are sheared, so a field does not lie on its voxels; resample it with 'voxflow apply' first");
     return header.grid;
   };
-  return {grid_of(job.fixed, job.fixed_reading), grid_of(job.moving, job.moving_reading)};
+  return {grid_of(job.fixed, job.fixed_reading, job.grids.fixed),
+          grid_of(job.moving, job.moving_reading, job.grids.moving)};
 }
 
 Transform read_conversion_input(const ConvertJob& job, const PairGrids& grids, const Warn& warn) {
@@ -75,6 +79,8 @@ Transform read_conversion_input(const ConvertJob& job, const PairGrids& grids, c
   return read_as_one(job.input, warn);
 }
 
+std::filesystem::path input_name(const ConvertJob& job) { return job.input.empty() ? "field" : job.input; }
+
 Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::optional<Grid>& fixed) {
   if (const auto* const map = std::get_if<Affine>(&transform)) {
     if (!fixed)
@@ -85,25 +91,20 @@ Field as_field_on_fixed(const ConvertJob& job, Transform transform, const std::o
   }
   Field& field = std::get<Field>(transform);
   if (const std::string difference = fixed ? grid_difference(field.grid, *fixed) : ""; !difference.empty()) {
-    throw DataError(job.input,
+    throw DataError(input_name(job),
                     fmt::format("is not on the grid of {}: {}; `voxflow compose --reference` resamples a field",
-                                job.fixed.string(), difference));
+                                job.fixed.empty() ? "fixed" : job.fixed.string(), difference));
   }
   if (fixed) field.grid.form_codes = fixed->form_codes;
   return std::move(field);
 }
 
-}  // namespace
-
-void run_conversion(const ConvertJob& job, const Warn& warn) {
-  check_conversion_request(job);
-  Outputs outputs = conversion_outputs(job);
-  const PairGrids grids = read_conversion_grids(job, warn);
-  Transform transform = read_conversion_input(job, grids, warn);
+void publish_conversion(Outputs& outputs, const ConvertJob& job, const PairGrids& grids, Transform transform,
+                        const std::optional<Affine>& alignment, const Warn& warn) {
   if (converts_to_linear(job)) {
     const auto* const map = std::get_if<Affine>(&transform);
     if (map == nullptr) {
-      throw DataError(job.input,
+      throw DataError(input_name(job),
                       fmt::format("holds a field, and {} can hold only a linear transform", job.output.string()));
     }
     if (job.to == Convention::itk) {
@@ -114,10 +115,33 @@ void run_conversion(const ConvertJob& job, const Warn& warn) {
   } else if (Field field = as_field_on_fixed(job, std::move(transform), grids.fixed);
              job.to == Convention::transformix) {
     write_transformix(outputs, job.output, field, warn);
+  } else if (job.to == Convention::itk && alignment) {
+    write_aligned_field(outputs, job.output, field, *alignment);
   } else {
     write_field_as(outputs, job.output, std::move(field), job.to, grids.moving);
   }
   outputs.commit();
+}
+
+}  // namespace
+
+void run_conversion(const ConvertJob& job, const Warn& warn) {
+  check_conversion_request(job);
+  Outputs outputs = conversion_outputs(job);
+  const PairGrids grids = read_conversion_grids(job, warn);
+  publish_conversion(outputs, job, grids, read_conversion_input(job, grids, warn), {}, warn);
+}
+
+Transform read_converted(const ConvertJob& job, const Warn& warn) {
+  check_conversion_request(job);
+  return read_conversion_input(job, read_conversion_grids(job, warn), warn);
+}
+
+void write_converted(const ConvertJob& job, Transform transform, const std::optional<Affine>& alignment,
+                     const Warn& warn) {
+  check_conversion_request(job);
+  Outputs outputs = conversion_outputs(job);
+  publish_conversion(outputs, job, read_conversion_grids(job, warn), std::move(transform), alignment, warn);
 }
 
 }  // namespace voxflow

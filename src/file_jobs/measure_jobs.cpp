@@ -126,17 +126,21 @@ std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
   return text;
 }
 
+AverageInputs open_average_inputs(const AverageJob& job, const Warn& warn) {
+  ReadOptions reading = job.reading;
+  reading.on_shear = job.options.votes ? OnShear::nearest : OnShear::interpolate;
+  return {job.options, average_layouts(job),
+          [&job, &warn, reading](std::size_t at) { return read_image(job.inputs[at], reading, warn); },
+          [&job, &warn](std::size_t at) { return read_chain({job.inputs[at]}, warn); }, job.output};
+}
+
 void run_average(const AverageJob& job, const Warn& warn) {
   FileList inputs = job.inputs;
   inputs.insert(inputs.end(), {job.reference, job.device.tuning_file});
   Outputs outputs = measure_outputs({job.output}, {}, inputs);
-  ReadOptions reading = job.reading;
-  reading.on_shear = job.options.votes ? OnShear::nearest : OnShear::interpolate;
-  const std::vector<Named<ImageLayout>> layouts = average_layouts(job);
-  AverageInputs given{job.options, layouts, [&](std::size_t at) { return read_image(job.inputs[at], reading, warn); },
-                      [&](std::size_t at) { return read_chain({job.inputs[at]}, warn); }, job.output};
+  AverageInputs given = open_average_inputs(job, warn);
   if (!job.reference.empty()) given.reference = read_grid(job.reference, job.reference_reading, warn);
-  check_image_fits(job.output, {given.reference.value_or(layouts[0].grid)});
+  check_image_fits(job.output, {given.reference.value_or(given.layouts[0].grid)});
   Device device(job.device);
   write_image(outputs, job.output, average_of(device, given, warn));
   outputs.commit();

@@ -69,6 +69,9 @@ struct AverageJob {
   DeviceOptions device{};
 };
 
+/// Reads the headers. The result refers to both arguments, and lacks the reference.
+AverageInputs open_average_inputs(const AverageJob& job, const Warn& warn);
+
 void run_average(const AverageJob& job, const Warn& warn);
 
 }  // namespace voxflow

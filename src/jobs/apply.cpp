@@ -39,6 +39,13 @@ bool has_missing_values(const Image& image) {
 
 }  // namespace
 
+void state_quantity(Image& image, Quantity quantity) {
+  if (quantity == image.quantity) return;
+  image.quantity = quantity;
+  image.measurement_frame = {};
+  if (!is_tensor(quantity) || quantity == Quantity::tensor_mrtrix) image.tensor_rows = TensorRows::none;
+}
+
 void warn_of_input(const Named<Image>& input, const ApplyOptions& options, bool chose_interpolation, const Warn& warn) {
   const auto say = [&](const std::string& text) { warn(input.name + ": " + text); };
   if (!chose_interpolation && looks_like_labels(input))

@@ -5,6 +5,9 @@
 
 namespace voxflow {
 
+/// Takes the user's word over the header's.
+void state_quantity(Image& image, Quantity quantity);
+
 /// Warns of what resampling would do to this input that its user may not expect.
 void warn_of_input(const Named<Image>& input, const ApplyOptions& options, bool chose_interpolation, const Warn& warn);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/geometry/overlap.h"
 #include "field/measure/label_map.h"
 #include "jobs/register.h"
 #include "solver/options/option_table.h"
@@ -50,14 +51,21 @@ Applied corrected_frame(Device& device, const Image& frame, bool is_reference, c
   return apply_chain(device, is_reference ? Chain() : Chain{field}, frame, field.grid, options);
 }
 
-std::vector<LabelVolume> label_volumes(const Named<Image>& labels) {
-  const LabelMap map = to_label_map(labels, labels.name);
+void check_series_labels(const Named<Image>& labels, const Grid& reference) {
+  to_label_map(labels, labels.name);
+  if (!overlap(reference, labels.grid, {})) throw DataError(labels.name, "lies outside the reference frame");
+}
+
+std::pair<Image, std::vector<LabelVolume>> carried_labels(Device& device, const Named<Image>& labels,
+                                                          const Field& inverse) {
+  const Image carried = apply_chain(device, {inverse}, labels, inverse.grid, {Interpolation::Label}).image;
+  const LabelMap map = to_label_map(carried, labels.name);
   const std::vector<std::size_t> counts = voxels_by_label(map);
   const double voxel_millilitres = std::abs(determinant(map.grid.index_to_world().linear)) / 1000;
   std::vector<LabelVolume> volumes;
   for (std::size_t at = 1; at < counts.size(); ++at)
     volumes.push_back({map.ids[at], voxel_millilitres * static_cast<double>(counts[at])});
-  return volumes;
+  return {carried, volumes};
 }
 
 }  // namespace voxflow

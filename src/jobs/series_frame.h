@@ -19,6 +19,11 @@ std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, cons
 Applied corrected_frame(Device& device, const Image& frame, bool is_reference, const Field& field,
                         ApplyOptions options);
 
-std::vector<LabelVolume> label_volumes(const Named<Image>& labels);
+/// Throws a DataError unless it is a label map that meets the reference frame.
+void check_series_labels(const Named<Image>& labels, const Grid& reference);
+
+/// The labels in a frame, and their volumes there.
+std::pair<Image, std::vector<LabelVolume>> carried_labels(Device& device, const Named<Image>& labels,
+                                                          const Field& inverse);
 
 }  // namespace voxflow

@@ -92,7 +92,9 @@ v1::Registration v1::register_pair(const Volume& fixed, const Volume& moving, co
   Pair pair{taken_in(fixed, "fixed"), taken_in(moving, "moving")};
   if (options.fixed_mask) pair.fixed_mask = taken_in(*options.fixed_mask, "fixed_mask");
   if (options.moving_mask) pair.moving_mask = taken_in(*options.moving_mask, "moving_mask");
-  auto [found, report] = register_in_memory(device_in(context), pair, options.settings, {.inverse = options.inverse});
+  const Settings settings = settings_from({options.settings.begin(), options.settings.end()});
+  auto [found, report] =
+      register_in_memory(device_in(context), pair, {{{"fixed", "moving"}}}, settings, {.inverse = options.inverse});
   for (const std::string& warning : report.warnings) warn_in(context)(warning);
   Registration result{.field = handed_out(std::exchange(found.field, {})), .report = to_json(report)};
   if (found.inverse) result.inverse = handed_out(*found.inverse);
@@ -102,8 +104,9 @@ v1::Registration v1::register_pair(const Volume& fixed, const Volume& moving, co
 v1::Volume v1::warp(const Volume& volume, const Field& field, const WarpOptions& options, const Context& context) {
   const ApplyOptions how{.interpolation = interpolation_named(options.interpolation), .fill = options.fill};
   const Named<Image> image{taken_in(volume, "volume"), "volume"};
+  const voxflow::Field vectors = taken_in(field);
   return handed_out(voxflow::Volume(
-      warp_in_memory(device_in(context), image, taken_in(field), how, warn_in(context), note_in(context))));
+      warp_in_memory(device_in(context), image, {vectors}, vectors.grid, how, warn_in(context), note_in(context))));
 }
 
 v1::Volume v1::jacobian(const Field& field, const Context& context) {

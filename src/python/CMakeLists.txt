@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(voxflow_python STABLE_ABI NB_SUPPRESS_WARNINGS)
-voxflow_layer(python runtime io)
+voxflow_layer(python batch series)
 # nanobind's own sources answer neither to our warnings nor to our lint.
 get_directory_property(nanobind_library BUILDSYSTEM_TARGETS)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
@@ -20,6 +20,9 @@ foreach(module IN LISTS modules)
   cmake_path(GET module FILENAME name)
   file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
 endforeach()
+# The program is the helper that reads DICOM and HDF5.
+file(MAKE_DIRECTORY ${package}/bin)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/voxflow ${package}/bin/voxflow SYMBOLIC)
 
 if(SKBUILD)
   install(TARGETS voxflow_python DESTINATION voxflow COMPONENT wheel)

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "report/html_text.h"
-#include "report/measure_table.h"
 
 namespace voxflow {
 namespace {
@@ -107,7 +106,7 @@ std::string index_tally(const BatchResults& results) {
 
 }  // namespace
 
-std::string results_csv(const BatchResults& results) {
+MeasureTable results_table(const BatchResults& results) {
   MeasureTable table{.columns = {"name", "status", "verdict"}, .csv_number = "{:.6f}"};
   std::vector<std::string>& header = table.columns;
   for (const BatchMeasure& measure : batch_measures) header.emplace_back(measure.key);
@@ -125,7 +124,7 @@ std::string results_csv(const BatchResults& results) {
     cells.emplace_back(fmt::to_string(fmt::join(record.messages, " ")));
     cells.insert(cells.end(), manifest_cells.begin(), manifest_cells.end());
   }
-  return format_table(table, TableFormat::Csv);
+  return table;
 }
 
 std::string results_index(const BatchResults& results) {

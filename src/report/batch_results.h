@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/batch_record.h"
+#include "report/measure_table.h"
 
 namespace voxflow {
 
@@ -16,7 +17,7 @@ struct BatchResults {
 };
 
 /// In the manifest's order.
-std::string results_csv(const BatchResults& results);
+MeasureTable results_table(const BatchResults& results);
 
 /// A page with the worst rows first, which links to the files in their folders.
 std::string results_index(const BatchResults& results);

@@ -5,11 +5,9 @@
 #include <cmath>
 #include <map>
 
-#include "report/measure_table.h"
-
 namespace voxflow {
 
-std::string frame_table(const std::vector<FrameRow>& rows, std::optional<double> time_step) {
+MeasureTable frame_table(const std::vector<FrameRow>& rows, std::optional<double> time_step) {
   std::map<std::int64_t, double> no_volumes;
   for (const FrameRow& row : rows) {
     for (const LabelVolume& volume : row.labels) no_volumes[volume.label] = 0;
@@ -31,7 +29,7 @@ std::string frame_table(const std::vector<FrameRow>& rows, std::optional<double>
     for (const LabelVolume& volume : row.labels) volumes[volume.label] = volume.millilitres;
     for (const auto& [label, millilitres] : volumes) table.rows.back().emplace_back(millilitres);
   }
-  return format_table(table, TableFormat::Csv);
+  return table;
 }
 
 }  // namespace voxflow

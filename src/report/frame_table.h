@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "report/measure_table.h"
 #include "report/verdict.h"
 
 namespace voxflow {
@@ -27,7 +28,7 @@ struct FrameRow {
   std::vector<std::string> messages{};  ///< The reasons for a poor grade, and the warnings.
 };
 
-/// As CSV, with a column for each label of any frame. Times are left empty without a step.
-std::string frame_table(const std::vector<FrameRow>& rows, std::optional<double> time_step);
+/// With a column for each label of any frame. Times are left empty without a step.
+MeasureTable frame_table(const std::vector<FrameRow>& rows, std::optional<double> time_step);
 
 }  // namespace voxflow

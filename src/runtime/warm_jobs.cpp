@@ -88,14 +88,20 @@ void with_warm_device(const DeviceOptions& request, std::optional<Precision> tes
   driver().devices.insert(std::move(lent));
 }
 
-ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair& pair, const NamedSettings& given,
-                                        const Wanted& wanted, const std::function<void(double)>& progress) {
+void with_driver(const std::function<void()>& work) {
+  refuse_after_fork();
+  const std::scoped_lock turn(driver().turn);
+  const SignalKeeper signals;
+  start_driver();
+  signals.restore();
+  work();
+}
+
+ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair& pair, const PairNames& names,
+                                        Settings settings, const Wanted& wanted,
+                                        const std::function<void(double)>& progress) {
   const Stopwatch watch;
-  Settings settings = settings_from({given.begin(), given.end()});
   if (!std::holds_alternative<std::monostate>(pair.start)) settings.use_init();
-  PairNames names{{{"fixed", "moving"}}};
-  for (std::size_t number = 2; number < pair.further_channels.size() + 2; ++number)
-    names.channels.push_back({fmt::format("fixed of channel {}", number), fmt::format("moving of channel {}", number)});
   ReportedRegistration result{};
   with_warm_device(device, settings.options().precision, [&](Device& warm) {
     const double start_seconds = watch.seconds();
@@ -106,13 +112,12 @@ ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair&
   return result;
 }
 
-Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, const Field& field,
+Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, const Chain& chain, const Grid& grid,
                      const ApplyOptions& options, const Warn& warn, const Warn& note) {
   std::vector<std::string> warnings;
   const Warn keep = [&](const std::string& warning) { warnings.push_back(warning); };
   Applied applied;
-  with_warm_device(device, {},
-                   [&](Device& warm) { applied = apply_to(warm, {field}, image, field.grid, options, keep); });
+  with_warm_device(device, {}, [&](Device& warm) { applied = apply_to(warm, chain, image, grid, options, keep); });
   if (image.padding && note) note(padding_note(padded_voxels(image), *image.padding));
   if (!applied.meets_input) warn("the field points wholly outside the image, so the result holds only the fill value");
   for (const std::string& warning : warnings) warn(warning);

@@ -2,7 +2,6 @@
 // The jobs on a warm device, for the library and the Python module. Inputs have passed io/image/from_memory.h.
 
 #include <functional>
-#include <map>
 
 #include "jobs/apply.h"
 #include "jobs/register.h"
@@ -17,15 +16,16 @@ namespace voxflow {
 void with_warm_device(const DeviceOptions& request, std::optional<Precision> tested,
                       const std::function<void(Device&)>& job);
 
-/// `preset` and the solver's options, by the keys and values of a config file.
-using NamedSettings = std::map<std::string, std::string>;
+/// Likewise for work that lists or starts devices by itself.
+void with_driver(const std::function<void()>& work);
 
 /// `progress` may throw, which ends the job.
-ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair& pair, const NamedSettings& given,
-                                        const Wanted& wanted = {}, const std::function<void(double)>& progress = {});
+ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair& pair, const PairNames& names,
+                                        Settings settings, const Wanted& wanted,
+                                        const std::function<void(double)>& progress = {});
 
-/// On the field's grid. `warn` and `note` are called after the device is free again.
-Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, const Field& field,
+/// `warn` and `note` are called after the device is free again.
+Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, const Chain& chain, const Grid& grid,
                      const ApplyOptions& options, const Warn& warn, const Warn& note = {});
 
 Volume jacobian_in_memory(const DeviceOptions& device, const Field& field);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/image/background.h"
 #include "file_jobs/job_plan.h"
@@ -38,15 +39,19 @@ class SeriesFolder {
 
 }  // namespace
 
+void require_reference_frame(const SeriesJob& job, const FrameSeries& series) {
+  if (job.reference < 0 || job.reference >= std::ssize(series.frames)) {
+    throw UsageError(fmt::format("{} is {}, but the frames are 0 to {}", setting("reference"), job.reference,
+                                 series.frames.size() - 1));
+  }
+}
+
 FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
   // One note, on the reference, stands for all frames.
   ReadOptions reading = job.reading;
   reading.note = {};
   FrameSeries series = open_frames(job.inputs, reading, job.folder, warn);
-  if (job.reference >= std::ssize(series.frames)) {
-    throw UsageError(fmt::format("{} is {}, but the frames are 0 to {}", setting("reference"), job.reference,
-                                 series.frames.size() - 1));
-  }
+  require_reference_frame(job, series);
   const SeriesFiles files(job, series);
   files.require_room();
   check_image_fits(files.image_path("corrected"), {.grid = series.frames[job.reference].grid,
@@ -63,15 +68,10 @@ FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
 
 Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_inverses || !job.labels.empty()}; }
 
-std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
-  const Warn warn = observer.warn ? observer.warn : [](const std::string&) {};
-  const InputWatch frame_files(job.inputs, InputWatch::By::Checksums);
-  const FrameSeries series = open_series(job, warn);
+std::vector<FrameRow> track_series(Device& device, const SeriesJob& job, const FrameSeries& series,
+                                   std::optional<Volume> mask, const Observer& observer, const KeepFrame& keep) {
+  const Warn& warn = observer.warn;
   const int count = static_cast<int>(series.frames.size());
-  Device device(job.device);
-  if (job.large.max_host_memory) plan_series(device, job, series);
-  const SeriesFolder folder(job.folder);
-  SeriesOutputs outputs(job, series, warn);
   ChannelVolumes volume = series.frames[job.reference].read();
   if (volume.padding && job.reading.note) {
     job.reading.note(fmt::format("{}, frame {}: {}", series.frames[job.reference].name, job.reference,
@@ -79,10 +79,7 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   }
   Pair reference{volume, {}};
   for (const Volume& channel : volume.further) reference.further_channels.push_back({channel, {}});
-  if (!job.mask.empty()) reference.fixed_mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
-  outputs.release_inputs();
-
-  self_test(device, job.settings.options().precision);
+  reference.fixed_mask = std::move(mask);
   Tracker tracker(device, std::move(reference), job.settings, job.tracking, wanted_of_frames(job));
   std::vector<FrameRow> rows(count);
   int done = 0;
@@ -91,15 +88,36 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
     if (frame != job.reference) volume = series.frames[frame].read();
     const std::string name = fmt::format("{}, frame {}", series.frames[frame].name, frame);
     auto [result, row] = track_frame(tracker, frame - job.reference, {volume, name}, job.mask, warn_of_frame);
-    outputs.write_corrected(device, frame, volume.whole.value_or(volume), result.field);
+    Image image = volume.whole.value_or(volume);
     volume = {};
     row.source = series.frames[frame].name;
     if (row.grade == Grade::Failed) warn(fmt::format("frame {} likely failed. {}", frame, row.messages[0]));
-    row.labels = outputs.write_carried(device, frame, result, warn);
+    row.labels = keep(frame, std::move(image), std::move(result));
     rows[frame] = std::move(row);
-    outputs.write_fields(device, frame, std::move(result));
     if (observer.progress) observer.progress(static_cast<double>(++done) / count);
   }
+  return rows;
+}
+
+std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
+  const Warn warn = observer.warn ? observer.warn : [](const std::string&) {};
+  const InputWatch frame_files(job.inputs, InputWatch::By::Checksums);
+  const FrameSeries series = open_series(job, warn);
+  Device device(job.device);
+  if (job.large.max_host_memory) plan_series(device, job, series);
+  const SeriesFolder folder(job.folder);
+  SeriesOutputs outputs(job, series, warn);
+  std::optional<Volume> mask;
+  if (!job.mask.empty()) mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
+  outputs.release_inputs();
+  self_test(device, job.settings.options().precision);
+  const auto write = [&](int frame, Image image, Registration result) {
+    outputs.write_corrected(device, frame, std::exchange(image, {}), result.field);
+    std::vector<LabelVolume> volumes = outputs.write_carried(device, frame, result, warn);
+    outputs.write_fields(device, frame, std::move(result));
+    return volumes;
+  };
+  std::vector<FrameRow> rows = track_series(device, job, series, std::move(mask), {warn, observer.progress}, write);
   frame_files.check();
   outputs.commit(rows, warn);
   return rows;

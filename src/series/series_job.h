@@ -34,10 +34,19 @@ struct SeriesJob {
   DeviceOptions device{};
 };
 
+void require_reference_frame(const SeriesJob& job, const FrameSeries& series);
+
 /// Reads the headers, and checks that there is such a reference frame and that no file is in the way.
 FrameSeries open_series(const SeriesJob& job, const Warn& warn);
 
 Wanted wanted_of_frames(const SeriesJob& job);
+
+/// Takes a frame's number, its image and its result. Returns the volumes of the labels in it.
+using KeepFrame = std::function<std::vector<LabelVolume>(int, Image, Registration)>;
+
+/// Registers the frames on a device that has passed its self-test, and writes nothing. The observer must take warnings.
+std::vector<FrameRow> track_series(Device& device, const SeriesJob& job, const FrameSeries& series,
+                                   std::optional<Volume> mask, const Observer& observer, const KeepFrame& keep);
 
 /// Holds a few frames at a time, and publishes all outputs or none.
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer);

@@ -1,6 +1,5 @@
 #include "series/series_outputs.h"
 
-#include "core/geometry/overlap.h"
 #include "field/compose.h"
 #include "io/image/write.h"
 #include "jobs/apply.h"
@@ -31,9 +30,7 @@ SeriesOutputs::SeriesOutputs(const SeriesJob& job, const FrameSeries& series, co
   const Grid& grid = series.frames[job.reference].grid;
   if (!job.labels.empty()) {
     labels_ = read_image(job.labels, {.spacing = job.reading.spacing}, warn);
-    // Refuses what is no label map.
-    to_label_map(*labels_, job.labels);
-    if (!overlap(grid, labels_->grid, {})) throw DataError(job.labels, "lies outside the reference frame");
+    check_series_labels({*labels_, job.labels}, grid);
     if (job.inputs.size() == 1)
       carried_labels_.emplace(outputs_, files_.image_path("labels"), layout_of(labels_->type, 1));
   }
@@ -51,13 +48,13 @@ void SeriesOutputs::write_corrected(Device& device, int frame, const Image& imag
 
 std::vector<LabelVolume> SeriesOutputs::write_labels(Device& device, int frame, const Image& labels,
                                                      const Field& inverse) {
-  const Image carried = apply_chain(device, {inverse}, labels, inverse.grid, {Interpolation::Label}).image;
+  const auto [carried, volumes] = carried_labels(device, {labels, job_.labels}, inverse);
   if (carried_labels_) {
     carried_labels_->write(frame, carried);
   } else {
     write_image(outputs_, files_.image_path("labels", frame), carried);
   }
-  return label_volumes({carried, job_.labels});
+  return volumes;
 }
 
 void SeriesOutputs::write_fields(Device& device, int frame, Registration result) {
@@ -92,7 +89,7 @@ std::vector<LabelVolume> SeriesOutputs::write_carried(Device& device, int frame,
 void SeriesOutputs::commit(const std::vector<FrameRow>& rows, const Warn& warn) {
   corrected_.finish();
   if (carried_labels_) carried_labels_->finish();
-  write_text(outputs_, files_.table_path(), frame_table(rows, time_step_));
+  write_text(outputs_, files_.table_path(), format_table(frame_table(rows, time_step_), TableFormat::Csv));
   files_.publish(outputs_, warn);
   // A spline overshoots the input's own range as a matter of course.
   if (const PixelType type = job_.correction.type.value_or(series_.type); clipped_ > 0 && type != series_.type)

@@ -2,7 +2,8 @@ import inspect
 
 import numpy as np
 import pytest
-from scenes import mean_error, pair
+from scenes import mean_error, pair, points_of, texture
+from scipy import ndimage
 from skimage.registration import optical_flow_tvl1
 from skimage.util import img_as_ubyte
 
@@ -34,6 +35,50 @@ def test_known_motion_is_found_about_as_well(shape, amplitude, arguments):
     print(shape, amplitude, arguments, "voxflow {:.3f}, scikit-image {:.3f}, apart {:.3f}".format(*errors))
     assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
     assert errors[0] < 1.25 * errors[1]
+
+
+def noise_under_a_wave(shape, dtype=np.float64):
+    """scikit-image's own case: white noise, moved along the first axis by whole pixels of up to 4."""
+    still = np.random.default_rng(0).normal(size=shape).astype(dtype)
+    points, truth = np.indices(shape), np.zeros((len(shape), *shape))
+    truth[0] = np.trunc(4.5 * np.sin(5 * np.pi * points[0] / (shape[0] - 1)))
+    moved = ndimage.map_coordinates(still.astype(float), points - truth, order=0, mode="nearest")
+    return still, moved.astype(dtype), truth
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "attachment"),
+    [*(((256, 256), dtype, 5) for dtype in (np.float16, np.float32, np.float64)), ((100, 100, 100), np.float64, 10)],
+)
+def test_moved_noise_is_followed_within_half_a_pixel(shape, dtype, attachment):
+    still, moved, truth = noise_under_a_wave(shape, dtype)
+    wanted = np.promote_types(dtype, np.float32)
+    flow = voxflow.optical_flow_tvl1(still, moved, attachment=attachment, dtype=wanted)
+    print(shape, f"{abs(flow - truth).mean():.3f}")
+    assert flow.dtype == wanted
+    assert abs(flow - truth).mean() < 0.5
+
+
+@pytest.mark.parametrize("shape", [(256, 256), (64, 64, 64)])
+def test_an_image_against_itself_has_no_flow_at_all(shape):
+    still = np.random.default_rng(0).normal(size=shape)
+    assert not voxflow.optical_flow_tvl1(still, still).any()
+
+
+def test_the_result_s_type_does_not_change_the_flow():
+    still, moved, _ = noise_under_a_wave((256, 256))
+    single, double = (voxflow.optical_flow_tvl1(still, moved, attachment=5, dtype=kind) for kind in ("f4", "f8"))
+    assert (single.dtype, double.dtype) == (np.float32, np.float64)
+    assert abs(single - double).mean() < 1e-3
+
+
+def test_an_edge_in_the_motion_is_kept_about_as_well():
+    points = points_of((96, 128))
+    truth = np.stack([np.where(points[1] < 64, 1.5, -1.5), 0 * points[1]])
+    fixed, moving = texture(points + truth), texture(points)
+    ours, theirs = (mean_error(solve(fixed, moving), truth) for solve in (voxflow.optical_flow_tvl1, optical_flow_tvl1))
+    print(f"edge: voxflow {ours:.3f}, scikit-image {theirs:.3f}")
+    assert ours < 1.25 * theirs
 
 
 def test_attachment_is_on_the_scale_of_the_intensities():

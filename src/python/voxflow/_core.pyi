@@ -1,13 +1,18 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-# The name for errors; spacing, origin and direction as in ITK; and contiguous values, which are indexed
-# [z, y, x, channel] in an image and [component, z, y, x] in a field.
-_Placed = tuple[str, Sequence[float], Sequence[float], Sequence[float], NDArray[Any]]
-# As for --device and --max-memory.
-_Device = tuple[str, str | None]
+from ._batch import BatchRequest
+from ._calls import Call, Table
+from ._chains import Chain, Step
+from ._measures import Derivative
+from ._placed import FilePath, Grid, Matrix, Placed, Points
+from ._series import SeriesRequest
+
+# A NIfTI header's intent code, name and first parameter.
+_Intent = tuple[int, str, float]
 
 version: str
 
@@ -15,20 +20,102 @@ class UsageError(ValueError): ...
 class DataError(ValueError): ...
 class DeviceError(RuntimeError): ...
 
+class RunReport:
+    def json(self) -> str: ...
+
+def set_helper_program(program: FilePath, /) -> None: ...
 def option_help() -> dict[str, str]: ...
-def register(
-    fixed: _Placed,
-    moving: _Placed,
-    fixed_mask: _Placed | None,
-    moving_mask: _Placed | None,
-    channels: Sequence[tuple[_Placed, _Placed, float]],
-    start: _Placed | Sequence[Sequence[float]] | None,
-    wants_inverse: bool,
-    settings: Mapping[str, str],
-    device: _Device,
+def devices(call: Call, /) -> Table: ...
+
+# files.cpp
+def read_image(
+    call: Call, path: FilePath, uid: str, spacing: Sequence[float] | None, keeps_shear: bool, /
+) -> Placed: ...
+def read_volumes(call: Call, path: FilePath, channel: str | None, /) -> list[Placed]: ...
+def read_grid(call: Call, path: FilePath, keeps_shear: bool, /) -> Grid: ...
+def read_field(call: Call, path: FilePath, /) -> Placed: ...
+def read_chain(call: Call, paths: Sequence[FilePath], /) -> list[Step]: ...
+def read_transform(
+    call: Call, path: FilePath, from_: str | None, fixed: Grid | None, moving: Grid | None, /
+) -> Step: ...
+def write_image(call: Call, image: Placed, path: FilePath, /) -> None: ...
+def write_bytes(call: Call, content: bytes, path: FilePath, /) -> None: ...
+def write_transform(
+    call: Call,
+    step: Step,
+    alignment: Matrix | None,
+    path: FilePath,
+    to: str,
+    fixed: Grid | None,
+    moving: Grid | None,
     /,
-) -> tuple[NDArray[Any], NDArray[Any] | None, str]: ...
+) -> None: ...
+def convert_file(
+    call: Call, path: FilePath, output: FilePath, from_: str | None, to: str, fixed: Grid | None, moving: Grid | None, /
+) -> None: ...
+def nifti_meaning(image: Placed, intent: _Intent, /) -> tuple[str, bool, bool]: ...
+def nifti_intent(image: Placed, /) -> _Intent: ...
+def field_of_nifti(call: Call, image: Placed, intent: _Intent, /) -> Placed: ...
+
+# fields.cpp
+def holds_vectors(image: Placed, /) -> bool: ...
+def holds_alignment(field: Placed, own_alignment: Matrix | None, matrix: Matrix, /) -> bool: ...
 def warp(
-    image: _Placed, field: _Placed, interpolation: str, fill: float | None, as_float: bool, device: _Device, /
-) -> tuple[NDArray[Any], list[str], list[str]]: ...  # With the warnings and the notes.
-def jacobian(field: _Placed, device: _Device, /) -> NDArray[Any]: ...
+    call: Call,
+    chain: Chain,
+    image: Placed,
+    reference: Grid | None,
+    interpolation: str | None,
+    fill: float | None,
+    as_float: bool,
+    quantity: str | None,
+    advises: bool,
+    /,
+) -> Placed: ...
+def compose(call: Call, chain: Chain, reference: Grid | None, /) -> Placed: ...
+def invert(call: Call, chain: Chain, reference: Grid | None, /) -> Placed: ...
+def move_points(
+    call: Call, chain: Chain, points: Points, from_fixed: bool, output: Points | None, /
+) -> tuple[NDArray[np.float64], str]: ...  # In LPS, and the coordinates of the file.
+def jacobian(call: Call, inputs: Derivative, log: bool, /) -> tuple[Placed, Table]: ...
+def strain(call: Call, inputs: Derivative, is_small: bool, /) -> tuple[Placed, Placed, Placed, Table]: ...
+def evaluate(
+    call: Call,
+    chain: Chain,
+    fixed_grid: Grid | None,
+    images: tuple[Placed, Placed] | None,
+    points: tuple[Points, Points] | None,
+    labels: tuple[Placed, Placed] | None,
+    inverse: Chain | None,
+    mask: Placed | None,
+    preset: str | None,
+    /,
+) -> str: ...
+def average(
+    call: Call,
+    inputs: Sequence[Placed] | Sequence[FilePath],
+    weights: Sequence[float],
+    is_sum: bool,
+    votes: bool,
+    reference: Grid | None,
+    /,
+) -> Placed: ...
+
+# registrations.cpp
+def register(
+    call: Call,
+    channels: Sequence[tuple[Placed, Placed, float]],
+    masks: Sequence[Placed | None],
+    start: Step | None,
+    settings: Mapping[str, str],
+    affine_only: bool,
+    wants_inverse: bool,
+    wants_energies: bool,
+    earlier_warnings: Sequence[str],
+    /,
+) -> tuple[Placed, Placed | None, RunReport]: ...
+def draw(call: Call, run: RunReport, fixed: Placed, moving: Placed, field: Placed, is_page: bool, /) -> bytes: ...
+
+# `keep` gets each frame's number and grid, its field, inverse and alignment, the corrected frame, and its labels.
+def series(call: Call, request: SeriesRequest, keep: Callable[..., Any], /) -> tuple[Table, float | None]: ...
+def batch(call: Call, request: BatchRequest, row_ended: Callable[[float], None], /) -> Table: ...

@@ -1,49 +1,48 @@
-"""Linear transforms, between the forms that users have and the one of the compiled module."""
+"""Linear transforms, between the matrices that users have and those of the compiled module."""
 
-import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._core import DataError
-from ._spaces import Space, is_itk_image, real_array
+from ._placed import Matrix, real_array
+from ._spaces import Space
 
 
-def _is_itk_transform(transform: object) -> bool:
-    return isinstance(transform, getattr(sys.modules.get("SimpleITK"), "Transform", ()))
-
-
-def is_linear(transform: Any) -> bool:
-    """Whether it is meant as such. A field has at least three dimensions."""
-    return _is_itk_transform(transform) or (not is_itk_image(transform) and np.ndim(transform) == 2)
-
-
-def _matrix_of_itk(transform: Any, name: str) -> NDArray[np.float64]:
+def matrix_of_itk(transform: Any) -> Matrix:
     """From where it takes the origin and the unit vectors, as each class has parameters of its own."""
-    if not transform.IsLinear():
-        raise DataError(f"{name}: it is not linear; make a field of it with TransformToDisplacementField")
     ndim = transform.GetDimension()
     origin, *ends = (np.array(transform.TransformPoint(point.tolist())) for point in np.eye(ndim + 1, ndim, -1))
-    matrix = np.eye(ndim + 1)
-    matrix[:ndim] = np.column_stack([*(end - origin for end in ends), origin])
+    matrix = np.eye(4)
+    matrix[:ndim, [*range(ndim), 3]] = np.column_stack([*(end - origin for end in ends), origin])
     return matrix
 
 
-def matrix_rows(transform: Any, name: str, space: Space) -> list[list[float]]:
-    """The first three rows of the 4×4 matrix in LPS."""
-    ndim, is_itk = space.ndim, _is_itk_transform(transform)
-    if is_itk and not space.has_geometry:
-        raise TypeError(f"{name} is an ITK transform among arrays, which have no place in its world; give a matrix")
-    matrix = _matrix_of_itk(transform, name) if is_itk else real_array(transform, name).astype(np.float64)
-    if matrix.shape != (ndim + 1, ndim + 1):
-        raise DataError(f"{name}: its shape is {matrix.shape}, but a matrix in {ndim}D has {(ndim + 1, ndim + 1)}")
-    if not np.isfinite(matrix).all() or not np.allclose(matrix[-1], np.eye(ndim + 1)[-1]):
-        raise DataError(f"{name}: a matrix must be finite, and its last row {'0, ' * ndim}1; is it transposed?")
+def checked_matrix(matrix: Matrix, name: str) -> Matrix:
+    if not np.isfinite(matrix).all():
+        raise DataError(f"{name}: it is not finite")
     if abs(np.linalg.det(matrix)) < 1e-12:
         raise DataError(f"{name}: it flattens space")
-    axes = [*(range(ndim) if space.has_geometry else reversed(range(ndim))), 3]
-    whole = np.eye(4)
-    whole[np.ix_(axes, axes)] = matrix
-    rows: list[list[float]] = whole[:3].tolist()
-    return rows
+    return matrix
+
+
+def _entries(space: Space) -> Any:
+    """Where those of a user's matrix stand in one of 4×4."""
+    axes = [*space.axes(), 3]
+    return np.ix_(axes, axes)
+
+
+def matrix_in(given: Any, name: str, space: Space) -> Matrix:
+    ndim, values = space.ndim, real_array(given, name)
+    if values.shape != (ndim + 1, ndim + 1):
+        raise DataError(f"{name}: its shape is {values.shape}, but that of a matrix in {ndim}D is {(ndim + 1,) * 2}")
+    if not np.allclose(values[-1], np.eye(ndim + 1)[-1]):
+        raise DataError(f"{name}: a matrix's last row must be {'0, ' * ndim}1; is it transposed?")
+    matrix = np.eye(4)
+    matrix[_entries(space)] = values
+    return space.world() @ checked_matrix(matrix, name) @ space.world()
+
+
+def matrix_out(matrix: Matrix, space: Space) -> NDArray[np.float64]:
+    return np.array((space.world() @ matrix @ space.world())[_entries(space)])

@@ -1,246 +1,154 @@
-"""register, warp and jacobian."""
+"""register."""
 
 from __future__ import annotations
 
-import dataclasses
 import json
-import keyword
-import textwrap
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from . import _core
-from ._calls import log_notes, turn, warn_caller
-from ._matrices import is_linear, matrix_rows
-from ._shapes import array_to_warp
-from ._spaces import Placed, Space, Spacing, in_own_type, spaces_of
+from . import _chains, _core
+from ._calls import Call
+from ._core import DataError, UsageError
+from ._image import Image
+from ._kinds import read_volumes
+from ._options import Option, option_lines, settings_of
+from ._placed import Placed, is_path
+from ._progress import Progress, showing
+from ._results import Registration, Transform
+from ._spaces import Space, Spacing, respaced, space_of
 
-if TYPE_CHECKING:
-    import SimpleITK as sitk
-
-Image = TypeVar("Image", NDArray[Any], "sitk.Image")
-Option = bool | float | str | Sequence[int] | None
-
-
-class Verdict(TypedDict):
-    """Whether a registration can be trusted, judged by its similarity, overlap, folds and warnings."""
-
-    grade: Literal["good", "doubtful", "failed"]
-    reasons: list[str]
+_Channel = tuple[Placed, Placed, float]
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class Registration(Generic[Image]):
-    """What `register` found. `warp` and `jacobian` take it in place of a field, and then know the spacings too."""
-
-    field: Image = dataclasses.field(repr=False)
-    """The displacement u on the fixed grid, so that moving(x + u(x)) matches fixed(x). It includes the alignment."""
-    inverse: Image | None = dataclasses.field(repr=False)
-    """The field on the moving grid that undoes it, if that was asked for."""
-    report: dict[str, Any]
-    """As from `voxflow register --json`. Its x is an array's last axis."""
-    spacing: Spacing
-    moving_spacing: Spacing
-    moving_shape: tuple[int, ...] | None = None
-    """For arrays."""
-
-    @property
-    def verdict(self) -> Verdict:
-        """The grade that `voxflow register` prints, with its reasons."""
-        verdict: Verdict = self.report["verdict"]
-        return verdict
+def _compared(
+    sides: tuple[Space, Space], images: Sequence[Any], names: Sequence[str], weight: float, channel: str | None
+) -> list[_Channel]:
+    """A file may bring several channels."""
+    if channel is not None and not any(map(is_path, images)):
+        raise UsageError("channel is for paths; pick the channel of an image in memory yourself")
+    for space, image, name in zip(sides, images, names, strict=True):
+        space.of(image, name)
+    fixed, moving = (
+        read_volumes(image, channel) if is_path(image) else [space.volume(image, name)]
+        for space, image, name in zip(sides, images, names, strict=True)
+    )
+    if len(fixed) != len(moving):
+        raise DataError(
+            f"{fixed[0].name} and {moving[0].name}: have {len(fixed)} and {len(moving)} channel(s) to compare; choose "
+            "one with channel"
+        )
+    return [(one, other, weight) for one, other in zip(fixed, moving, strict=True)]
 
 
-def _option_text(value: object) -> str:
-    return ",".join(str(item).lower() for item in np.ravel(np.asarray(value, dtype=object)))
+def _checked_channel(entry: Any, name: str) -> tuple[Any, Any, float]:
+    if not isinstance(entry, list | tuple) or len(entry) != 3:
+        found = f"has {len(entry)} item(s)" if isinstance(entry, list | tuple) else f"is a {type(entry).__name__}"
+        raise UsageError(f"{name} {found}, but channels must be a list of (fixed, moving, weight)")
+    fixed, moving, weight = entry
+    if not isinstance(weight, int | float | np.number) or not 1e-6 <= float(weight) <= 1e6:
+        found = str(weight) if np.isscalar(weight) else f"a {type(weight).__name__}"
+        raise UsageError(f"{name}: its weight is {found}, but must be a number from 1e-6 to 1e6")
+    return fixed, moving, float(weight)
 
 
-def _keyword_of(option: str) -> str:
-    return option + "_" * keyword.iskeyword(option)
-
-
-def _settings(preset: str, options: Mapping[str, Option]) -> dict[str, str]:
-    names = {spelling: name for name in _core.option_help() for spelling in (name, _keyword_of(name))}
-    if unknown := options.keys() - names.keys():
-        raise TypeError(f"register() got an unexpected keyword argument '{min(unknown)}'")
-    return {"preset": preset} | {names[key]: _option_text(value) for key, value in options.items() if value is not None}
-
-
-def _device(device: str | int, max_memory: str | int | None) -> tuple[str, str | None]:
-    return str(device), None if max_memory is None else str(max_memory)
-
-
-def _companion(space: Space, image: Any, name: str, first: Placed) -> Placed:
-    """A mask or a further channel. Only a SimpleITK image can say that it lies on another grid."""
-    placed = space.volume(image, name)
-    if not space.has_geometry and placed.values.shape != first.values.shape:
-        raise _core.DataError(f"{name}: its shape is {np.shape(image)}, but must be that of {first.name}")
-    return placed
-
-
-def _weight(weight: float) -> float:
-    if not 1e-6 <= weight <= 1e6:
-        raise _core.UsageError(f"a channel's weight is {weight}, but must be from 1e-6 to 1e6")
-    return float(weight)
-
-
-def _unpacked(field: Any, spacing: Spacing, moving_spacing: Spacing = None) -> tuple[Any, list[Spacing]]:
-    if not isinstance(field, Registration):
-        return field, [spacing, spacing if moving_spacing is None else moving_spacing]
-    if spacing is not None:
-        raise _core.UsageError("spacing is for a plain field; a Registration has its own")
-    return field.field, [field.spacing, field.moving_spacing if moving_spacing is None else moving_spacing]
+def _start(init: Any, space: Space, fixed: Placed, call: Call) -> _chains.Step:
+    step = _chains.as_one(_chains.chain_in(space, init, "init"), fixed.grid, call)
+    if isinstance(step, Placed) and not isinstance(init, Transform):
+        return space.on_grid(step, fixed.grid, "fixed")
+    return step
 
 
 def register(
-    fixed: Image,
-    moving: Image,
+    fixed: Any,
+    moving: Any,
     *,
     preset: str = "motion",
     spacing: Spacing = None,
     moving_spacing: Spacing = None,
-    fixed_mask: Image | None = None,
-    moving_mask: Image | None = None,
-    channels: Sequence[tuple[Image, Image, float]] = (),
-    init: Image | Registration[Image] | NDArray[Any] | sitk.Transform | None = None,
+    fixed_mask: Any = None,
+    moving_mask: Any = None,
+    channels: Sequence[tuple[Any, Any, float]] = (),
+    channel: int | str | None = None,
+    init: Any = None,
+    affine_only: bool = False,
     inverse: bool = False,
+    log_energy: bool = False,
+    progress: Progress = None,
     device: str | int = "auto",
     max_memory: str | int | None = None,
     **options: Option,
-) -> Registration[Image]:
+) -> Registration[Any]:
     """Finds the field u for which moving(x + u(x)) matches fixed(x), in 2D or 3D.
 
     For arrays, the field has the shape (ndim, *fixed.shape). Component k points along axis k, in the unit of `spacing`,
-    which by default is voxels. For SimpleITK images it is a vector image in millimetres, as ITK reads it.
+    which by default is voxels. Otherwise it is a vector image of the kind of `fixed`, in LPS millimetres as in ITK.
 
     Args:
-        fixed, moving: Two arrays or two SimpleITK images, of any real type and any sizes. NaN counts as missing.
+        fixed, moving: Two arrays; or paths, SimpleITK, nibabel or ANTsPy images, in any mix. NaN counts as missing.
         preset: motion, sliding, followup, subjects, multimodal or classic.
         spacing: For arrays, the voxel size along each of their axes. Their first voxels lie at the same point.
         moving_spacing: Likewise, if that of `moving` differs.
         fixed_mask, moving_mask: Only voxels where these are not zero count.
         channels: Further (fixed, moving, weight) of the same subjects. The first pair's weight is 1.
-        init: What to start from, in place of the alignment: an earlier field, a linear SimpleITK transform, or a 4×4
-            matrix (3×3 in 2D) from fixed to moving points. Among arrays, a field lies on the fixed grid, and a matrix
-            follows their axes.
+        channel: What to compare of files that have several: a number from 0, "all" or "brightness".
+        init: What to start from, in place of the alignment: an earlier field, an ITK transform, a 4×4 matrix (3×3 in
+            2D) from fixed to moving points, or the path of one. A matrix follows the axes of arrays; it is in RAS if
+            `fixed` is from nibabel, and otherwise in LPS.
+        affine_only: Stops after the alignment.
         inverse: Whether to find the inverse field too.
-        device: gpu, cpu, a number from `voxflow devices`, or part of a name.
+        log_energy: Adds the energy after each warp to the report and its page.
+        progress: By default a long call shows a bar in a terminal or notebook. A function is told the share done.
+        device: gpu, cpu, a number from `devices`, or part of a name.
         max_memory: The most device memory to use, in bytes or like "4G".
 
     The solver's options override the preset. Their lengths are in voxels, and their x is an array's last axis.
     """
-    settings = _settings(str(preset), options)
+    settings = settings_of("register", preset, options)
+    if not isinstance(channels, list | tuple):
+        raise UsageError(f"channels is a {type(channels).__name__}, but must be a list of (fixed, moving, weight)")
+    further = [_checked_channel(entry, f"channels[{at}]") for at, entry in enumerate(channels)]
     moving_spacing = spacing if moving_spacing is None else moving_spacing
-    here, there = spaces_of(fixed, "fixed", [spacing, moving_spacing])
-    target, source = here.volume(fixed, "fixed"), there.volume(moving, "moving")
-    target_mask = None if fixed_mask is None else _companion(here, fixed_mask, "fixed_mask", target)
-    source_mask = None if moving_mask is None else _companion(there, moving_mask, "moving_mask", source)
-    further = [
-        (_companion(here, one, "channels", target), _companion(there, other, "channels", source), _weight(weight))
-        for one, other, weight in channels
+    here = space_of(fixed, "fixed", spacing)
+    there, choice = respaced(here, moving_spacing), None if channel is None else str(channel)
+    pairs = _compared((here, there), (fixed, moving), ("fixed", "moving"), 1, choice)
+    target, source, _ = pairs[0]
+    for at, (*images, weight) in enumerate(further):
+        names = [f"{side} of channels[{at}]" for side in ("fixed", "moving")]
+        for one, other, _ in _compared((here, there), images, names, weight, choice):
+            pairs.append((here.on_grid(one, target.grid, "fixed"), there.on_grid(other, source.grid, "moving"), weight))
+    masks = [
+        None if mask is None else space.on_grid(space.volume(mask, f"{side}_mask"), placed.grid, side)
+        for space, mask, placed, side in [(here, fixed_mask, target, "fixed"), (there, moving_mask, source, "moving")]
     ]
-    start: Placed | list[list[float]] | None = None
-    if isinstance(init, Registration):
-        start = spaces_of(fixed, "fixed", [init.spacing])[0].field(init.field, "init")
-    elif is_linear(init):
-        start = matrix_rows(init, "init", here)
-    elif init is not None:
-        start = here.field(init, "init")
-        if not here.has_geometry and np.shape(init)[1:] != np.shape(fixed)[: here.ndim]:
-            raise _core.DataError(f"init: its shape is {np.shape(init)}, but that of fixed is {np.shape(fixed)}")
-    with turn():
-        forward, backward, text = _core.register(
-            target,
-            source,
-            target_mask,
-            source_mask,
-            further,
-            start,
-            bool(inverse),
-            settings,
-            _device(device, max_memory),
+    start = None if init is None else _start(init, here, target, Call(device, max_memory))
+    inputs = [*(volume for pair in pairs for volume in pair[:2]), *(mask for mask in masks if mask)]
+    doubts = list(dict.fromkeys(warning for volume in inputs for warning in volume.warnings))
+    with showing(progress, "register") as shown:
+        forward, backward, run = Call(device, max_memory, shown).run(
+            _core.register, pairs, masks, start, settings, bool(affine_only), bool(inverse), bool(log_energy), doubts
         )
-    report = json.loads(text)
-    warn_caller(report["warnings"])
-    undoing = None if backward is None else there.to_field(backward, source)
-    shape = None if there.has_geometry else np.shape(moving)[: there.ndim]
-    return Registration(here.to_field(forward, target), undoing, report, spacing, moving_spacing, shape)
+    report = json.loads(run.json())
+    # The images themselves, as a view of their voxels may not outlive them.
+    kept = [Image(placed) if is_path(image) else image for image, placed in [(fixed, target), (moving, source)]]
 
+    def draw(result: Transform[Any], is_page: bool) -> bytes:
+        volumes = here.volume(kept[0], "fixed"), there.volume(kept[1], "moving")
+        return Call(device, max_memory).run(_core.draw, run, *volumes, here.field(result.field, "field"), is_page)
 
-if register.__doc__:
-    register.__doc__ += "".join(
-        "\n" + textwrap.fill(f"{_keyword_of(name)}: {text}", 116, initial_indent=" " * 8, subsequent_indent=" " * 12)
-        for name, text in _core.option_help().items()
+    return Registration(
+        here.to_field(forward),
+        spacing,
+        moving_spacing,
+        inverse=None if backward is None else here.to_field(backward),
+        report=report,
+        _fixed=target.grid,
+        _moving=source.grid,
+        _alignment=np.vstack([report["alignment"], [0, 0, 0, 1]]),
+        _draw=draw,
     )
 
 
-def warp(
-    image: Image,
-    field: Image | Registration[Image],
-    *,
-    interpolation: Literal["nearest", "linear", "cubic", "quintic", "label"] = "linear",
-    fill: float | None = None,
-    as_float: bool = False,
-    channel_axis: int | None = None,
-    spacing: Spacing = None,
-    moving_spacing: Spacing = None,
-    device: str | int = "auto",
-    max_memory: str | int | None = None,
-) -> Image:
-    """Samples `image` at x + u(x), for each voxel x of the field's grid.
-
-    Args:
-        image: In the moving image's space. An array may have an axis of channels.
-        field: What `register` returned, or a field in the same layout.
-        interpolation: `label` takes the value with the most weight among a point's neighbours.
-        fill: The value outside the image and where it is missing; by default its background: 0, or air in CT.
-        as_float: Gives 32-bit floats. Otherwise values are rounded and clipped to the image's own type.
-        channel_axis: An array's axis of channels, here and in the result; by default the last, if its shape shows that.
-        spacing, moving_spacing: For arrays, the voxel sizes of the field and, if it differs, of the image.
-    """
-    vectors, spacings = _unpacked(field, spacing, moving_spacing)
-    here, there = spaces_of(vectors, "field", spacings, is_field=True)
-    target = here.field(vectors, "field")
-    if not there.has_geometry:
-        moving_shape = field.moving_shape if isinstance(field, Registration) else None
-        image = array_to_warp(image, np.shape(vectors)[1:], moving_shape, moving_spacing is not None, channel_axis)
-    elif channel_axis is not None:
-        raise _core.UsageError("channel_axis is for arrays; a SimpleITK image knows its channels")
-    source = there.image(image, "image")
-    outside = None if fill is None else float(fill)
-    with turn():
-        values, messages, notes = _core.warp(
-            source, target, interpolation, outside, bool(as_float), _device(device, max_memory)
-        )
-    warn_caller(messages)
-    log_notes(notes)
-    if isinstance(image, np.ndarray) and not as_float and not np.ma.is_masked(image):
-        values = in_own_type(values, image.dtype, outside)
-    result: Any = here.to_image(values, target, like=image)
-    warped: Image = result if channel_axis is None else np.moveaxis(result, -1, channel_axis)
-    return warped
-
-
-def jacobian(
-    field: Image | Registration[Image],
-    *,
-    spacing: Spacing = None,
-    device: str | int = "auto",
-    max_memory: str | int | None = None,
-) -> Image:
-    """The determinant of I + ∇u, by central differences: above 1 where the moving image's tissue is larger.
-
-    Args:
-        field: What `register` returned, or a field in the same layout.
-        spacing: For an array, the voxel size along each axis.
-    """
-    vectors, spacings = _unpacked(field, spacing)
-    space = spaces_of(vectors, "field", spacings, is_field=True)[0]
-    placed = space.field(vectors, "field")
-    with turn():
-        values = _core.jacobian(placed, _device(device, max_memory))
-    determinants: Image = space.to_image(values, placed)
-    return determinants
+if register.__doc__:
+    register.__doc__ += option_lines()

@@ -1,14 +1,15 @@
 """scikit-image's optical_flow_tvl1, on voxflow's solver."""
 
-import json
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._calls import turn, warn_caller
-from ._spaces import real_array, spaces_of
+from ._calls import Call, turn, warn_caller
+from ._placed import real_array
+from ._progress import showing
+from ._spaces import space_of
 
 _LEAST_LAMBDA = 0.001
 # Floats from 0 to 255 would ask for thousands. scikit-image's `tightness` then still smooths; ours does not.
@@ -68,7 +69,7 @@ def optical_flow_tvl1(
         num_warp: Warps on each pyramid level.
         num_iter: A third of the solver's iterations in each warp.
         tol: Has no effect; every warp runs.
-        prefilter: Smooths the flow after each warp, by a Gaussian in place of a median.
+        prefilter: Smooths the flow more after each warp, by a Gaussian in place of a median.
         dtype: The floating-point type of the result. The solver works in 32 bits.
 
     Returns:
@@ -83,7 +84,7 @@ def optical_flow_tvl1(
 
     if not attachment > 0:
         raise _core.UsageError(f"attachment is {attachment}, but must be positive")
-    space = spaces_of(reference, "reference_image", [None])[0]
+    space = space_of(reference, "reference_image")
     blank = [least == greatest for least, greatest in map(_finite_range, (reference, moving))]
     if any(blank):
         warn_caller([] if all(blank) else ["one of the images is blank, so the flow is zero"])
@@ -103,13 +104,15 @@ def optical_flow_tvl1(
         "tau": tightness,
         "warps": num_warp,
         "iterations": 3 * num_iter,
-        "field_sigma": 0.5 if prefilter else 0,
+        # Without it, single voxels of a fine texture lock onto the wrong neighbour.
+        "field_sigma": 1 if prefilter else 0.5,
     }
     texts = {name: str(value) for name, value in settings.items()}
     target, source = space.volume(reference, "reference_image"), space.volume(moving, "moving_image")
-    with turn():
-        flow, _, report = _core.register(target, source, None, None, [], None, False, texts, ("auto", None))
-    for warning in json.loads(report)["warnings"]:
+    with showing(None, "optical_flow_tvl1") as shown, turn():
+        call = Call(progress=shown)
+        flow, _, _ = _core.register(call, [(target, source, 1)], [None, None], None, texts, False, False, False, [])
+    for warning in call.warnings:
         doubts.append(warning + " (only voxflow.register takes a preset)" * ("preset=" in warning))
     warn_caller(doubts)
-    return np.asarray(space.to_field(flow, target), dtype=dtype)
+    return np.asarray(space.to_field(flow), dtype=dtype)

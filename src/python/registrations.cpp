@@ -1,0 +1,209 @@
+// One pair and its pictures, a series, and a batch.
+#include <ranges>
+
+#include "batch/batch_job.h"
+#include "core/text/text.h"
+#include "jobs/series_frame.h"
+#include "python/choices.h"
+#include "report/html_report.h"
+#include "report/preview.h"
+#include "runtime/warm_jobs.h"
+#include "series/series_job.h"
+
+namespace voxflow {
+namespace {
+
+Settings settings_in(nb::handle settings) {
+  const auto texts = nb::cast<std::map<std::string, std::string>>(settings);
+  return settings_from({texts.begin(), texts.end()});
+}
+
+struct GivenChannel {
+  Named<Image> fixed;
+  Named<Image> moving;
+  double weight;
+};
+
+/// The images of a pair, before their values are looked at.
+struct GivenPair {
+  GivenPair(nb::handle triples, nb::handle two_masks, nb::handle step)
+      : masks{if_given(two_masks[0], image_in), if_given(two_masks[1], image_in)},
+        start(if_given(step, [](nb::handle given) { return GivenStep(given); })) {
+    for (const nb::handle each : triples)
+      channels.push_back({image_in(each[0]), image_in(each[1]), nb::cast<double>(each[2])});
+  }
+
+  PairNames names() const {
+    PairNames all{{}, {masks[0] ? masks[0]->name : "", masks[1] ? masks[1]->name : ""}};
+    for (const GivenChannel& channel : channels) all.channels.push_back({channel.fixed.name, channel.moving.name});
+    return all;
+  }
+
+  Pair checked() const {
+    Pair pair{as_volume(channels[0].fixed), as_volume(channels[0].moving)};
+    if (masks[0]) pair.fixed_mask = as_volume(*masks[0]);
+    if (masks[1]) pair.moving_mask = as_volume(*masks[1]);
+    for (const auto& [fixed, moving, weight] : std::span(channels).subspan(1))
+      pair.further_channels.push_back({as_volume(fixed), as_volume(moving), weight});
+    if (start) std::visit([&](const auto& transform) { pair.start = transform; }, start->checked());
+    return pair;
+  }
+
+  std::vector<GivenChannel> channels;
+  std::array<std::optional<Named<Image>>, 2> masks;
+  std::optional<GivenStep> start;
+};
+
+nb::object field_if_any(const std::optional<Field>& field) { return field ? image_out(*field) : nb::none(); }
+
+nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle masks, nb::handle start, nb::handle texts,
+                          bool affine_only, bool wants_inverse, bool wants_energies, const nb::list& earlier_warnings) {
+  const Call call(context);
+  const GivenPair given(channels, masks, start);
+  Settings settings = settings_in(texts);
+  settings.affine_only = affine_only;
+  auto [found, report] = Call::without_gil([&] {
+    return register_in_memory(call.device, given.checked(), given.names(), settings,
+                              {.inverse = wants_inverse, .energies = wants_energies}, call.progress);
+  });
+  for (const std::string& warning : report.warnings) call.warn(warning);
+  auto place = report.warnings.begin();
+  for (const nb::handle warning : earlier_warnings) place = std::next(report.warnings.insert(place, text_in(warning)));
+  for (int side = 0; side < 2; ++side) {
+    const std::string file = text_in(channels[0][side].attr("grid").attr("file"));
+    if (!file.empty()) report.files.emplace_back(side == 0 ? "fixed" : "moving", given.names().channels[0][side]);
+  }
+  return nb::make_tuple(image_out(found.field), field_if_any(found.inverse), std::move(report));
+}
+
+nb::bytes draw_result(nb::handle context, const RunReport& report, nb::handle fixed, nb::handle moving,
+                      nb::handle field, bool is_page) {
+  const Call call(context);
+  const std::array images{image_in(fixed), image_in(moving), image_in(field)};
+  const std::string content = Call::without_gil([&] {
+    const Field vectors = as_field(images[2]);
+    const std::vector<SliceStack> stacks =
+        cut_slices({as_volume(images[0]), as_volume(images[1]), vectors, jacobian_in_memory(call.device, vectors),
+                    report.summary.alignment});
+    return is_page ? to_html(report, stacks, {}) : to_png(draw_preview(report, stacks));
+  });
+  return nb::bytes(content.data(), content.size());
+}
+
+SeriesJob series_job_in(nb::handle request) {
+  const bool as_float = attribute<bool>(request, "as_float");
+  return {.inputs = attribute<std::vector<std::filesystem::path>>(request, "paths"),
+          .folder = text_in(request.attr("scratch")),
+          .reading = {.series_uid = attribute<std::string>(request, "uid"),
+                      .refuses_rounding = !as_float,
+                      .channel = channel_in(request.attr("channel"))},
+          .reference = attribute<int>(request, "reference"),
+          .tracking = {attribute<bool>(request, "frame_to_frame"), attribute<bool>(request, "independent")},
+          .time_step = attribute<std::optional<double>>(request, "time_step"),
+          .writes_inverses = attribute<bool>(request, "inverse"),
+          .correction = {interpolation_named(attribute<std::string>(request, "interpolation")),
+                         as_float ? std::optional(PixelType::float32) : std::nullopt,
+                         attribute<std::optional<double>>(request, "fill")},
+          .settings = settings_in(request.attr("settings"))};
+}
+
+FrameSeries frames_in(nb::handle frames) {
+  FrameSeries series;
+  for (const nb::handle placed : frames) {
+    const Named<Image> image = image_in(placed);
+    series.type = series.frames.empty() || image.type == series.type ? image.type : PixelType::float32;
+    // In their own type, the corrected frames keep the digits that floats would round.
+    series.frames.push_back({image.name, image.grid, image.grid, [image] {
+                               return ChannelVolumes{as_volume(image), {}, padded(image)};
+                             }});
+  }
+  return series;
+}
+
+/// The reference frame comes back from its correction as it was read.
+Image in_type(const Image& image, PixelType type) {
+  if (image.type == type) return image;
+  ImageLayout layout = image;
+  layout.type = type;
+  Image converted = allocate_image(layout);
+  copy_pixels(image.pixels(), converted.pixels(), image.values());
+  return converted;
+}
+
+nb::tuple register_series(nb::handle context, nb::handle request, nb::handle keep) {
+  const Call call(context);
+  SeriesJob job = series_job_in(request);
+  const FrameSeries series = job.inputs.empty() ? frames_in(request.attr("frames")) : Call::without_gil([&] {
+    return open_frames(job.inputs, job.reading, job.folder, call.warn);
+  });
+  require_reference_frame(job, series);
+  job.reading.note = call.note;
+  job.correction.type = job.correction.type.value_or(series.type);
+  const auto mask = if_given(request.attr("mask"), image_in);
+  const auto labels = if_given(request.attr("labels"), image_in);
+  if (mask) job.mask = mask->name;
+  if (labels) job.labels = labels->name;
+
+  std::vector<FrameRow> rows;
+  const auto track = [&](Device& device) {
+    if (labels) check_series_labels(*labels, series.frames[job.reference].grid);
+    const auto hand_over = [&](int frame, const Image& image, const Registration& result) {
+      const Applied applied = corrected_frame(device, image, frame == job.reference, result.field, job.correction);
+      std::pair<Image, std::vector<LabelVolume>> carried;
+      if (labels && result.inverse) carried = carried_labels(device, *labels, *result.inverse);
+      Image corrected = in_type(applied.image, *job.correction.type);
+      corrected.grid = result.field.grid;
+      const nb::gil_scoped_acquire acquired;
+      keep(frame, grid_out(series.frames[frame].grid), image_out(result.field), field_if_any(result.inverse),
+           affine_out(result.summary.alignment), image_out(corrected), labels ? image_out(carried.first) : nb::none());
+      return carried.second;
+    };
+    const std::optional<Volume> region = mask ? std::optional<Volume>(as_volume(*mask)) : std::nullopt;
+    rows = InputWatch(job.inputs).guard([&] {
+      return track_series(device, job, series, region, {call.warn, call.progress}, hand_over);
+    });
+  };
+  call.on_device(track, job.settings.options().precision);
+  const std::optional<double> time_step = job.time_step ? job.time_step : series.time_step;
+  return nb::make_tuple(table_out(frame_table(rows, time_step)), time_step);
+}
+
+std::optional<RowOutput> parse_row_output(std::string_view name) {
+  const auto* const found = std::ranges::find(optional_row_outputs, name, &RowOutput::name);
+  return found == optional_row_outputs.end() ? std::nullopt : std::optional(*found);
+}
+
+nb::list register_batch(nb::handle context, nb::handle request, nb::handle row_ended) {
+  const Call call(context);
+  const auto [number, count] = attribute<std::array<int, 2>>(request, "shard");
+  BatchJob job{.manifest = text_in(request.attr("manifest")),
+               .folder = text_in(request.attr("folder")),
+               .defaults = {settings_in(request.attr("settings")), coordinates_in(request.attr("coordinates")),
+                            spacing_in(request.attr("spacing"))},
+               .shard = {number, count},
+               .rows_at_once = attribute<std::optional<int>>(request, "jobs"),
+               .device = call.device};
+  for (const nb::handle name : request.attr("outputs")) {
+    job.further_outputs.push_back(chosen("also", text_in(name), parse_row_output,
+                                         optional_row_outputs | std::views::transform(&RowOutput::name)));
+  }
+  const auto tell = [&](const std::string&, const RowRecord&, std::size_t ended, std::size_t due) {
+    const nb::gil_scoped_acquire acquired;
+    row_ended(static_cast<double>(ended) / static_cast<double>(due));
+  };
+  BatchTally tally;
+  Call::without_gil([&] { with_driver([&] { tally = run_batch(job, {call.warn, tell, call.note}); }); });
+  return table_out(tally.table);
+}
+
+}  // namespace
+
+void define_registrations(nb::module_& module) {
+  nb::class_<RunReport>(module, "RunReport").def("json", [](const RunReport& report) { return to_json(report); });
+  define(module, "register", register_images);
+  define(module, "draw", draw_result);
+  define(module, "series", register_series);
+  define(module, "batch", register_batch);
+}
+
+}  // namespace voxflow

@@ -1,0 +1,47 @@
+"""The progress of a long call, for a terminal, a notebook or the caller's own function."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Progress = bool | Callable[[float], object] | None
+
+_QUIET_SECONDS = 1.0
+_WIDTH = 30
+
+
+class _Bar:
+    def __init__(self, title: str, delay: float) -> None:
+        self._title = title
+        self._start = time.monotonic() + delay
+        self._line = ""
+
+    def __call__(self, share: float) -> None:
+        line = f"{self._title} [{'#' * int(_WIDTH * share):<{_WIDTH}}] {share:4.0%}"
+        if line != self._line and time.monotonic() >= self._start:
+            self._line = line
+            print("\r" + line, end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._line:
+            print("\r" + " " * len(self._line), end="\r", file=sys.stderr, flush=True)
+
+
+def _is_watched() -> bool:
+    return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+
+
+@contextmanager
+def showing(progress: Progress, title: str) -> Iterator[Callable[[float], object] | None]:
+    """Gives what the call should tell its progress, if anything."""
+    if callable(progress):
+        yield progress
+    elif progress or (progress is None and _is_watched()):
+        bar = _Bar(title, 0 if progress else _QUIET_SECONDS)
+        try:
+            yield bar
+        finally:
+            bar.clear()
+    else:
+        yield None
