@@ -1,6 +1,9 @@
 # What `cmake --install` gives, and the Debian package that CPack makes of it.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
+if(POLICY CMP0177)
+  cmake_policy(SET CMP0177 NEW) # A destination may hold "..".
+endif()
 
 set(man_page ${PROJECT_BINARY_DIR}/voxflow.1)
 add_custom_command(
