@@ -5,6 +5,8 @@ package:
 
 source:
   path: ../..
+  filter:
+    exclude: [build/**, build-*/**, dist/**]
 
 build:
   number: 0

@@ -4,8 +4,9 @@ add_library(voxflow::voxflow ALIAS voxflow_library)
 set(folders ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src/core/public)
 target_include_directories(voxflow_library PUBLIC "$<BUILD_INTERFACE:${folders}>")
 target_compile_features(voxflow_library INTERFACE cxx_std_17)
+set(headers ${CMAKE_CURRENT_SOURCE_DIR}/voxflow.h ${PROJECT_SOURCE_DIR}/src/core/public/voxflow_errors.h)
 # Structs may gain members from one minor version to the next, which asks for no change of source but a new build.
 set_target_properties(
   voxflow_library
-  PROPERTIES OUTPUT_NAME voxflow EXPORT_NAME voxflow PUBLIC_HEADER "voxflow.h;../core/public/voxflow_errors.h"
+  PROPERTIES OUTPUT_NAME voxflow EXPORT_NAME voxflow PUBLIC_HEADER "${headers}"
              VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
