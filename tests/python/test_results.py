@@ -32,6 +32,7 @@ def test_it_inverts_and_composes(result):
     assert mean_error(result.compose(back).field, 0 * TRUTH) < 0.02
     assert_array_equal(voxflow.invert(tuple(result.field), spacing=SPACING), back.field)
     assert_allclose(voxflow.warp(MOVING, [result, back]), result.compose(back).warp(MOVING), atol=1e-5)
+    assert mean_error(voxflow.average([result, [result, back]]).field, result.field / 2) < 0.02
     assert_allclose(voxflow.average([result], weights=[0.5], sum=True).field, result.field / 2)
 
 
@@ -144,6 +145,7 @@ def test_progress(capsys, monkeypatch):
         (lambda result: voxflow.warp(MOVING, np.eye(4)), "name the output's with reference"),
         (lambda result: voxflow.warp(MOVING, np.eye(5)), r"field: its shape is \(5, 5\)"),
         (lambda result: voxflow.compose(), "empty"),
+        (lambda result: voxflow.average([result, np.eye(4)]), r"images\[1\]: it has no grid"),
         (lambda result: voxflow.average([FIXED, MOVING], weights=[1]), "one number for each of 2"),
         (lambda result: voxflow.average([FIXED, MOVING.T]), r"images\[1\]: is not on the grid"),
     ],

@@ -28,11 +28,15 @@ class Derivative:
     labels: Placed | None
 
 
+def _one_field(chain: _chains.Chain, call: Call) -> Placed:
+    if not isinstance(first := chain.steps[0], Placed):
+        raise DataError(f"{chain.name}: it has no grid of its own; make a field of it with compose(..., reference=...)")
+    return (first if len(chain.steps) == 1 else call.run(_core.compose, chain, None)).but(name=chain.name)
+
+
 def _derivative(field: Any, spacing: Spacing, remove_affine: Any, smooth: float, labels: Any, call: Call) -> Derivative:
     chain = _chains.chain_of(field, spacing)
-    first, space = chain.steps[0], chain.here
-    if not isinstance(first, Placed):
-        raise DataError(f"{chain.name}: it has no grid of its own; make a field of it with compose(..., reference=...)")
+    whole, space = _one_field(chain, call), chain.here
     if not 0 <= smooth <= 1e6:
         raise UsageError(f"smooth is {smooth}, but must be a length from 0 to 1000000")
     affine = None
@@ -40,11 +44,8 @@ def _derivative(field: Any, spacing: Spacing, remove_affine: Any, smooth: float,
         affine = _chains.chain_in(space, remove_affine, "remove_affine").matrix()
         if affine is None:
             raise DataError("remove_affine: it holds a field, but must be True, False or a linear transform")
-    whole = first if len(chain.steps) == 1 else call.run(_core.compose, chain, None)
-    regions = None if labels is None else space.on_grid(space.image(labels, "labels"), first.grid, "the field's grid")
-    return Derivative(
-        space, whole.but(name=chain.name), affine is not None or bool(remove_affine), affine, smooth, regions
-    )
+    regions = None if labels is None else space.on_grid(space.image(labels, "labels"), whole.grid, "the field's grid")
+    return Derivative(space, whole, affine is not None or bool(remove_affine), affine, smooth, regions)
 
 
 def jacobian(
@@ -244,7 +245,8 @@ def average(
     inputs = list(images)
     if is_result:
         space = _chains.chain_of(first, spacing).here
-        inputs = [_chains.chain_of(image, name=f"images[{at}]").steps[0] for at, image in enumerate(images)]
+        chains = [_chains.chain_in(space, image, f"images[{at}]") for at, image in enumerate(images)]
+        inputs = [_one_field(chain, Call(device, max_memory)) for chain in chains]
     elif all(map(is_path, images)):
         space = space_of(first, "images[0]", spacing)  # They are read one at a time.
     else:
