@@ -2,13 +2,7 @@
 #include "stencil.cl"
 #include "tvl1.cl"
 
-#if CHANNEL_SUM
-#define DATA float
-#else
-#define DATA STATE
-#endif
-
-KERNEL flow(Layout layout, Steps steps, const global STATE* restrict dual, const global DATA* restrict data_term,
+KERNEL flow(Layout layout, Steps steps, const global STATE* restrict dual, const global STATE* restrict data_term,
             const global STATE* previous, global STATE* primal, global STATE* restrict extrapolated) {
   STENCIL(dual_x, PLANE(dual, layout, 0), layout, 3, BEHIND(0));
   STENCIL(dual_y, PLANE(dual, layout, 3), layout, 3, BEHIND(1));

@@ -37,7 +37,7 @@ typedef union {
 typedef struct {
   floatN y[3];
   floatN p[9];
-  floatN data[DATA_PLANES];
+  stored data[DATA_PLANES];  // As stored, halves take half the registers.
 } Slice;
 
 // One set for each iteration of the pass; an iteration is skipped by step sizes of zero.
@@ -77,7 +77,8 @@ INLINE Slice fetch(Layout layout, int offset, const global STATE* primal, const 
   if (start)
     FOR_EACH_AXIS(c) unknowns[2].part[1 + c] = *(const global stored*)(start + (size_t)c * layout.plane + offset);
   Slice slice;
-  FOR_EACH_COMPONENT(c, DATA_PLANES) slice.data[c] = load_lanes(PLANE(data_term, layout, c), offset);
+  FOR_EACH_COMPONENT(c, DATA_PLANES)
+    slice.data[c] = *(const global stored*)(data_term + (size_t)c * layout.plane + offset);
   FOR_EACH_COMPONENT(c, 9) slice.p[c] = widened(unknowns[c / 4].part[c % 4]);
   FOR_EACH_AXIS(c) slice.y[c] = widened(unknowns[2].part[1 + c]);
   return slice;
@@ -127,7 +128,9 @@ INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* 
     FOR_EACH_AXIS(axis)
       change[3 * axis + c] = slice.p[3 * axis + c] - if_neighbour(layout, site, axis, -1, before[axis], 0.0f);
   }
-  primal_update(slice.y, ahead, change, slice.data, steps);
+  floatN data[DATA_PLANES];
+  FOR_EACH_COMPONENT(c, DATA_PLANES) data[c] = widened(slice.data[c]);
+  primal_update(slice.y, ahead, change, data, steps);
   --site.at[2];
   FOR_EACH_AXIS(c) {
     const floatN after[3] = {shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]),

@@ -1,4 +1,4 @@
-// Samples the moving volume where the field points. The second plane says how far each sample may be trusted.
+// Samples the moving volume where the field points. The last plane says how far each sample may be trusted.
 #include "sample.cl"
 #include "trust.cl"
 
@@ -17,7 +17,12 @@ KERNEL warp(Layout layout, PerAxis per_spacing, const global float* restrict fie
     if (moving_mask)
       trust *= clamp_to(sample_linear(PLANE(moving_mask, moving_layout, 0), moving_layout, cell), 0.0f, 1.0f);
     if (fixed_mask) trust = clamp_to(LOAD(fixed_mask, layout, 0, site), 0.0f, trust);
-    STORE(warped, layout, 0, site, sample_cubic(PLANE(moving, moving_layout, 0), moving_layout, cell));
-    STORE(warped, layout, 1, site, keeps_context ? trust : weight_within_rim(trust));
+    // Features are smooth, and too many for 64 taps each.
+    FOR_EACH_COMPONENT(c, COMPONENTS) {
+      const Plane plane = PLANE(moving, moving_layout, c);
+      STORE(warped, layout, c, site,
+            COMPONENTS == 1 ? sample_cubic(plane, moving_layout, cell) : sample_linear(plane, moving_layout, cell));
+    }
+    STORE(warped, layout, COMPONENTS, site, keeps_context ? trust : weight_within_rim(trust));
   }
 }

@@ -1,10 +1,7 @@
 // Adds one channel's data term to a sum over the channels. Its Huber norm is replaced by the parabola that touches
 // it at the present residual, so that the sum is one quadratic form: iteratively reweighted least squares (IRLS).
+#include "form.cl"
 #include "sites.cl"
-#include "tvl1.cl"
-
-// Above this, the data term dominates anyway, and the 3×3 system would be ill-conditioned.
-#define MOST_STIFFNESS 100.0f
 
 KERNEL accumulate(Layout layout, float weight, float huber_data, int is_first, const global STATE* restrict data_term,
                   const global STATE* restrict base, global float* restrict form) {

@@ -2,10 +2,6 @@
 #include "stencil.cl"
 #include "tvl1.cl"
 
-INLINE floatN huber(floatN size, float corner) {
-  return size < corner ? size * size / (2.0f * corner) : size - 0.5f * corner;
-}
-
 KERNEL energy(Layout layout, PerAxis per_spacing, float huber_data, float huber_tv, const global STATE* restrict primal,
               const global STATE* restrict data_term, global float* restrict terms) {
   STENCIL(y, PLANE(primal, layout, 0), layout, 3, ALL_AHEAD);

@@ -50,6 +50,10 @@ INLINE floatN quotient(floatN a, floatN b) { return native_divide(a, b); }
 #endif
 INLINE floatN dot3(const floatN a[3], const floatN b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
+INLINE floatN huber(floatN size, float corner) {
+  return size < corner ? size * size / (2.0f * corner) : size - 0.5f * corner;
+}
+
 INLINE void cross3(const floatN a[3], const floatN b[3], floatN product[3]) {
   FOR_EACH_AXIS(c) product[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
 }

@@ -40,6 +40,8 @@ INLINE Stencil stage(local float* cells, Plane first, Layout layout, int compone
 #define STENCIL(name, first, layout, components, faces) \
   local float name##_cells[(components)*CELLS(faces)];  \
   const Stencil name = stage(name##_cells, first, layout, components, faces)
+// Once all are done with the stencil, fills it with other planes.
+#define RESTAGE(name, first, layout, components) stage(name##_cells, first, layout, components, name.faces)
 #define AWAIT_STENCILS() barrier(CLK_LOCAL_MEM_FENCE)
 
 // The value `step` voxels (-1, 0 or 1) along the axis; at the border, the site's own.

@@ -2,7 +2,7 @@
 #ifndef TVL1_CL
 #define TVL1_CL
 
-#include "layout.cl"
+#include "form.cl"
 
 // Mirrors Steps in src/ops/iterate.cpp.
 typedef struct {
@@ -13,25 +13,20 @@ typedef struct {
   float scaled_huber;    // huber_data / (τ·λ)
 } Steps;
 
-// The data term of several channels is a quadratic form ½·y·Ay + b·y, with τ and λ in it. These are its planes.
-enum { DIAGONAL = 0, OFF_DIAGONAL = 3, LINEAR = 6, FORM_PLANES = 9 };
-
-#if CHANNEL_SUM
+#if QUADRATIC
+// Several residuals make a quadratic form, whose proximal step is an affine map; see proximal_map.cl.
 #define DATA_PLANES FORM_PLANES
 
-// Solves (I + A)·new y = y − b.
 INLINE void proximal_step(floatN y[3], const floatN data[DATA_PLANES], Steps steps) {
-  floatN matrix[3][3];
-  floatN right[3];
+  floatN pull[3];
   FOR_EACH_AXIS(row) {
-    FOR_EACH_AXIS(column)
-      matrix[row][column] = row == column ? 1.0f + data[DIAGONAL + row] : data[OFF_DIAGONAL + 3 - row - column];
-    right[row] = y[row] - data[LINEAR + row];
+    pull[row] = data[LINEAR + row];
+    FOR_EACH_AXIS(column) pull[row] += entry_of(data, row, column) * y[column];
   }
-  solve3(matrix, right, y);
+  FOR_EACH_AXIS(row) y[row] -= pull[row];
 }
 #else
-// That of one channel is linear in y: residual = data[3] + data[0..2]·y.
+// One residual is linear in y: residual = data[3] + data[0..2]·y.
 #define DATA_PLANES 4
 
 // The thresholding step of TV-L1 flow (Zach, Pock and Bischof, 2007): moves y towards a zero residual, by at most τ·λ

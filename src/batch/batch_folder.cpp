@@ -23,7 +23,9 @@ constexpr const char* success_record = "done.json";
 constexpr const char* error_record = "error.json";
 constexpr const char* aside_folder = "earlier";
 /// The first release lacked them. They count only where they differ from the preset, so that its rows stay done.
-constexpr std::array<std::string_view, 2> later_options{"undo_upsampling", "match_sharpness"};
+constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "one_sided", "features",
+                                   "features_per_octave", "dilation",        "patch",     "feature_eps",
+                                   "huber_features",      "fine_features"};
 
 // The device is left out, so that shards on unlike nodes accept each other's rows.
 std::string row_facts(const ManifestRow& row) {
@@ -40,6 +42,8 @@ std::string row_facts(const ManifestRow& row) {
     if (std::ranges::count(later_options, option.first) > 0 && std::ranges::count(of_preset, option) > 0) continue;
     facts += fmt::format("{}={}\n", option.first, to_text(option.second));
   }
+  // Under `auto`, a value counts differently if it was given.
+  for (const std::string& name : options.given) facts += name + "\n";
   return facts;
 }
 

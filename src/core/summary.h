@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "core/geometry/grid.h"
@@ -27,12 +29,40 @@ struct Seconds {
   double total = 0;
 };
 
+/// What the coarse trial solves say about a pair and its start; docs/alignment.md defines the figures.
+struct StartEvidence {
+  double agreement = 0;     ///< Of the features after a trial from the start, up to 1.
+  double turned_rival = 0;  ///< The same for the best start that faces another way, if any was tried.
+  double better_start = 0;  ///< The same for a clearly better start that the options ruled out, if there is one.
+  double likeness = 0;      ///< About how far the features would agree after a full solve.
+  double affine_share = 1;  ///< How much of their correlation needs no deformation.
+  double same_sign = 1;     ///< 1 if bright and dark agree everywhere, and −1 if one is the other's negative.
+  double log_jacobian_spread = 0;
+  double inverse_error = 0;  ///< Against a trial in the other direction, in its voxels; only found for weak agreement.
+  std::array<double, 2> one_sided_share{};  ///< Of the fixed and the moving volume: the blank that counts as missing.
+  std::string choice{};                     ///< The preset that `auto` took, or empty.
+  std::string reason{};
+
+  // docs/alignment.md gives the figures that these limits lie between.
+
+  /// Below this, unrelated volumes can agree as well as related ones.
+  static constexpr double weak_agreement = 0.45;
+  bool has_inverted_contrast() const { return same_sign < 0.5; }
+  /// They differ, and not mainly in shape.
+  bool looks_unlike() const { return likeness < 0.6 && same_sign < 0.98 && affine_share > 0.65; }
+  /// In one contrast.
+  bool is_one_person() const { return likeness >= 0.82 && !has_inverted_contrast(); }
+  bool is_two_people() const { return !is_one_person() && !has_inverted_contrast() && !looks_unlike(); }
+};
+
 /// What a registration found out.
 struct Summary {
   std::vector<Size3> levels;  ///< Coarse to fine, in canonical axis order.
   std::size_t blocks = 1;     ///< Of the finest level.
   bool half_storage = false;
-  Affine alignment;  ///< From fixed to moving points.
+  bool has_deformed = true;
+  Affine alignment;                      ///< From fixed to moving points.
+  std::optional<StartEvidence> start{};  ///< If there were trials.
   double similarity_before = 0;
   double similarity_after = 0;
   double overlap = 0;             ///< The share of fixed voxels that meet a usable moving one.

@@ -41,6 +41,8 @@ Tuning choose_tuning(const DeviceInfo& device, std::optional<Schedule> schedule,
               {{"iterate", capped(shape_for({32, 16, 1}, 2), 128)},
                {"blur_march", shape_for({32, 16, 1}, 4)},
                {"warp", gathering},
+               {"patch_differences", gathering},
+               {"linearise_features", shape_for({64, 4, 2}, 2)},
                {"compose", gathering}}};
     }
     case Schedule::Tiles:

@@ -34,7 +34,8 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
                    DualVariable& kept) {
   if (!kept.dual) kept = {zeros(device, base.size(), 8, base.format), zeros(device, base.size(), 4, base.format)};
   const int depth = device.tuning().fused_iterations;
-  const Kernel kernel{"iterate", {{"STATE", base.format}, {"DEPTH", depth}}};
+  const Kernel kernel{"iterate",
+                      {{"STATE", base.format}, {"DEPTH", depth}, {"QUADRATIC", data_term.components == form_planes}}};
   const Shape& shape = device.shape(kernel);
   const Size3& size = base.size();
   Size3 groups{pieces(size[0], (shape.group[0] - 2 * pieces(depth, shape.lanes)) * shape.lanes),
@@ -72,9 +73,15 @@ void add_to_form(Device& device, const TvL1& problem, const Planes& data_term, c
                  base, InOut{form}});
 }
 
+Planes proximal_map(Device& device, const Planes& form, Format format) {
+  Planes map = device.lease(form.size(), form_planes, format);
+  device.launch({"proximal_map", {{"STATE", map.format}}}, form.size(), {form.layout, form, map});
+  return map;
+}
+
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
           const Planes& primal, const Planes& extrapolated) {
-  device.launch({"flow", {{"STATE", dual.format}, {"CHANNEL_SUM", data_term.components == form_planes}}}, dual.size(),
+  device.launch({"flow", {{"STATE", dual.format}, {"QUADRATIC", data_term.components == form_planes}}}, dual.size(),
                 {dual.layout, steps_for(problem, dual.size()), dual, data_term, previous, primal, extrapolated});
 }
 
@@ -85,8 +92,7 @@ void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const 
 
 void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
              DualVariable& kept) {
-  if (device.tuning().schedule == Schedule::Fused && data_term.components != form_planes)
-    return iterate_fused(device, problem, count, data_term, base, kept);
+  if (device.tuning().schedule == Schedule::Fused) return iterate_fused(device, problem, count, data_term, base, kept);
   if (!kept.dual) kept.dual = zeros(device, base.size(), 9, base.format);
   const Planes primal = device.lease_like(base);
   const Planes extrapolated = device.lease_like(base);

@@ -13,14 +13,18 @@ struct TvL1 {
   double tau = 1;
 };
 
-/// A data term has the four planes that linearise() writes, or these, in float, of a 3×3 quadratic form.
+/// Of a 3×3 quadratic form, in float, and of its proximal map.
 constexpr int form_planes = 9;
 
 /// Adds a residual, linearised around `base`, to such a form. An empty form is started.
 void add_to_form(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
                  Planes& form);
 
-// The dual variable p has nine planes: 3·axis + component.
+/// The form's proximal step, solved once for all iterations.
+Planes proximal_map(Device& device, const Planes& form, Format format);
+
+// A data term has the four planes that linearise() writes, or is such a map. The dual variable p has nine planes:
+// 3·axis + component.
 
 /// y ← previous + τ·div p, thresholded against the data term; extrapolated ← 2y − previous. `previous` may be y.
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,

@@ -15,8 +15,8 @@ void launch_compose(Device& device, const Planes& step, double cap, const Planes
 
 Planes warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving,
             const MaskedImage& moving, const Planes& fixed_mask, MaskContext context) {
-  Planes warped = device.lease(field.size(), 2, moving.image.format);
-  device.launch({"warp", {{"STATE", warped.format}}}, field.size(),
+  Planes warped = device.lease(field.size(), moving.image.components + 1, moving.image.format);
+  device.launch({"warp", {{"STATE", warped.format}, {"COMPONENTS", moving.image.components}}}, field.size(),
                 {field.layout, reciprocals(spacing), field, to_map(to_moving), moving.image.layout, moving.image,
                  moving.mask, fixed_mask, int{context == MaskContext::Kept}, warped});
   return warped;

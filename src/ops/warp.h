@@ -13,8 +13,9 @@ struct MaskedImage {
 /// Whether the voxels that a mask hides keep their place between 0 and 1, or become 0.
 enum class MaskContext { Kept, Dropped };
 
-/// Plane 0 of the result is the moving image at to_moving(index + field / spacing), by Lagrange cubics. Plane 1 is
-/// the lesser of both masks there, within 0..1, or 0 outside the moving image. All but the field share one format.
+/// The moving image at to_moving(index + field / spacing): by Lagrange cubics, or trilinearly if it has several
+/// components. One more plane holds the lesser of both masks there, within 0..1, or 0 outside the moving image. All but
+/// the field share one format.
 Planes warp(Device& device, const Planes& field, const Vec3& spacing, const Affine& to_moving,
             const MaskedImage& moving, const Planes& fixed_mask, MaskContext context = MaskContext::Kept);
 

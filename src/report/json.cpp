@@ -32,6 +32,20 @@ Json rows_of(const Affine& map) {
   return rows;
 }
 
+Json description_of(const StartEvidence& start) {
+  return {{"choice", start.choice},
+          {"reason", start.reason},
+          {"agreement", start.agreement},
+          {"turned_rival", start.turned_rival},
+          {"better_start", start.better_start},
+          {"likeness", start.likeness},
+          {"affine_share", start.affine_share},
+          {"same_sign", start.same_sign},
+          {"log_jacobian_spread", start.log_jacobian_spread},
+          {"inverse_error", start.inverse_error},
+          {"one_sided", {{"fixed", start.one_sided_share[0]}, {"moving", start.one_sided_share[1]}}}};
+}
+
 Json profile_of(const std::vector<KernelTime>& times, double copy_bytes_per_second) {
   Json kernels = Json::array();
   for (const KernelTime& time : times) {
@@ -80,6 +94,7 @@ std::string to_json(const RunReport& report) {
         {"total", seconds.total}}},
       {"warnings", report.warnings},
   };
+  if (summary.start) json["trials"] = description_of(*summary.start);
   for (const WarpEnergy& energy : summary.energies) {
     json["energy"].push_back(
         {{"level", energy.level}, {"warp", energy.warp}, {"data", energy.data}, {"smoothness", energy.smoothness}});

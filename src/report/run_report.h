@@ -35,6 +35,9 @@ std::string text_of(const NamedValues& values, std::string_view name);
 /// Whether the run was told that the two volumes differ in contrast.
 bool contrasts_differ(const RunReport& report);
 
+/// What the trials found and what `auto` chose, in sentences. Empty if there were no trials.
+std::vector<std::string> describe_start(const Summary& summary);
+
 std::string to_json(const RunReport& report);
 
 }  // namespace voxflow

@@ -1,8 +1,10 @@
 #include "report/verdict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+
+#include "core/text/spelling.h"
 
 namespace voxflow {
 namespace {
@@ -18,6 +20,11 @@ constexpr SimilarityLimits two_contrast_limits{0.38, 0.45};
 constexpr double notable_similarity_loss = 0.01;
 constexpr double least_overlap = 0.3;
 constexpr double ruinous_folded_share = 0.01;
+/// Each sign of a chance match is weighed against the agreement; at these multiples of it, the match has failed.
+constexpr double chance_rival = 0.88;
+constexpr double chance_jacobian_spread = 2.4;
+constexpr double chance_inverse_error = 7;
+constexpr double doubtful_share_of_chance = 0.93;
 
 struct Finding {
   Grade grade = Grade::Good;
@@ -29,16 +36,42 @@ Finding judge_similarity(const RunReport& report) {
   const SimilarityLimits limits = contrasts_differ(report) ? two_contrast_limits : one_contrast_limits;
   if (after < report.summary.similarity_before - notable_similarity_loss)
     return {Grade::Failed, "The volumes are less alike than they were before."};
+  // Two people or two contrasts reach no set similarity, and nor does an alignment alone. The trials judge those.
+  const std::optional<StartEvidence>& start = report.summary.start;
+  if (start) {
+    if (after >= limits.failed || !start->is_one_person() || !report.summary.has_deformed) return {};
+    return {
+        Grade::Doubtful,
+        "The volumes match on a coarse scale, but not in detail. They may be very noisy, or the options too stiff."};
+  }
   if (after >= limits.doubtful) return {};
   const bool has_failed = !(after >= limits.failed);
   return {
       has_failed ? Grade::Failed : Grade::Doubtful,
-      fmt::format("The volumes still differ{}: a close match reaches a similarity of {:g}, unless it is very noisy.",
-                  has_failed ? "" : " somewhat", limits.doubtful)};
+      fmt::format("The volumes still differ{}: a close match reaches a similarity of {:g}, unless it is very noisy. "
+                  "This run did not look for a start; {} does.",
+                  has_failed ? "" : " somewhat", limits.doubtful, setting("preset", "auto"))};
+}
+
+Finding judge_start(const std::optional<StartEvidence>& start) {
+  if (!start) return {};
+  if (start->better_start > 0) {
+    return {Grade::Failed, fmt::format("The volumes match far better from another start; leave out {} and {}.",
+                                       setting("init"), setting("align"))};
+  }
+  if (start->agreement >= StartEvidence::weak_agreement) return {};
+  const auto [strength, sign] =
+      std::max({std::pair{start->turned_rival / chance_rival, "they match about as well when turned"},
+                {start->log_jacobian_spread / chance_jacobian_spread, "the match needs implausible changes of volume"},
+                {start->inverse_error / chance_inverse_error, "a solve in the other direction disagrees"}});
+  if (strength < doubtful_share_of_chance * start->agreement) return {};
+  return {strength < start->agreement ? Grade::Doubtful : Grade::Failed,
+          fmt::format("The volumes may not show the same anatomy: they share little structure, and {}.", sign)};
 }
 
 Finding judge_overlap(const Summary& summary) {
-  if (summary.overlap >= least_overlap * summary.chosen_share) return {};
+  const double shown_share = summary.start ? 1 - std::ranges::max(summary.start->one_sided_share) : 1;
+  if (summary.overlap >= least_overlap * std::min(summary.chosen_share, shown_share)) return {};
   return {Grade::Doubtful, "Most of the fixed volume was not compared, and the field is a guess there."};
 }
 
@@ -59,7 +92,7 @@ Verdict judge_run(const RunReport& report) {
   const Finding overlap = judge_overlap(summary);
   const Finding folds = judge_folds(summary);
   const Finding warnings = report.warnings.empty() ? Finding{} : Finding{Grade::Doubtful, "The run gave warnings."};
-  std::array findings{similarity, overlap, folds, warnings};
+  std::array findings{judge_start(summary.start), similarity, overlap, folds, warnings};
   std::ranges::stable_sort(findings, std::greater(), &Finding::grade);
 
   Verdict verdict{findings[0].grade};
@@ -69,7 +102,7 @@ Verdict judge_run(const RunReport& report) {
     if (finding.grade != Grade::Good) verdict.reasons.push_back(finding.reason);
   }
   if (verdict.reasons.empty())
-    verdict.reasons = {"The volumes are alike and nothing folds. Only the pictures show whether the anatomy matches."};
+    verdict.reasons = {"The volumes agree and nothing folds. Only the pictures show whether the anatomy matches."};
   verdict.measures = {
       {"Similarity", fmt::format("{:.2f} to {:.2f}", summary.similarity_before, summary.similarity_after),
        similarity.grade},

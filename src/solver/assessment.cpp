@@ -19,25 +19,29 @@ constexpr double most_inverted_share = 0.05;
 constexpr double notable_loss = 0.01;
 
 std::string remedy_for_loss(const Options& options, bool has_initial_field, const Summary& summary) {
-  if (options.align != Align::None)
-    return "try " + setting("preset", "motion") + ", which keeps the headers' alignment";
+  if (options.align != Align::None) return "try " + setting("align", "none") + ", which keeps the headers' alignment";
   if (has_initial_field || summary.alignment != Affine{})
     return "check that " + setting("init") + " takes fixed points to moving points";
-  return "try " + setting("preset", "followup") + ", which aligns first";
+  return "try " + setting("preset", "auto") + ", which looks for a start";
+}
+
+/// The trials look at coarse images, where noise has little say. Without them, only the headers' overlay can tell.
+bool may_differ_in_contrast(const Summary& summary, const Similarity& before) {
+  if (summary.start) return summary.start->has_inverted_contrast();
+  const double inverted = (before.any_contrast - before.correlation) / 2;
+  return inverted > most_inverted_share * before.any_contrast;
 }
 
 void warn_of_doubts(const Options& options, bool has_initial_field, const Warn& warn, const Summary& summary,
                     const Similarity& before) {
   if (!warn) return;
-  const double inverted = (before.any_contrast - before.correlation) / 2;
-  const bool has_deformed = options.warps.at(0) > 0;
-  if (has_deformed && options.residual != Residual::AnyContrast && summary.similarity_after < poor_similarity &&
-      inverted > most_inverted_share * before.any_contrast) {
-    warn(fmt::format("the volumes still look different; if their contrasts differ, use {}{}",
-                     setting("preset", "multimodal"),
-                     options.align == Align::None
-                         ? ", and if they start far apart, " + setting("preset", "followup") + " or subjects"
-                         : ""));
+  if (options.warps.at(0) > 0 && options.residual != Residual::AnyContrast &&
+      summary.similarity_after < poor_similarity && may_differ_in_contrast(summary, before)) {
+    warn(
+        summary.start
+            ? "the volumes differ in contrast; use " + setting("preset", "multimodal")
+            : fmt::format("the volumes still look different; if their contrasts differ or they start far apart, use {}",
+                          setting("preset", "auto")));
   }
   if (summary.similarity_after < summary.similarity_before - notable_loss) {
     warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); {}", summary.similarity_after,

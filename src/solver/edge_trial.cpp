@@ -10,17 +10,12 @@ namespace {
 
 /// Strict edges fit the very voxels that judge them, so against a mask's context they must cut the mismatch to this.
 constexpr double clear_win = 0.8;
-/// Below this mismatch the alignment is beyond doubt.
-constexpr double close_match = 0.2;
 /// A result that keeps less of its rival's overlap has matched only a part.
 constexpr double like_overlap = 0.9;
 
 double mismatch(const Summary& own, const Summary& rival) {
   return 1 - own.similarity_after * std::min(own.overlap / (like_overlap * rival.overlap), 1.0);
 }
-
-bool deforms(const Options& options) { return std::ranges::max(options.warps.counts) > 0; }
-bool searches_pose(const Options& options) { return options.align == Align::Rigid || options.align == Align::Affine; }
 
 class EdgeTrial {
  public:
@@ -29,10 +24,11 @@ class EdgeTrial {
       : solve_(solve), pair_(pair), wanted_(wanted), observer_(observer), best_(attempt(options, observer.progress)) {}
 
   Registration run() {
-    if (best_.result.looseness != Looseness::None && (deforms(best_.options) || searches_pose(best_.options))) {
+    if (best_.result.looseness != Looseness::None &&
+        (best_.result.options.deforms() || best_.result.options.searches_pose())) {
       const Stopwatch watch;
       Seconds seconds = best_.result.summary.seconds;
-      try_rivals();
+      try_strict_edges();
       seconds.solve += watch.seconds();
       best_.result.summary.seconds = seconds;
     }
@@ -44,14 +40,13 @@ class EdgeTrial {
 
  private:
   struct Attempt {
-    Options options;
     Registration result{};
     std::vector<std::string> warnings{};
     Summary judged{};  ///< With strict edges.
   };
 
   Attempt attempt(const Options& options, const std::function<void(double)>& progress) const {
-    Attempt made{options};
+    Attempt made;
     const Warn record = [&](const std::string& warning) { made.warnings.push_back(warning); };
     made.result = solve_(pair_, options, wanted_, {record, progress});
     return made;
@@ -59,8 +54,8 @@ class EdgeTrial {
 
   void judge(Attempt& made) const {
     made.judged = made.result.summary;
-    if (made.options.edges == Edges::Strict) return;
-    Options measuring = made.options;
+    if (made.result.options.edges == Edges::Strict) return;
+    Options measuring = made.result.options;
     measuring.edges = Edges::Strict;
     measuring.align = Align::None;
     measuring.warps = {{0}};
@@ -69,25 +64,26 @@ class EdgeTrial {
     made.judged = solve_(started, measuring, {}, {}).summary;
   }
 
-  void challenge(const Options& options, double factor) {
+  void try_strict_edges() try {
+    judge(best_);
+    Options options = best_.result.options;
+    options.edges = Edges::Strict;
     // The observer may still cancel.
     const std::function<void(double)> at_the_end = [&](double) { observer_.progress(1); };
     Attempt rival = attempt(options, observer_.progress ? at_the_end : nullptr);
     judge(rival);
-    if (mismatch(rival.judged, best_.judged) < factor * mismatch(best_.judged, rival.judged)) best_ = std::move(rival);
-  }
-
-  void try_rivals() try {
-    judge(best_);
-    Options options = best_.options;
-    options.edges = Edges::Strict;
-    challenge(options, best_.result.looseness == Looseness::Context ? clear_win : 1);
-    // A search over the whole volume can find a false home for a small part.
-    if (!searches_pose(options) || !deforms(options) || 1 - best_.judged.similarity_after < close_match) return;
-    options.align = Align::None;
-    challenge(options, clear_win);
+    const double factor = best_.result.looseness == Looseness::Context ? clear_win : 1;
+    if (!(mismatch(rival.judged, best_.judged) < factor * mismatch(best_.judged, rival.judged))) return;
+    const std::optional<StartEvidence>& first = best_.result.summary.start;
+    if (std::optional<StartEvidence>& second = rival.result.summary.start; first && second) {
+      // Between two people, strict edges fit closer only because fewer voxels hold them. Their trial then agrees less.
+      if (!first->is_one_person() && second->agreement < first->agreement) return;
+      second->choice = first->choice;
+      second->reason = first->reason;
+    }
+    best_ = std::move(rival);
   } catch (const NoOverlap&) {
-    // Strict edges leave nothing of a thin region, and the headers may put the volumes apart.
+    // Strict edges leave nothing of a thin region.
     return;
   }
 

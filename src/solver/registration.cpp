@@ -31,7 +31,6 @@ Registration register_pair(Device& device, const Pair& pair, const Options& opti
                            const Observer& observer) {
   const SolvePair solve = [&](const auto&... arguments) { return register_once(device, arguments...); };
   Registration result = solve_with_better_edges(solve, pair, options, wanted, observer);
-  result.options = options;
   const Stopwatch watch;
   device.take_peak_bytes();
   complete_results(device, pair, wanted, result);

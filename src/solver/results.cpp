@@ -21,14 +21,6 @@ void require_finite(Device& device, const Planes& field) {
   }
 }
 
-template <typename Kind>
-Kind downloaded(Device& device, const Planes& planes, const Grid& grid) {
-  auto image = blank_image<Kind>(device, grid, planes.components);
-  const Box all = whole(grid.size);
-  read_part(device, pack_part(device, planes, image, all), all, all, image);
-  return image;
-}
-
 Volume warped_image(Device& device, const Pair& pair, const Planes& displacement, std::optional<float> fill) {
   if (!fill && !device.is_rehearsing()) fill = background_of(pair.moving);
   const Planes warped = device.lease(displacement.size(), 1);
@@ -76,8 +68,17 @@ void export_results(const SolverJob& job, const Pair& pair, const Level& finest,
     clock.lap(&Seconds::transfer);
 
     require_finite(device, displacement);
+    const auto unmirrored = [&] {
+      if (determinant(summary.alignment.linear) > 0) return displacement;
+      // A mirror is no fold, and changes no volume.
+      const Affine upright = Affine{Mat3::diagonal({-1, 1, 1})} * summary.alignment;
+      Planes planes = device.lease_like(displacement);
+      map_field(device, field.load(padded), upright.linear * finest.units_to_world(), displacement_on(block, upright),
+                planes);
+      return planes;
+    };
     const Planes determinants = device.lease(padded.size, 1);
-    const Regularity own = measure_regularity(device, displacement, block, relative_to(padded, core), determinants);
+    const Regularity own = measure_regularity(device, unmirrored(), block, relative_to(padded, core), determinants);
     summary.least_jacobian = std::min<double>(summary.least_jacobian, own.least_jacobian);
     summary.greatest_jacobian = std::max<double>(summary.greatest_jacobian, own.greatest_jacobian);
     summary.folded_voxels += own.folded_voxels;

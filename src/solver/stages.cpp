@@ -1,38 +1,36 @@
 #include "solver/stages.h"
 
-#include "solver/align/alignment.h"
 #include "solver/assessment.h"
 #include "solver/deform/deformable.h"
+#include "solver/options/choice.h"
 #include "solver/pyramid/file_field.h"
 #include "solver/pyramid/preparation.h"
 #include "solver/pyramid/sharpness.h"
+#include "solver/start/start.h"
+#include "solver/terms/feature_term.h"
+#include "solver/terms/intensity_terms.h"
 
 namespace voxflow {
 
-Registration run_stages(const SolverJob& job, const Pair& pair, Wanted wanted, const Observer& observer,
-                        StageClock& clock) {
-  Registration result{};
+namespace {
+
+/// All that follows the start.
+Registration deform_and_measure(const SolverJob& job, const Pair& pair, const SolverGrids& grids, PreparedPair prepared,
+                                const Start& start, Wanted wanted, const Observer& observer, StageClock& clock) {
+  Registration result{.field = {}, .looseness = prepared.looseness, .options = job.options};
   Summary& summary = result.summary;
-  const bool is_rehearsal = job.device.is_rehearsing();
-  clock.lap(&Seconds::transfer);
-  // A plan allows for the files' grids, which are never the smaller.
-  const SolverGrids grids = is_rehearsal ? file_grids(pair) : native_grids(pair, job.options);
-  clock.lap(&Seconds::solve);
-  const std::vector<Level> levels = plan_levels(pair, grids, job.options);
+  summary.alignment = start.alignment;
+  summary.start = start.evidence;
+  const std::vector<Level> levels = plan_levels(pair, grids, job.options, summary.alignment);
   const Level& finest = levels.back();
   const Level file = plan_levels(pair, file_grids(pair), job.options).back();
   const Field* initial_field = std::get_if<Field>(&pair.start);
 
-  PreparedPair prepared = prepare_pair(job, pair, grids, observer.warn, [&] { clock.lap(&Seconds::transfer); });
-  result.looseness = prepared.looseness;
-  clock.lap(&Seconds::solve);
-
-  // Its course depends on the voxels, so a plan allows for it without a rehearsal.
-  if (!is_rehearsal)
-    summary.alignment = checked_alignment(pair, [&] { return find_alignment(job, grids, prepared.data[0], levels); });
-  clock.lap(&Seconds::affine);
-
   match_sharpness(job, finest, summary.alignment, prepared.data);
+  for (std::size_t i = 0; i < prepared.uses.size(); ++i)
+    prepared.data[i].term = intensity_term(job.options, prepared.uses[i].weight, prepared.uses[i].sees_context);
+  if (job.options.features > 0 && job.options.deforms() && prepared.uses[0].weight > 0)
+    prepared.data.push_back(feature_comparison(job, prepared.data[0], levels, summary.alignment));
   Deformation found =
       solve_levels(job, prepared.data, levels, summary.alignment, initial_field, observer, wanted.energies);
   if (!job.options.allow_folds) remove_folds(job, finest, observer.warn, found.field);
@@ -50,16 +48,42 @@ Registration run_stages(const SolverJob& job, const Pair& pair, Wanted wanted, c
   // The warped image of a volume with missing voxels is left to complete_results().
   wanted.warped = wanted.warped && prepared.moving_is_complete;
   export_results(job, pair, file, found.field, wanted, clock, result);
-  if (!is_rehearsal) conclude_assessment(assessment, job.options, initial_field != nullptr, observer.warn, summary);
+  if (!job.device.is_rehearsing())
+    conclude_assessment(assessment, job.options, initial_field != nullptr, observer.warn, summary);
   clock.seconds.measure += clock.watch.lap();
 
   summary.levels.reserve(levels.size());
   for (const Level& level : levels) summary.levels.push_back(level.fixed.size);
+  summary.has_deformed = job.options.deforms();
   summary.blocks = found.blocks;
   summary.energies = std::move(found.energies);
   summary.half_storage = job.format == Format::Half;
   summary.seconds = clock.seconds;
   return result;
+}
+
+}  // namespace
+
+Registration run_stages(const SolverJob& job, const Pair& pair, const Wanted& wanted, const Observer& observer,
+                        StageClock& clock) {
+  const bool is_rehearsal = job.device.is_rehearsing();
+  clock.lap(&Seconds::transfer);
+  // A plan allows for the files' grids, which are never the smaller.
+  const SolverGrids grids = is_rehearsal ? file_grids(pair) : native_grids(pair, job.options);
+  clock.lap(&Seconds::solve);
+  PreparedPair prepared = prepare_pair(job, pair, grids, observer.warn, [&] { clock.lap(&Seconds::transfer); });
+  clock.lap(&Seconds::solve);
+  const Start start = find_start(job, pair, grids, prepared);
+  clock.lap(&Seconds::affine);
+
+  const auto finish = [&](const Options& options, PreparedPair images) {
+    return deform_and_measure({job.device, options, job.format, job.is_resident}, pair, grids, std::move(images), start,
+                              wanted, observer, clock);
+  };
+  if (!start.options.chooses) return finish(start.options, std::move(prepared));
+  // Only a rehearsal leaves the choice open.
+  for (const Options& options : possible_choices(start.options)) finish(options, prepared);
+  return {};
 }
 
 }  // namespace voxflow

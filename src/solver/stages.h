@@ -6,7 +6,7 @@ namespace voxflow {
 
 /// The stages of one registration, in order, wherever the job keeps its volumes. They can be rehearsed on volumes
 /// without voxels.
-Registration run_stages(const SolverJob& job, const Pair& pair, Wanted wanted, const Observer& observer,
+Registration run_stages(const SolverJob& job, const Pair& pair, const Wanted& wanted, const Observer& observer,
                         StageClock& clock);
 
 }  // namespace voxflow

@@ -46,6 +46,16 @@ Tracker::Tracker(Device& device, Pair reference, const Settings& settings, const
       tracking_(tracking),
       wanted_(wanted) {}
 
+void Tracker::adopt_choice(const Registration& first) {
+  const std::set<std::string> given = options_.given;
+  options_ = first.options;
+  // A chained start carries the alignment on.
+  const bool is_chained = !tracking_.independent && !tracking_.frame_to_frame;
+  if (!given.contains("align") && options_.deforms() && (is_chained || first.summary.alignment == Affine{}))
+    options_.align = Align::None;
+  if (!given.contains("one_sided")) options_.one_sided = std::ranges::max(first.summary.start->one_sided_share) > 0;
+}
+
 Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) {
   const auto attempt = [&](decltype(Pair::start) start) {
     Attempt made;
@@ -55,6 +65,7 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
     return made;
   };
   Attempt kept = start_ ? attempt(*start_) : attempt({});
+  if (options_.chooses && kept.result.summary.start) adopt_choice(kept.result);
   const Summary& summary = kept.result.summary;
   if (start_ && summary.similarity_after < std::max(best_similarity_, summary.similarity_before) - misleading_loss) {
     if (Attempt fresh = attempt({}); fresh.result.summary.similarity_after > summary.similarity_after)
@@ -75,6 +86,7 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
 Registration Tracker::measure(Field field) {
   Options options = options_;
   options.align = Align::None;
+  options.given.erase("warps");
   options.warps = {{0}};
   pair_.start = std::monostate();
   if (field.data) pair_.start = std::move(field);

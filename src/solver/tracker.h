@@ -24,6 +24,8 @@ class Tracker {
   void turn_back();
 
  private:
+  /// `auto` decides once, on the first pair that shows anything.
+  void adopt_choice(const Registration& first);
   Registration solve(Pair& pair, const Wanted& wanted, const Warn& warn);
   Registration measure(Field field);
 

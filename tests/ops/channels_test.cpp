@@ -69,13 +69,21 @@ TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
     return (inverse(matrix) * right)[component];
   });
 
+  const Planes map = proximal_map(device, sum, format);
   const Planes primal = stored_output(3);
   const Planes extrapolated = stored_output(3);
-  flow(device, channel_problem, stored(dual), sum, stored(previous), primal, extrapolated);
+  flow(device, channel_problem, stored(dual), map, stored(previous), primal, extrapolated);
   // Cramer's rule loses the square of the stiffness.
   constexpr double solve_rounding = 1e-3;
   EXPECT_TRUE(agrees(primal, expected, solve_rounding));
   EXPECT_TRUE(agrees(extrapolated, mix(2, expected, -1, previous), 2 * solve_rounding));
+
+  // One iteration from a dual variable of zero is the map alone, in the fused kernel too.
+  const Planes step = stored(previous);
+  DualVariable fresh;
+  iterate(device, channel_problem, 1, map, step, fresh);
+  flow(device, channel_problem, stored(ExactImage(size, 9)), map, stored(previous), primal, extrapolated);
+  EXPECT_TRUE(agrees(step, mix(1, from_device(device, primal), -1, previous), solve_rounding));
 }
 
 }  // namespace

@@ -39,6 +39,31 @@ TEST(Verdict, IsNotBoughtBySimilarityAlone) {
   EXPECT_EQ(grade_after([](RunReport& run) { run.warnings = {"odd header"}; }), Grade::Doubtful);
 }
 
+TEST(Verdict, WeighsSignsOfChanceAgainstAWeakAgreement) {
+  const auto grade_with = [](const StartEvidence& evidence) {
+    RunReport report = run_reaching(0.5);
+    report.summary.start = evidence;
+    return judge_run(report).grade;
+  };
+  EXPECT_EQ(grade_with({.agreement = 0.35, .turned_rival = 0.2, .log_jacobian_spread = 0.5, .inverse_error = 1.5}),
+            Grade::Good);
+  EXPECT_EQ(grade_with({.agreement = 0.35, .turned_rival = 0.3}), Grade::Doubtful);
+  EXPECT_EQ(grade_with({.agreement = 0.35, .turned_rival = 0.33}), Grade::Failed);
+  EXPECT_EQ(grade_with({.agreement = 0.35, .log_jacobian_spread = 0.9}), Grade::Failed);
+  EXPECT_EQ(grade_with({.agreement = 0.35, .inverse_error = 3}), Grade::Failed);
+  EXPECT_EQ(grade_with({.agreement = 0.6, .better_start = 0.9}), Grade::Failed);
+  EXPECT_EQ(grade_with({.agreement = 0.9, .likeness = 0.95}), Grade::Doubtful) << "one person should match in detail";
+}
+
+TEST(Verdict, CountsTheOverlapWithoutAOneSidedBlank) {
+  RunReport report = run_reaching(0.9);
+  report.summary.overlap = 0.2;
+  report.summary.start = StartEvidence{.agreement = 0.9};
+  EXPECT_EQ(judge_run(report).grade, Grade::Doubtful);
+  report.summary.start->one_sided_share = {0.7, 0};
+  EXPECT_EQ(judge_run(report).grade, Grade::Good);
+}
+
 TEST(Verdict, GivesTheWorstReasonFirst) {
   RunReport report = run_reaching(0.7);
   report.summary.folded_voxels = 20;

@@ -80,9 +80,19 @@ TEST(Blocks, TakeMasksChannelsAndAnAlignment) {
   const Texture second(7, 4);
   pair.further_channels.push_back(
       {second.sample(long_fixed, truth), second.sample(centered_grid({150, 36, 28}, {1.5, 1.5, 1.5})), 0.5});
-  const auto [unsplit, split] = whole_and_split(pair, {.align = Align::Rigid});
+  const Registration unsplit = solve(pair, {.align = Align::Rigid});
+  // On so small a pair, the trials for a start take more memory than the solve.
+  const Registration split = solve_within(solve(pair).summary.peak_device_bytes * 2 / 3, pair, {.align = Align::Rigid});
+  EXPECT_GT(split.summary.blocks, 1);
   EXPECT_LT(noted("field", field_error(split.field, unsplit.field).mean), 0.05);
   EXPECT_NEAR(split.summary.overlap, unsplit.summary.overlap, 0.01);
+}
+
+TEST(Blocks, CompareFeaturesAsTheWholeJobDoes) {
+  const auto [unsplit, split] =
+      whole_and_split(tissue_pair(bending, long_fixed, long_moving),
+                      {.features = 2, .fine_features = true, .max_levels = 2, .warps = {{2}}});
+  EXPECT_LT(noted("field", field_error(split.field, unsplit.field).mean), 0.01);
 }
 
 TEST(Blocks, MeasureAgainstAMovingVolumeWithSmallerVoxels) {

@@ -39,9 +39,10 @@ TEST(Warnings, SuggestMultimodalForOtherContrastsUnlessItIsInUse) {
   const Volume inverted = painted(box, [](const Vec3& point) { return -tissue(point); });
   const Volume folded = painted(box, [](const Vec3& point) { return std::abs(tissue(point) - 0.55); });
   for (const Volume& moving : {inverted, folded}) {
-    EXPECT_THAT(warnings_of({same.fixed, moving}), Contains(HasSubstr("--preset multimodal")));
+    EXPECT_THAT(warnings_of({same.fixed, moving}), Contains(HasSubstr("--preset auto")));
     EXPECT_THAT(warnings_of({same.fixed, moving}, preset("multimodal")), IsEmpty());
   }
+  EXPECT_THAT(warnings_of({same.fixed, inverted}, preset("followup")), Contains(HasSubstr("--preset multimodal")));
 }
 
 TEST(Warnings, BlameAStartThatMadeThingsWorse) {
@@ -54,7 +55,7 @@ TEST(Warnings, BlameAnAlignmentThatMadeThingsWorse) {
   Grid off_center = box;
   off_center.origin = off_center.origin + Vec3(14, 12, -10);
   EXPECT_THAT(warnings_of(tissue_pair(Affine{}, box, off_center), {.align = Align::Center}),
-              Contains(AllOf(HasSubstr("less similar than the start"), HasSubstr("--preset motion"))));
+              Contains(AllOf(HasSubstr("less similar than the start"), HasSubstr("--align none"))));
 }
 
 TEST(UsualKernels, AreAllUsedByTheDefaultPreset) {

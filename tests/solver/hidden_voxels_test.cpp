@@ -1,8 +1,8 @@
 // What is masked, missing or blank must pull nowhere.
 #include <gmock/gmock.h>
 
-#include "solver/options/option_table.h"
 #include "solver/options/presets.h"
+#include "solver/options/settings.h"
 #include "solver/registration.h"
 #include "solver/scenes.h"
 
@@ -124,9 +124,7 @@ INSTANTIATE_TEST_SUITE_P(, OneSide, testing::Values(Role::Fixed, Role::Moving),
 
 TEST(NamedAlignment, GivesItsOptimumHoweverSmall) {
   const Affine shift{.offset = {0.15, 0, 0}};
-  Options options = preset("multimodal");
-  options.warps = {{0}};
-  set_option(options, "align", "rigid");
+  const Options options = settings_from({{"preset", "multimodal"}, {"warps", "0"}, {"align", "rigid"}}).options();
   EXPECT_NEAR(solve(tissue_pair(shift), options).summary.alignment.offset[0], 0.15, 0.04);
 }
 

@@ -66,6 +66,7 @@ TEST(Options, EveryPresetIsInRangeAndSurvivesAsText) {
   for (const Preset& candidate : presets()) {
     Options options = presets().back().options;
     options.preset = candidate.options.preset;
+    options.chooses = candidate.options.chooses;
     for (const OptionSpec& spec : option_table())
       set_option(options, spec.name, to_text(spec.value(candidate.options)));
     EXPECT_TRUE(options == preset(options.preset)) << options.preset;
@@ -115,7 +116,7 @@ TEST(Options, RangesIncludeTheirEndsAndErrorsStateThem) {
   EXPECT_EQ(complaint("update", "mix"), "update is 'mix', but must be one of compose, add");
   EXPECT_EQ(complaint("lamda", "1"), "there is no option 'lamda'");
   EXPECT_PRED2(mentions, message_of<UsageError>([] { preset("fast"); }),
-               "preset is 'fast', but must be one of motion, ");
+               "preset is 'fast', but must be one of auto, motion, ");
 }
 
 TEST(Settings, OverrideAPresetThatIsChosenLaterEvenWithTheDefaultsValue) {
@@ -124,18 +125,24 @@ TEST(Settings, OverrideAPresetThatIsChosenLaterEvenWithTheDefaultsValue) {
     Options expected = chosen.options;
     expected.lambda = Options{}.lambda;
     expected.warps = {{3, 2}};
+    if (expected.chooses) expected.given = {"lambda", "warps"};
     EXPECT_TRUE(settings.laid_over(chosen.options) == expected) << expected.preset;
   }
 }
 
-TEST(Settings, InitRefusesAnAlignmentBesideItAndOverridesAWeakerOne) {
+TEST(Settings, InitIsRefinedByAnAlignmentBesideItAndOverridesAWeakerOne) {
   Settings aligning = settings_from({{"preset", "followup"}, {"align", "rigid"}});
   Settings stronger;
   stronger.use_init();
   stronger.fall_back_on(aligning);
   EXPECT_EQ(stronger.options().align, Align::None);
   EXPECT_EQ(stronger.options().preset, "followup");
-  EXPECT_EQ(message_of<UsageError>([&] { aligning.use_init(); }), "--init takes the place of --align; give only one");
+  aligning.use_init();
+  EXPECT_EQ(aligning.options().align, Align::Rigid);
+  EXPECT_EQ(message_of<UsageError>([] {
+              settings_from({{"align", "center"}}).use_init();
+            }),
+            "--init takes the place of --align center; give only one");
 }
 
 TEST(Options, CountsRunCoarseToFineAndTheFirstServesAllCoarserLevels) {

@@ -57,14 +57,13 @@ TEST(Start, FromAnAffineFieldReportsThatAlignment) {
   EXPECT_LT(field_error(field_of(box, found), far_pose).greatest, 1e-4);
 }
 
-TEST(Start, ThatMirrorsOrLiesElsewhereIsRefused) {
+TEST(Start, ThatFlattensOrLiesElsewhereIsRefused) {
   Pair pair = tissue_pair(bending);
   const auto attempt = [&] { solve(pair); };
-  const Affine mirror{Mat3::diagonal({-1, 1, 1})};
-  pair.start = mirror;
-  EXPECT_PRED2(mentions, message_of<UnusableStart>(attempt), "mirrors");
-  pair.start = field_of(box, mirror);
-  EXPECT_PRED2(mentions, message_of<UnusableStart>(attempt), "mirrors");
+  pair.start = Affine{Mat3::diagonal({0, 1, 1})};
+  EXPECT_PRED2(mentions, message_of<UnusableStart>(attempt), "flattens");
+  pair.start = field_of(box, bending);
+  EXPECT_PRED2(mentions, message_of<UnusableStart>([&] { solve(pair, {.align = Align::Rigid}); }), "only a matrix");
   pair.start = field_of({.size = {4, 4, 4}, .origin = {100, 0, 0}}, Affine{});
   EXPECT_PRED2(mentions, message_of<UnusableStart>(attempt), "does not overlap");
   pair.start = Affine{.offset = {100, 0, 0}};

@@ -79,6 +79,7 @@ void print_summary(const RunReport& report) {
     if (voxels > 0)
       print_note(fmt::format("{}: {} voxels are CT padding and count as missing", text_of(report.files, role), voxels));
   }
+  for (const std::string& line : describe_start(summary)) fmt::print(stderr, "{}\n", line);
   fmt::print(stderr,
              "Registered on the {} ({}){} in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded "
              "voxels\n",
@@ -117,7 +118,7 @@ FlagGroup everyday_flags() {
        {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},
        {"affine-out", "FILE", "the alignment as an ITK transform: .mat, .tfm or .txt"},
        {"affine-only", "", "stops after the alignment; FIELD holds it alone"},
-       {"init", "FILE", "starts from an ITK transform or an earlier field, in place of --align"},
+       {"init", "FILE", "starts from an ITK transform or an earlier field; --align then refines a transform"},
        {"fixed-mask", "FILE", "compares only where this is not zero; on any grid"},
        {"moving-mask", "FILE", "likewise"},
        {"weights", "W1,W2", "the weights of several FIXED MOVING pairs; equal by default"},
@@ -148,7 +149,7 @@ Command register_command() {
            "millimetres, as ITK and ANTs read it.",
            {everyday_flags(), input_flags(), large_volume_flags(), solver_flags(), device_flags()},
            "  voxflow register exhale.nii.gz inhale.nii.gz -o field.nii --warped warped.nii\n"
-           "  voxflow register 2023.mha 2024.mha -o field.nii --preset followup --report check.html\n"
+           "  voxflow register 2023.mha 2024.mha -o field.nii --report check.html\n"
            "  voxflow register a_t1.nii b_t1.nii a_t2.nii b_t2.nii -o field.nii --preset subjects --weights 2,1\n"
            "  voxflow register a.nrrd b.nrrd -o field.nrrd --preset classic --lambda 20 --warps 8,5,3\n"},
           run_register};

@@ -21,7 +21,7 @@ std::filesystem::path default_tuning_file(const DeviceInfo& device) {
 
 void run_tune(const Arguments& arguments) {
   arguments.require_no_positional();
-  const Options options = solver_settings(arguments).options();
+  const Options options = solver_settings(arguments, "motion").options();
   const std::optional<int> side = arguments.whole_number("size", 8, 1200);
   const DeviceInfo device = choose_device(list_devices(), device_options(arguments).selector);
   const std::filesystem::path file =

@@ -68,8 +68,8 @@ Settings configured_settings(const std::filesystem::path& file) {
 
 }  // namespace
 
-std::vector<Flag> preset_flags() {
-  std::string help = "the kind of problem; the default is motion";
+std::vector<Flag> preset_flags(std::string_view usual) {
+  std::string help = fmt::format("the kind of problem; the default is {}", usual);
   for (const Preset& each : presets()) help += fmt::format("\n  {}: {}", each.options.preset, each.purpose);
   std::vector<Flag> flags{{"preset", "NAME", help}};
   for (const OptionSpec& spec : option_table()) {
@@ -87,7 +87,7 @@ FlagGroup solver_flags() {
   return group;
 }
 
-Settings solver_settings(const Arguments& arguments) {
+Settings solver_settings(const Arguments& arguments, std::string_view usual) {
   Settings settings{.affine_only = arguments.has("affine-only")};
   if (arguments.has("preset")) settings.set("preset", arguments.text("preset"));
   for (const OptionSpec& spec : option_table()) {
@@ -99,6 +99,7 @@ Settings solver_settings(const Arguments& arguments) {
   }
   if (arguments.has("init")) settings.use_init();
   if (arguments.has("config")) settings.fall_back_on(configured_settings(arguments.text("config")));
+  settings.fall_back_on({.preset = std::string(usual)});
   return settings;
 }
 

@@ -1,6 +1,8 @@
 #include "core/geometry/geometry.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace voxflow {
 
@@ -54,6 +56,11 @@ Mat3 polar_factor(Mat3 m) {
     if (dot(change[0], change[0]) + dot(change[1], change[1]) + dot(change[2], change[2]) < 1e-16) break;
   }
   return m;
+}
+
+double degrees_of_turn(const Mat3& m) {
+  const Mat3 turn = polar_factor(determinant(m) < 0 ? m * Mat3::diagonal({-1, 1, 1}) : m);
+  return std::acos(std::clamp((turn[0][0] + turn[1][1] + turn[2][2] - 1) / 2, -1.0, 1.0)) * 180 / std::numbers::pi;
 }
 
 Affine operator*(const Affine& outer, const Affine& inner) {

@@ -46,6 +46,9 @@ Mat3 inverse(const Mat3& m);
 /// The rotation or reflection R of the polar decomposition m = R·S; the identity if `m` is singular.
 Mat3 polar_factor(Mat3 m);
 
+/// The angle of that rotation, in degrees; for a reflection, of the rotation that follows a reversal of x.
+double degrees_of_turn(const Mat3& m);
+
 /// x ↦ linear·x + offset; the identity by default.
 struct Affine {
   Mat3 linear{};

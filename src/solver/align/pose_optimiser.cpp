@@ -12,6 +12,7 @@ constexpr double longest_step = 2;
 /// Strain weighs as much as the information, up to this. It decides where the images cannot, as across a thin slab.
 constexpr double most_stiffness = 0.8;
 constexpr double most_stretch = 2;
+constexpr double clearly_other_size = 1.25;
 constexpr double least_share_of_first_overlap = 1.0 / 3;
 
 double dot(const PoseVector& a, const PoseVector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
@@ -59,10 +60,16 @@ class InverseHessian {
 /// Whether a symmetric matrix is positive definite, by Sylvester's criterion.
 bool is_positive(const Mat3& m) { return m[0][0] > 0 && m[0][0] * m[1][1] > m[0][1] * m[1][0] && determinant(m) > 0; }
 
+/// The size that an ascent is drawn to: the same as the source's, unless it starts at clearly another.
+double resting_size(const Affine& start) {
+  const double size = std::cbrt(std::abs(determinant(start.linear)));
+  return std::abs(std::log(size)) > std::log(clearly_other_size) ? size : 1;
+}
+
 bool is_plausible(const Mat3& linear) {
   const Mat3 squared = transpose(linear) * linear;
   constexpr double bound = most_stretch * most_stretch;
-  return determinant(linear) > 0 && is_positive(bound * Mat3{} - squared) && is_positive(bound * squared - Mat3{});
+  return is_positive(bound * Mat3{} - squared) && is_positive(bound * squared - Mat3{});
 }
 
 /// Steps are judged by the gradients at their two ends. The information itself also changes with the overlap.
@@ -71,6 +78,7 @@ class BfgsAscent {
   BfgsAscent(const PoseSpace& space, const Affine& start, const PoseScore& score, const BfgsLimits& limits,
              double voxel)
       : space_(space),
+        per_size_(1 / resting_size(start)),
         voxel_(voxel),
         tolerance_(limits.tolerance * voxel),
         least_overlap_(least_share_of_first_overlap * score.overlap),
@@ -91,7 +99,7 @@ class BfgsAscent {
 
   void consider(const Affine& pose, const PoseScore& score) {
     short_steps_ = length_ < tolerance_ ? short_steps_ + 1 : 0;
-    if (score.overlap < least_overlap_ || !is_plausible(pose.linear)) {
+    if (score.overlap < least_overlap_ || !is_plausible(per_size_ * pose.linear)) {
       trust_radius_ = length_ / 4;
       return;
     }
@@ -112,13 +120,14 @@ class BfgsAscent {
  private:
   PoseVector penalised_gradient(const Affine& pose, const PoseScore& score) const {
     // The derivative of (|L|² + |L⁻¹|²) / 4, which treats both volumes alike.
-    const Mat3 squared = transpose(pose.linear) * pose.linear;
+    const Mat3 squared = per_size_ * per_size_ * (transpose(pose.linear) * pose.linear);
     const Mat3 strain = 0.5 * (squared - inverse(squared));
     return space_.project(
         {score.gradient.linear - std::min(score.information, most_stiffness) * strain, score.gradient.offset});
   }
 
   const PoseSpace& space_;
+  double per_size_;
   double voxel_;
   double tolerance_;
   double least_overlap_;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ops/basic/arithmetic.h"
+#include "ops/basic/reduce.h"
 #include "ops/image/intensity.h"
 #include "ops/image/pyramid.h"
 #include "solver/pyramid/levels.h"
@@ -12,8 +13,6 @@ namespace voxflow {
 namespace {
 
 constexpr double coarsest_voxels_across = 16;
-/// Shading is what a grid holds whose voxels are this many of the coarsest level's.
-constexpr double shading_step = 4.8;
 constexpr double most_octaves = 3;
 constexpr double most_points = 1 << 17;
 constexpr double fewest_points = 2048;
@@ -42,12 +41,21 @@ int bins_for(std::size_t points, double contrast) {
   return static_cast<int>(std::lround(std::min(bins_per_deviation / contrast, most)));
 }
 
+/// Blur leaves small bright spots so faint that all would fall into one bin.
+void stretch(Device& device, Planes& image) {
+  const Statistics found = reduce(device, image);
+  if (found.greatest - found.least > 0.5) return;
+  const Planes values = device.lease(image.size(), 1);
+  combine(device, 1, image, 0, image, values);
+  image = device.lease_like(image);
+  normalise(device, values, found.least, found.greatest, image);
+}
+
 }  // namespace
 
-PoseScorer::PoseScorer(Device& device, const AlignedVolume& source, const AlignedVolume& target, bool ignores_shading)
+PoseScorer::PoseScorer(Device& device, const AlignedVolume& source, const AlignedVolume& target)
     : device_(device),
       spacings_(plan_spacings(source.region, target.region)),
-      ignores_shading_(ignores_shading && spacings_.size() > 1),
       source_(pyramid_of(source)),
       target_(pyramid_of(target)),
       mutual_information_(device) {}
@@ -62,18 +70,6 @@ PoseScorer::Pyramid PoseScorer::pyramid_of(const AlignedVolume& volume) {
   return {volume.region, volume.contrast, reduced(volume.voxels, coarsened(volume.region.grid, spacings_.back()).size)};
 }
 
-void PoseScorer::remove_shading(Pyramid& pyramid) {
-  Planes& image = pyramid.level.image;
-  const Size3 coarse = coarsened(pyramid.region.grid, shading_step * spacings_[0]).size;
-  const Planes shading = raise_resolution(device_, reduce_resolution(device_, image, coarse), image.size());
-  const Planes difference = device_.lease(image.size(), 1);
-  combine(device_, 1, image, -1, shading, difference);
-  image = shading;
-  normalise(device_, difference, -0.5, 0.5, image);
-  // An image may be nothing but shading.
-  pyramid.level_contrast = std::max(measure_mass(device_, pyramid.level).contrast, 1e-3);
-}
-
 Size3 PoseScorer::samples_at(double spacing) const {
   const double voxels = source_.region.voxels_at(spacing);
   const double native = source_.region.voxels_at(0);
@@ -83,20 +79,20 @@ Size3 PoseScorer::samples_at(double spacing) const {
 }
 
 void PoseScorer::enter_level(int level) {
+  if (spacing_ == spacings_[level]) return;
   spacing_ = spacings_[level];
   source_.level = target_.level = {};
   samples_ = {};
   for (Pyramid* pyramid : {&source_, &target_}) {
     const Grid grid = coarsened(pyramid->region.grid, spacing_);
     pyramid->level = reduced(pyramid->finest, grid.size);
-    pyramid->level_contrast = pyramid->contrast;
+    if (level == 0) stretch(device_, pyramid->level.image);
     pyramid->world_to_level = grid.world_to_index();
-    if (ignores_shading_ && level + 1 < levels()) remove_shading(*pyramid);
   }
   samples_ = device_.lease(samples_at(spacing_), 2);
   draw_samples(device_, source_.level, source_.world_to_level * source_.region.cube_to_world, samples_);
   const std::size_t points = voxel_count(samples_.size());
-  bins_ = {bins_for(points, source_.level_contrast), bins_for(points, target_.level_contrast)};
+  bins_ = {bins_for(points, source_.contrast), bins_for(points, target_.contrast)};
 }
 
 std::vector<PoseScore> PoseScorer::score(std::span<const Affine> poses, Gradient gradient) {

@@ -26,9 +26,7 @@ class PoseScorer {
  public:
   using Gradient = MutualInformation::Gradient;
 
-  /// With `ignores_shading`, all levels but the finest leave out the broadest changes of intensity, which can share
-  /// more information than two contrasts do.
-  PoseScorer(Device& device, const AlignedVolume& source, const AlignedVolume& target, bool ignores_shading);
+  PoseScorer(Device& device, const AlignedVolume& source, const AlignedVolume& target);
 
   /// Level 0 is the coarsest.
   int levels() const { return static_cast<int>(spacings_.size()); }
@@ -45,18 +43,15 @@ class PoseScorer {
     double contrast;
     MaskedImage finest{};
     MaskedImage level{};
-    double level_contrast = 0;
     Affine world_to_level{};
   };
 
   MaskedImage reduced(const MaskedImage& from, const Size3& size);
   Pyramid pyramid_of(const AlignedVolume& volume);
-  void remove_shading(Pyramid& pyramid);
   Size3 samples_at(double spacing) const;
 
   Device& device_;
   std::vector<double> spacings_;
-  bool ignores_shading_;
   Pyramid source_;
   Pyramid target_;
   Planes samples_;

@@ -35,7 +35,8 @@ PoseSpace::PoseSpace(const Region& region, Kind kind) : center_(region.center())
       if (!region.is_flat(other)) allow({Mat3::from_columns(by[0] * along, by[1] * along, by[2] * along)});
     }
   }
-  if (kind == Rigid) {
+  if (kind == Similarity && region.is_solid()) allow({});
+  if (kind != General) {
     for (const Vec3& axis : turning_axes(region)) allow({cross_matrix(axis)});
   }
 }

@@ -13,7 +13,7 @@ using PoseVector = std::array<double, 12>;
 /// mean square. A flat region moves only in its plane.
 class PoseSpace {
  public:
-  enum Kind { Rigid, General };  ///< General is any affine map.
+  enum Kind { Rigid, Similarity, General };  ///< A similarity may also change the size. General is any affine map.
 
   PoseSpace(const Region& region, Kind kind);
 

@@ -10,11 +10,14 @@
 namespace voxflow {
 namespace {
 
-constexpr double turn = 22 * std::numbers::pi / 180;
-/// How far the source may stick out, and the step between two places, as shares of its extent.
+constexpr double turn_degrees = 22;
+constexpr double turn = turn_degrees * std::numbers::pi / 180;
+/// How far the source may stick out, as a share of its extent.
 constexpr double overhang = 0.35;
-constexpr double shift_step = 0.16;
-constexpr int most_shifts = 1000;
+constexpr int most_shifts = 2000;
+/// As a share of the shorter volume; a trial makes up for half of it.
+constexpr double step_along_body = 0.2;
+constexpr int most_steps_along_body = 4;
 
 /// The shift nearest to `offset` that keeps a flat source in the plane that the plain start gives it.
 Affine allowed_shift(Vec3 offset, const Region& source, const Region& target) {
@@ -42,7 +45,7 @@ std::vector<Affine> likely_starts(const Region& source, const Region& target) {
           allowed_shift(target.center_of_mass - source.center_of_mass, source, target)};
 }
 
-std::vector<Affine> shifted_starts(const Region& source, const Region& target) {
+std::vector<Affine> shifted_starts(const Region& source, const Region& target, double step) {
   Vec3 reach;
   Vec3 steps;
   for (int axis = 0; axis < 3; ++axis) {
@@ -50,7 +53,7 @@ std::vector<Affine> shifted_starts(const Region& source, const Region& target) {
     const double own = source.extent[axis];
     const double other = width_along(target, source.grid.direction.column(axis));
     reach[axis] = std::abs(other - own) / 2 + overhang * std::min(own, other);
-    steps[axis] = reach[axis] / (shift_step * own);
+    steps[axis] = reach[axis] / step;
   }
   const auto each_way = [&](int axis) {
     return static_cast<int>(std::lround(std::min<double>(steps[axis], most_shifts)));
@@ -67,6 +70,58 @@ std::vector<Affine> shifted_starts(const Region& source, const Region& target) {
     }
   }
   return starts;
+}
+
+std::vector<Affine> starts_along_body(const Region& source, const Region& target) {
+  const Vec3 upwards{0, 0, 1};
+  const Vec3 joined = target.center_of_mass - source.center_of_mass;
+  if (!source.is_solid() || !target.is_solid()) return {allowed_shift(joined, source, target)};
+  const double own = width_along(source, upwards);
+  const double other = width_along(target, upwards);
+  const double reach = std::abs(other - own) / 2 + step_along_body * std::min(own, other);
+  const int steps =
+      std::min(static_cast<int>(std::lround(reach / (step_along_body * std::min(own, other)))), most_steps_along_body);
+  std::vector<Affine> starts;
+  for (int place = -steps; place <= steps; ++place)
+    starts.push_back({.offset = joined + reach * place / steps * upwards});
+  return starts;
+}
+
+std::vector<Affine> centred_starts(const Mat3& linear, const Region& source, const Region& target) {
+  const auto joining = [&](const Vec3& from, const Vec3& to) { return Affine{linear, to - linear * from}; };
+  std::vector<Affine> starts{joining(source.center(), target.center()),
+                             joining(source.center_of_mass, target.center_of_mass)};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (source.is_flat(axis) || target.is_flat(axis)) continue;
+    for (const double share : {-0.25, -0.125, 0.125, 0.25}) {
+      starts.push_back(
+          joining(source.center_of_mass, target.center_of_mass + share * target.cube_to_world.linear.column(axis)));
+    }
+  }
+  return starts;
+}
+
+std::vector<Mat3> quarter_turns(const Region& source, const Region& target) {
+  std::vector<Mat3> turns;
+  const Mat3 from = polar_factor(source.grid.direction);
+  const Mat3 to = polar_factor(target.grid.direction);
+  std::array<int, 3> order{0, 1, 2};
+  do {
+    if (!std::ranges::all_of(std::array{0, 1, 2},
+                             [&](int axis) { return source.is_flat(axis) == target.is_flat(order[axis]); }))
+      continue;
+    for (int flips = 0; flips < 8; ++flips) {
+      const auto column = [&](int axis) { return ((flips >> axis) % 2 == 0 ? 1.0 : -1.0) * to.column(order[axis]); };
+      const Mat3 rotation = Mat3::from_columns(column(0), column(1), column(2)) * transpose(from);
+      // A slice that is turned over is mirrored.
+      const bool turns_over = std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+        return source.is_flat(axis) && dot(column(axis), from.column(axis)) < 0;
+      });
+      if (determinant(rotation) > 0 && degrees_of_turn(rotation) > turn_degrees && !turns_over)
+        turns.push_back(rotation);
+    }
+  } while (std::ranges::next_permutation(order).found);
+  return turns;
 }
 
 std::vector<Affine> turned_starts(const Affine& start, const Region& source) {

@@ -5,7 +5,9 @@
 namespace voxflow {
 
 Region::Region(const Grid& volume, const Mass& mass)
-    : grid(volume), center_of_mass(volume.index_to_world()(mass.center)) {
+    : grid(volume),
+      center_of_mass(volume.index_to_world()(mass.center)),
+      radius(norm(Mat3::diagonal(volume.spacing) * mass.deviation)) {
   Vec3 middle;
   for (int axis = 0; axis < 3; ++axis) {
     // A ball ends at 2.2 standard deviations; the rest takes in its surroundings.

@@ -18,6 +18,7 @@ struct Region {
 
   Grid grid;
   Vec3 center_of_mass;
+  double radius;  ///< Of gyration.
   Vec3 extent;
   Affine cube_to_world;  ///< From the cube between −0.5 and 0.5.
 };

@@ -87,7 +87,9 @@ Deformation solve_levels(const SolverJob& job, std::span<const Comparison> data,
     if (&level != &levels.front()) result.field = raised_field(job, result.field, *(&level - 1), level);
     std::vector<Comparison> own_data;
     own_data.reserve(data.size());
-    for (const Comparison& comparison : data) own_data.push_back(reduced(job, comparison, level));
+    for (const Comparison& comparison : data) {
+      if (level.number >= comparison.finest_level) own_data.push_back(reduced(job, comparison, level));
+    }
     const int warps = options.warps.at(level.number);
     LevelWalk walk{job, level, own_data, alignment, result.field};
     if (warps > 0 || logs_energy || &level == &last) walk.rest = reduced_field(job, rest, last, level);

@@ -54,7 +54,7 @@ Planes LevelSolver::linearise_terms(const Planes& base) const {
     if (task_.data.size() > 1) return term.add_to(input, linearised);
     linearised = term.linearise(input);
   });
-  return linearised;
+  return linearised.components == form_planes ? proximal_map(device_, linearised, base.format) : linearised;
 }
 
 void LevelSolver::take_step(Planes step) const {

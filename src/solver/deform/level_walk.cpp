@@ -77,8 +77,8 @@ std::size_t LevelWalk::visit(const std::function<void(const LevelTask&, const Bo
     LevelTask task{job.device, job.options, job.format, block, block.to_moving(alignment), field.load(padded)};
     task.initial_field = {rest.load(reach.rest), relative_to(reach.rest, padded).first};
     task.data.reserve(data.size());
-    for (const auto& [term, fixed, moving] : data)
-      task.data.push_back({term.get(), fixed.load(padded), moving.load(reach.moving)});
+    for (const Comparison& each : data)
+      task.data.push_back({each.term.get(), each.fixed.load(padded), each.moving.load(reach.moving)});
     work(task, padded, core);
   };
   return job.for_each_block(level.fixed.size, load_and_work, shortest_core);

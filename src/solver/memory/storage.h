@@ -86,4 +86,12 @@ Buffer pack_part(Device& device, const Planes& source, const Image& image, const
 /// Copies the voxels `core` of that into the image.
 void read_part(Device& device, const Buffer& dense, const Box& covered, const Box& core, const Image& image);
 
+template <typename Kind>
+Kind downloaded(Device& device, const Planes& planes, const Grid& grid) {
+  auto image = blank_image<Kind>(device, grid, planes.components);
+  const Box all = whole(grid.size);
+  read_part(device, pack_part(device, planes, image, all), all, all, image);
+  return image;
+}
+
 }  // namespace voxflow

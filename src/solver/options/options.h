@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +33,7 @@ struct Options {
   std::string preset = "motion";
   Align align = Align::None;
   double align_margin = 0;
+  bool one_sided = false;
   Axes axes{true, true, true};
   double search = 0;
   Residual residual = Residual::Local;
@@ -42,6 +45,13 @@ struct Options {
   double lambda = 5.7;
   double lambda_per_octave = 0.9;
   double huber_data = 0.45;
+  double features = 0;
+  double features_per_octave = 1.5;
+  double dilation = 2;
+  double patch = 0.5;
+  double feature_eps = 0.01;
+  double huber_features = 0.4;
+  bool fine_features = false;
   double huber_tv = 0.2;
   double tau = 2.2;
   double keep = 1;
@@ -62,7 +72,12 @@ struct Options {
   PerLevel iterations{{8}};
   Precision precision = Precision::Auto;
   Edges edges = Edges::Loose;  ///< Not the user's to set: register_pair() tries both.
+  /// For `auto`: the options that are not `given` are still to be taken from the preset that suits the pair.
+  bool chooses = false;
+  std::set<std::string> given{};
 
+  bool deforms() const { return std::ranges::max(warps.counts) > 0; }
+  bool searches_pose() const { return align == Align::Rigid || align == Align::Affine; }
   bool operator==(const Options&) const = default;
 };
 

@@ -7,90 +7,113 @@
 namespace voxflow {
 namespace {
 
-Options sliding_preset() {
-  return {.preset = "sliding",
-          .search = 0.2,
-          .image_sigma = 0.56,
-          .trend_sigma = 0,
-          .window = 1.32,
-          .eps = 0.012,
-          .lambda = 0.74,
-          .lambda_per_octave = 0.87,
-          .huber_data = 0.022,
-          .huber_tv = 0.55,
-          .tau = 18,
-          .keep_sigma = 0.78,
-          .step_sigma = 3,
-          .cap = 0.88,
-          .ratio = 1.5,
-          .coarsest = 27.6,
-          .warps = {{8}},
-          .iterations = {{16}}};
-}
+// tests/bench/search.py found these values, and they were then rounded. docs/method.md gives the reason for each.
 
 Options followup_preset() {
   return {.preset = "followup",
           .align = Align::Affine,
-          .image_sigma = 0.54,
-          .window = 2.7,
-          .eps = 0.0037,
-          .lambda = 2.55,
-          .lambda_per_octave = 0.85,
-          .huber_data = 0.62,
-          .huber_tv = 0.25,
-          .tau = 1,
-          .keep_sigma = 1.3,
-          .step_sigma = 2.2,
-          .cap = 0.45,
-          .ratio = 1.5,
-          .coarsest = 8.55,
-          .warps = {{10}}};
+          .one_sided = true,
+          .image_sigma = 0,
+          .trend_sigma = 0,
+          .window = 4,
+          .eps = 0.004,
+          .lambda = 6,
+          .lambda_per_octave = 1.1,
+          .huber_data = 1.5,
+          .features = 2,
+          .features_per_octave = 2,
+          .dilation = 2.5,
+          .patch = 0.4,
+          .feature_eps = 0.003,
+          .huber_features = 0.3,
+          .fine_features = true,
+          .huber_tv = 0.2,
+          .tau = 1.1,
+          .keep = 0.9,
+          .keep_sigma = 2.5,
+          .step_sigma = 1.5,
+          .cap = 0.75,
+          .ratio = 1.6,
+          .coarsest = 16,
+          .warps = {{8, 5, 4}}};
+}
+
+Options sliding_preset() {
+  Options options = followup_preset();
+  options.preset = "sliding";
+  options.align = Align::None;
+  options.one_sided = false;
+  options.search = 0.2;
+  return options;
 }
 
 Options subjects_preset() {
   return {.preset = "subjects",
           .align = Align::Affine,
-          .clip_percent = 0.02,
-          .image_sigma = 0.27,
+          .one_sided = true,
+          .image_sigma = 0,
           .trend_sigma = 0,
-          .window = 8,
-          .eps = 0.042,
-          .lambda = 4.5,
-          .lambda_per_octave = 1.05,
-          .huber_data = 0.125,
-          .huber_tv = 0.31,
-          .tau = 0.72,
-          .keep = 0.69,
-          .keep_sigma = 1.25,
-          .step_sigma = 0,
-          .cap = 0.245,
-          .guard_jacobian = 0.54,
-          .coarsest = 10,
-          .warps = {{10, 7}}};
+          .window = 6,
+          .eps = 0.025,
+          .lambda = 5.5,
+          .lambda_per_octave = 0.9,
+          .huber_data = 0.2,
+          .features = 0.9,
+          .features_per_octave = 2,
+          .dilation = 1,
+          .patch = 0.8,
+          .feature_eps = 0.02,
+          .huber_features = 0.3,
+          .huber_tv = 0.1,
+          .tau = 0.9,
+          .keep = 0.8,
+          .keep_sigma = 1.75,
+          .step_sigma = 0.3,
+          .cap = 0.15,
+          .guard_jacobian = 0.5,
+          .ratio = 1.6,
+          .coarsest = 16,
+          .warps = {{20, 12, 8, 8}}};
 }
 
 Options multimodal_preset() {
   return {.preset = "multimodal",
           .align = Align::Rigid,
-          .align_margin = 0.15,
+          .align_margin = 0.05,
+          .one_sided = true,
           .residual = Residual::AnyContrast,
-          .image_sigma = 0.3,
-          .window = 0.83,
-          .eps = 0.0026,
-          .lambda = 2.9,
-          .lambda_per_octave = 0.33,
+          .image_sigma = 0,
+          .trend_sigma = 0,
+          .window = 0.8,
+          .eps = 0.07,
+          .lambda = 15,
+          .lambda_per_octave = 1,
           .huber_data = 0.3,
-          .huber_tv = 0.2,
-          .tau = 9,
-          .keep = 0.95,
-          .keep_sigma = 6.7,
-          .step_sigma = 2.7,
-          .field_sigma = 0.5,
-          .cap = 0.6,
-          .ratio = 1.5,
-          .coarsest = 10,
-          .warps = {{8}},
-          .iterations = {{16}}};
+          .features = 2.5,
+          .features_per_octave = 2,
+          .dilation = 3,
+          .patch = 0.4,
+          .feature_eps = 0.015,
+          .huber_features = 0.3,
+          .fine_features = true,
+          .huber_tv = 0.03,
+          .tau = 0.7,
+          .keep = 0,
+          .step_sigma = 4.5,
+          .cap = 0.8,
+          .guard_jacobian = 0.5,
+          .ratio = 1.6,
+          .coarsest = 16,
+          .warps = {{16, 10, 5}}};
+}
+
+/// What acts before the choice is the same in all three presets that it may choose.
+Options auto_preset() {
+  Options options = followup_preset();
+  options.preset = "auto";
+  options.align_margin = 0.05;
+  options.chooses = true;
+  return options;
 }
 
 Options classic_preset() {
@@ -121,6 +144,7 @@ Options classic_preset() {
 
 const std::vector<Preset>& presets() {
   static const std::vector<Preset> all{
+      {"looks at the pair, and takes followup, subjects or multimodal", auto_preset()},
       {"one person in one scan: breathing, heartbeat", {}},
       {"as motion, where organs slide along each other or move far", sliding_preset()},
       {"one person on different days", followup_preset()},

@@ -20,11 +20,13 @@ void Settings::set(const std::string& name, std::string_view text) {
 }
 
 void Settings::use_init(Spelling spelling) {
-  if (given.contains("align") && to_text(given.at("align")) != "none") {
+  const std::string align = given.contains("align") ? to_text(given.at("align")) : "none";
+  if (align == "center") {
     throw UsageError(fmt::format("{} takes the place of {}; give only one", setting("init", {}, spelling),
-                                 setting("align", {}, spelling)));
+                                 setting("align", "center", spelling)));
   }
   has_init = true;
+  refines_init = align != "none";
 }
 
 void Settings::fall_back_on(const Settings& weaker) {
@@ -36,7 +38,10 @@ Options Settings::laid_over(Options base) const {
   // The margin leaves a small shift to the deformation. Whoever asks for an alignment wants its optimum instead.
   if (given.contains("align") || affine_only) base.align_margin = 0;
   for (const auto& [name, value] : given) set_option(base, name, to_text(value));
-  if (has_init) base.align = Align::None;
+  if (base.chooses) {
+    for (const auto& entry : given) base.given.insert(entry.first);
+  }
+  if (has_init && !refines_init) base.align = Align::None;
   if (affine_only) base.warps = {{0}};
   if (affine_only && !has_init && base.align == Align::None) {
     throw UsageError(
@@ -45,7 +50,7 @@ Options Settings::laid_over(Options base) const {
   return base;
 }
 
-Options Settings::options() const { return laid_over(preset.empty() ? Options{} : voxflow::preset(preset)); }
+Options Settings::options() const { return laid_over(voxflow::preset(preset.empty() ? "auto" : preset)); }
 
 Settings settings_from(const std::vector<std::pair<std::string, std::string>>& entries) {
   std::map<std::string, std::string> texts;

@@ -13,12 +13,13 @@ namespace voxflow {
 struct Settings {
   std::string preset{};  ///< Empty for the default.
   std::map<std::string, Value> given{};
-  bool has_init = false;     ///< An earlier result takes the place of the alignment.
-  bool affine_only = false;  ///< No deformation follows the alignment.
+  bool has_init = false;      ///< An earlier result takes the place of the alignment.
+  bool refines_init = false;  ///< Or the alignment sets out from it.
+  bool affine_only = false;   ///< No deformation follows the alignment.
 
   /// Sets `preset` or an option, from its text.
   void set(const std::string& name, std::string_view text);
-  /// Sets `has_init`. Refuses an alignment that is given here; one from weaker settings just yields.
+  /// Sets `has_init`. An alignment that is given here refines the earlier result; one from weaker settings just yields.
   void use_init(Spelling spelling = users_spelling);
   /// Takes from `weaker` what is not given here.
   void fall_back_on(const Settings& weaker);

@@ -53,7 +53,22 @@ Grid coarsened(const Grid& grid, double spacing) {
   return result;
 }
 
-std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Options& options) {
+double mean_extent(const Grid& grid) {
+  double product = 1;
+  int axes = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.size[axis] == 1) continue;
+    product *= grid.size[axis] * grid.spacing[axis];
+    ++axes;
+  }
+  return axes > 0 ? std::pow(product, 1.0 / axes) : grid.finest_spacing();
+}
+
+double rounded_scale(const Affine& map) {
+  return std::exp2(std::round(2 * std::log2(std::abs(determinant(map.linear))) / 3) / 2);
+}
+
+std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Options& options, const Affine& alignment) {
   std::vector<Level> levels;
   for (int number = 0; number < options.max_levels; ++number) {
     const double growth = std::pow(options.ratio, number);
@@ -61,19 +76,21 @@ std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Opti
     if (number > 0 && extent_across(fixed) * 1.0001 < options.coarsest * target) break;
     const Grid grid = coarsened(fixed, target);
     levels.insert(levels.begin(),
-                  {number, std::log2(growth), grid, coarsened(moving, target), spacing_in_units(fixed, grid, target)});
+                  {number, std::log2(growth), grid, coarsened(moving, target * rounded_scale(alignment)),
+                   spacing_in_units(fixed, grid, target)});
     if (number > 0 && options.residual != Residual::Raw && extent_across(fixed) < widest_detrended_level * target)
       levels.front().trend = options.trend_sigma;
   }
   return levels;
 }
 
-std::vector<Level> plan_levels(const Pair& pair, const SolverGrids& grids, const Options& options) {
+std::vector<Level> plan_levels(const Pair& pair, const SolverGrids& grids, const Options& options,
+                               const Affine& alignment) {
   const Grid fixed = canonical(pair.fixed.grid);
   // The options name the fixed file's own axes.
   const Vec3 turned = (fixed.world_to_index() * pair.fixed.grid.index_to_world()).linear *
                       Vec3(options.axes[0], options.axes[1], options.axes[2]);
-  std::vector<Level> levels = plan_levels(grids.fixed, grids.moving, options);
+  std::vector<Level> levels = plan_levels(grids.fixed, grids.moving, options, alignment);
   for (Level& level : levels)
     level.free_axes = {std::round(std::abs(turned[0])), std::round(std::abs(turned[1])),
                        std::round(std::abs(turned[2]))};

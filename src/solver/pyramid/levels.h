@@ -32,9 +32,17 @@ struct Level {
 /// The grid with the same corner voxels and about this spacing. Coarser axes stay, and none drops below four voxels.
 Grid coarsened(const Grid& grid, double spacing);
 
+/// The geometric mean of its lengths along the axes that have more than one voxel.
+double mean_extent(const Grid& grid);
+
+/// How much a map enlarges lengths on the whole, to the nearest half octave.
+double rounded_scale(const Affine& map);
+
 /// Coarse to fine; the last level has the fixed grid itself.
-std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Options& options);
+std::vector<Level> plan_levels(const Grid& fixed, const Grid& moving, const Options& options,
+                               const Affine& alignment = {});
 /// Free along the axes that the options allow.
-std::vector<Level> plan_levels(const Pair& pair, const SolverGrids& grids, const Options& options);
+std::vector<Level> plan_levels(const Pair& pair, const SolverGrids& grids, const Options& options,
+                               const Affine& alignment = {});
 
 }  // namespace voxflow

@@ -11,7 +11,6 @@
 #include "ops/image/blur.h"
 #include "ops/image/intensity.h"
 #include "solver/pyramid/survey.h"
-#include "solver/terms/intensity_terms.h"
 
 namespace voxflow {
 namespace {
@@ -176,6 +175,7 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGr
     prepared.data[i].fixed = channel.fixed.prepare(fixed);
     const Survey moving = channel.moving.survey(channel.fixed);
     prepared.data[i].moving = channel.moving.prepare(moving);
+    if (i == 0) prepared.ranges = {{{fixed.low, fixed.high}, {moving.low, moving.high}}};
     // A coarser grid may pass over a missing voxel.
     if (i == 0) prepared.moving_is_complete = moving.is_complete && grids.moving == canonical(pair.moving.grid);
     channel.looseness = std::max(fixed.looseness(), moving.looseness());
@@ -186,10 +186,9 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGr
     warn(fmt::format("the {} volume{} is blank, so it shows no motion", fixed.is_blank() ? "fixed" : "moving",
                      channels.size() > 1 ? fmt::format(" of channel {}", i + 1) : ""));
   }
-  for (std::size_t i = 0; i < channels.size(); ++i) {
-    prepared.data[i].term = intensity_term(job.options, total_weight > 0 ? channels[i].weight / total_weight : 0,
-                                           channels[i].looseness == Looseness::Context);
-  }
+  for (const InputChannel& channel : channels)
+    prepared.uses.push_back(
+        {total_weight > 0 ? channel.weight / total_weight : 0, channel.looseness == Looseness::Context});
   prepared.looseness = channels[0].looseness;
   return prepared;
 }

@@ -13,9 +13,14 @@ namespace {
 constexpr double least_matching_sigma = 0.35;
 constexpr double most_matching_sigma = 8;
 
-/// In voxels squared: a voxel is a mean over its own length, and is then smoothed by `image_sigma`.
-double variance_of_voxel(const Options& options) {
-  const std::vector<double> weights = gaussian_weights(options.image_sigma, 1000);
+/// Moving voxels that are this much longer than the fixed ones cannot be interpolated without aliasing. So both volumes
+/// are smoothed by so many of them.
+constexpr double aliasing_length = 2.2;
+constexpr double sigma_against_aliasing = 0.5;
+
+/// In voxels squared: a voxel is a mean over its own length, and is then smoothed.
+double variance_of_voxel(double sigma) {
+  const std::vector<double> weights = gaussian_weights(sigma, 1000);
   double sum = 0;
   double moment = 0;
   for (auto distance = -std::ssize(weights) / 2; const double weight : weights) {
@@ -28,7 +33,7 @@ double variance_of_voxel(const Options& options) {
 
 /// For each axis, in voxels of `own`. The other's voxel is measured through its centre, so thick slices that are
 /// tilted a little against each other ask for no blur within them.
-Vec3 missing_blur(const Options& options, const Grid& own, Grid other, const Mat3& own_to_other) {
+Vec3 missing_blur(const Options& options, const Grid& own, Grid other, const Mat3& own_to_other, Role role) {
   const double finest = other.finest_spacing();
   for (int axis = 0; axis < 3; ++axis) {
     // The spacing of a single slice says nothing.
@@ -38,8 +43,11 @@ Vec3 missing_blur(const Options& options, const Grid& own, Grid other, const Mat
   Vec3 sigmas;
   for (int axis = 0; axis < 3; ++axis) {
     const double length = 1 / norm(steps.column(axis));
-    if (!(length > 1) || own.size[axis] == 1) continue;
-    const double sigma = std::sqrt(variance_of_voxel(options) * (length * length - 1));
+    if (own.size[axis] == 1) continue;
+    const bool aliases = (role == Role::Fixed ? length : 1 / length) > aliasing_length;
+    const double smoothing = std::max(options.image_sigma, aliases ? sigma_against_aliasing : 0);
+    const double wanted = variance_of_voxel(smoothing) * std::pow(std::max(length, 1.0), 2);
+    const double sigma = std::sqrt(wanted - variance_of_voxel(options.image_sigma));
     if (sigma >= least_matching_sigma) sigmas[axis] = std::min(sigma, most_matching_sigma);
   }
   return sigmas;
@@ -65,8 +73,9 @@ void blur_stored(const SolverJob& job, const Vec3& sigmas, StoredPlanes& planes)
 void match_sharpness(const SolverJob& job, const Level& finest, const Affine& alignment,
                      std::vector<Comparison>& data) {
   if (!job.options.match_sharpness) return;
-  const Vec3 of_fixed = missing_blur(job.options, finest.fixed, finest.moving, alignment.linear);
-  const Vec3 of_moving = missing_blur(job.options, finest.moving, finest.fixed, inverse(alignment.linear));
+  const Vec3 of_fixed = missing_blur(job.options, finest.fixed, finest.moving, alignment.linear, Role::Fixed);
+  const Vec3 of_moving =
+      missing_blur(job.options, finest.moving, finest.fixed, inverse(alignment.linear), Role::Moving);
   for (Comparison& comparison : data) {
     comparison = reduced(job, comparison, finest);
     for (const auto planes : {&StoredImage::image, &StoredImage::mask}) {

@@ -27,8 +27,8 @@ Volume bumps(const Size3& size, const Vec3& shift) {
 }  // namespace
 
 std::vector<Kernel> usual_kernels(Format format) {
-  std::vector<Kernel> kernels;
-  for (const char* name : {"warp", "moments", "linearise", "compose", "detrend"})
+  std::vector<Kernel> kernels{{"warp", {{"STATE", format}, {"COMPONENTS", 1}}}};
+  for (const char* name : {"moments", "linearise", "compose", "detrend"})
     kernels.push_back({name, {{"STATE", format}}});
   for (const char* name : {"coefficients", "jacobian", "unfold", "map_field", "correlation"}) kernels.push_back({name});
   kernels.push_back({"pack", {{"SOURCE", Format::Float}}});

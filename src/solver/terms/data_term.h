@@ -18,6 +18,9 @@ struct TermInput {
   const Affine& to_moving;  ///< From fixed to moving voxel indices.
   const Planes& field;      ///< All that is known of the displacement before that map, in the level's units.
   const Planes& base;       ///< The value of the unknown y at which the step y − base is zero.
+
+  /// The moving image under the field, as warp() gives it.
+  Planes warped() const { return warp(device, field, level.spacing, to_moving, moving, fixed.mask); }
 };
 
 /// One summand of the energy's data part.
@@ -44,6 +47,7 @@ struct Comparison {
   std::shared_ptr<const DataTerm> term;
   StoredImage fixed{};
   StoredImage moving{};
+  int finest_level = 0;  ///< The number of the last level on which it counts.
 };
 
 }  // namespace voxflow

@@ -19,10 +19,6 @@ class IntensityTerm : public DataTerm {
   }
 
  protected:
-  static Planes warped(const TermInput& input) {
-    return warp(input.device, input.field, input.level.spacing, input.to_moving, input.moving, input.fixed.mask);
-  }
-
   /// A channel without weight must not pull, even if it is the only one.
   Vec3 gradient_scale(const Level& level) const {
     return Mat3::diagonal(weight_ > 0 ? level.free_axes : Vec3{}) * level.in_voxels(1);
@@ -38,7 +34,7 @@ class IntensityDifference : public IntensityTerm {
   using IntensityTerm::IntensityTerm;
 
   Planes linearise(const TermInput& input) const override {
-    return voxflow::linearise(input.device, input.fixed.image, warped(input), input.base, gradient_scale(input.level),
+    return voxflow::linearise(input.device, input.fixed.image, input.warped(), input.base, gradient_scale(input.level),
                               {input.base.size(), {}}, {});
   }
 };
@@ -53,7 +49,7 @@ class LocalCorrelation : public IntensityTerm {
   Planes linearise(const TermInput& input) const override {
     Device& device = input.device;
     const Level& level = input.level;
-    const Planes moving = warped(input);
+    const Planes moving = input.warped();
     const Planes fixed =
         level.trend > 0 ? detrend(device, input.fixed.image, moving, level.in_voxels(level.trend)) : input.fixed.image;
     const Windows windows(level.fixed.size, level.in_voxels(window_));

@@ -8,7 +8,9 @@
 #include "device/probe/strict_driver.h"
 #include "ops/align/information.h"
 #include "ops/align/mass.h"
+#include "ops/data_term/features.h"
 #include "ops/field/jacobian.h"
+#include "ops/image/blank.h"
 #include "ops/image/intensity.h"
 #include "ops/image/interpolate.h"
 #include "ops/iterate.h"
@@ -60,7 +62,15 @@ void launch_remaining_kernels(Device& device, Format format) {
 
   Planes form;
   add_to_form(device, {}, noise(4, format), noise(3, format), 1, form);
-  flow(device, {}, noise(9, format), form, noise(3, format), noise(3, format), noise(3, format));
+  const Planes features = self_similarity(device, noise(1, format), {1.5 * Mat3{}, {0.4, 0.4, 0.4}, 0.1});
+  const Planes warped = warp(device, noise(3), spacing, shift, {features}, {});
+  add_features(device, features, warped, noise(3, format), {1, 1, 1}, {1, 0.5}, form);
+  compare_features(device, {features, noise(1, format)}, warped);
+  const Planes map = proximal_map(device, form, format);
+  flow(device, {}, noise(9, format), map, noise(3, format), noise(3, format), noise(3, format));
+  DualVariable dual;
+  iterate(device, {}, 1, map, noise(3, format), dual);
+  hide(device, {noise(1, format), noise(1, format)}, mark_blank(device, noise(1, format), 0.5, noise(1), shift), 0.5);
 
   const PatchGrid patches{.size = {3, 3, 3}, .stride = {6, 3, 3}, .reach = {1, 1, 1}};
   match_patches(device, noise(1, format), noise(2, format), noise(2, format), patches, 0.01, false);

@@ -1,0 +1,52 @@
+#include "solver/options/choice.h"
+
+#include "solver/options/option_table.h"
+#include "solver/options/presets.h"
+
+namespace voxflow {
+namespace {
+
+Options taken_over(const Options& options, std::string_view name) {
+  Options chosen = preset(name);
+  chosen.preset = options.preset;
+  chosen.align = options.align;
+  // Two people are always aligned.
+  if (name != "subjects") chosen.align_margin = options.align_margin;
+  chosen.edges = options.edges;
+  if (!options.deforms()) chosen.warps = options.warps;
+  for (const OptionSpec& spec : option_table()) {
+    if (options.given.contains(spec.name)) set_option(chosen, spec.name, to_text(spec.value(options)));
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Options chosen_options(const Options& options, StartEvidence& evidence) {
+  if (!options.chooses) return options;
+  const auto take = [&](const char* name, const char* reason) {
+    evidence.choice = name;
+    evidence.reason = reason;
+    return taken_over(options, name);
+  };
+  if (evidence.is_one_person()) return take("followup", "even their fine structure matches, as in one person");
+  if (evidence.has_inverted_contrast()) return take("multimodal", "what is bright in one is often dark in the other");
+  if (evidence.looks_unlike())
+    return take("multimodal", "they have one shape but share little structure, as with two contrasts or much noise");
+  if (evidence.agreement < StartEvidence::weak_agreement) {
+    Options careful = take(
+        "subjects", "they differ in shape, as two people do; as they share little structure, its steps are smoothed");
+    if (!options.given.contains("step_sigma")) careful.step_sigma = 1;
+    return careful;
+  }
+  return take("subjects", "their fine structure differs, as in two people");
+}
+
+Options default_choice(const Options& options) { return options.chooses ? taken_over(options, "followup") : options; }
+
+std::vector<Options> possible_choices(const Options& options) {
+  if (!options.chooses) return {options};
+  return {taken_over(options, "followup"), taken_over(options, "subjects"), taken_over(options, "multimodal")};
+}
+
+}  // namespace voxflow

@@ -1,0 +1,216 @@
+#include "solver/start/blank.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/basic/arithmetic.h"
+#include "ops/image/blank.h"
+#include "ops/image/blur.h"
+#include "ops/image/intensity.h"
+#include "solver/pyramid/levels.h"
+
+namespace voxflow {
+namespace {
+
+constexpr double lattice_points_across = 48;
+/// In lattice steps from the content. Nearer than this band, tissue may be an error of the coarse solve.
+constexpr int band_start = 2;
+constexpr int band_end = 3;
+/// In lattice steps.
+constexpr int neighbourhood_radius = 6;
+constexpr float least_tissue_share = 0.25;
+/// Of the band. Less is a difference in anatomy, such as an ear.
+constexpr double least_one_sided_share = 0.15;
+/// Of the content.
+constexpr double least_textured_share = 0.2;
+/// Of the intensity range, from the background.
+constexpr float faintest_tissue = 0.1;
+
+using Values = std::vector<float>;
+
+/// In canonical order, so that it does not depend on the file's.
+Grid lattice_over(const Grid& grid, double points_across) {
+  return coarsened(canonical(grid), mean_extent(grid) / points_across);
+}
+
+/// NaN beyond the volume, and in its padding.
+float nearest_voxel(const Volume& volume, const Vec3& index) {
+  std::size_t at = 0;
+  for (const int axis : {2, 1, 0}) {
+    const double nearest = index[axis] + 0.5;
+    if (!(nearest >= 0 && nearest < volume.grid.size[axis])) return NAN;
+    at = at * volume.grid.size[axis] + static_cast<std::size_t>(nearest);
+  }
+  const float value = volume.voxels()[at];
+  return value == volume.padding ? NAN : value;
+}
+
+template <typename Visit>
+void for_each_point(const Size3& size, Visit visit) {
+  std::size_t at = 0;
+  for (int z = 0; z < size[2]; ++z) {
+    for (int y = 0; y < size[1]; ++y) {
+      for (int x = 0; x < size[0]; ++x) visit(at++, Size3{x, y, z});
+    }
+  }
+}
+
+Vec3 as_point(const Size3& index) { return Vec3(index[0], index[1], index[2]); }
+
+Values sampled(const Volume& volume, const Grid& lattice) {
+  const Affine to_voxel = volume.grid.world_to_index() * lattice.index_to_world();
+  Values values(lattice.voxels());
+  for_each_point(lattice.size, [&](std::size_t at, const Size3& point) {
+    values[at] = nearest_voxel(volume, to_voxel(as_point(point)));
+  });
+  return values;
+}
+
+/// Calls `visit(first, stride)` for each line of points along the axis.
+template <typename Visit>
+void for_each_line(const Size3& size, int axis, Visit visit) {
+  const std::array<std::size_t, 3> strides{1, std::size_t(size[0]), std::size_t(size[0]) * size[1]};
+  Size3 face = size;
+  face[axis] = 1;
+  for_each_point(face, [&](std::size_t, const Size3& point) {
+    visit(point[0] + point[1] * strides[1] + point[2] * strides[2], strides[axis]);
+  });
+}
+
+/// The sums in a cube around each point.
+Values box_sums(Values values, const Size3& size, int radius) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const int length = size[axis];
+    Values before(length + 1);
+    for_each_line(size, axis, [&](std::size_t first, std::size_t stride) {
+      for (int i = 0; i < length; ++i) before[i + 1] = before[i] + values[first + i * stride];
+      for (int i = 0; i < length; ++i)
+        values[first + i * stride] = before[std::min(i + radius + 1, length)] - before[std::max(i - radius, 0)];
+    });
+  }
+  return values;
+}
+
+/// The value of at least a third of the points on the lattice's edges.
+std::optional<float> value_on_edges(const Values& values, const Size3& size) {
+  Values on_edges;
+  std::size_t points = 0;
+  for_each_point(size, [&](std::size_t at, const Size3& point) {
+    const auto is_outermost = [&](int axis) { return int{point[axis] == 0 || point[axis] == size[axis] - 1}; };
+    if (is_outermost(0) + is_outermost(1) + is_outermost(2) < 2) return;
+    ++points;
+    if (std::isfinite(values[at])) on_edges.push_back(values[at]);
+  });
+  std::ranges::sort(on_edges);
+  const std::size_t third = points / 3;
+  for (std::size_t i = 0; i + third < on_edges.size(); ++i) {
+    if (on_edges[i] == on_edges[i + third]) return on_edges[i];
+  }
+  return std::nullopt;
+}
+
+/// Whether something is left to match away from the blank's edge. A plain shape or a few spots have only their
+/// outlines.
+bool has_texture_within(const Values& values, const Values& region, const Size3& size) {
+  const Values near_blank = box_sums(region, size, 2);
+  double textured = 0;
+  for (std::size_t at = 1; at < values.size(); ++at)
+    textured += near_blank[at] == 0 && std::abs(values[at] - values[at - 1]) > 0 ? 1 : 0;
+  return textured > least_textured_share * static_cast<double>(std::ranges::count(region, 0));
+}
+
+/// Tells tissue from a volume's background, which is its blank or else its darkest part.
+std::function<bool(float)> tissue_test(const Volume& volume) {
+  const Grid lattice = lattice_over(volume.grid, lattice_points_across / 2);
+  Values values = sampled(volume, lattice);
+  const std::optional<float> blank = value_on_edges(values, lattice.size);
+  std::erase_if(values, [](float value) { return !std::isfinite(value); });
+  if (values.empty()) return [](float) { return false; };
+  const auto ranked = [&](std::size_t rank) {
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+    return values[rank];
+  };
+  const float low = ranked(values.size() / 100);
+  const float high = ranked(values.size() - 1 - values.size() / 100);
+  return [=](float value) { return value != blank && value > low + faintest_tissue * (high - low); };
+}
+
+}  // namespace
+
+std::optional<Blank> find_blank(const Volume& volume) {
+  const Grid lattice = lattice_over(volume.grid, lattice_points_across);
+  const Values values = sampled(volume, lattice);
+  const std::optional<float> value = value_on_edges(values, lattice.size);
+  if (!value) return std::nullopt;
+  // A point is outside if the blank leads from it to a face along two axes. A lung that a face cuts open has only one.
+  Values open_axes(values.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    for_each_line(lattice.size, axis, [&](std::size_t first, std::size_t stride) {
+      int low = 0;
+      int high = lattice.size[axis] - 1;
+      for (; low <= high && values[first + low * stride] == *value; ++low) ++open_axes[first + low * stride];
+      for (; low <= high && values[first + high * stride] == *value; --high) ++open_axes[first + high * stride];
+    });
+  }
+  for (float& count : open_axes) count = count >= 2 ? 1 : 0;
+  if (std::ranges::max(open_axes) == 0 || !has_texture_within(values, open_axes, lattice.size)) return std::nullopt;
+  return Blank{*value, {lattice, std::move(open_axes)}};
+}
+
+std::optional<Blank> one_sided_part(const Blank& blank, const Volume& other,
+                                    const std::function<Vec3(const Vec3&)>& to_other) {
+  const Grid& lattice = blank.region.grid;
+  const std::span<const float> region = blank.region.voxels();
+  Values content(region.size());
+  std::ranges::transform(region, content.begin(), [](float mark) { return 1 - mark; });
+  const Values near = box_sums(content, lattice.size, band_start - 1);
+  const Values far = box_sums(content, lattice.size, band_end);
+
+  const auto is_tissue = tissue_test(other);
+  const Affine to_world = lattice.index_to_world();
+  const Affine to_voxel = other.grid.world_to_index();
+  Values excess(region.size());
+  for_each_point(lattice.size, [&](std::size_t at, const Size3& point) {
+    if (near[at] > 0 || far[at] == 0) return;
+    const float value = nearest_voxel(other, to_voxel(to_other(to_world(as_point(point)))));
+    if (std::isfinite(value)) excess[at] = (is_tissue(value) ? 1.F : 0.F) - least_tissue_share;
+  });
+  Values part = box_sums(std::move(excess), lattice.size, neighbourhood_radius);
+  // What lies deeper in the blank goes with the nearest band.
+  const Values wider = box_sums(part, lattice.size, 2 * neighbourhood_radius);
+  for (std::size_t at = 0; at < part.size(); ++at) part[at] = (far[at] > 0 ? part[at] : wider[at]) > 1 ? region[at] : 0;
+  double balance = 0;
+  for (std::size_t at = 0; at < part.size(); ++at)
+    balance += near[at] == 0 && far[at] > 0 ? part[at] - least_one_sided_share : 0;
+  if (!(balance > 0)) return std::nullopt;
+  return Blank{blank.value, {lattice, std::move(part)}};
+}
+
+StoredImage without_blank(const SolverJob& job, const StoredImage& image, const Grid& grid, const Blank& blank,
+                          double rim) {
+  // A blurred edge falls to this at two sigmas.
+  constexpr float faint_mark = 0.023;
+  constexpr int filling_reach = 12;
+  Device& device = job.device;
+  const Size3& size = grid.size;
+  const Grid& lattice = blank.region.grid;
+  StoredImage result{{job, size, 1, job.format}, {job, size, 1, job.format}};
+  job.for_each_block(size, [&](const Box& core) {
+    const Box box = grown(core, {filling_reach, filling_reach, filling_reach}, size);
+    const MaskedImage source = image.load(box);
+    const Planes marks = device.lease_like(source.image);
+    blur(device,
+         mark_blank(device, source.image, blank.value, upload_part(device, blank.region, whole(blank.region.grid.size)),
+                    lattice.world_to_index() * cropped(grid, box).index_to_world()),
+         {rim / 2, {1, 1, 1}}, marks);
+    const MaskedImage hidden = hide(device, source, marks, faint_mark);
+    fill_missing(device, hidden.image, (1 / grid.finest_spacing()) * grid.spacing, device.lease_like(hidden.image));
+    // This also zeroes a block with nothing to fill from.
+    normalise(device, hidden.image, 0, 1, marks);
+    result.image.store(marks, box, core);
+    result.mask.store(hidden.mask, box, core);
+  });
+  return result;
+}
+
+}  // namespace voxflow

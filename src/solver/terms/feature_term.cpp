@@ -1,0 +1,71 @@
+#include "solver/terms/feature_term.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/data_term/features.h"
+#include "solver/pyramid/rescale.h"
+
+namespace voxflow {
+namespace {
+
+/// Features take twelve times an image's memory, and on levels finer than this they add little.
+constexpr std::size_t most_feature_voxels = 1 << 25;
+
+/// The Huber norm of the difference between the fixed and the warped features.
+class FeatureTerm : public DataTerm {
+ public:
+  explicit FeatureTerm(const Options& options)
+      : weight_(options.features), per_octave_(options.features_per_octave), corner_(options.huber_features) {}
+
+  void add_to(const TermInput& input, Planes& form) const override {
+    const Level& level = input.level;
+    add_features(input.device, input.fixed.image, input.warped(), input.base,
+                 Mat3::diagonal(level.free_axes) * level.in_voxels(1), {input.problem.tau * weight_on(level), corner_},
+                 form);
+  }
+
+  double energy(const TermInput& input) const override {
+    return compare_features(input.device, input.fixed, input.warped(), {weight_on(input.level), corner_}).energy;
+  }
+
+ private:
+  double weight_on(const Level& level) const { return weight_ * std::pow(per_octave_, level.octave); }
+
+  double weight_;
+  double per_octave_;
+  double corner_;
+};
+
+}  // namespace
+
+std::shared_ptr<const DataTerm> feature_term(const Options& options) { return std::make_shared<FeatureTerm>(options); }
+
+StoredImage features_of(const SolverJob& job, const StoredImage& image, const Grid& grid, const Level& level,
+                        const Mat3& to_world) {
+  const Mat3 to_grid = grid.world_to_index().linear * to_world * level.fixed.index_to_world().linear;
+  Vec3 reach = level.in_voxels(job.options.dilation);
+  for (double& voxels : reach.values) voxels = std::max(voxels, 1.0);
+  FeatureScale scale{to_grid * Mat3::diagonal(reach), {}, job.options.feature_eps};
+  for (int axis = 0; axis < 3; ++axis)
+    scale.patch[axis] = norm(Mat3::diagonal(level.in_voxels(job.options.patch)) * to_grid[axis]);
+  const auto compute = [&](const Box& box) { return self_similarity(job.device, image.image.load(box), scale); };
+  return {StoredPlanes::computed(job, grid.size, feature_planes, job.format, compute, scale.halo()), image.mask};
+}
+
+Comparison feature_comparison(const SolverJob& job, const Comparison& images, std::span<const Level> levels,
+                              const Affine& alignment) {
+  while (levels.size() > 1 &&
+         std::max(levels.back().fixed.voxels(), levels.back().moving.voxels()) > most_feature_voxels)
+    levels = levels.first(levels.size() - 1);
+  const Level& level = levels.back();
+  const Comparison own = reduced(job, images, level);
+  const Comparison features{feature_term(job.options), features_of(job, own.fixed, level.fixed, level),
+                            features_of(job, own.moving, level.moving, level, alignment.linear), level.number};
+  if (job.options.fine_features || level.number > 0 || levels.size() == 1) return features;
+  Comparison pooled = reduced(job, features, levels[levels.size() - 2]);
+  pooled.finest_level = 1;
+  return pooled;
+}
+
+}  // namespace voxflow

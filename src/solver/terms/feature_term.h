@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "solver/terms/data_term.h"
+
+namespace voxflow {
+
+/// The self-similarity features of a channel's images, with their term. They are computed once, on the finest level
+/// that is not huge, and coarser levels pool them, so that fine texture still counts there.
+Comparison feature_comparison(const SolverJob& job, const Comparison& images, std::span<const Level> levels,
+                              const Affine& alignment);
+
+/// Those of one image on `grid`, oriented as on the level's fixed grid, which `to_world` takes to the image's world.
+StoredImage features_of(const SolverJob& job, const StoredImage& image, const Grid& grid, const Level& level,
+                        const Mat3& to_world = {});
+
+std::shared_ptr<const DataTerm> feature_term(const Options& options);
+
+}  // namespace voxflow
