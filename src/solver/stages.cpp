@@ -27,8 +27,10 @@ Registration deform_and_measure(const SolverJob& job, const Pair& pair, const So
   const Field* initial_field = std::get_if<Field>(&pair.start);
 
   match_sharpness(job, finest, summary.alignment, prepared.data);
-  for (std::size_t i = 0; i < prepared.uses.size(); ++i)
-    prepared.data[i].term = intensity_term(job.options, prepared.uses[i].weight, prepared.uses[i].sees_context);
+  // Two people correlate poorly everywhere, so muting unlike windows would only weaken the data term.
+  const bool mutes = !start.evidence || !start.evidence->is_two_people();
+  for (std::size_t i = 0; const auto& [weight, sees_context] : prepared.uses)
+    prepared.data[i++].term = intensity_term(job.options, weight, sees_context && mutes);
   if (job.options.features > 0 && job.options.deforms() && prepared.uses[0].weight > 0)
     prepared.data.push_back(feature_comparison(job, prepared.data[0], levels, summary.alignment));
   Deformation found =

@@ -69,9 +69,11 @@ class Benchmark:
         fixed = resampled(pair.fixed, 256, self.scratch / "fixed.nii")
         moving = resampled(pair.moving, 256, self.scratch / "moving.nii")
         every_voxel = ("--undo-upsampling", "false")
-        for options in ((), every_voxel, (*every_voxel, "--tile", "8x8x8")):
-            solve = self.stage_ms(fixed, moving, *options)["solve"]
-            print(f"{pair.name} at 256^3 {' '.join(options)}: solve {solve:.1f} ms")
+        motion = (*every_voxel, "--preset", "motion")
+        for options in ((), every_voxel, motion, (*motion, "--tile", "8x8x8")):
+            stages = self.stage_ms(fixed, moving, *options)
+            times = ", ".join(f"{stage} {stages[stage]:.1f} ms" for stage in ("affine", "solve"))
+            print(f"{pair.name} at 256^3 {' '.join(options)}: {times}")
 
     def against_cpu(self, pair: Pair) -> None:
         fields = []

@@ -34,9 +34,9 @@ Options chosen_options(const Options& options, StartEvidence& evidence) {
   if (evidence.looks_unlike())
     return take("multimodal", "they have one shape but share little structure, as with two contrasts or much noise");
   if (evidence.agreement < StartEvidence::weak_agreement) {
-    Options careful = take(
-        "subjects", "they differ in shape, as two people do; as they share little structure, its steps are smoothed");
-    if (!options.given.contains("step_sigma")) careful.step_sigma = 1;
+    Options careful =
+        take("subjects", "they differ in shape, as two people do; they share little structure, so lambda is halved");
+    if (!options.given.contains("lambda")) careful.lambda /= 2;
     return careful;
   }
   return take("subjects", "their fine structure differs, as in two people");

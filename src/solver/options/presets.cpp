@@ -15,10 +15,10 @@ Options followup_preset() {
           .one_sided = true,
           .image_sigma = 0,
           .trend_sigma = 0,
-          .window = 4,
+          .window = 4.5,
           .eps = 0.004,
-          .lambda = 6,
-          .lambda_per_octave = 1.1,
+          .lambda = 7,
+          .lambda_per_octave = 1.15,
           .huber_data = 1.5,
           .features = 2,
           .features_per_octave = 2,
@@ -58,7 +58,7 @@ Options subjects_preset() {
           .lambda = 5.5,
           .lambda_per_octave = 0.9,
           .huber_data = 0.2,
-          .features = 0.9,
+          .features = 1.1,
           .features_per_octave = 2,
           .dilation = 1,
           .patch = 0.8,
@@ -73,12 +73,12 @@ Options subjects_preset() {
           .guard_jacobian = 0.5,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{20, 12, 8, 8}}};
+          .warps = {{20, 12, 8, 10}}};
 }
 
 Options multimodal_preset() {
   return {.preset = "multimodal",
-          .align = Align::Rigid,
+          .align = Align::Affine,
           .align_margin = 0.05,
           .one_sided = true,
           .residual = Residual::AnyContrast,
@@ -91,7 +91,7 @@ Options multimodal_preset() {
           .huber_data = 0.3,
           .features = 2.5,
           .features_per_octave = 2,
-          .dilation = 3,
+          .dilation = 2.5,
           .patch = 0.4,
           .feature_eps = 0.015,
           .huber_features = 0.3,
@@ -99,12 +99,12 @@ Options multimodal_preset() {
           .huber_tv = 0.03,
           .tau = 0.7,
           .keep = 0,
-          .step_sigma = 4.5,
+          .step_sigma = 4,
           .cap = 0.8,
           .guard_jacobian = 0.5,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{16, 10, 5}}};
+          .warps = {{12, 8, 5}}};
 }
 
 /// What acts before the choice is the same in all three presets that it may choose.

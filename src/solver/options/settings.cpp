@@ -37,6 +37,8 @@ void Settings::fall_back_on(const Settings& weaker) {
 Options Settings::laid_over(Options base) const {
   // The margin leaves a small shift to the deformation. Whoever asks for an alignment wants its optimum instead.
   if (given.contains("align") || affine_only) base.align_margin = 0;
+  // Alone, the alignment of one person must not stretch. Before a deformation, a stretch only shortens the way.
+  if (affine_only && base.preset == "multimodal") base.align = Align::Rigid;
   for (const auto& [name, value] : given) set_option(base, name, to_text(value));
   if (base.chooses) {
     for (const auto& entry : given) base.given.insert(entry.first);
