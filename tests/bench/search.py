@@ -1,7 +1,7 @@
 """Searches for a preset's values, on every second pair of each set. The other pairs are left to test the result.
 
-It needs the voxflow package, SimpleITK and, to finish within minutes, a GPU. TARGETS is a CSV file with the columns set,
-error_mm or dice, and sd_log_jac.
+It needs the voxflow package, SimpleITK and, to finish within minutes, a GPU. TARGETS is a CSV file with the columns
+set, error_mm or dice, and sd_log_jac.
 """
 
 import argparse
@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
-import voxflow
 from common import read_rows
+
+import voxflow
 
 Values = dict[str, Any]
 
@@ -120,11 +121,12 @@ def main() -> None:
     for _ in range(arguments.trials):
         means = {name: np.mean([case.measure(arguments.preset, values) for case in sets[name]], 0) for name in sets}
         loss = sum(targets[name].shortfall(*mean) for name, mean in means.items())
-        print(f"loss {loss:6.2f}", *(f"{name} {mean[0]:.3f} ({mean[1]:.2f})" for name, mean in means.items()), flush=True)
+        print(
+            f"loss {loss:6.2f}", *(f"{name} {mean[0]:.3f} ({mean[1]:.2f})" for name, mean in means.items()), flush=True
+        )
         tried = sorted([*tried, (loss, values)], key=lambda entry: entry[0])
         values = offspring([entry[1] for entry in tried[: min(PARENTS, len(tried) // 4 + 1)]], rng)
-    print(*(f"{name} = {value}" for name, value in tried[0][1].items()), sep="
-")
+    print(*(f"{name} = {value}" for name, value in tried[0][1].items()), sep="\n")
 
 
 if __name__ == "__main__":
