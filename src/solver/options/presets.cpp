@@ -86,7 +86,7 @@ Options multimodal_preset() {
           .trend_sigma = 0,
           .window = 0.8,
           .eps = 0.07,
-          .lambda = 15,
+          .lambda = 11,
           .lambda_per_octave = 1,
           .huber_data = 0.3,
           .features = 2.5,
@@ -104,7 +104,7 @@ Options multimodal_preset() {
           .guard_jacobian = 0.5,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{12, 8, 5}}};
+          .warps = {{12, 8, 12}}};
 }
 
 /// What acts before the choice is the same in all three presets that it may choose.
