@@ -1,0 +1,85 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import option_tables
+import pytest
+import SimpleITK as sitk
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = os.environ["VOXFLOW_PROGRAM"]
+TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
+TROUBLESHOOTING = (ROOT / "docs/troubleshooting.md").read_text()
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def tutorial(tmp_path_factory):
+    """Runs the commands of both pages in one shell, and gives their folder and all that they printed."""
+    folder = tmp_path_factory.mktemp("tutorial")
+    for name in "data", "examples":
+        (folder / name).symlink_to(ROOT / name)
+    path = os.pathsep.join([str(Path(PROGRAM).parent), str(Path(sys.executable).parent), os.environ["PATH"]])
+    script = "".join(blocks(TUTORIAL + TROUBLESHOOTING, "sh"))
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return folder / "scans", done.stdout + done.stderr
+
+
+def test_the_tutorial_prints_what_it_shows(tutorial):
+    _, printed = tutorial
+    (shown,) = blocks(TUTORIAL, "text")
+    assert set(shown.splitlines()) - {"..."} <= set(printed.splitlines())
+
+
+@pytest.mark.parametrize("measure", ["landmark_error_mm", "dice", "hd95_mm"])
+def test_the_tutorial_gives_the_scores(tutorial, measure):
+    _, printed = tutorial
+    shown = re.search(rf"`{measure}` \| (\S+) \| (\S+)", TUTORIAL).groups()
+    found = re.search(rf"^{measure} +(\S+) +(\S+)$", printed, re.MULTILINE).groups()
+    # The figures are rounded, and devices differ a little.
+    tolerance = 0.01 if measure == "dice" else 0.2
+    assert list(map(float, found)) == pytest.approx(list(map(float, shown)), abs=tolerance)
+
+
+def test_the_tutorial_gives_the_change_of_volume(tutorial):
+    _, printed = tutorial
+    shown = re.search(r"`jacobian_mean` is ([\d.]+)", TUTORIAL)[1]
+    found = re.search(r"^label .*jacobian_mean.*\n(?:\S+ +){3}(\S+)", printed, re.MULTILINE)[1]
+    assert float(found) == pytest.approx(float(shown), abs=0.01)
+
+
+@pytest.mark.parametrize("scan", ["baseline", "followup"])
+def test_the_warped_labels_lie_on_the_lung(tutorial, scan):
+    folder, _ = tutorial
+    overlap = sitk.LabelOverlapMeasuresImageFilter()
+    overlap.Execute(
+        *(sitk.ReadImage(str(folder / f"{name}.nii.gz")) for name in (f"labels_on_{scan}", f"{scan}_labels"))
+    )
+    assert overlap.GetDiceCoefficient() > 0.95
+
+
+def test_the_option_tables_are_current():
+    remedy = f"run: python3 tests/manual/option_tables.py {PROGRAM}"
+    assert option_tables.PAGE.read_text() == option_tables.page(PROGRAM), remedy
+
+
+def test_the_advice_names_real_options():
+    flag = re.compile(r"--[a-z][a-z-]+")
+    named = set(flag.findall(re.sub(r"\]\(.*?\)", "", TUTORIAL + TROUBLESHOOTING)))
+    assert len(named) > 20
+    assert named <= set(flag.findall(option_tables.PAGE.read_text()))
+
+
+def test_the_advice_quotes_real_messages():
+    source = "".join(file.read_text() for file in (ROOT / "src").rglob("*.cpp"))
+    quotes = re.findall(r'^\| "(.*?)" \|', TROUBLESHOOTING, re.MULTILINE)
+    assert len(quotes) > 8
+    assert [quote for quote in quotes if quote not in source] == []
