@@ -128,10 +128,10 @@ class BatchRun {
       const std::scoped_lock lock(mutex_);
       if (observer_.note) observer_.note(row.name + ": " + note);
     };
-    const Precision precision = pair.settings.options().precision;
+    const TestScope scope = test_scope(pair.settings.options());
     std::size_t host_bytes = 0;
     if (pair.large.max_host_memory)
-      pool.use(precision, [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
+      pool.use(scope, [&](Device& device) { host_bytes = plan_job(device, pair, {}).host_bytes; });
     const HostAllowance::Share share(allowance_, host_bytes);
     std::vector<std::string> warnings;
     const Warn warn_of_row = [&](const std::string& warning) {
@@ -144,7 +144,7 @@ class BatchRun {
     const RowTruth truth(row, warn_of_row);
     inputs.check();
     std::map<std::string, double> scores;
-    pool.use(precision, [&](Device& device) {
+    pool.use(scope, [&](Device& device) {
       run.solve(device);
       scores = truth.score(device, run.field(), warn_of_row);
     });

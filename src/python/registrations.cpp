@@ -163,7 +163,7 @@ nb::tuple register_series(nb::handle context, nb::handle request, nb::handle kee
       return track_series(device, job, series, region, {call.warn, call.progress}, hand_over);
     });
   };
-  call.on_device(track, job.settings.options().precision);
+  call.on_device(track, test_scope(job.settings.options()));
   const std::optional<double> time_step = job.time_step ? job.time_step : series.time_step;
   return nb::make_tuple(table_out(frame_table(rows, time_step)), time_step);
 }

@@ -52,17 +52,17 @@ void DevicePool::give_up(const Slot& slot, const std::string& cause) {
   changed_.notify_all();
 }
 
-void DevicePool::use(Precision precision, const std::function<void(Device&)>& work) {
+void DevicePool::use(const TestScope& scope, const std::function<void(Device&)>& work) {
   Slot slot = take();
   try {
     if (!slot.started) slot.started = std::make_unique<TestedDevice>(slot.options);
-    if (precision == usual_) slot.started->tested_in(precision);
+    if (scope.precision == usual_) slot.started->tested_in(scope);
   } catch (const std::exception& error) {
     give_up(slot, error.what());
-    return use(precision, work);
+    return use(scope, work);
   }
   try {
-    work(slot.started->tested_in(precision));
+    work(slot.started->tested_in(scope));
   } catch (const DataError&) {
     give_back(std::move(slot));
     throw;

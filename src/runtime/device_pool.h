@@ -25,7 +25,7 @@ class DevicePool {
   /// Waits for a free device and runs `work` on it. A device that cannot start, or fails its self-test in the
   /// usual precision, is given up with a warning, and the last one with NoDeviceLeft. After any other failure it is
   /// started afresh for the next job.
-  void use(Precision precision, const std::function<void(Device&)>& work);
+  void use(const TestScope& scope, const std::function<void(Device&)>& work);
 
  private:
   struct Slot {

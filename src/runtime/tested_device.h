@@ -6,19 +6,19 @@
 
 namespace voxflow {
 
-/// A device that takes its self-test once in each precision that it is asked for.
+/// A device that takes its self-test once in each scope that it is asked for.
 struct TestedDevice {
   explicit TestedDevice(const DeviceOptions& options) : device(options) {}
 
   /// Throws a DeviceError if it fails.
-  Device& tested_in(Precision precision) {
-    if (!passed.contains(precision)) self_test(device, precision);
-    passed.insert(precision);
+  Device& tested_in(const TestScope& scope) {
+    if (!passed.contains(scope)) self_test(device, scope);
+    passed.insert(scope);
     return device;
   }
 
   Device device;
-  std::set<Precision> passed;
+  std::set<TestScope> passed;
 };
 
 }  // namespace voxflow

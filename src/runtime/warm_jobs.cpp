@@ -64,7 +64,7 @@ void start_driver() {
 
 }  // namespace
 
-void with_warm_device(const DeviceOptions& request, std::optional<Precision> tested,
+void with_warm_device(const DeviceOptions& request, std::optional<TestScope> tested,
                       const std::function<void(Device&)>& job) {
   refuse_after_fork();
   const std::scoped_lock turn(driver().turn);
@@ -103,7 +103,7 @@ ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair&
   const Stopwatch watch;
   if (!std::holds_alternative<std::monostate>(pair.start)) settings.use_init();
   ReportedRegistration result{};
-  with_warm_device(device, settings.options().precision, [&](Device& warm) {
+  with_warm_device(device, test_scope(settings.options()), [&](Device& warm) {
     const double start_seconds = watch.seconds();
     result = register_and_report(warm, pair, names, settings, wanted, {{}, progress});
     result.report.summary.seconds.start = start_seconds;

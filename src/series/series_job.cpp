@@ -110,7 +110,7 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   std::optional<Volume> mask;
   if (!job.mask.empty()) mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
   outputs.release_inputs();
-  self_test(device, job.settings.options().precision);
+  self_test(device, test_scope(job.settings.options()));
   const auto write = [&](int frame, Image image, Registration result) {
     outputs.write_corrected(device, frame, std::exchange(image, {}), result.field);
     std::vector<LabelVolume> volumes = outputs.write_carried(device, frame, result, warn);

@@ -32,7 +32,8 @@ Registration deform_and_measure(const SolverJob& job, const Pair& pair, const So
   for (std::size_t i = 0; const auto& [weight, sees_context] : prepared.uses)
     prepared.data[i++].term = intensity_term(job.options, weight, sees_context && mutes);
   if (job.options.features > 0 && job.options.deforms() && prepared.uses[0].weight > 0)
-    prepared.data.push_back(feature_comparison(job, prepared.data[0], levels, summary.alignment));
+    prepared.data.push_back(
+        feature_comparison(job, prepared.data[0], levels, summary.alignment, prepared.uses[0].weight));
   Deformation found =
       solve_levels(job, prepared.data, levels, summary.alignment, initial_field, observer, wanted.energies);
   if (!job.options.allow_folds) remove_folds(job, finest, observer.warn, found.field);

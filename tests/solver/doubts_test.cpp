@@ -58,26 +58,30 @@ TEST(Warnings, BlameAnAlignmentThatMadeThingsWorse) {
               Contains(AllOf(HasSubstr("less similar than the start"), HasSubstr("--align none"))));
 }
 
-TEST(UsualKernels, AreAllUsedByTheDefaultPreset) {
+TEST(UsualKernels, AreAllUsedByTheSelfTestOrTheDefaultPreset) {
   Device device(configuration("fused_half").options);
-  for (const Kernel& kernel : usual_kernels(Format::Half)) device.build_ahead(kernel);
-  warm_up(device, {.precision = Precision::Half}, {});
+  for (const Kernel& kernel : usual_kernels(Format::Half, true)) device.build_ahead(kernel);
+  Options options = preset("auto");
+  options.precision = Precision::Half;
+  options.given = {"precision"};
+  self_test(device, test_scope(options));
+  warm_up(device, options, {});
   std::vector<std::string> used;
   for (const KernelReport& kernel : device.kernels()) used.push_back(kernel.name + " " + kernel.variant);
-  for (const Kernel& kernel : usual_kernels(Format::Half))
+  for (const Kernel& kernel : usual_kernels(Format::Half, true))
     EXPECT_THAT(used, Contains(std::string(kernel.name) + " " + kernel.variant()));
 }
 
 TEST(SelfTest, PassesOnlyOnADeviceThatComputesRightly) {
   Device& sound = shared_device(configuration("rows"));
-  EXPECT_NO_THROW(self_test(sound, Precision::Float));
-  EXPECT_NO_THROW(self_test(shared_device(configuration("fused_half")), Precision::Half));
+  EXPECT_NO_THROW(self_test(sound, {Precision::Float, true}));
+  EXPECT_NO_THROW(self_test(shared_device(configuration("fused_half")), {Precision::Half, true}));
 
   // Two work-items then walk the same rows, and subtract the base twice.
   Tuning tuning = sound.tuning();
   (tuning.kernel_shapes["combine"] = tuning.shape).group = {1, 1, 2};
   Device faulty(sound.info(), tuning, {});
-  EXPECT_PRED2(mentions, message_of<DeviceError>([&] { self_test(faulty, Precision::Float); }), "computes wrongly");
+  EXPECT_PRED2(mentions, message_of<DeviceError>([&] { self_test(faulty, {Precision::Float}); }), "computes wrongly");
 }
 
 }  // namespace

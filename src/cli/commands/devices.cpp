@@ -41,7 +41,7 @@ std::string register_use(const KernelReport& kernel) {
 void print_kernels(DeviceOptions options) {
   options.cache_kernels = false;
   Device device(options);
-  warm_up(device, preset("motion"), {.warped = true, .jacobian = true, .energies = true});
+  warm_up(device, preset("auto"), {.warped = true, .jacobian = true, .energies = true});
   fmt::print("\nKernels of the default preset on {} (--kernels {}):\n", device.info().name,
              to_string(device.tuning().schedule));
   for (const KernelReport& kernel : device.kernels()) {

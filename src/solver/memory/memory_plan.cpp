@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/data_term/features.h"
 #include "solver/stages.h"
+#include "solver/terms/feature_term.h"
 
 namespace voxflow {
 namespace {
@@ -62,7 +64,7 @@ ArenaPlan resident_plan(Device& device, JobShape shape, const Options& options, 
   return plan;
 }
 
-std::size_t host_bytes_for(const JobShape& shape, const Wanted& wanted, bool in_blocks) {
+std::size_t host_bytes_for(const JobShape& shape, const Options& options, const Wanted& wanted, bool in_blocks) {
   // The program, and an OpenCL driver with its compiler.
   constexpr std::size_t program = 400 * mebibyte;
   std::size_t bytes = 0;
@@ -80,7 +82,12 @@ std::size_t host_bytes_for(const JobShape& shape, const Wanted& wanted, bool in_
       (fixed + moving) * (1 + shape.further_volumes.size() / 2) * (shape.has_missing_voxels ? 2 : 1);
   // The initial field on the finest level, and on the level at hand.
   const std::size_t starting = shape.start_field ? 6 * fixed : 0;
-  const std::size_t solving = in_blocks ? std::max(3 * (images + 3 * fixed) / 2, images + 6 * fixed) + starting : 0;
+  const std::size_t featured =
+      std::min(shape.fixed.voxels(), most_feature_voxels) + std::min(shape.moving.voxels(), most_feature_voxels);
+  // On their finest level, and on the level at hand.
+  const std::size_t features = options.features > 0 || options.chooses ? 6 * featured * feature_planes : 0;
+  const std::size_t solving =
+      in_blocks ? std::max(3 * (images + 3 * fixed) / 2, images + 6 * fixed) + starting + features : 0;
   if (shape.masks.empty()) return program + bytes + std::max({reading, results, solving});
   // The trial of edges holds two results, and measures one on a copy of the inputs.
   return program + 2 * (bytes + results) + 3 * fixed + std::max(reading, in_blocks ? solving + 6 * fixed + images : 0);
@@ -100,8 +107,8 @@ MemoryPlan plan_memory(Device& device, const JobShape& shape, const Options& opt
   const DeviceBudget blocks = DeviceBudget::for_blocks(device);
   plan.device_bytes =
       plan.in_blocks ? std::min(blocks.bytes + blocks.reserve, plan.whole_device_bytes) : plan.whole_device_bytes;
-  plan.host_bytes =
-      host_bytes_for(shape, wanted, plan.in_blocks) + (device.info().shares_host_memory ? plan.device_bytes : 0);
+  plan.host_bytes = host_bytes_for(shape, options, wanted, plan.in_blocks) +
+                    (device.info().shares_host_memory ? plan.device_bytes : 0);
   return plan;
 }
 

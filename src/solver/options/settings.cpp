@@ -42,6 +42,8 @@ Options Settings::laid_over(Options base) const {
   for (const auto& [name, value] : given) set_option(base, name, to_text(value));
   if (base.chooses) {
     for (const auto& entry : given) base.given.insert(entry.first);
+    // An alignment would move along the axes that are to hold still.
+    if (base.axes != Options{}.axes && !given.contains("align") && !affine_only) base.align = Align::None;
   }
   if (has_init && !refines_init) base.align = Align::None;
   if (affine_only) base.warps = {{0}};

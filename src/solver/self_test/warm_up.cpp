@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "core/text/spelling.h"
+#include "ops/data_term/features.h"
+#include "solver/start/start.h"
 
 namespace voxflow {
 namespace {
@@ -24,9 +26,32 @@ Volume bumps(const Size3& size, const Vec3& shift) {
   return volume;
 }
 
+/// Judges all voxels but `margin` at each border.
+void require_known_shift(Device& device, const Options& options, int margin) {
+  const Size3 size{19, 14, 11};
+  const Vec3 shift{0.3, -0.25, 0.2};
+  const Field field = register_pair(device, {bumps(size, {}), bumps(size, shift)}, options).field;
+  double error = 0;
+  for (int z = margin; z < size[2] - margin; ++z) {
+    for (int y = margin; y < size[1] - margin; ++y) {
+      for (int x = margin; x < size[0] - margin; ++x) error += norm(field.at((z * size[1] + y) * size[0] + x) - shift);
+    }
+  }
+  error /= (size[0] - 2 * margin) * (size[1] - 2 * margin) * (size[2] - 2 * margin);
+  if (error > 0.1) {
+    throw DeviceError(
+        fmt::format("{} computes wrongly: it misses a known shift by {:.2f} voxel; try another {}, {} or {}",
+                    device.info().name, error, setting("kernels"), setting("precision"), setting("device")));
+  }
+}
+
 }  // namespace
 
-std::vector<Kernel> usual_kernels(Format format) {
+TestScope test_scope(const Options& options) {
+  return {options.precision, options.features > 0 || needs_trials(options)};
+}
+
+std::vector<Kernel> usual_kernels(Format format, bool with_features) {
   std::vector<Kernel> kernels{{"warp", {{"STATE", format}, {"COMPONENTS", 1}}}};
   for (const char* name : {"moments", "linearise", "compose", "detrend"})
     kernels.push_back({name, {{"STATE", format}}});
@@ -36,6 +61,10 @@ std::vector<Kernel> usual_kernels(Format format) {
     kernels.push_back({"reduce", {{"SOURCE", each}}});
     kernels.push_back({"pyramid", {{"SOURCE", each}, {"TARGET", each}}});
   }
+  if (!with_features) return kernels;
+  kernels.push_back({"warp", {{"STATE", format}, {"COMPONENTS", feature_planes}}});
+  for (const char* name : {"patch_differences", "self_similarity", "accumulate", "linearise_features", "proximal_map"})
+    kernels.push_back({name, {{"STATE", format}}});
   return kernels;
 }
 
@@ -46,39 +75,36 @@ void warm_up(Device& device, const Options& options, const Wanted& wanted) {
   brief.coarsest = 3;
   brief.warps = {{1}};
   brief.iterations = {{1}};
+  brief.given.insert({"ratio", "coarsest", "warps", "iterations"});
   register_pair(device, {tiny, tiny}, brief, wanted);
   device.take_profile();
 }
 
-void self_test(Device& device, Precision precision) {
+void self_test(Device& device, const TestScope& scope) {
   // This is a device's first work, and NVIDIA's driver can overlap the assembly of one kernel with the next's
   // compiling.
   if (device.tuning().schedule == Schedule::Fused) {
-    for (const Kernel& kernel : usual_kernels(storage_for(precision, device.info()))) device.build_ahead(kernel);
+    for (const Kernel& kernel : usual_kernels(storage_for(scope.precision, device.info()), scope.features))
+      device.build_ahead(kernel);
   }
-  const Size3 size{19, 14, 11};
-  const Vec3 shift{0.3, -0.25, 0.2};
-  const Options brief{.lambda = 5,
-                      .huber_data = 0.4,
-                      .tau = 2,
-                      .cap = 0.3,
-                      .max_levels = 1,
-                      .warps = {{8}},
-                      .iterations = {{4}},
-                      .precision = precision};
-  const Field field = register_pair(device, {bumps(size, {}), bumps(size, shift)}, brief).field;
+  Options brief{.lambda = 5,
+                .huber_data = 0.4,
+                .tau = 2,
+                .cap = 0.3,
+                .max_levels = 1,
+                .warps = {{8}},
+                .iterations = {{4}},
+                .precision = scope.precision};
+  require_known_shift(device, brief, 0);
+  if (scope.features) {
+    // On their own, as the intensities would make up for them. Near a border they see past it.
+    brief.lambda = 0.001;
+    brief.features = 6;
+    brief.dilation = 1;
+    require_known_shift(device, brief, 3);
+  }
   device.finish_builds();
   device.take_profile();
-  double error = 0;
-  for (std::size_t voxel = 0; voxel < field.grid.voxels(); ++voxel) {
-    error += norm(field.at(voxel) - shift);
-  }
-  error /= static_cast<double>(field.grid.voxels());
-  if (error > 0.1) {
-    throw DeviceError(
-        fmt::format("{} computes wrongly: it misses a known shift by {:.2f} voxel; try another {}, {} or {}",
-                    device.info().name, error, setting("kernels"), setting("precision"), setting("device")));
-  }
 }
 
 }  // namespace voxflow

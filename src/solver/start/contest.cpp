@@ -69,6 +69,14 @@ void rank_by(double Entry::*score, std::vector<Entry>& entries) {
                            [&](const Entry& entry) { return handicap_of(entry) * (entry.*score); });
 }
 
+/// A repeating pattern fits as well in several poses that all face away from the favourite, so none of them counts.
+bool is_ambiguous(const Entry& best, const Entry& favourite, const std::vector<Entry>& entries) {
+  return !face_alike(best.pose, favourite.pose) && std::ranges::any_of(entries, [&](const Entry& other) {
+    return !face_alike(other.pose, best.pose) && !face_alike(other.pose, favourite.pose) &&
+           other.score * (1 + ContestRules::clear_margin) >= best.score;
+  });
+}
+
 /// Where the agreement is weak, the coarsest level misleads, and a trial stops short. So all starts are tried, and
 /// the best go on from the affine maps that they ended near.
 void try_harder(TrialSolver& trials, std::vector<Entry>& entries) {
@@ -108,7 +116,8 @@ ContestResult hold_contest(Device& device, TrialSolver& trials, const AlignedVol
   const Entry best = entries.front();
 
   const double beyond_chance = best.score - chance / std::sqrt(std::max(best.voxels, 1.0));
-  const double lead = rules.favourite ? beyond_chance / std::max(favourite.score, 1e-3) - 1 : INFINITY;
+  double lead = rules.favourite ? beyond_chance / std::max(favourite.score, 1e-3) - 1 : INFINITY;
+  if (favourite.within >= StartEvidence::weak_agreement && is_ambiguous(best, favourite, entries)) lead = 0;
   const bool keeps = rules.favourite_must_win || lead <= ContestRules::clear_margin;
   ContestResult result{keeps ? *of_favourite : trials.run(best.pose, Blanks::Shown), lead};
   if (keeps && lead > far_better) result.better_start = best.within;

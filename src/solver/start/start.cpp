@@ -182,11 +182,14 @@ Start start_by_trials(const SolverJob& job, const Pair& pair, const SolverGrids&
 
 }  // namespace
 
+bool needs_trials(const Options& options) {
+  return options.searches_pose() || (options.deforms() && (options.chooses || options.one_sided));
+}
+
 Start find_start(const SolverJob& job, const Pair& pair, const SolverGrids& grids, PreparedPair& prepared) {
   const Options& options = job.options;
-  const bool needs_trials = options.searches_pose() || (options.deforms() && (options.chooses || options.one_sided));
   if (job.device.is_rehearsing()) {
-    if (needs_trials && job.is_resident) rehearse_trials(job, grids, prepared.data[0]);
+    if (needs_trials(options) && job.is_resident) rehearse_trials(job, grids, prepared.data[0]);
     return {{}, options};
   }
   if (options.searches_pose() && std::holds_alternative<Field>(pair.start)) {
@@ -203,7 +206,7 @@ Start find_start(const SolverJob& job, const Pair& pair, const SolverGrids& grid
                                 describe_extent(pair.moving.grid), setting("align")));
   };
   require_overlap(plain);
-  if (!needs_trials) return {plain, default_choice(options)};
+  if (!needs_trials(options)) return {plain, default_choice(options)};
   Start start = start_by_trials(job, pair, grids, prepared, plain, given.has_value());
   require_overlap(start.alignment);
   return start;

@@ -11,6 +11,8 @@ struct Start {
   std::optional<StartEvidence> evidence{};
 };
 
+bool needs_trials(const Options& options);
+
 /// Takes the pair's own start (for a field, the closest affine map), or finds the one that the option `align` asks for.
 /// Blanks that turn out to be one-sided become missing in `prepared`. Throws if the start leaves no overlap.
 /// A rehearsal only leases what the trials will.

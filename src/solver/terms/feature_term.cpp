@@ -9,14 +9,11 @@
 namespace voxflow {
 namespace {
 
-/// Features take twelve times an image's memory, and on levels finer than this they add little.
-constexpr std::size_t most_feature_voxels = 1 << 25;
-
 /// The Huber norm of the difference between the fixed and the warped features.
 class FeatureTerm : public DataTerm {
  public:
-  explicit FeatureTerm(const Options& options)
-      : weight_(options.features), per_octave_(options.features_per_octave), corner_(options.huber_features) {}
+  FeatureTerm(const Options& options, double share)
+      : weight_(share * options.features), per_octave_(options.features_per_octave), corner_(options.huber_features) {}
 
   void add_to(const TermInput& input, Planes& form) const override {
     const Level& level = input.level;
@@ -39,7 +36,9 @@ class FeatureTerm : public DataTerm {
 
 }  // namespace
 
-std::shared_ptr<const DataTerm> feature_term(const Options& options) { return std::make_shared<FeatureTerm>(options); }
+std::shared_ptr<const DataTerm> feature_term(const Options& options, double share) {
+  return std::make_shared<FeatureTerm>(options, share);
+}
 
 StoredImage features_of(const SolverJob& job, const StoredImage& image, const Grid& grid, const Level& level,
                         const Mat3& to_world) {
@@ -54,13 +53,13 @@ StoredImage features_of(const SolverJob& job, const StoredImage& image, const Gr
 }
 
 Comparison feature_comparison(const SolverJob& job, const Comparison& images, std::span<const Level> levels,
-                              const Affine& alignment) {
+                              const Affine& alignment, double share) {
   while (levels.size() > 1 &&
          std::max(levels.back().fixed.voxels(), levels.back().moving.voxels()) > most_feature_voxels)
     levels = levels.first(levels.size() - 1);
   const Level& level = levels.back();
   const Comparison own = reduced(job, images, level);
-  const Comparison features{feature_term(job.options), features_of(job, own.fixed, level.fixed, level),
+  const Comparison features{feature_term(job.options, share), features_of(job, own.fixed, level.fixed, level),
                             features_of(job, own.moving, level.moving, level, alignment.linear), level.number};
   if (job.options.fine_features || level.number > 0 || levels.size() == 1) return features;
   Comparison pooled = reduced(job, features, levels[levels.size() - 2]);

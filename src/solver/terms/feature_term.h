@@ -6,15 +6,19 @@
 
 namespace voxflow {
 
+/// Features take twelve times an image's memory, and on levels finer than this they add little.
+constexpr std::size_t most_feature_voxels = 1 << 25;
+
 /// The self-similarity features of a channel's images, with their term. They are computed once, on the finest level
-/// that is not huge, and coarser levels pool them, so that fine texture still counts there.
+/// that is not huge, and coarser levels pool them, so that fine texture still counts there. `share` is the channel's of
+/// all weights.
 Comparison feature_comparison(const SolverJob& job, const Comparison& images, std::span<const Level> levels,
-                              const Affine& alignment);
+                              const Affine& alignment, double share);
 
 /// Those of one image on `grid`, oriented as on the level's fixed grid, which `to_world` takes to the image's world.
 StoredImage features_of(const SolverJob& job, const StoredImage& image, const Grid& grid, const Level& level,
                         const Mat3& to_world = {});
 
-std::shared_ptr<const DataTerm> feature_term(const Options& options);
+std::shared_ptr<const DataTerm> feature_term(const Options& options, double share = 1);
 
 }  // namespace voxflow
