@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--device", default="0", help="one device, so that both ways have the same")
     arguments = parser.parse_args()
     pairs = list(itertools.islice(itertools.cycle(read_pairs(arguments.cases, arguments.set)), arguments.pairs))
-    options = ["--device", arguments.device, "--quiet"]
+    options = ["--preset", "motion", "--device", arguments.device, "--quiet"]
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -69,7 +69,21 @@ def check_registration(voxflow: str, folder: Path, side: int, max_memory: int) -
     write_cube(fixed, side, "MET_SHORT", map(fixed_slice, range(side)))
     write_cube(moving, side, "MET_SHORT", (texture(steps, steps, z) for z in range(side)))
     subprocess.run(
-        [voxflow, "register", fixed, moving, "-o", field, "--json", report, "--max-memory", str(max_memory)], check=True
+        [
+            voxflow,
+            "register",
+            fixed,
+            moving,
+            "-o",
+            field,
+            "--json",
+            report,
+            "--max-memory",
+            str(max_memory),
+            "--preset",
+            "motion",
+        ],
+        check=True,
     )
     run = json.loads(report.read_text())
     found = map_voxels(field, np.float32, (side, side, side, 3))

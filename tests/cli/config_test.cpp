@@ -1,4 +1,5 @@
 #include "cli/support/command_fixture.h"
+#include "support/phantom.h"
 
 namespace voxflow {
 namespace {
@@ -32,7 +33,8 @@ TEST_F(Config, KeepsItsMarginWhenAFlagNamesTheAlignment) {
 }
 
 TEST_F(Config, IsReadAsPeopleSaveIt) {
-  const nlohmann::json expected = report_of({"--huber-tv", "0.125", "--warps", "3,2"}).at("options");
+  const nlohmann::json expected =
+      report_of({"--preset", "auto", "--huber-tv", "0.125", "--warps", "3,2"}).at("options");
   for (const std::string text : {
            "format_version = 1\nhuber_tv = 0.125\nwarps = 3,2\n",
            "\xEF\xBB\xBFhuber_tv = 0.125\nwarps = 3,2\n",
@@ -42,6 +44,23 @@ TEST_F(Config, IsReadAsPeopleSaveIt) {
            "# For the liver.\n\thuber-tv=1.25e-1  # Softer.\n warps = 3, 2",
        }) {
     EXPECT_EQ(options_from(text), expected) << text;
+  }
+}
+
+TEST_F(Config, ThatHoldsTheOptionsOfARunGivesItsField) {
+  const Grid grid = centered_grid({20, 18, 16});
+  Volume negative = Texture().sample(grid);
+  for (float& value : negative.writable()) value = -value;
+  for (const auto& [moving, choice] : {std::pair{Texture().sample(grid), "followup"}, {negative, "multimodal"}}) {
+    save("moving.nii", moving);
+    const nlohmann::json report = report_of({"--preset", "auto"});
+    ASSERT_EQ(report.at("trials").at("choice"), choice);
+    const std::string field = contents_of(folder / "field.nii");
+    std::string config;
+    for (const auto& [key, value] : report.at("options").items()) config += key + " = " + value.dump() + '\n';
+    std::erase_if(config, [](char letter) { return letter == '[' || letter == ']'; });
+    EXPECT_EQ(options_from(config), report.at("options"));
+    EXPECT_TRUE(contents_of(folder / "field.nii") == field) << choice;
   }
 }
 

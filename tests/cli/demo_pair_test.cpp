@@ -12,7 +12,7 @@ class DemoPair : public CommandTest {
   static std::string demo(const std::string& name) { return std::string(DEMO_FOLDER "/") + name; }
 
   double landmark_error(const Words& options) const {
-    const Words arguments{"register", demo("fixed.mha"), demo("moving.mha"), "-o", "field.nii", "--preset", "followup"};
+    const Words arguments{"register", demo("fixed.mha"), demo("moving.mha"), "-o", "field.nii"};
     EXPECT_TRUE(succeeded(voxflow(arguments + options)));
     const Outcome scores = voxflow({"evaluate", "field.nii", "--fixed-points", demo("fixed.txt"), "--moving-points",
                                     demo("moving.txt"), "--coordinates", "lps", "--format", "json"});

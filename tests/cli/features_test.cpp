@@ -50,6 +50,14 @@ TEST_F(Feature, InitTakesATransformOrAFieldInPlaceOfThePresetsAlignment) {
   EXPECT_LT(field_error(load_field(), truth).mean, 0.1);
 }
 
+TEST_F(Feature, AlignRefinesAMatrixFromInitButNoField) {
+  save_transform("pose.txt", {Mat3::rotation({0.02, 0, -0.03}), {1.5, 0, 0}});
+  ASSERT_TRUE(succeeded(voxflow(by_default({"--init", "pose.txt", "--align", "rigid", "--affine-only"}))));
+  EXPECT_LT(field_error(load_field(), truth).mean, 0.25);
+  rename(folder / "field.nii", folder / "earlier.nii");
+  EXPECT_TRUE(refuses(by_default({"--init", "earlier.nii", "--align", "rigid"}), 3, {"earlier.nii: ", "--align"}));
+}
+
 TEST_F(Feature, InverseLiesOnTheMovingGrid) {
   const Grid moving = centered_grid({16, 17, 18}, {1.25, 1, 0.75});
   save("moving.nii", Texture().sample(moving));
@@ -60,7 +68,7 @@ TEST_F(Feature, InverseLiesOnTheMovingGrid) {
 }
 
 TEST_F(Feature, AxesHoldTheOthersStill) {
-  ASSERT_TRUE(succeeded(voxflow(registration({"--axes", "zx"}))));
+  ASSERT_TRUE(succeeded(voxflow(by_default({"--axes", "zx"}))));
   const Field field = load_field();
   EXPECT_THAT(components_of(field)[1], testing::Each(0));
   for (const int axis : {0, 2}) EXPECT_THAT(components_of(field)[axis], testing::Contains(testing::Gt(0.5)));
@@ -82,11 +90,14 @@ TEST_F(Feature, WeightsGoToThePairsInTheirOrder) {
     ASSERT_TRUE(succeeded(voxflow(registration({"other.nii", "moving.nii", "--weights", weights}))));
     EXPECT_LT(field_error(load_field(), expected).mean, 0.15) << weights;
   }
+  // The features, which are the first pair's, share its weight.
+  ASSERT_TRUE(succeeded(voxflow(by_default({"other.nii", "moving.nii", "--weights", "2,100"}))));
+  EXPECT_LT(field_error(load_field(), other).mean, 0.15);
 }
 
 TEST_F(Feature, FlagsThatMakeNoSenseAreRefused) {
   EXPECT_TRUE(refuses(registration({"--affine-only"}), 2, {"--affine-only", "--align"}));
-  EXPECT_TRUE(refuses(registration({"--init", "pose.mat", "--align", "rigid"}), 2, {"--init", "--align"}));
+  EXPECT_TRUE(refuses(registration({"--init", "pose.mat", "--align", "center"}), 2, {"--init", "--align"}));
   EXPECT_TRUE(refuses(registration({"--axes", "xw"}), 2, {"--axes", "'xw'"}));
   EXPECT_TRUE(refuses(registration({"fixed.nii"}), 2, {"pairs", "3"}));
   for (const std::string weights : {"1", "1,0", "1,2,3", "1,nan"}) {
@@ -97,11 +108,11 @@ TEST_F(Feature, FlagsThatMakeNoSenseAreRefused) {
 TEST_F(Feature, FilesThatCannotServeAreNamed) {
   save_constant("empty.nii", 0);
   save_constant("far.nii", 1, {500, 0, 0});
-  save_transform("mirror.tfm", {Mat3::diagonal({1, -1, 1})});
+  save_transform("flat.tfm", {Mat3::diagonal({1, 0, 1})});
   EXPECT_TRUE(refuses(registration({"--fixed-mask", "empty.nii"}), 3, {"fixed.nii: ", "mask, empty.nii"}));
   EXPECT_TRUE(refuses(registration({"--moving-mask", "far.nii"}), 3, {"moving.nii: ", "mask, far.nii"}));
   EXPECT_TRUE(refuses(registration({"fixed.nii", "far.nii"}), 3, {"far.nii: ", "first channel"}));
-  EXPECT_TRUE(refuses(registration({"--init", "mirror.tfm"}), 3, {"mirror.tfm: ", "mirrors"}));
+  EXPECT_TRUE(refuses(registration({"--init", "flat.tfm"}), 3, {"flat.tfm: "}));
   EXPECT_TRUE(refuses(registration({"--init", "empty.nii"}), 3, {"empty.nii: "}));
   EXPECT_TRUE(refuses(registration({"--affine-out", "pose.nii"}), 3, {"pose.nii: ", ".mat"}));
   EXPECT_TRUE(refuses(registration({"--inverse", "back.png"}), 3, {"back.png: "}));

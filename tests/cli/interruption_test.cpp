@@ -35,7 +35,8 @@ TEST_F(Interruption, ASignalDuringTheWriteLeavesEarlierOutputs) {
 
 TEST_F(Interruption, AFullDiskLeavesEarlierOutputs) {
   save("fixed.nii", Texture().sample(centered_grid({48, 48, 48})));
-  ASSERT_TRUE(succeeded(voxflow({"register", "moving.nii", "moving.nii", "-o", "/dev/null", "--warped", "/dev/null"})));
+  ASSERT_TRUE(succeeded(voxflow(
+      {"register", "moving.nii", "moving.nii", "-o", "/dev/null", "--warped", "/dev/null", "--preset", "motion"})));
   EXPECT_TRUE(refuses(arguments, 3, {"field.nii: cannot be written"}, {"prlimit", "--fsize=1000000"}));
   // Too little even for the driver's own files.
   EXPECT_TRUE(refuses(arguments, 3, {"cannot be written"}, {"prlimit", "--fsize=10000"}));

@@ -15,8 +15,9 @@ class KernelCache : public CommandTest {
     const auto output = [](int number) { return std::to_string(number) + ".nii"; };
     std::list<Process> processes;
     for (int number = 0; number < count; ++number) {
-      processes.emplace_back(command({"register", "fixed.nii", "moving.nii", "--quiet", "-o", output(number)},
-                                     Words{cache_at(cache.path())} + wrapper));
+      processes.emplace_back(
+          command(Words{"register", "fixed.nii", "moving.nii", "--quiet", "-o", output(number)} + with_motion(),
+                  Words{cache_at(cache.path())} + wrapper));
     }
     for (int number = 0; Process & process : processes) {
       const Outcome outcome = process.wait();

@@ -25,18 +25,32 @@ class LargeVolumes : public CommandTest {
   const Grid grid = centered_grid({32, 24, 200});
 };
 
-TEST_F(LargeVolumes, ADryRunWritesNothingAndItsFigureSuffices) {
+/// With the part of its need at which its finest level no longer fits whole.
+class EachPreset : public LargeVolumes, public testing::WithParamInterface<std::pair<std::string, int>> {};
+
+INSTANTIATE_TEST_SUITE_P(LargeVolumes, EachPreset, testing::Values(std::pair{"motion", 2}, std::pair{"auto", 3}));
+
+TEST_P(EachPreset, ADryRunWritesNothingAndItsFigureSuffices) {
+  const Words preset{"--preset", GetParam().first};
   const Files before = files();
-  const std::size_t need = predicted("device memory", {"--json", "run.json"});
+  const std::size_t need = predicted("device memory", preset + Words{"--json", "run.json"});
   EXPECT_EQ(files(), before);
-  const nlohmann::json report = report_of({"--max-memory", std::to_string(need)});
+  const nlohmann::json report = report_of(preset + Words{"--max-memory", std::to_string(need)});
   EXPECT_EQ(report["blocks"], 1);
   EXPECT_GT(report["peak_device_bytes"], 0.8 * need);
 
-  const Words half{"--max-memory", std::to_string(need / 2)};
-  EXPECT_EQ(predicted("device memory", half), need / 2);
-  EXPECT_EQ(predicted("without blocks", half), need);
-  EXPECT_GT(report_of(half)["blocks"], 1);
+  const std::size_t part = need / GetParam().second;
+  const Words limited = preset + Words{"--max-memory", std::to_string(part)};
+  EXPECT_EQ(predicted("device memory", limited), part);
+  EXPECT_EQ(predicted("without blocks", limited), need);
+  EXPECT_GT(report_of(limited)["blocks"], 1);
+}
+
+TEST_F(LargeVolumes, ADryRunCountsTheFeaturesThatBlocksKeepOnTheHost) {
+  const auto host_bytes = [&](const char* features) {
+    return predicted("host memory", {"--preset", "followup", "--features", features, "--max-memory", "17M"});
+  };
+  EXPECT_GE(host_bytes("1"), host_bytes("0") + grid.voxels() * 2 * 12 * sizeof(float));
 }
 
 TEST_F(LargeVolumes, ADryRunRefusesWhatCannotRun) {

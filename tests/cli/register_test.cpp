@@ -40,7 +40,7 @@ std::string stderr_on_a_terminal(const Words& command) {
 }
 
 TEST_F(Register, FindsAShiftAndWritesNothingButTheField) {
-  const Outcome outcome = voxflow(registration());
+  const Outcome outcome = voxflow(by_default());
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_EQ(outcome.out, "");
   EXPECT_LT(field_error(load_field(), Affine{.offset = true_shift}, 3).mean, 0.1);
@@ -48,8 +48,25 @@ TEST_F(Register, FindsAShiftAndWritesNothingButTheField) {
               testing::ElementsAre(testing::Key("field.nii"), testing::Key("fixed.nii"), testing::Key("moving.nii")));
 }
 
+TEST_F(Register, TurnsAProneScanWithNoOptionAndSaysWhatItChose) {
+  const Mat3 prone = Mat3::diagonal({-1, -1, 1});
+  Volume moving = read_volume(folder / "moving.nii", {}, {});
+  moving.grid.origin = prone * moving.grid.origin;
+  moving.grid.direction = prone * moving.grid.direction;
+  save("moving.nii", moving);
+  const Outcome outcome = voxflow(by_default({"--json", "/dev/stdout"}));
+  ASSERT_TRUE(succeeded(outcome));
+  EXPECT_THAT(outcome.err,
+              testing::AllOf(HasSubstr("Chose the preset followup: "),
+                             testing::ContainsRegex("turns by (179|180) degrees"), HasSubstr("Verdict: good")));
+  const nlohmann::json report = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(report.at("options").at("preset"), "auto");
+  EXPECT_EQ(report.at("trials").at("choice"), "followup");
+  EXPECT_LT(field_error(load_field(), Affine{prone, prone * true_shift}, 3).mean, 0.1);
+}
+
 TEST_F(Register, GivesTheSameBitsTwice) {
-  const Words arguments = registration({"--warped", "warped.nii.gz", "--jacobian", "jacobian.mha"});
+  const Words arguments = by_default({"--warped", "warped.nii.gz", "--jacobian", "jacobian.mha"});
   ASSERT_TRUE(succeeded(voxflow(arguments)));
   const Files first = files();
   for (const char* output : {"field.nii", "warped.nii.gz", "jacobian.mha"}) ASSERT_TRUE(remove(folder / output));
@@ -96,7 +113,7 @@ TEST_F(Register, ShowsNoProgressOnAPipe) {
   EXPECT_THAT(stderr_through(command(registration()), ends[0], ends[1]), MatchesRegex(closing_line));
 }
 
-TEST_F(Register, IsSilentWhenAskedToBe) { EXPECT_EQ(stderr_on_a_terminal(command(registration({"--quiet"}))), ""); }
+TEST_F(Register, IsSilentWhenAskedToBe) { EXPECT_EQ(stderr_on_a_terminal(command(by_default({"--quiet"}))), ""); }
 
 TEST_F(Register, NeedsAnAlignmentForVolumesThatLieApart) {
   const Vec3 apart{500, 0, 0};

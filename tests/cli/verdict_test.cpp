@@ -18,7 +18,7 @@ class RunVerdict : public CommandTest {
 };
 
 TEST_F(RunVerdict, IsPrintedAndStoredWhenGood) {
-  EXPECT_THAT(voxflow(registration()).err, HasSubstr("Verdict: good."));
+  EXPECT_THAT(voxflow(by_default()).err, HasSubstr("Verdict: good."));
   EXPECT_EQ(voxflow(registration({"-q"})).err, "");
   EXPECT_EQ(report_of({"--require", "good"})["verdict"]["grade"], "good");
 }
@@ -31,6 +31,15 @@ TEST_F(RunVerdict, OfAFailureIsGivenWithItsReasonsEvenWhenQuiet) {
   nlohmann::json verdict = report_of({})["verdict"];
   EXPECT_EQ(verdict["grade"], "failed");
   EXPECT_THAT(verdict["reasons"][0].dump(), HasSubstr("still differ"));
+}
+
+TEST_F(RunVerdict, OnUnrelatedOrBlankVolumesIsAFailureByDefault) {
+  save("moving.nii", Texture(6, 9).sample(centered_grid({20, 18, 16})));
+  const Outcome outcome = voxflow(by_default({"--require", "doubtful"}));
+  EXPECT_EQ(outcome.status, 5) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("Verdict: likely failed. The volumes may not show the same anatomy"));
+  make_moving_blank();
+  EXPECT_THAT(voxflow(by_default()).err, HasSubstr("Verdict: likely failed."));
 }
 
 TEST_F(RunVerdict, BelowTheRequiredOneExitsWithFiveAfterWriting) {

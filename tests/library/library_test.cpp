@@ -32,8 +32,8 @@ v1::Field constant_field(const Vec3& vector) {
 }
 
 TEST(Library, FindsAShiftInTheWorldAndItsInverse) {
-  const v1::Registration result =
-      v1::register_pair(shifted_by(shift), shifted_by({}), {.settings = {{"warps", "8"}}, .inverse = true});
+  const v1::Registration result = v1::register_pair(
+      shifted_by(shift), shifted_by({}), {.settings = {{"preset", "motion"}, {"warps", "8"}}, .inverse = true});
   EXPECT_EQ(result.field.grid.direction, turned.direction);
   const v1::Field inverse = result.inverse.value_or(constant_field({}));
   for (int axis = 0; axis < 3; ++axis) {

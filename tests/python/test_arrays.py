@@ -77,8 +77,15 @@ def test_masks_masked_arrays_and_nan_agree():
 def test_a_further_channel_gives_what_the_first_cannot_see():
     points = points_of(FIXED.shape)
     stripes = np.sin(points[0] / 2)
-    result = voxflow.register(np.sin((points[0] + TRUTH[0]) / 2), stripes, channels=[(FIXED, MOVING, 2)])
+    bent = np.sin((points[0] + TRUTH[0]) / 2)
+    result = voxflow.register(bent, stripes, channels=[(FIXED, MOVING, 2)], preset="motion")
     assert mean_error(result.field, TRUTH) < 0.2
+
+
+def test_stripes_that_fit_in_several_poses_are_not_turned():
+    points = points_of(FIXED.shape)
+    result = voxflow.register(np.sin((points[0] + TRUTH[0]) / 2), np.sin(points[0] / 2))
+    assert inner(abs(result.field[0] - TRUTH[0]), 3).mean() < 0.5
 
 
 def test_an_earlier_result_is_the_start():
@@ -133,8 +140,8 @@ def test_jacobian_of_a_linear_map(shape):
 
 def test_warnings_point_at_the_caller_and_name_keywords():
     with pytest.warns(voxflow.VoxflowWarning) as caught:
-        voxflow.register(FIXED, 1 - MOVING)
-    assert "preset='multimodal'" in str(caught[0].message)
+        voxflow.register(FIXED, 1 - MOVING, preset="motion")
+    assert "preset='auto'" in str(caught[0].message)
     assert caught[0].filename == __file__
     with pytest.warns(voxflow.VoxflowWarning, match="outside"):
         voxflow.warp(MOVING, TRUTH + 1000)
@@ -145,11 +152,12 @@ def test_warnings_point_at_the_caller_and_name_keywords():
     [
         ({"lamda": 1}, TypeError, "unexpected keyword argument 'lamda'"),
         ({"lambda_": -1}, voxflow.UsageError, "lambda is '-1', but must be"),
-        ({"preset": "fast"}, voxflow.UsageError, "one of motion"),
+        ({"preset": "fast"}, voxflow.UsageError, "one of auto, motion"),
         ({"spacing": (1, 2)}, voxflow.UsageError, "spacing"),
         ({"spacing": 0}, voxflow.UsageError, "spacing"),
         ({"max_memory": "lots"}, voxflow.UsageError, "max_memory"),
-        ({"init": TRUTH, "align": "rigid"}, voxflow.UsageError, "only one"),
+        ({"init": TRUTH, "align": "center"}, voxflow.UsageError, "only one"),
+        ({"init": TRUTH, "align": "rigid"}, voxflow.DataError, "init: .* only a matrix"),
         ({"channels": [(FIXED, MOVING, 0)]}, voxflow.UsageError, "weight"),
         ({"channels": [(FIXED, MOVING)]}, voxflow.UsageError, r"channels\[0\] has 2 item"),
         ({"channels": (FIXED, MOVING, 1)}, voxflow.UsageError, r"channels\[0\] is a ndarray"),

@@ -77,7 +77,7 @@ def test_the_verdict_tells_good_from_failed():
     fixed, moving, _ = pair((20, 24, 28))
     assert voxflow.register(fixed, moving).verdict["grade"] == "good"
     with pytest.warns(voxflow.VoxflowWarning):
-        result = voxflow.register(fixed, np.random.default_rng(0).random(fixed.shape))
+        result = voxflow.register(fixed, np.random.default_rng(0).random(fixed.shape), preset="motion")
     assert result.verdict["grade"] == "failed"
     assert "differ" in " ".join(result.verdict["reasons"])
 

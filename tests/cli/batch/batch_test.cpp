@@ -17,7 +17,7 @@ using testing::Not;
 class Batch : public CommandTest {
  protected:
   static Words batch(const Words& options = {}, const std::string& output = "out") {
-    return Words{"batch", "study.csv", "-o", output} + options;
+    return Words{"batch", "study.csv", "-o", output} + with_motion(options);
   }
 
   /// Rows r0, r1 and so on, whose fields all differ.
@@ -53,6 +53,16 @@ class Batch : public CommandTest {
     return contents_of(folder / "field.nii") == contents_of(folder / "out" / row / "field.nii");
   }
 };
+
+TEST_F(Batch, ChoosesForEachRowByDefault) {
+  Volume negative = Texture().sample(centered_grid({20, 18, 16}));
+  for (float& value : negative.writable()) value = -value;
+  save("negative.nii", negative);
+  save("study.csv", "name,fixed,moving\nnegative,fixed.nii,negative.nii\nsame,fixed.nii,moving.nii\n");
+  ASSERT_TRUE(succeeded(voxflow({"batch", "study.csv", "-o", "out", "--require", "good"})));
+  EXPECT_THAT(contents_of(folder / "out/negative/run.json"), HasSubstr(R"("choice": "multimodal")"));
+  EXPECT_TRUE(equals_register("same", {"--preset", "auto"}));
+}
 
 TEST_F(Batch, GivesTheBitsOfRegister) {
   Volume mask(centered_grid({10, 18, 16}));

@@ -14,7 +14,7 @@ class BatchFiles : public CommandTest {
   BatchFiles() { save("study.csv", one_row); }
 
   static Words quick(const Words& options = {}, const std::string& output = "out") {
-    return Words{"batch", "study.csv", "-o", output, "--warps", "2", "--iterations", "3"} + options;
+    return Words{"batch", "study.csv", "-o", output, "--warps", "2", "--iterations", "3"} + with_motion(options);
   }
 
   std::string text_of(const std::string& name) const { return contents_of(folder / name); }

@@ -97,16 +97,16 @@ class Recorder:
         for kind, name in ("field", "field.nii"), ("affine", "affine.mat"):
             self.run(f"points stored/{name} inputs/fixed.csv --from fixed --coordinates lps -o stored/{kind}.mrk.json")
 
-    def record_config(self) -> None:
+    def record_config(self, name: str, flags: str) -> None:
         """States every option, with the values that the release reports for it."""
-        report = self.run(f"register {PAIR} -o field.nii --preset sliding --lambda 4 --warps 5,3 --json /dev/stdout")
+        report = self.run(f"register {PAIR} -o field.nii {flags} --json /dev/stdout")
         options = json.loads(report)["options"]
         lines = ["format_version = 1", "# Every key of the release."]
         for key, value in options.items():
             text = json.dumps(value, separators=(",", ":")).strip('"[]').removesuffix(".0")
             lines.append(f"{key} = {text}")
-        (self.folder / "stored/every_key.ini").write_text("\n".join([*lines, ""]))
-        (self.folder / "stored/every_key.json").write_text(json.dumps(options, indent=2) + "\n")
+        (self.folder / f"stored/{name}.ini").write_text("\n".join([*lines, ""]))
+        (self.folder / f"stored/{name}.json").write_text(json.dumps(options, indent=2) + "\n")
 
     def record_batch(self) -> None:
         self.run(BATCH)
@@ -120,7 +120,8 @@ class Recorder:
             (self.folder / name).mkdir(parents=True)
         write_inputs(self.folder / "inputs")
         self.record_transforms()
-        self.record_config()
+        self.record_config("every_key", "--preset sliding --lambda 4 --warps 5,3")
+        self.record_config("no_preset", "")
         self.record_batch()
         self.run("tune --size 16 -o stored/tuning.json")
         for line in RUNS:

@@ -63,14 +63,14 @@ TEST_F(OldFiles, AFieldAndATransformStartARegistration) {
 class OldBatch : public ReleaseTest {
  protected:
   /// Makes it the folder that the release would have left here, beside these inputs.
-  void put_in_place() const {
+  void put_in_place(const std::string& config = "stored/every_key.ini") const {
     Json record = json_in(folder / "batch/p/done.json");
     for (const auto& [name, stamp] : record.at("outputs").items()) {
       const fs::file_time_type::duration time(std::stoll(pieces_of(stamp, ' ').at(1)));
       fs::last_write_time(folder / "batch/p" / name, fs::file_time_type(time));
     }
     std::ostringstream signature;
-    signature << std::hex << std::setfill('0') << std::setw(16) << std::hash<std::string>{}(signed_facts());
+    signature << std::hex << std::setfill('0') << std::setw(16) << std::hash<std::string>{}(signed_facts(config));
     record["signature"] = signature.str();
     save("batch/p/done.json", record.dump(2) + '\n');
   }
@@ -91,12 +91,12 @@ class OldBatch : public ReleaseTest {
 
   /// What the release hashed into a row's signature. It holds the inputs' paths and times, so it cannot be stored.
   /// Every new version does all rows again, by design, so the version is today's.
-  std::string signed_facts() const {
+  std::string signed_facts(const std::string& config) const {
     std::string facts = pieces_of(voxflow({"--version"}).out, ' ').at(1) + "\n\n0 0 0\nlps";
     for (const char* name :
          {"fixed.mha", "moving.mha", "", "", "", "labels.mha", "labels.mha", "fixed.csv", "moving.csv"})
       facts += stamp_of_input(name);
-    for (const std::string& line : pieces_of(contents_of(release / "stored/every_key.ini"), '\n')) {
+    for (const std::string& line : pieces_of(contents_of(release / config), '\n')) {
       const Words words = pieces_of(line, ' ');
       if (words[0] != "#" && words[0] != "format_version") facts += words[0] + '=' + words.at(2) + '\n';
     }
@@ -109,6 +109,14 @@ TEST_F(OldBatch, ResumesWithoutDoingItsRowAgain) {
   EXPECT_THAT(voxflow(old_batch()).err, HasSubstr("0 registered, 1 done before, 0 with errors"));
   for (const char* name : {"batch/p/field.nii", "batch/p/run.json", "batch/results.csv"})
     EXPECT_TRUE(contents_of(folder / name) == contents_of(release / name)) << name;
+}
+
+TEST_F(OldBatch, ThatHadNoPresetStaysDoneUnderMotionOnly) {
+  put_in_place("stored/no_preset.ini");
+  const Words plain{"batch", "inputs/study.csv", "-o", "batch", "--warped"};
+  EXPECT_THAT(voxflow(plain + Words{"--preset", "motion"}).err,
+              HasSubstr("0 registered, 1 done before, 0 with errors"));
+  EXPECT_THAT(voxflow(plain).err, HasSubstr("1 registered, 0 done before, 0 with errors"));
 }
 
 TEST_F(OldBatch, IsDoneAgainWithOtherOptions) {

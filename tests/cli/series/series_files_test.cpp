@@ -14,7 +14,7 @@ using testing::HasSubstr;
 class SeriesFolderTest : public CommandTest {
  protected:
   static Words two_frames(const Words& options = {}) {
-    return Words{"series", "fixed.nii", "moving.nii", "-o", ".", "-q"} + options;
+    return Words{"series", "fixed.nii", "moving.nii", "-o", ".", "-q"} + with_motion(options);
   }
 
   void rescale(const std::string& name, const std::function<float(float, std::size_t)>& value_of) const {

@@ -90,10 +90,10 @@ TEST_F(Series, FollowsADriftThatSeparatePairsLose) {
   grid = centered_grid({40, 20, 20});
   step = {0.75, 0, 0};
   save_drift("in.mha", 8);
-  const Words arguments{"series", "in.mha", "-o", "out", "--max-levels", "1", "--warps", "6"};
-  ASSERT_TRUE(succeeded(voxflow(arguments + Words{"--independent"})));
+  const Words options = with_motion({"--max-levels", "1", "--warps", "6"});
+  ASSERT_TRUE(succeeded(voxflow(Words{"series", "in.mha", "-o", "out", "--independent"} + options)));
   EXPECT_GT(error_of_frame(7, 7), 1);
-  ASSERT_TRUE(succeeded(voxflow(arguments)));
+  ASSERT_TRUE(succeeded(voxflow(Words{"series", "in.mha", "-o", "out"} + options)));
   EXPECT_LT(error_of_frame(7, 7), 0.1);
 }
 
@@ -107,8 +107,8 @@ TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
     return volume;
   });
   // The noise is three times the texture. The usual lambda fits it, and strays over a voxel even from the true field.
-  ASSERT_TRUE(
-      succeeded(voxflow({"series", "in.mha", "-o", "out", "--max-levels", "1", "--warps", "6", "--lambda", "0.3"})));
+  ASSERT_TRUE(succeeded(voxflow(Words{"series", "in.mha", "-o", "out"} +
+                                with_motion({"--max-levels", "1", "--warps", "6", "--lambda", "0.3"}))));
   const Words similarity = column("similarity_after");
   // Six warps move at most 2.3 voxels, so a start that stayed at frame 1 would end over 3.7 voxels short.
   for (int frame = 2; frame < 10; ++frame) {
@@ -178,13 +178,14 @@ TEST_F(Series, GivesTheBitsOfRegisterWhenIndependent) {
   ASSERT_TRUE(succeeded(voxflow(registration())));
   save("t10.nii", drifted(1));
   save("t2.nii", contents_of(folder / "moving.nii"));
-  const Outcome outcome = voxflow({"series", "fixed.nii", "t10.nii", "t2.nii", "-o", "out", "--independent"});
+  const Outcome outcome =
+      voxflow(Words{"series", "fixed.nii", "t10.nii", "t2.nii", "-o", "out", "--independent"} + with_motion());
   EXPECT_THAT(outcome.err, HasSubstr("t10.nii comes before t2.nii"));
   EXPECT_EQ(contents_of(folder / "out/field_0002.nii"), contents_of(folder / "field.nii"));
 }
 
 TEST_F(Series, WarnsOfEveryFileThatAnEarlierRunLeft) {
-  const Words pair{"series", "fixed.nii", "moving.nii", "-o", "out/", "-q"};
+  const Words pair{"series", "fixed.nii", "moving.nii", "-o", "out/", "-q", "--preset", "motion"};
   EXPECT_EQ(voxflow(pair + Words{"moving.nii", "--inverse"}).err, "");
   EXPECT_THAT(voxflow(pair).err, HasSubstr("4 file(s) of an earlier series, such as out/field_0002.nii"));
   EXPECT_THAT(voxflow(pair + Words{"--format", "mha"}).err, HasSubstr("7 file(s)"));
@@ -194,7 +195,8 @@ TEST_F(Series, WarnsOfEveryFileThatAnEarlierRunLeft) {
 TEST_F(Series, GoesInBlocksAndWritesCoarserFields) {
   grid = centered_grid({24, 22, 220});
   save_drift("in.nii", 3);
-  const Words limited{"series", "in.nii", "-o", "out", "--max-memory", "9M", "--field-spacing", "3", "--inverse"};
+  const Words limited{"series",          "in.nii", "-o",        "out",      "--max-memory", "9M",
+                      "--field-spacing", "3",      "--inverse", "--preset", "motion"};
   EXPECT_THAT(voxflow(limited + Words{"--dry-run", "--independent"}).out, HasSubstr("in blocks: yes"));
   EXPECT_FALSE(exists(folder / "out"));
   for (const Words& options : {Words{}, Words{"--frame-to-frame"}}) {
@@ -218,7 +220,7 @@ TEST_F(Series, NeedsNoMoreMemoryForMoreFrames) {
     save_frames("in." + format, {.grid = grid, .type = PixelType::float64, .frames = frames},
                 [&](int) { return frame; });
     const Outcome outcome = voxflow({"series", "in." + format, "-o", format, "--format", format, "--reference", "2",
-                                     "--warps", "0", "--no-fields", "-q"},
+                                     "--preset", "motion", "--warps", "0", "--no-fields", "-q"},
                                     {"MALLOC_MMAP_THRESHOLD_=65536", no_quarantine, "time", "--format=%M"});
     EXPECT_TRUE(succeeded(outcome));
     return std::stoi(outcome.err);

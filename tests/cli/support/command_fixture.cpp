@@ -24,6 +24,11 @@ Words bound_by_permissions() {
   return {"setpriv", "--bounding-set=" + overrides, "--inh-caps=" + overrides};
 }
 
+Words with_motion(const Words& options) {
+  const auto has = [&](const char* flag) { return std::ranges::count(options, flag) > 0; };
+  return has("--preset") || has("--config") ? options : Words{"--preset", "motion"} + options;
+}
+
 std::string cache_at(const std::filesystem::path& folder) { return "XDG_CACHE_HOME=" + folder.string(); }
 
 testing::AssertionResult succeeded(const Outcome& outcome) {
@@ -51,9 +56,11 @@ Outcome CommandTest::voxflow(const Words& arguments, const Words& prefix) const 
   return Process(command(arguments, prefix)).wait();
 }
 
-Words CommandTest::registration(const Words& options) {
+Words CommandTest::by_default(const Words& options) {
   return Words{"register", "fixed.nii", "moving.nii", "-o", "field.nii"} + options;
 }
+
+Words CommandTest::registration(const Words& options) { return by_default(with_motion(options)); }
 
 void CommandTest::save(const std::string& name, const Volume& volume) const {
   Outputs outputs({folder / name}, {});

@@ -18,6 +18,9 @@ std::string contents_of(const std::filesystem::path& file);
 /// A prefix that makes file permissions bind root too.
 Words bound_by_permissions();
 
+/// Adds the fastest preset, unless the options name another or a config.
+Words with_motion(const Words& options = {});
+
 /// A prefix that moves the user's cache.
 std::string cache_at(const std::filesystem::path& folder);
 
@@ -34,6 +37,8 @@ class CommandTest : public testing::Test {
   Words command(const Words& arguments, const Words& prefix = {}) const;
   Outcome voxflow(const Words& arguments, const Words& prefix = {}) const;
   /// The arguments that register the pair, into field.nii.
+  static Words by_default(const Words& options = {});
+  /// The same with_motion(), for tests that need just any registration.
   static Words registration(const Words& options = {});
 
   void save(const std::string& name, const Volume& volume) const;
