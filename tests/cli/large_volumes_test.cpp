@@ -28,7 +28,7 @@ class LargeVolumes : public CommandTest {
 /// With the part of its need at which its finest level no longer fits whole.
 class EachPreset : public LargeVolumes, public testing::WithParamInterface<std::pair<std::string, int>> {};
 
-INSTANTIATE_TEST_SUITE_P(LargeVolumes, EachPreset, testing::Values(std::pair{"motion", 2}, std::pair{"auto", 3}));
+INSTANTIATE_TEST_SUITE_P(LargeVolumes, EachPreset, testing::Values(std::pair{"motion", 2}, std::pair{"auto", 4}));
 
 TEST_P(EachPreset, ADryRunWritesNothingAndItsFigureSuffices) {
   const Words preset{"--preset", GetParam().first};
