@@ -64,7 +64,7 @@ TEST(Auto, FindsAScanThatIsTurnedElsewhereOrSmaller) {
 TEST(Auto, ChoosesByContrastAndKinshipButYieldsToWhatIsGiven) {
   const Pair same = tissue_pair(mild_bending);
   const Pair inverted{same.fixed, painted(box, [](const Vec3& point) { return -tissue(point); })};
-  const Registration contrasts = solve(inverted, auto_with({{"lambda", "6"}}));
+  const Registration contrasts = solve(inverted, auto_with({{"lambda", std::to_string(preset("auto").lambda)}}));
   EXPECT_EQ(contrasts.summary.start.value().choice, "multimodal");
   EXPECT_EQ(contrasts.options.residual, Residual::AnyContrast);
   ASSERT_NE(preset("multimodal").lambda, preset("auto").lambda);

@@ -105,7 +105,7 @@ TEST_F(ReportPage, OwnsUpToAFailureAndKeepsNamesAsText) {
   save(fixed, volume);
   for (float& voxel : volume.writable()) voxel = -voxel;
   save(moving, volume);
-  const Words arguments = Words{"register", fixed, moving, "-o", "field.nii", "--warps", "1"} + pictures;
+  const Words arguments = Words{"register", fixed, moving, "-o", "field.nii", "--warps", "1"} + with_motion(pictures);
   const Outcome outcome = voxflow(arguments);
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_GT(banner_colour()[0], banner_colour()[1]);
