@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -39,6 +41,7 @@ struct StartEvidence {
   double same_sign = 1;     ///< 1 if bright and dark agree everywhere, and −1 if one is the other's negative.
   double log_jacobian_spread = 0;
   double inverse_error = 0;  ///< Against a trial in the other direction, in its voxels; only found for weak agreement.
+  double voxels = INFINITY;  ///< That the last trial compared.
   std::array<double, 2> one_sided_share{};  ///< Of the fixed and the moving volume: the blank that counts as missing.
   std::string choice{};                     ///< The preset that `auto` took, or empty.
   std::string reason{};
@@ -47,6 +50,8 @@ struct StartEvidence {
 
   /// Below this, unrelated volumes can agree as well as related ones.
   static constexpr double weak_agreement = 0.45;
+  /// With few voxels, as in a slice, chance reaches higher.
+  bool may_be_chance() const { return agreement < std::clamp(0.3 + 24 / std::sqrt(voxels + 1), weak_agreement, 0.7); }
   bool has_inverted_contrast() const { return same_sign < 0.5; }
   /// They differ, and not mainly in shape.
   bool looks_unlike() const { return likeness < 0.6 && same_sign < 0.98 && affine_share > 0.65; }

@@ -29,7 +29,7 @@ std::vector<std::string> describe_start(const Summary& summary) {
   for (const int role : {0, 1}) {
     if (start.one_sided_share[role] == 0) continue;
     lines.push_back(
-        fmt::format("The blank {:.0f}% of the {} volume counts as missing, as the other shows tissue there.",
+        fmt::format("The blank {:.0f}% of the {} volume counts as missing, as its edge is not the anatomy's.",
                     100 * start.one_sided_share[role], role == 0 ? "fixed" : "moving"));
   }
   return lines;

@@ -24,6 +24,8 @@ constexpr double ruinous_folded_share = 0.01;
 constexpr double chance_rival = 0.88;
 constexpr double chance_jacobian_spread = 2.4;
 constexpr double chance_inverse_error = 7;
+constexpr double chance_agreement = 0.2;
+constexpr double clearly_same_sign = 0.9;
 constexpr double doubtful_share_of_chance = 0.93;
 
 struct Finding {
@@ -46,25 +48,34 @@ Finding judge_similarity(const RunReport& report) {
   }
   if (after >= limits.doubtful) return {};
   const bool has_failed = !(after >= limits.failed);
+  const std::string advice =
+      text_of(report.options, "preset") == "auto"
+          ? ""
+          : fmt::format(" This run did not look for a start; {} does.", setting("preset", "auto"));
   return {
       has_failed ? Grade::Failed : Grade::Doubtful,
-      fmt::format("The volumes still differ{}: a close match reaches a similarity of {:g}, unless it is very noisy. "
-                  "This run did not look for a start; {} does.",
-                  has_failed ? "" : " somewhat", limits.doubtful, setting("preset", "auto"))};
+      fmt::format("The volumes still differ{}: a close match reaches a similarity of {:g}, unless it is very noisy.{}",
+                  has_failed ? "" : " somewhat", limits.doubtful, advice)};
 }
 
-Finding judge_start(const std::optional<StartEvidence>& start) {
+Finding judge_start(const Summary& summary) {
+  const std::optional<StartEvidence>& start = summary.start;
   if (!start) return {};
   if (start->better_start > 0) {
     return {Grade::Failed, fmt::format("The volumes match far better from another start; leave out {} and {}.",
                                        setting("init"), setting("align"))};
   }
-  if (start->agreement >= StartEvidence::weak_agreement) return {};
+  if (!start->may_be_chance()) return {};
   const auto [strength, sign] =
       std::max({std::pair{start->turned_rival / chance_rival, "they match about as well when turned"},
                 {start->log_jacobian_spread / chance_jacobian_spread, "the match needs implausible changes of volume"},
-                {start->inverse_error / chance_inverse_error, "a solve in the other direction disagrees"}});
+                {start->inverse_error / chance_inverse_error, "a solve in the other direction disagrees"},
+                {chance_agreement, "no more than noise would"}});
   if (strength < doubtful_share_of_chance * start->agreement) return {};
+  if (summary.alignment == Affine{} && start->same_sign > clearly_same_sign) {
+    return {Grade::Doubtful,
+            "The volumes lie together, but noise or symmetry leaves too little structure to check the match."};
+  }
   return {strength < start->agreement ? Grade::Doubtful : Grade::Failed,
           fmt::format("The volumes may not show the same anatomy: they share little structure, and {}.", sign)};
 }
@@ -92,7 +103,7 @@ Verdict judge_run(const RunReport& report) {
   const Finding overlap = judge_overlap(summary);
   const Finding folds = judge_folds(summary);
   const Finding warnings = report.warnings.empty() ? Finding{} : Finding{Grade::Doubtful, "The run gave warnings."};
-  std::array findings{judge_start(summary.start), similarity, overlap, folds, warnings};
+  std::array findings{judge_start(summary), similarity, overlap, folds, warnings};
   std::ranges::stable_sort(findings, std::greater(), &Finding::grade);
 
   Verdict verdict{findings[0].grade};

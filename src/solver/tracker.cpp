@@ -43,41 +43,45 @@ Tracker::Tracker(Device& device, Pair reference, const Settings& settings, const
     : device_(device),
       pair_(std::move(reference)),
       options_(settings.options()),
+      continuing_(options_),
       tracking_(tracking),
       wanted_(wanted) {}
 
 void Tracker::adopt_choice(const Registration& first) {
   const std::set<std::string> given = options_.given;
-  options_ = first.options;
+  options_ = continuing_ = first.options;
   // A chained start carries the alignment on.
-  const bool is_chained = !tracking_.independent && !tracking_.frame_to_frame;
-  if (!given.contains("align") && options_.deforms() && (is_chained || first.summary.alignment == Affine{}))
-    options_.align = Align::None;
-  if (!given.contains("one_sided")) options_.one_sided = std::ranges::max(first.summary.start->one_sided_share) > 0;
+  if (!given.contains("align") && options_.deforms()) continuing_.align = Align::None;
+  if (!given.contains("one_sided")) continuing_.one_sided = std::ranges::max(first.summary.start->one_sided_share) > 0;
 }
 
 Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) {
-  const auto attempt = [&](decltype(Pair::start) start) {
+  const auto attempt = [&](bool continues) {
     Attempt made;
-    pair.start = std::move(start);
-    made.result = register_pair(device_, pair, options_, wanted,
+    pair.start = std::monostate();
+    if (continues) pair.start = *start_;
+    made.result = register_pair(device_, pair, continues ? continuing_ : options_, wanted,
                                 {[&](const std::string& warning) { made.warnings.push_back(warning); }});
+    if (made.result.summary.start) judged_ = made.result.summary;
     return made;
   };
-  Attempt kept = start_ ? attempt(*start_) : attempt({});
+  Attempt kept = attempt(start_.has_value());
   if (options_.chooses && kept.result.summary.start) adopt_choice(kept.result);
-  const Summary& summary = kept.result.summary;
+  Summary& summary = kept.result.summary;
   if (start_ && summary.similarity_after < std::max(best_similarity_, summary.similarity_before) - misleading_loss) {
-    if (Attempt fresh = attempt({}); fresh.result.summary.similarity_after > summary.similarity_after)
+    if (Attempt fresh = attempt(false); fresh.result.summary.similarity_after > summary.similarity_after)
       kept = std::move(fresh);
   }
+  // The last trials vouch for a frame that ends about as theirs did.
+  if (!summary.start && std::abs(summary.similarity_after - judged_.similarity_after) < 2 * misleading_loss)
+    summary.start = judged_.start;
   best_similarity_ = std::max(best_similarity_, summary.similarity_after);
   for (const std::string& warning : kept.warnings) warn(warning);
   const bool is_spoilt = summary.similarity_after < spoilt_share * last_similarity_;
   last_similarity_ = summary.similarity_after;
   // A start is beyond the regulariser's reach, so the detail of a whole field would pile up from frame to frame.
   // It would also take the place of an alignment.
-  if (!tracking_.independent && options_.align == Align::None && !is_spoilt)
+  if (!tracking_.independent && continuing_.align == Align::None && !is_spoilt)
     start_ = broad_motion_of(device_, kept.result);
   return std::move(kept.result);
 }

@@ -32,6 +32,8 @@ class Tracker {
   Device& device_;
   Pair pair_;
   Options options_;
+  Options continuing_;  ///< For a frame that starts from its neighbour's field.
+  Summary judged_;      ///< Of the last attempt that had trials.
   Tracking tracking_;
   Wanted wanted_;
   std::optional<Field> start_;

@@ -96,9 +96,19 @@ TEST(Auto, DecidesOnceInASeries) {
   Tracker tracker(shared_device(configuration("rows")), {tissue.sample(box), {}}, {}, {}, {});
   for (const double shift : {1.0, 2.0}) {
     const Registration frame = tracker.follow(tissue.sample(box, Affine{.offset = {-shift, 0, 0}}), [](const auto&) {});
-    EXPECT_EQ(frame.summary.start.has_value(), shift == 1);
+    EXPECT_EQ(frame.options.align, shift == 1 ? Align::Affine : Align::None);
     EXPECT_EQ(frame.options.features, preset("followup").features);
     EXPECT_LT(field_error(frame.field, Affine{.offset = {shift, 0, 0}}, 4).mean, 0.1);
+  }
+}
+
+TEST(Auto, StillAlignsASeriesAfterItTurnsBack) {
+  const Affine quarter_turn{Mat3::rotation({0, 0, std::numbers::pi / 2})};
+  const Pair pair = brains(quarter_turn);
+  Tracker tracker(shared_device(configuration("rows")), {pair.fixed, {}}, {}, {}, {});
+  for (int direction = 0; direction < 2; ++direction) {
+    EXPECT_LT(error_in_brain(tracker.follow(pair.moving, [](const auto&) {}), quarter_turn), 0.3) << direction;
+    tracker.turn_back();
   }
 }
 
@@ -154,6 +164,26 @@ TEST(OneSided, ACylindersEdgeDoesNotPull) {
   EXPECT_LT(noted("hidden", mean_distance(head_grid, map_of(result.field), mild_bending, is_in_view)), 0.4);
   options.one_sided = false;
   EXPECT_GT(noted("shown", mean_distance(head_grid, map_of(solve(pair, options).field), mild_bending, is_in_view)), 1);
+}
+
+TEST(OneSided, NorDoesOneThatBothVolumesOrSeveralChannelsHave) {
+  const Affine shift{.offset = {1.5, 0, 0}};
+  const auto cylinder = [](const Affine& map) {
+    return painted(head_grid,
+                   [&](const Vec3& point) { return std::hypot(point[0], point[1]) < 14 ? 1 + tissue(map(point)) : 0; });
+  };
+  const auto error_near_rim = [&](const Pair& pair) {
+    return mean_distance(head_grid, map_of(solve(pair, preset("auto")).field), shift,
+                         [](const Vec3& point) { return std::abs(std::hypot(point[0], point[1]) - 11) < 1; });
+  };
+  EXPECT_LT(noted("shared", error_near_rim({cylinder(shift), cylinder({})})), 0.25);
+  const Volume all = painted(head_grid, [](const Vec3& point) { return 1 + tissue(point); });
+  const Volume mask = painted(head_grid, [](const Vec3& point) { return point[2] < 16; });
+  EXPECT_LT(noted("channels", error_near_rim({.fixed = cylinder(shift),
+                                              .moving = all,
+                                              .fixed_mask = mask,
+                                              .further_channels = {{cylinder(shift), all}}})),
+            0.25);
 }
 
 TEST(OneSided, AStrippedBrainIsNotMatchedToTheScalp) {

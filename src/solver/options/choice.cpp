@@ -39,7 +39,7 @@ Options chosen_options(const Options& options, StartEvidence& evidence) {
     if (!options.given.contains("lambda")) careful.lambda /= 2;
     return careful;
   }
-  return take("subjects", "their fine structure differs, as in two people");
+  return take("subjects", "their fine structure differs, as in two people or with much noise");
 }
 
 Options default_choice(const Options& options) { return options.chooses ? taken_over(options, "followup") : options; }

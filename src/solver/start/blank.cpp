@@ -21,6 +21,8 @@ constexpr int neighbourhood_radius = 6;
 constexpr float least_tissue_share = 0.25;
 /// Of the band. Less is a difference in anatomy, such as an ear.
 constexpr double least_one_sided_share = 0.15;
+/// Of the points on an edge. An outline that moves by a tenth of a voxel changes more.
+constexpr double most_differing_share = 0.002;
 /// Of the content.
 constexpr double least_textured_share = 0.2;
 /// Of the intensity range, from the background.
@@ -135,6 +137,26 @@ std::function<bool(float)> tissue_test(const Volume& volume) {
   return [=](float value) { return value != blank && value > low + faintest_tissue * (high - low); };
 }
 
+/// With the voxels missing whose mark is above `least`. `marks_of` gets a box and the image in it.
+StoredImage without_marked(const SolverJob& job, const StoredImage& image, const Grid& grid, float least,
+                           const std::function<Planes(const Box&, const Planes&)>& marks_of) {
+  constexpr int filling_reach = 12;
+  Device& device = job.device;
+  StoredImage result{{job, grid.size, 1, job.format}, {job, grid.size, 1, job.format}};
+  job.for_each_block(grid.size, [&](const Box& core) {
+    const Box box = grown(core, {filling_reach, filling_reach, filling_reach}, grid.size);
+    const MaskedImage source = image.load(box);
+    const MaskedImage hidden = hide(device, source, marks_of(box, source.image), least);
+    fill_missing(device, hidden.image, (1 / grid.finest_spacing()) * grid.spacing, device.lease_like(hidden.image));
+    const Planes filled = device.lease_like(source.image);
+    // This also zeroes a block with nothing to fill from.
+    normalise(device, hidden.image, 0, 1, filled);
+    result.image.store(filled, box, core);
+    result.mask.store(hidden.mask, box, core);
+  });
+  return result;
+}
+
 }  // namespace
 
 std::optional<Blank> find_blank(const Volume& volume) {
@@ -186,31 +208,49 @@ std::optional<Blank> one_sided_part(const Blank& blank, const Volume& other,
   return Blank{blank.value, {lattice, std::move(part)}};
 }
 
+bool is_edge_of_view(const Blank& blank, const Volume& volume, const Blank& other) {
+  const Size3& size = blank.region.grid.size;
+  if (other.region.grid.size != size) return false;
+  const std::span<const float> region = blank.region.voxels();
+  const Values near_blank = box_sums({region.begin(), region.end()}, size, 1);
+  const Values values = sampled(volume, blank.region.grid);
+  const auto is_tissue = tissue_test(volume);
+  double edge = 0;
+  double cut_tissue = 0;
+  double differences = 0;
+  for (std::size_t at = 0; at < region.size(); ++at) {
+    differences += std::abs(region[at] - other.region.voxels()[at]);
+    if (region[at] > 0 || near_blank[at] == 0) continue;
+    ++edge;
+    cut_tissue += is_tissue(values[at]) ? 1 : 0;
+  }
+  return differences <= most_differing_share * edge && cut_tissue > least_one_sided_share * edge;
+}
+
 StoredImage without_blank(const SolverJob& job, const StoredImage& image, const Grid& grid, const Blank& blank,
                           double rim) {
   // A blurred edge falls to this at two sigmas.
   constexpr float faint_mark = 0.023;
-  constexpr int filling_reach = 12;
   Device& device = job.device;
-  const Size3& size = grid.size;
   const Grid& lattice = blank.region.grid;
-  StoredImage result{{job, size, 1, job.format}, {job, size, 1, job.format}};
-  job.for_each_block(size, [&](const Box& core) {
-    const Box box = grown(core, {filling_reach, filling_reach, filling_reach}, size);
-    const MaskedImage source = image.load(box);
-    const Planes marks = device.lease_like(source.image);
+  return without_marked(job, image, grid, faint_mark, [&](const Box& box, const Planes& values) {
+    Planes marks = device.lease_like(values);
     blur(device,
-         mark_blank(device, source.image, blank.value, upload_part(device, blank.region, whole(blank.region.grid.size)),
+         mark_blank(device, values, blank.value, upload_part(device, blank.region, whole(lattice.size)),
                     lattice.world_to_index() * cropped(grid, box).index_to_world()),
          {rim / 2, {1, 1, 1}}, marks);
-    const MaskedImage hidden = hide(device, source, marks, faint_mark);
-    fill_missing(device, hidden.image, (1 / grid.finest_spacing()) * grid.spacing, device.lease_like(hidden.image));
-    // This also zeroes a block with nothing to fill from.
-    normalise(device, hidden.image, 0, 1, marks);
-    result.image.store(marks, box, core);
-    result.mask.store(hidden.mask, box, core);
+    return marks;
   });
-  return result;
+}
+
+StoredImage without_gaps_of(const SolverJob& job, const StoredImage& image, const Grid& grid,
+                            const StoredPlanes& mask) {
+  return without_marked(job, image, grid, -0.01F, [&](const Box& box, const Planes& values) {
+    Planes distrust = job.device.lease_like(values);
+    const Planes trust = mask.load(box);
+    combine(job.device, -1, trust, 0, trust, distrust);
+    return distrust;
+  });
 }
 
 }  // namespace voxflow

@@ -11,6 +11,8 @@ namespace {
 
 /// No wrong start scores this, so there is no need to look further.
 constexpr double convincing_score = 0.7;
+/// A little over half or double.
+constexpr double most_octaves_of_size = 1.15;
 constexpr std::size_t finalists = 4;
 /// Chance adds about this much to a score, over the root of the number of voxels.
 constexpr double chance = 4;
@@ -45,7 +47,9 @@ std::vector<Entry> proposed_entries(Device& device, const AlignedVolume& source,
   PoseSearch search(device, source, target);
   for (const Candidate& found : search.upright(3)) add(found.pose);
   for (const Candidate& found : search.turned(4)) add(found.pose);
-  for (const Candidate& found : search.resized(2)) add(found.pose);
+  for (const Candidate& found : search.resized(2)) {
+    if (std::abs(std::log2(determinant(found.pose.linear))) < 3 * most_octaves_of_size) add(found.pose);
+  }
   // Between two people or two contrasts, mutual information often prefers a wrong height.
   for (const Affine& pose : starts_along_body(source.region, target.region)) add(pose);
   return entries;
@@ -103,7 +107,7 @@ ContestResult hold_contest(Device& device, TrialSolver& trials, const AlignedVol
   Entry favourite{rules.favourite.value_or(Affine{})};
   std::optional<Trial> of_favourite;
   if (rules.favourite) of_favourite = try_fully(trials, favourite);
-  if (favourite.score >= convincing_score) return {*of_favourite, 0};
+  if (std::min(favourite.score, favourite.within) >= convincing_score) return {*of_favourite, 0};
 
   std::vector<Entry> entries = proposed_entries(device, source, target, same_start * trials.spacing());
   for (Entry& entry : entries)

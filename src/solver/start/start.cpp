@@ -99,6 +99,13 @@ class StartFinder {
   void look_for_one_sided_blanks(Trial& trial) {
     Trial within = trials_.run(trial.pose, Blanks::Hidden);
     const int source = pair_.is_reversed ? 1 : 0;
+    if (pair_.source.blank && pair_.target.blank &&
+        is_edge_of_view(*pair_.source.blank, *pair_.source_volume, *pair_.target.blank)) {
+      one_sided_[source] = pair_.source.blank;
+      one_sided_[1 - source] = pair_.target.blank;
+      trial = std::move(within);
+      return;
+    }
     if (pair_.source.blank) {
       const TrialField forward = trials_.field_of(within);
       one_sided_[source] = one_sided_part(*pair_.source.blank, *pair_.target_volume,
@@ -127,7 +134,8 @@ class StartFinder {
     const TrialField field = trials_.field_of(trial);
     fitted_ = fitted_ * field.closest_map();
     evidence.log_jacobian_spread = field.log_jacobian_spread();
-    if (evidence.agreement < StartEvidence::weak_agreement)
+    evidence.voxels = after.voxels;
+    if (evidence.may_be_chance())
       evidence.inverse_error = field.inverse_error(trials_.reversed(trial)) / trials_.spacing();
     for (int role = 0; role < 2; ++role) {
       if (!one_sided_[role]) continue;
@@ -169,10 +177,9 @@ Start start_by_trials(const SolverJob& job, const Pair& pair, const SolverGrids&
   const auto& [in_fixed, in_moving] = finder.one_sided();
   if (in_fixed) images.fixed = without_blank(job, images.fixed, grids.fixed, *in_fixed, rim_of_blank);
   if (in_moving) images.moving = without_blank(job, images.moving, grids.moving, *in_moving, rim_of_blank);
-  // Further channels lose the same voxels where they have no mask of their own.
-  for (Comparison& channel : prepared.data) {
-    if (!channel.fixed.mask && in_fixed) channel.fixed.mask = images.fixed.mask;
-    if (!channel.moving.mask && in_moving) channel.moving.mask = images.moving.mask;
+  for (Comparison& channel : std::span(prepared.data).subspan(1)) {
+    if (in_fixed) channel.fixed = without_gaps_of(job, channel.fixed, grids.fixed, images.fixed.mask);
+    if (in_moving) channel.moving = without_gaps_of(job, channel.moving, grids.moving, images.moving.mask);
   }
   if (!finder.wants_refinement()) return start;
   if (const auto rest = in_fixed || in_moving ? trial_pair(job, grids, images) : volumes)
