@@ -41,6 +41,7 @@ struct StartEvidence {
   double same_sign = 1;     ///< 1 if bright and dark agree everywhere, and −1 if one is the other's negative.
   double log_jacobian_spread = 0;
   double inverse_error = 0;  ///< Against a trial in the other direction, in its voxels; only found for weak agreement.
+  bool stayed = false;       ///< No start was clearly better than the headers' or the given one.
   double voxels = INFINITY;  ///< That the last trial compared.
   std::array<double, 2> one_sided_share{};  ///< Of the fixed and the moving volume: the blank that counts as missing.
   std::string choice{};                     ///< The preset that `auto` took, or empty.

@@ -58,8 +58,7 @@ Finding judge_similarity(const RunReport& report) {
                   has_failed ? "" : " somewhat", limits.doubtful, advice)};
 }
 
-Finding judge_start(const Summary& summary) {
-  const std::optional<StartEvidence>& start = summary.start;
+Finding judge_start(const std::optional<StartEvidence>& start) {
   if (!start) return {};
   if (start->better_start > 0) {
     return {Grade::Failed, fmt::format("The volumes match far better from another start; leave out {} and {}.",
@@ -72,7 +71,7 @@ Finding judge_start(const Summary& summary) {
                 {start->inverse_error / chance_inverse_error, "a solve in the other direction disagrees"},
                 {chance_agreement, "no more than noise would"}});
   if (strength < doubtful_share_of_chance * start->agreement) return {};
-  if (summary.alignment == Affine{} && start->same_sign > clearly_same_sign) {
+  if (start->stayed && start->same_sign > clearly_same_sign) {
     return {Grade::Doubtful,
             "The volumes lie together, but noise or symmetry leaves too little structure to check the match."};
   }
@@ -103,7 +102,7 @@ Verdict judge_run(const RunReport& report) {
   const Finding overlap = judge_overlap(summary);
   const Finding folds = judge_folds(summary);
   const Finding warnings = report.warnings.empty() ? Finding{} : Finding{Grade::Doubtful, "The run gave warnings."};
-  std::array findings{judge_start(summary), similarity, overlap, folds, warnings};
+  std::array findings{judge_start(summary.start), similarity, overlap, folds, warnings};
   std::ranges::stable_sort(findings, std::greater(), &Finding::grade);
 
   Verdict verdict{findings[0].grade};

@@ -10,7 +10,7 @@
 namespace voxflow {
 namespace {
 
-/// A started frame that ends this far below the best so far may have been misled.
+/// A started frame that ends this far below the best so far, or below where the headers put it, may have been misled.
 constexpr double misleading_loss = 0.05;
 /// A frame under this share of the last one's similarity is spoilt, and its field is no start for the next.
 constexpr double spoilt_share = 0.5;
@@ -68,7 +68,7 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
   Attempt kept = attempt(start_.has_value());
   if (options_.chooses && kept.result.summary.start) adopt_choice(kept.result);
   Summary& summary = kept.result.summary;
-  if (start_ && summary.similarity_after < std::max(best_similarity_, summary.similarity_before) - misleading_loss) {
+  if (start_ && summary.similarity_after < std::max(best_similarity_ - misleading_loss, summary.similarity_before)) {
     if (Attempt fresh = attempt(false); fresh.result.summary.similarity_after > summary.similarity_after)
       kept = std::move(fresh);
   }

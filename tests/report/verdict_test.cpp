@@ -43,7 +43,6 @@ TEST(Verdict, WeighsSignsOfChanceAgainstAWeakAgreement) {
   const auto grade_with = [](const StartEvidence& evidence) {
     RunReport report = run_reaching(0.5);
     report.summary.start = evidence;
-    report.summary.alignment.offset = {1, 0, 0};
     return judge_run(report).grade;
   };
   EXPECT_EQ(grade_with({.agreement = 0.35, .turned_rival = 0.2, .log_jacobian_spread = 0.5, .inverse_error = 1.5}),
@@ -53,6 +52,7 @@ TEST(Verdict, WeighsSignsOfChanceAgainstAWeakAgreement) {
   EXPECT_EQ(grade_with({.agreement = 0.35, .log_jacobian_spread = 0.9}), Grade::Failed);
   EXPECT_EQ(grade_with({.agreement = 0.35, .inverse_error = 3}), Grade::Failed);
   EXPECT_EQ(grade_with({.agreement = 0.15}), Grade::Failed);
+  EXPECT_EQ(grade_with({.agreement = 0.15, .stayed = true}), Grade::Doubtful) << "noise";
   EXPECT_EQ(grade_with({.agreement = 0.55, .turned_rival = 0.55}), Grade::Good);
   EXPECT_EQ(grade_with({.agreement = 0.55, .turned_rival = 0.55, .voxels = 64 * 64}), Grade::Failed);
   EXPECT_EQ(grade_with({.agreement = 0.6, .better_start = 0.9}), Grade::Failed);

@@ -172,11 +172,13 @@ TEST(OneSided, NorDoesOneThatBothVolumesOrSeveralChannelsHave) {
     return painted(head_grid,
                    [&](const Vec3& point) { return std::hypot(point[0], point[1]) < 14 ? 1 + tissue(map(point)) : 0; });
   };
-  const auto error_near_rim = [&](const Pair& pair) {
-    return mean_distance(head_grid, map_of(solve(pair, preset("auto")).field), shift,
+  const auto error_near_rim = [&](const Pair& pair, const Options& options = preset("auto")) {
+    return mean_distance(head_grid, map_of(solve(pair, options).field), shift,
                          [](const Vec3& point) { return std::abs(std::hypot(point[0], point[1]) - 11) < 1; });
   };
-  EXPECT_LT(noted("shared", error_near_rim({cylinder(shift), cylinder({})})), 0.25);
+  const Pair both{cylinder(shift), cylinder({})};
+  EXPECT_LT(noted("shared", error_near_rim(both)),
+            0.5 * noted("pinned", error_near_rim(both, auto_with({{"one_sided", "false"}}))));
   const Volume all = painted(head_grid, [](const Vec3& point) { return 1 + tissue(point); });
   const Volume mask = painted(head_grid, [](const Vec3& point) { return point[2] < 16; });
   EXPECT_LT(noted("channels", error_near_rim({.fixed = cylinder(shift),

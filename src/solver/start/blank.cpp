@@ -140,11 +140,11 @@ std::function<bool(float)> tissue_test(const Volume& volume) {
 /// With the voxels missing whose mark is above `least`. `marks_of` gets a box and the image in it.
 StoredImage without_marked(const SolverJob& job, const StoredImage& image, const Grid& grid, float least,
                            const std::function<Planes(const Box&, const Planes&)>& marks_of) {
-  constexpr int filling_reach = 12;
+  constexpr int halo = 12;
   Device& device = job.device;
   StoredImage result{{job, grid.size, 1, job.format}, {job, grid.size, 1, job.format}};
   job.for_each_block(grid.size, [&](const Box& core) {
-    const Box box = grown(core, {filling_reach, filling_reach, filling_reach}, grid.size);
+    const Box box = grown(core, {halo, halo, halo}, grid.size);
     const MaskedImage source = image.load(box);
     const MaskedImage hidden = hide(device, source, marks_of(box, source.image), least);
     fill_missing(device, hidden.image, (1 / grid.finest_spacing()) * grid.spacing, device.lease_like(hidden.image));

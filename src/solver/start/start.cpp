@@ -47,6 +47,7 @@ class StartFinder {
         hold_contest(job_.device, trials_, pair_.source.aligned, pair_.target.aligned,
                      {has_favourite ? std::optional(pair_.oriented(plain)) : std::nullopt, !searches || is_given});
     StartEvidence evidence{.turned_rival = contest.turned_rival, .better_start = contest.better_start};
+    evidence.stayed = contest.lead <= ContestRules::clear_margin;
     Trial trial = std::move(contest.winner);
     if (options_.one_sided && trials_.has_blanks()) look_for_one_sided_blanks(trial);
 
