@@ -53,15 +53,17 @@ TestScope test_scope(const Options& options) {
 
 std::vector<Kernel> usual_kernels(Format format, bool with_features) {
   std::vector<Kernel> kernels{{"warp", {{"STATE", format}, {"COMPONENTS", 1}}}};
-  for (const char* name : {"moments", "linearise", "compose", "detrend"})
-    kernels.push_back({name, {{"STATE", format}}});
+  for (const char* name : {"moments", "linearise", "compose"}) kernels.push_back({name, {{"STATE", format}}});
   for (const char* name : {"coefficients", "jacobian", "unfold", "map_field", "correlation"}) kernels.push_back({name});
   kernels.push_back({"pack", {{"SOURCE", Format::Float}}});
   for (const Format each : {format, Format::Float}) {
     kernels.push_back({"reduce", {{"SOURCE", each}}});
     kernels.push_back({"pyramid", {{"SOURCE", each}, {"TARGET", each}}});
   }
-  if (!with_features) return kernels;
+  if (!with_features) {
+    kernels.push_back({"detrend", {{"STATE", format}}});
+    return kernels;
+  }
   kernels.push_back({"warp", {{"STATE", format}, {"COMPONENTS", feature_planes}}});
   for (const char* name : {"patch_differences", "self_similarity", "accumulate", "linearise_features", "proximal_map"})
     kernels.push_back({name, {{"STATE", format}}});
