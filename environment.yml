@@ -25,6 +25,7 @@ dependencies:
   - zimg
   - zlib
 
+  - binutils
   - gmock
   - gtest
   - time

@@ -3,3 +3,4 @@ name: voxflow-pocl
 channels: [conda-forge, nodefaults]
 dependencies:
   - pocl-cpu
+  - ld_impl_linux-64 # PoCL calls a linker, but does not ask for one.

@@ -42,6 +42,7 @@ requirements:
   run:
     - libitk >=5.4.5,<5.5
     - pocl-cpu
+    - ld_impl_linux-64 # PoCL calls a linker, but does not ask for one.
 
 tests:
   - script:

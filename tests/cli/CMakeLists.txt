@@ -14,7 +14,7 @@ function(voxflow_command_tests name)
   add_dependencies(${name}_tests voxflow)
 endfunction()
 
-voxflow_command_tests(cli ITKCommon ITKTransform ITKIONIFTI ITKIOMeta ITKIONRRD)
+voxflow_command_tests(cli ITKCommon ITKTransform ITKIONIFTI ITKIOMeta ITKIONRRD util)
 target_compile_definitions(cli_tests PRIVATE DEMO_FOLDER="${PROJECT_SOURCE_DIR}/data")
 target_include_directories(cli_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 set_source_files_properties(itk_warp.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,5 +1,4 @@
 #include "io/image/write.h"
-#include "io/image/tiff/tiff_writer.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -12,10 +11,12 @@
 #include <csignal>
 #include <future>
 #include <random>
+#include <thread>
 
 #include "core/parallel.h"
 #include "core/stopwatch.h"
 #include "io/file_test.h"
+#include "io/image/tiff/tiff_writer.h"
 #include "io/itk_image_io.h"
 #include "os/process.h"
 #include "support/voxels.h"
@@ -172,7 +173,8 @@ TEST_F(Write, CompressionKeepsToTheAllowedCoresAndGivesTheSameBytes) {
     cpu_set_t one{};
     CPU_SET(sched_getcpu(), &one);
     ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-    parallel_for(100, [caller = gettid()](std::size_t) { EXPECT_EQ(gettid(), caller); });
+    parallel_for(100,
+                 [caller = std::this_thread::get_id()](std::size_t) { EXPECT_EQ(std::this_thread::get_id(), caller); });
     EXPECT_TRUE(content_of(publish("one.nii.gz", field)) == on_all_cores);
   }).get();
 }
