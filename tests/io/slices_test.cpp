@@ -284,12 +284,16 @@ TEST_F(Dicom, UnusedHighBitsDoNotCount) {
 
 TEST_F(Dicom, OldAndCompressedEncodings) {
   EXPECT_EQ(voxels_of(read(save("old.img", encoded(ct_slice(0), false)))), ramp(area));
+  // GDCM 3.2 refuses a slice that is smaller than the header of its runs.
+  constexpr int count = 30 * columns;
+  Elements slice = ct_slice(0);
+  slice[0x0028'0010].second = word(count / columns);
   // Run-length coding: a run of zero high bytes, and the low bytes as they are.
   const std::string fragment = bytes_of<std::uint32_t>({2, 64, 66}) + std::string(52, '\0') +
-                               bytes_of<std::int8_t>({1 - area, 0, area - 1}) + bytes_of(ramp<std::int8_t>(area)) +
+                               bytes_of<std::int8_t>({1 - count, 0, count - 1}) + bytes_of(ramp<std::int8_t>(count)) +
                                '\0';
-  const fs::path file = save("rle.dcm", run_length_file(ct_slice(0), fragment));
-  EXPECT_EQ(voxels_of(read(file)), ramp(area));
+  const fs::path file = save("rle.dcm", run_length_file(slice, fragment));
+  EXPECT_EQ(voxels_of(read(file)), ramp(count));
   expect_no_silent_truncation(file, file);
 }
 
