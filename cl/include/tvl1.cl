@@ -23,7 +23,9 @@ INLINE void proximal_step(floatN y[3], const floatN data[DATA_PLANES], Steps ste
     pull[row] = data[LINEAR + row];
     FOR_EACH_AXIS(column) pull[row] += entry_of(data, row, column) * y[column];
   }
-  FOR_EACH_AXIS(row) y[row] -= pull[row];
+  // The map holds the step size, so an iteration that is to be skipped must leave it out.
+  const float share = steps.tau_lambda > 0.0f ? 1.0f : 0.0f;
+  FOR_EACH_AXIS(row) y[row] -= share * pull[row];
 }
 #else
 // One residual is linear in y: residual = data[3] + data[0..2]·y.
