@@ -23,6 +23,13 @@ using nlohmann::json;
 
 constexpr std::string_view helper_argument = "--helper-of-" VOXFLOW_VERSION;
 
+/// As the program started. A driver that starts on another thread sets variables, and that frees `environ`.
+const std::vector<std::string> first_environment = [] {
+  std::vector<std::string> entries;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}();
+
 std::filesystem::path& helper_program() {
   static std::filesystem::path program;
   return program;
@@ -99,8 +106,12 @@ HelperProcess::HelperProcess() {
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   const std::array<const char*, 3> words{program_name(), helper_argument.data(), nullptr};
-  const int error =
-      posix_spawn(&id_, helper_program().c_str(), &actions, nullptr, const_cast<char**>(words.data()), environ);
+  std::vector<char*> environment;
+  environment.reserve(first_environment.size() + 1);
+  for (const std::string& entry : first_environment) environment.push_back(const_cast<char*>(entry.c_str()));
+  environment.push_back(nullptr);
+  const int error = posix_spawn(&id_, helper_program().c_str(), &actions, nullptr, const_cast<char**>(words.data()),
+                                environment.data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (error != 0) throw std::system_error(error, std::generic_category(), failure);
