@@ -29,8 +29,9 @@ INLINE void add_feature(Sums* sums, Layout layout, PerAxis gradient_scale, Stenc
   sums->length_squared += residual * residual;
 }
 
-// `gradient_scale` is 1/h, or 0 along an axis without motion. The last plane of `warped` is the trust.
-KERNEL linearise_features(Layout layout, PerAxis gradient_scale, float weight, float huber, int is_first,
+// `gradient_scale` is 1/h, or 0 along an axis without motion. The last plane of `warped` is the trust. Within `rim`
+// voxels of a face the features have looked past it, and do not count.
+KERNEL linearise_features(Layout layout, PerAxis gradient_scale, float weight, float corner, PerAxis rim, int is_first,
                           const global STATE* restrict fixed, const global STATE* restrict warped,
                           const global STATE* restrict base, global float* restrict forms) {
   STENCIL(f, PLANE(fixed, layout, 0), layout, 1, ALL_AROUND);
@@ -61,9 +62,13 @@ KERNEL linearise_features(Layout layout, PerAxis gradient_scale, float weight, f
       FOR_EACH_AXIS(row) sums.form[LINEAR + row] -= entry_of(sums.form, row, column) * y;
     }
     const floatN trace = sums.form[DIAGONAL] + sums.form[DIAGONAL + 1] + sums.form[DIAGONAL + 2];
-    const floatN curvature =
-        weight_of_residual(LOAD(warped, layout, FEATURES, site)) *
-        min_of(weight * inverse_root(max_of(sums.length_squared, huber * huber)), MOST_STIFFNESS / (trace + 1e-12f));
+    floatN trust = weight_of_residual(LOAD(warped, layout, FEATURES, site));
+    FOR_EACH_AXIS(axis) {
+      const floatN index = to_float(index_along(site, axis));
+      trust = min_of(index, layout.size[axis] - 1.0f - index) < rim.along[axis] ? (floatN)(0.0f) : trust;
+    }
+    const floatN curvature = trust * min_of(weight * inverse_root(max_of(sums.length_squared, corner * corner)),
+                                            MOST_STIFFNESS / (trace + 1e-12f));
     FOR_EACH_COMPONENT(entry, FORM_PLANES) {
       STORE(forms, layout, entry, site,
             curvature * sums.form[entry] + (is_first ? (floatN)(0.0f) : LOAD(forms, layout, entry, site)));

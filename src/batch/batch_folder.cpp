@@ -23,9 +23,9 @@ constexpr const char* success_record = "done.json";
 constexpr const char* error_record = "error.json";
 constexpr const char* aside_folder = "earlier";
 /// The first release lacked them. They count only where they differ from the preset, so that its rows stay done.
-constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "one_sided", "features",
-                                   "features_per_octave", "dilation",        "patch",     "feature_eps",
-                                   "huber_features",      "fine_features"};
+constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "one_sided",    "features",
+                                   "features_per_octave", "dilation",        "patch",        "feature_eps",
+                                   "feature_sigma",       "huber_features",  "fine_features"};
 
 // The device is left out, so that shards on unlike nodes accept each other's rows.
 std::string row_facts(const ManifestRow& row) {

@@ -42,10 +42,12 @@ ExactImage exact_features(const ExactImage& image, const FeatureScale& scale) {
 
 TEST_P(AnyKernel, SelfSimilarity) {
   const ExactImage image = noise(1, 0, 1);
-  const FeatureScale scale{Mat3::rotation({0.2, -0.1, 0.4}) * Mat3::diagonal({2, 1.5, 1}), {0.8, 0.6, 0.4}, 0.2};
+  const FeatureScale scale{
+      Mat3::rotation({0.2, -0.1, 0.4}) * Mat3::diagonal({2, 1.5, 1}), {0.8, 0.6, 0.4}, 0.2, {0.6, 0.5, 0}};
   // The kernel's exponential is good to 0.003.
   const double tolerance = format == Format::Half ? 6e-3 : 3e-3;
-  EXPECT_TRUE(agrees(self_similarity(device, stored(image), scale), exact_features(image, scale), tolerance));
+  EXPECT_TRUE(agrees(self_similarity(device, stored(image), scale),
+                     reference::blur(exact_features(image, scale), scale.smoothing), tolerance));
 }
 
 TEST_P(AnyKernel, WarpWithSeveralComponents) {
@@ -66,8 +68,9 @@ TEST_P(AnyStencil, LineariseFeatures) {
   const ExactImage base = noise(3, -1, 1);
   const Vec3 gradient_scale{0.9, 1, 0.4};
   // Lengths lie on both sides of the corner.
-  const FeatureCost cost{1.5, 1.4};
+  const FeatureCost cost{1.5, 1.4, {1.5, 0, 0}};
   const ExactImage expected = reference::tabulate(size, form_planes, [&](const Voxel& voxel, int entry) {
+    if (voxel[0] < 2 || voxel[0] >= size[0] - 2) return 0.0;
     double sum = 0;
     double length_squared = 0;
     for (int c = 0; c < feature_planes; ++c) {

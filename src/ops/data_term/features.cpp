@@ -15,13 +15,21 @@ struct FeatureSums {
   std::array<float, Count> values;
 };
 
+/// One build of the single-pass blur serves all the usual sigmas.
+Gaussian narrow_gaussian(const Vec3& sigmas) {
+  Gaussian gaussian(sigmas);
+  gaussian.widest = std::max(std::ranges::max(sigmas.values), 0.8);
+  return gaussian;
+}
+
 }  // namespace
 
 Size3 FeatureScale::halo() const {
   Size3 halo;
   for (int axis = 0; axis < 3; ++axis) {
     halo[axis] = static_cast<int>(std::ceil(norm(offsets[axis]))) +
-                 static_cast<int>(gaussian_weights(patch[axis], 1000).size() / 2);
+                 static_cast<int>(gaussian_weights(patch[axis], 1000).size() / 2 +
+                                  gaussian_weights(smoothing[axis], 1000).size() / 2);
   }
   return halo;
 }
@@ -31,13 +39,13 @@ Planes self_similarity(Device& device, const Planes& image, const FeatureScale& 
   Planes differences = device.lease_like(features);
   device.launch({"patch_differences", {{"STATE", image.format}}}, image.size(),
                 {image.layout, to_map({scale.offsets}), image, differences});
-  Gaussian patch(scale.patch);
-  // One build of the single-pass blur serves all usual patches.
-  patch.widest = std::max(std::ranges::max(scale.patch.values), 0.8);
-  blur(device, std::move(differences), patch, features);
+  blur(device, std::move(differences), narrow_gaussian(scale.patch), features);
   device.launch({"self_similarity", {{"STATE", image.format}}}, image.size(),
                 {image.layout, float(scale.eps * scale.eps), InOut{features}});
-  return features;
+  if (scale.smoothing == Vec3{}) return features;
+  Planes smooth = device.lease_like(features);
+  blur(device, std::move(features), narrow_gaussian(scale.smoothing), smooth);
+  return smooth;
 }
 
 void add_features(Device& device, const Planes& fixed, const Planes& warped, const Planes& base,
@@ -45,8 +53,8 @@ void add_features(Device& device, const Planes& fixed, const Planes& warped, con
   const bool is_first = !form;
   if (is_first) form = device.lease(base.size(), form_planes);
   device.launch({"linearise_features", {{"STATE", fixed.format}}}, fixed.size(),
-                {fixed.layout, per_axis(gradient_scale), float(cost.weight), float(cost.corner), int{is_first}, fixed,
-                 warped, base, InOut{form}});
+                {fixed.layout, per_axis(gradient_scale), float(cost.weight), float(cost.corner), per_axis(cost.rim),
+                 int{is_first}, fixed, warped, base, InOut{form}});
 }
 
 FeatureAgreement compare_features(Device& device, const MaskedImage& fixed, const Planes& warped,

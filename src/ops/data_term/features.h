@@ -9,9 +9,10 @@ namespace voxflow {
 constexpr int feature_planes = 12;
 
 struct FeatureScale {
-  Mat3 offsets;  ///< Column k leads to a neighbour, in voxels, and its negative to the opposite one.
-  Vec3 patch;    ///< The Gaussian sigma of the patches, in voxels.
-  double eps;    ///< Differences below this count as noise.
+  Mat3 offsets;      ///< Column k leads to a neighbour, in voxels, and its negative to the opposite one.
+  Vec3 patch;        ///< The Gaussian sigma of the patches, in voxels.
+  double eps;        ///< Differences below this count as noise.
+  Vec3 smoothing{};  ///< The sigma of a last blur, in voxels.
 
   /// How far, in voxels, the image must go on beyond the features that are kept.
   Size3 halo() const;
@@ -23,6 +24,7 @@ Planes self_similarity(Device& device, const Planes& image, const FeatureScale& 
 struct FeatureCost {
   double weight;
   double corner;
+  Vec3 rim{};  ///< Only for add_features(): the voxels at each face that do not count.
 };
 
 /// Adds that cost, linearised around `base`, to a quadratic form as add_to_form() does. `warped` is what warp() wrote,

@@ -123,6 +123,8 @@ const std::vector<OptionSpec>& option_table() {
       number("patch", &Options::patch, 0, 10, "the Gaussian sigma of the patches that they compare, in voxels"),
       number("feature_eps", &Options::feature_eps, 0.001, 10,
              "patches that differ by less than this share of the intensity range count as alike"),
+      number("feature_sigma", &Options::feature_sigma, 0, 10,
+             "smooths the features, so that they can be interpolated with less bias; in voxels"),
       number("huber_features", &Options::huber_features, 0.01, 1000,
              "differences of the features below this count by their square"),
       choice("fine_features", &Options::fine_features, {"false", "true"},

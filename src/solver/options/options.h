@@ -50,6 +50,7 @@ struct Options {
   double dilation = 2;
   double patch = 0.5;
   double feature_eps = 0.01;
+  double feature_sigma = 0;
   double huber_features = 0.4;
   bool fine_features = false;
   double huber_tv = 0.2;

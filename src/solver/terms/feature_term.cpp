@@ -13,13 +13,16 @@ namespace {
 class FeatureTerm : public DataTerm {
  public:
   FeatureTerm(const Options& options, double share)
-      : weight_(share * options.features), per_octave_(options.features_per_octave), corner_(options.huber_features) {}
+      : weight_(share * options.features),
+        per_octave_(options.features_per_octave),
+        corner_(options.huber_features),
+        reach_(options.dilation + 2 * options.patch) {}
 
   void add_to(const TermInput& input, Planes& form) const override {
     const Level& level = input.level;
     add_features(input.device, input.fixed.image, input.warped(), input.base,
-                 Mat3::diagonal(level.free_axes) * level.in_voxels(1), {input.problem.tau * weight_on(level), corner_},
-                 form);
+                 Mat3::diagonal(level.free_axes) * level.in_voxels(1),
+                 {input.problem.tau * weight_on(level), corner_, rim_on(level)}, form);
   }
 
   double energy(const TermInput& input) const override {
@@ -27,11 +30,21 @@ class FeatureTerm : public DataTerm {
   }
 
  private:
+  /// Pooling thins the rim out, and along a thick or short axis it would take too much.
+  Vec3 rim_on(const Level& level) const {
+    Vec3 rim = level.in_voxels(level.number == 0 ? reach_ : 0);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (rim[axis] < 1 || 4 * rim[axis] > level.fixed.size[axis]) rim[axis] = 0;
+    }
+    return rim;
+  }
+
   double weight_on(const Level& level) const { return weight_ * std::pow(per_octave_, level.octave); }
 
   double weight_;
   double per_octave_;
   double corner_;
+  double reach_;
 };
 
 }  // namespace
@@ -46,8 +59,11 @@ StoredImage features_of(const SolverJob& job, const StoredImage& image, const Gr
   Vec3 reach = level.in_voxels(job.options.dilation);
   for (double& voxels : reach.values) voxels = std::max(voxels, 1.0);
   FeatureScale scale{to_grid * Mat3::diagonal(reach), {}, job.options.feature_eps};
-  for (int axis = 0; axis < 3; ++axis)
-    scale.patch[axis] = norm(Mat3::diagonal(level.in_voxels(job.options.patch)) * to_grid[axis]);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double voxels_in_unit = norm(Mat3::diagonal(level.in_voxels(1)) * to_grid[axis]);
+    scale.patch[axis] = job.options.patch * voxels_in_unit;
+    scale.smoothing[axis] = job.options.feature_sigma * voxels_in_unit;
+  }
   const auto compute = [&](const Box& box) { return self_similarity(job.device, image.image.load(box), scale); };
   return {StoredPlanes::computed(job, grid.size, feature_planes, job.format, compute, scale.halo()), image.mask};
 }
