@@ -90,7 +90,19 @@ def main() -> None:
 
         def voxflow(pair: Pair) -> Words:
             field = Path(scratch, "field.nii")
-            return [arguments.voxflow, "register", pair.fixed, pair.moving, "-o", field, "--device", "cpu", "--quiet"]
+            return [
+                arguments.voxflow,
+                "register",
+                pair.fixed,
+                pair.moving,
+                "-o",
+                field,
+                "--preset",
+                "motion",
+                "--device",
+                "cpu",
+                "--quiet",
+            ]
 
         for group in arguments.sets.split(","):
             pairs = read_pairs(arguments.cases, group)[: arguments.pairs]

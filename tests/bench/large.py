@@ -72,6 +72,7 @@ def check_registration(voxflow: str, folder: Path, side: int, max_memory: int) -
         [
             voxflow,
             "register",
+            "--preset=motion",
             fixed,
             moving,
             "-o",
