@@ -118,8 +118,8 @@ MeasureTable results_table(const BatchResults& results) {
     cells = {name, status_name(record), is_row_done(record) ? name_of(record.grade) : ""};
     for (const BatchMeasure& measure : batch_measures) {
       const double figure = record.measures.contains(measure.key) ? record.measures.at(measure.key) : NAN;
-      const bool is_count = measure.decimals == 0 && !std::isnan(figure);
-      cells.push_back(is_count ? Value(static_cast<std::int64_t>(figure)) : figure);
+      cells.emplace_back(figure);
+      if (measure.decimals == 0 && !std::isnan(figure)) cells.back().emplace<std::int64_t>(std::llround(figure));
     }
     cells.emplace_back(fmt::to_string(fmt::join(record.messages, " ")));
     cells.insert(cells.end(), manifest_cells.begin(), manifest_cells.end());

@@ -72,7 +72,6 @@ def check_registration(voxflow: str, folder: Path, side: int, max_memory: int) -
         [
             voxflow,
             "register",
-            "--preset=motion",
             fixed,
             moving,
             "-o",

@@ -13,7 +13,8 @@ bool is_float_array(const Pixels& pixels) {
 
 }  // namespace
 
-Volume::Volume(const Grid& where, std::vector<float> values, std::optional<float> missing) : Image{{where}, {}, missing} {
+Volume::Volume(const Grid& where, std::vector<float> values, std::optional<float> missing)
+    : Image{{where}, {}, missing} {
   if (values.size() != grid.voxels()) throw std::logic_error("a volume's values do not fill its grid");
   const auto owner = std::make_shared<std::vector<float>>(std::move(values));
   data = {owner, pixels_of(*owner).data};

@@ -53,7 +53,10 @@ void check_image_fits(const fs::path& path, const ImageLayout& layout) {
 
 void write_aligned_field(Outputs& outputs, const fs::path& path, const Field& field, const Affine& alignment) {
   const auto volume = [&](int frame, int channel) { return field.volume(frame, channel); };
-  write_voxels(outputs, path, {field, volume, {}, alignment_remark(field, alignment)});
+  const std::string remark = alignment_remark(field, alignment);
+  WrittenImage image{field, volume};
+  image.remark = remark;
+  write_voxels(outputs, path, image);
 }
 
 void write_image(Outputs& outputs, const fs::path& path, const Image& image, const NiftiIntent& intent) {
