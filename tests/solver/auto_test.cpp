@@ -201,6 +201,13 @@ TEST(OneSided, AStrippedBrainIsNotMatchedToTheScalp) {
 
 TEST(OneSided, SparesOutlinesThatBothVolumesHaveAndPlainShapes) {
   EXPECT_EQ(solve(brains(), preset("auto")).summary.start.value().one_sided_share, (std::array{0.0, 0.0}));
+  const Grid roomy = centered_grid({56, 56, 40});
+  for (const double shift : {6.0, 9.0, 12.0}) {
+    const Pair apart{painted(roomy, [&](const Vec3& point) { return brain(point + Vec3(shift, 0, 0)); }),
+                     painted(roomy, brain)};
+    EXPECT_EQ(solve(apart, auto_with({{"warps", "0"}})).summary.start.value().one_sided_share, (std::array{0.0, 0.0}))
+        << shift;
+  }
   EXPECT_TRUE(find_blank(painted(head_grid, brain)));
   EXPECT_FALSE(find_blank(painted(head_grid, is_deep_in_brain)));
   EXPECT_FALSE(find_blank(tissue.sample(head_grid)));

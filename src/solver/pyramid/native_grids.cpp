@@ -21,7 +21,7 @@ struct AxisDetail {
 /// If the other volume is just as smooth without having been upsampled, the scene itself is smooth, and there is
 /// precision to be had from all its voxels.
 double spacing_to_solve_at(const AxisDetail& own, const AxisDetail& other) {
-  if (other.native_spacing >= own.native_spacing) return own.native_spacing;
+  if (other.native_spacing > other.spacing || other.native_spacing >= own.native_spacing) return own.native_spacing;
   if (other.spectra.has_detail_beyond(own.native_spacing / other.spacing)) return own.native_spacing;
   return std::max(own.spacing, other.native_spacing);
 }

@@ -22,7 +22,7 @@ namespace {
 constexpr double longest_way_from_headers = 0.06;
 /// In voxels; smoothing and interpolation spread a blank's edge so far.
 constexpr double rim_of_blank = 2;
-/// Mutual information has gone astray if the features keep less than this of their agreement.
+/// A step has gone astray if the features keep less than this of their agreement.
 constexpr double least_kept_agreement = 0.9;
 
 std::optional<Affine> given_alignment(const Pair& pair) {
@@ -98,7 +98,15 @@ class StartFinder {
 
   /// A trial without the blanks shows what lies in them. If that is tissue, it takes the place of `trial`.
   void look_for_one_sided_blanks(Trial& trial) {
+    const auto score = [&](const Trial& made) { return score_of(trials_.agreement(made, Blanks::Hidden)); };
+    const double with_outlines = score(trial);
     Trial within = trials_.run(trial.pose, Blanks::Hidden);
+    // The outlines may have led the way from a far start.
+    if (score(within) < (1 - ContestRules::clear_margin) * with_outlines) {
+      Trial nearer = trials_.run(trial.pose * trials_.field_of(trial).closest_map(), Blanks::Hidden);
+      if (score(nearer) > score(within)) within = std::move(nearer);
+      if (score(within) < least_kept_agreement * with_outlines) return;
+    }
     const int source = pair_.is_reversed ? 1 : 0;
     if (pair_.source.blank && pair_.target.blank &&
         is_edge_of_view(*pair_.source.blank, *pair_.source_volume, *pair_.target.blank)) {
