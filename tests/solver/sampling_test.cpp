@@ -104,6 +104,12 @@ TEST(Upsampling, IsLeftWhereTheOtherVolumeShowsThatTheSceneIsSmooth) {
   EXPECT_EQ(native_grids({fixed, with_noise(tissue.sample(fixed.grid), 0.05, 4)}, {}).fixed.size, scan_grid.size);
 }
 
+TEST(Upsampling, IsUndoneInBothOfTwoUnlikeGrids) {
+  const Volume fixed = upsampled(scanned_pair().fixed, doubled);
+  const Volume moving = upsampled(tissue.sample(fixed.grid), {2 * doubled[0], 2 * doubled[1], 2 * doubled[2]});
+  EXPECT_EQ(native_grids({fixed, moving}, {}).fixed.size, scan_grid.size);
+}
+
 TEST(Upsampling, LeavesTheFieldAsItWas) {
   const Pair pair = scanned_pair();
   const Pair finer = upsampled(pair, doubled);

@@ -113,9 +113,9 @@ class InputVolume {
     Planes values = raw(box, survey.hidden == Hidden::CutOut);
     raw_ = {};
     dense_ = {};
-    // Not leased, as no plan knows whether there will be a mask.
-    MaskedImage image{device.allocate(box.size, 1, job_.format)};
+    MaskedImage image{device.lease(box.size, 1, job_.format)};
     if (survey.usable_voxels < grid_.voxels()) {
+      // Not leased, as no plan knows whether there will be a mask.
       image.mask = device.allocate(box.size, 1, job_.format);
       fill_gaps(device, values, block, survey, image.mask);
     }
