@@ -59,7 +59,7 @@ void export_results(const SolverJob& job, const Pair& pair, const Level& finest,
     const Grid block = cropped(finest.fixed, padded);
     const Box padded_in_file = job.covering(file, block, 0);
     const Box core_in_file = job.covering(file, cropped(finest.fixed, core), 0);
-    const Planes displacement = device.lease(padded.size, 3);
+    Planes displacement = device.lease(padded.size, 3);
     map_field(device, field.load(padded), summary.alignment.linear * finest.units_to_world(),
               displacement_on(block, summary.alignment), displacement);
     Buffer dense = pack_part(device, displacement, result.field, padded_in_file);

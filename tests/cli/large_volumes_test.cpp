@@ -26,6 +26,7 @@ class LargeVolumes : public CommandTest {
 };
 
 /// With the part of its need at which its finest level no longer fits whole.
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture parameters in no other way.
 class EachPreset : public LargeVolumes, public testing::WithParamInterface<std::pair<std::string, int>> {};
 
 INSTANTIATE_TEST_SUITE_P(LargeVolumes, EachPreset, testing::Values(std::pair{"motion", 2}, std::pair{"auto", 4}));

@@ -53,7 +53,7 @@ HelperTasks test_tasks() {
 }
 
 template <typename Matcher>
-auto fails_with(Matcher message) {
+auto fails_with(const Matcher& message) {
   return testing::ThrowsMessage<std::runtime_error>(message);
 }
 
@@ -132,6 +132,7 @@ TEST(HelperProcess, StartsAfterTheProgramsFileWasReplaced) {
 }  // namespace
 }  // namespace voxflow
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a crash fails the test that started this.
 int main(int count, char** words) {
   using namespace voxflow;
   serve_if_helper(count, words, test_tasks());

@@ -75,8 +75,8 @@ Comparison feature_comparison(const SolverJob& job, const Comparison& images, st
     levels = levels.first(levels.size() - 1);
   const Level& level = levels.back();
   const Comparison own = reduced(job, images, level);
-  const Comparison features{feature_term(job.options, share), features_of(job, own.fixed, level.fixed, level),
-                            features_of(job, own.moving, level.moving, level, alignment.linear), level.number};
+  Comparison features{feature_term(job.options, share), features_of(job, own.fixed, level.fixed, level),
+                      features_of(job, own.moving, level.moving, level, alignment.linear), level.number};
   if (job.options.fine_features || level.number > 0 || levels.size() == 1) return features;
   Comparison pooled = reduced(job, features, levels[levels.size() - 2]);
   pooled.finest_level = 1;
