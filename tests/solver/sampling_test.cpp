@@ -106,7 +106,8 @@ TEST(Upsampling, IsLeftWhereTheOtherVolumeShowsThatTheSceneIsSmooth) {
 
 TEST(Upsampling, IsUndoneInBothOfTwoUnlikeGrids) {
   const Volume fixed = upsampled(scanned_pair().fixed, doubled);
-  const Volume moving = upsampled(tissue.sample(fixed.grid), {2 * doubled[0], 2 * doubled[1], 2 * doubled[2]});
+  const Volume moving =
+      upsampled(with_noise(tissue.sample(fixed.grid), 0.02, 5), {2 * doubled[0], 2 * doubled[1], 2 * doubled[2]});
   EXPECT_EQ(native_grids({fixed, moving}, {}).fixed.size, scan_grid.size);
 }
 
