@@ -23,6 +23,19 @@ function(voxflow_tests name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" COST ${cost})
 endfunction()
 
+# Runs this folder's Python tests on the program. Their packages are installed with those of tests/python.
+function(voxflow_program_pytests name)
+  if(NOT VOXFLOW_PYTHON)
+    return()
+  endif()
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME ${name} COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider
+                                -c ${CMAKE_CURRENT_SOURCE_DIR}/pytest.ini ${CMAKE_CURRENT_SOURCE_DIR})
+  set(environment VOXFLOW_PROGRAM=$<TARGET_FILE:voxflow> XDG_CACHE_HOME=${VOXFLOW_TEST_CACHE}
+                  XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/test-cache/config)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
 function(add_test_folders)
   file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
   foreach(folder IN LISTS folders)

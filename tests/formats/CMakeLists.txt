@@ -1,11 +1,2 @@
-# The program against the libraries that the formats' users have. They are installed with those of tests/python.
-if(NOT VOXFLOW_PYTHON)
-  return()
-endif()
-
-find_package(Python REQUIRED COMPONENTS Interpreter)
-add_test(NAME formats COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider -c ${CMAKE_CURRENT_SOURCE_DIR}/pytest.ini
-                              ${CMAKE_CURRENT_SOURCE_DIR})
-set(environment VOXFLOW_PROGRAM=$<TARGET_FILE:voxflow> XDG_CACHE_HOME=${VOXFLOW_TEST_CACHE}
-                XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/test-cache/config)
-set_tests_properties(formats PROPERTIES ENVIRONMENT "${environment}")
+# The program against the libraries that the formats' users have.
+voxflow_program_pytests(formats)
