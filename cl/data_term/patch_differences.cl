@@ -10,8 +10,8 @@ KERNEL patch_differences(Layout layout, Map offsets, const global STATE* restric
     FOR_EACH_COMPONENT(neighbour, 6) {
       floatN position[3];
       FOR_EACH_AXIS(axis) {
-        position[axis] =
-            to_float(index_along(site, axis)) + (neighbour % 2 ? -1.0f : 1.0f) * offsets.row[axis][neighbour / 2];
+        position[axis] = to_float(index_along(site, axis)) +
+                         (neighbour % 2 ? -1.0f : 1.0f) * offsets.entries[4 * axis + neighbour / 2];
       }
       neighbours[neighbour / 2][neighbour % 2] =
           sample_linear(PLANE(image, layout, 0), layout, cell_at(layout, position));

@@ -14,8 +14,8 @@ KERNEL jacobian(Layout layout, Map voxel, float per_volume, int want_least, cons
       FOR_EACH_AXIS(c) {
         const floatN ahead = forward_difference(u, c, site, axis);
         const floatN behind = here(u, c, site) - beside(u, c, site, axis, -1);
-        edge[axis][0][c] = voxel.row[c][axis] + if_neighbour(layout, site, axis, 1, ahead, behind);
-        edge[axis][1][c] = voxel.row[c][axis] + if_neighbour(layout, site, axis, -1, behind, ahead);
+        edge[axis][0][c] = voxel.entries[4 * c + axis] + if_neighbour(layout, site, axis, 1, ahead, behind);
+        edge[axis][1][c] = voxel.entries[4 * c + axis] + if_neighbour(layout, site, axis, -1, behind, ahead);
       }
     }
     floatN least = INFINITY;

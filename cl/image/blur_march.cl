@@ -11,11 +11,11 @@
 
 // By distance from the centre, for up to eight voxels. Mirrored in src/ops/image/blur.cpp.
 typedef struct {
-  float along[3][9];
+  float along[3 * 9];
 } Weights;
 
 INLINE float weight(Weights weights, int axis, int tap) {
-  return weights.along[axis][tap < RADIUS ? RADIUS - tap : tap - RADIUS];
+  return weights.along[9 * axis + (tap < RADIUS ? RADIUS - tap : tap - RADIUS)];
 }
 
 INLINE floatN blur_row(Layout layout, Weights weights, Plane source, Site site) {

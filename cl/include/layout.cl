@@ -19,9 +19,9 @@ typedef struct {
   float along[3];
 } PerAxis;
 
-// An affine map: three rows of (x, y, z, offset).
+// An affine map: three rows of (x, y, z, offset). No argument holds an array of arrays, whose size Mesa 22 gets wrong.
 typedef struct {
-  float row[3][4];
+  float entries[12];
 } Map;
 
 // With BRICKS, 8×8 voxels of a slice lie together, so that narrow tiles use whole memory transactions.

@@ -85,8 +85,8 @@ INLINE floatN unless_padding(Layout layout, Site site, floatN value, floatN padd
 
 INLINE void apply_map(Map map, const floatN point[3], floatN image[3]) {
   FOR_EACH_AXIS(axis) {
-    image[axis] =
-        map.row[axis][0] * point[0] + map.row[axis][1] * point[1] + map.row[axis][2] * point[2] + map.row[axis][3];
+    image[axis] = map.entries[4 * axis] * point[0] + map.entries[4 * axis + 1] * point[1] +
+                  map.entries[4 * axis + 2] * point[2] + map.entries[4 * axis + 3];
   }
 }
 
