@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,34 @@ class Pair:
 class Cost:
     wall: float
     cpu: float
+
+
+@dataclass(frozen=True)
+class Registration:
+    """The medians of several runs, and what the last one wrote with --json."""
+
+    cost: Cost
+    ms: dict[str, float]
+    report: Any
+
+
+def names_from(known: Collection[str]) -> Callable[[str], list[str]]:
+    """The type of an option that picks some of these, separated by commas."""
+
+    def parse(text: str) -> list[str]:
+        names = [name.strip() for name in text.split(",") if name.strip()]
+        if unknown := [name for name in names if name not in known]:
+            raise argparse.ArgumentTypeError(f"'{unknown[0]}' is none of {', '.join(known)}")
+        return names
+
+    return parse
+
+
+def positive(text: str) -> int:
+    """The type of an option that counts."""
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -62,10 +90,26 @@ def run(words: Words, variables: Mapping[str, str] | None = None) -> Cost:
     return Cost(time.perf_counter() - wall, sum(os.times()[2:4]) - cpu)
 
 
+def median_of(costs: Sequence[Cost]) -> Cost:
+    return Cost(statistics.median(cost.wall for cost in costs), statistics.median(cost.cpu for cost in costs))
+
+
 def median_cost(words: Words, repeats: int = 5) -> Cost:
     """After one run that fills the caches."""
-    costs = [run(words) for _ in range(repeats + 1)][1:]
-    return Cost(statistics.median(cost.wall for cost in costs), statistics.median(cost.cpu for cost in costs))
+    return median_of([run(words) for _ in range(repeats + 1)][1:])
+
+
+def median_registration(words: Words, repeats: int, variables: Mapping[str, str] | None = None) -> Registration:
+    """Of a `voxflow register` command whose kernels are cached."""
+    costs, reports = [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "run.json")
+        for _ in range(repeats):
+            costs.append(run([*words, "--json", path], variables))
+            reports.append(json.loads(path.read_text()))
+    stages = [report["seconds"] for report in reports]
+    ms = {stage: 1e3 * statistics.median(each[stage] for each in stages) for stage in stages[0]}
+    return Registration(median_of(costs), ms, reports[-1])
 
 
 def first_run_seconds(words: Words) -> float:

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import SimpleITK as sitk
-from common import Pair, Words, argument_parser, first_run_seconds, median_cost, read_pairs, run
+from common import Pair, Words, argument_parser, first_run_seconds, median_cost, names_from, positive, read_pairs, run
 
 PYTHON_PEERS = Path(__file__).with_name("python_peers.py")
+PRESETS = ("motion", "auto")
 
 
 def elastix(fixed: Path, moving: Path, field: Path) -> list[Words]:
@@ -71,46 +72,44 @@ def peer_seconds(peer: Peer, pair: Pair) -> float:
         return sum(run(words).cpu for words in peer(fixed, moving, Path(scratch, "field.nii")))
 
 
-def compared(peer: Peer, pairs: list[Pair], ours: float) -> str:
+def compared(peer: Peer, pairs: list[Pair], ours: list[float]) -> str:
     try:
         theirs = statistics.mean(peer_seconds(peer, pair) for pair in pairs)
     except FileNotFoundError:
         return "not installed"
     except subprocess.CalledProcessError:
         return "stops with an error"
-    return f"{theirs:7.2f}  {theirs / ours:.1f}x"
+    ratios = (f"{theirs / seconds:.1f}x {preset}" for preset, seconds in zip(PRESETS, ours, strict=True))
+    return f"{theirs:7.2f}  {', '.join(ratios)}"
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--sets", default="lung,heart", help="separated by commas")
-    parser.add_argument("--pairs", type=int, default=1, help="how many of each set")
+    parser.add_argument("--pairs", type=positive, default=1, help="how many of each set")
+    parser.add_argument("--peers", type=names_from(PEERS), default=list(PEERS), help=f"some of {','.join(PEERS)}")
+    parser.add_argument("--repeats", type=positive, default=5, help="runs of voxflow, of which the median counts")
+    parser.add_argument("--no-first-run", action="store_true", help="leaves out the run on an empty kernel cache")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
 
-        def voxflow(pair: Pair) -> Words:
-            field = Path(scratch, "field.nii")
-            return [
-                arguments.voxflow,
-                "register",
-                pair.fixed,
-                pair.moving,
-                "-o",
-                field,
-                "--preset",
-                "motion",
-                "--device",
-                "cpu",
-                "--quiet",
-            ]
+        def voxflow(pair: Pair, preset: str) -> Words:
+            files = (pair.fixed, pair.moving, "-o", Path(scratch, "field.nii"))
+            return [arguments.voxflow, "register", *files, "--preset", preset, "--device", "cpu", "--quiet"]
 
         for group in arguments.sets.split(","):
             pairs = read_pairs(arguments.cases, group)[: arguments.pairs]
-            ours = statistics.mean(median_cost(voxflow(pair)).cpu for pair in pairs)
-            print(f"{group}: CPU seconds for one pair\n  {'voxflow':14}{ours:7.2f}", flush=True)
-            for name, peer in PEERS.items():
-                print(f"  {name:14}{compared(peer, pairs, ours)}", flush=True)
-        print(f"first run on an empty kernel cache: {first_run_seconds(voxflow(pairs[0])):.1f} s more")
+            print(f"{group}: CPU seconds for one pair", flush=True)
+            ours = []
+            for preset in PRESETS:
+                ours.append(
+                    statistics.mean(median_cost(voxflow(pair, preset), arguments.repeats).cpu for pair in pairs)
+                )
+                print(f"  {'voxflow ' + preset:16}{ours[-1]:7.2f}", flush=True)
+            for name in arguments.peers:
+                print(f"  {name:16}{compared(PEERS[name], pairs, ours)}", flush=True)
+        if not arguments.no_first_run:
+            print(f"first run on an empty kernel cache: {first_run_seconds(voxflow(pairs[0], 'motion')):.1f} s more")
 
 
 if __name__ == "__main__":

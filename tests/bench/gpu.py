@@ -1,16 +1,29 @@
-"""Measures voxflow on a GPU, beside FireANTs and cuCIM. Needs the sets lung and brain, as NIfTI."""
+"""Measures voxflow's solver on a GPU. Some rows need the sets lung and brain, as NIfTI."""
 
-import json
-import statistics
+import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import nibabel
 import numpy as np
-from common import Pair, argument_parser, first_run_seconds, json_from, median_cost, read_pairs, run
-from gpu_peers import PEERS
+from common import (
+    argument_parser,
+    first_run_seconds,
+    json_from,
+    median_registration,
+    names_from,
+    positive,
+    read_pairs,
+    run,
+)
 from scipy import ndimage
+
+NAMED_PRESETS = ("motion", "sliding", "followup", "subjects", "multimodal", "classic")
+TILES = ("--tile", "8x8x8")
+EVERY_VOXEL = ("--undo-upsampling", "false")
 
 
 def load(path: Path) -> Any:
@@ -26,97 +39,100 @@ def resampled(source: Path, side: int, target: Path) -> Path:
     return target
 
 
-def cropped(source: Path, target: Path) -> Path:
-    """To its content and a margin of eight voxels."""
-    image = load(source)
-    (box,) = ndimage.find_objects((np.asarray(image.dataobj) != 0).astype(np.int32))
-    nibabel.save(image.slicer[tuple(slice(max(side.start - 8, 0), side.stop + 8) for side in box)], target)
-    return target
-
-
-def unit_range(path: Path) -> Any:
-    voxels = np.ascontiguousarray(load(path).get_fdata(dtype=np.float32).T)
-    return (voxels - voxels.min()) / np.ptp(voxels)
-
-
 class Benchmark:
-    def __init__(self, voxflow: str, scratch: Path) -> None:
-        self.voxflow, self.scratch = voxflow, scratch
+    def __init__(self, voxflow: str, cases: Path, repeats: int, scratch: Path) -> None:
+        self.voxflow, self.cases, self.repeats, self.scratch = voxflow, cases, repeats, scratch
         self.field = scratch / "field.nii"
 
-    def command(self, fixed: Path, moving: Path, *options: str | Path) -> list[str | Path]:
-        return [self.voxflow, "register", fixed, moving, "-o", self.field, "--quiet", *options]
+    @cached_property
+    def lung_cubes(self) -> tuple[Path, Path]:
+        pair = read_pairs(self.cases, "lung")[0]
+        fixed, moving = self.scratch / "fixed.nii", self.scratch / "moving.nii"
+        return resampled(pair.fixed, 256, fixed), resampled(pair.moving, 256, moving)
 
-    def stage_ms(self, fixed: Path, moving: Path, *options: str) -> dict[str, float]:
-        """The medians of five commands."""
-        report, runs = self.scratch / "run.json", []
-        for _ in range(5):
-            run(self.command(fixed, moving, "--device", "gpu", "--json", report, *options))
-            runs.append(json.loads(report.read_text())["seconds"])
-        return {stage: 1e3 * statistics.median(each[stage] for each in runs) for stage in runs[0]}
+    def command(self, fixed: Path, moving: Path, *options: str, device: str = "gpu") -> list[str | Path]:
+        return [self.voxflow, "register", fixed, moving, "-o", self.field, "--quiet", "--device", device, *options]
 
     def synthetic(self, *options: str) -> None:
-        result = json_from([self.voxflow, "bench", "--json", "--device", "gpu", *options])
-        bandwidth = result["profile"]["copy_bytes_per_second"]
+        result = json_from(
+            [self.voxflow, "bench", "--json", "--device", "gpu", "--repeats", str(self.repeats), *options]
+        )
+        bandwidth, seconds = result["profile"]["copy_bytes_per_second"], result["seconds"]
         print(
             f"bench {' '.join(options)} on {result['device']['name']}, copy {bandwidth / 1e12:.2f} TB/s: "
-            f"solve {1e3 * result['seconds']['solve']:.1f} ms, "
+            f"affine {1e3 * seconds['affine']:.1f} ms, solve {1e3 * seconds['solve']:.1f} ms, "
             f"{1e3 * result['voxel_iterations_per_second'] / bandwidth:.1f} G voxel-iterations/s for each TB/s, "
-            f"{result['peak_device_bytes'] / np.prod(result['size']):.1f} bytes a voxel"
+            f"{result['peak_device_bytes'] / np.prod(result['size']):.1f} bytes a voxel",
+            flush=True,
         )
 
-    def real_cube(self, pair: Pair) -> None:
-        fixed = resampled(pair.fixed, 256, self.scratch / "fixed.nii")
-        moving = resampled(pair.moving, 256, self.scratch / "moving.nii")
-        every_voxel = ("--undo-upsampling", "false")
-        motion = (*every_voxel, "--preset", "motion")
-        for options in ((), every_voxel, motion, (*motion, "--tile", "8x8x8")):
-            stages = self.stage_ms(fixed, moving, *options)
-            times = ", ".join(f"{stage} {stages[stage]:.1f} ms" for stage in ("affine", "solve"))
-            print(f"{pair.name} at 256^3 {' '.join(options)}: {times}")
-
-    def against_cpu(self, pair: Pair) -> None:
-        fields = []
-        for device in ("gpu", "cpu"):
-            run(self.command(pair.fixed, pair.moving, "--device", device))
-            fields.append(np.asarray(load(self.field).dataobj).copy())
-        voxels = np.linalg.norm(fields[0] - fields[1], axis=-1).mean() / min(load(pair.fixed).header.get_zooms())
-        print(f"{pair.name}: the GPU's field is {voxels:.4f} voxel (mean) from the CPU's")
-
-    def against_peers(self, pair: Pair) -> None:
-        whole = median_cost(self.command(pair.fixed, pair.moving, "--preset", "subjects")).wall
-        stages = self.stage_ms(pair.fixed, pair.moving, "--preset", "subjects")
+    def real(self, name: str, fixed: Path, moving: Path, *options: str) -> None:
+        words = self.command(fixed, moving, *options)
+        run(words)
+        result = median_registration(words, self.repeats)
+        ms = result.ms
         print(
-            f"{pair.name}: whole command {whole:.2f} s;",
-            ", ".join(f"{name} {ms:.0f} ms" for name, ms in stages.items()),
+            f"{name} {' '.join(options)}: affine {ms['affine']:.1f} ms, solve {ms['solve']:.1f} ms, "
+            f"both {ms['affine'] + ms['solve']:.1f} ms, total {ms['total']:.0f} ms, "
+            f"{result.report['peak_device_bytes'] / np.prod(load(fixed).shape):.1f} bytes a voxel",
+            flush=True,
         )
-        fixed, moving = (
-            cropped(pair.fixed, self.scratch / "fixed.nii"),
-            cropped(pair.moving, self.scratch / "moving.nii"),
-        )
-        ours = self.stage_ms(fixed, moving, "--preset", "subjects")["solve"]
-        print(f"  cropped to {load(fixed).shape}, deformable part: voxflow {ours:.1f} ms")
-        aligned = self.scratch / "aligned.nii"
-        run(self.command(fixed, moving, "--preset", "subjects", "--affine-only", "--warped", aligned))
-        for name, peer in PEERS.items():
-            theirs = 1e3 * peer(unit_range(fixed), unit_range(aligned))
-            print(f"  {name} {theirs:.0f} ms, {theirs / ours:.0f}x")
+
+    def first_run(self) -> None:
+        pair = read_pairs(self.cases, "lung")[0]
+        extra = first_run_seconds(self.command(pair.fixed, pair.moving))
+        print(f"first run on an empty kernel cache: {extra:.1f} s more", flush=True)
+
+    def lung(self, preset: str, *variants: tuple[str, ...]) -> None:
+        for options in variants:
+            self.real("lung at 256^3", *self.lung_cubes, "--preset", preset, *options)
+
+    def brain(self) -> None:
+        pair = read_pairs(self.cases, "brain")[0]
+        self.real(pair.name, pair.fixed, pair.moving, "--preset", "auto")
+
+    def against_cpu(self) -> None:
+        for pair in read_pairs(self.cases, "lung"):
+            fields = []
+            for device in ("gpu", "cpu"):
+                run(self.command(pair.fixed, pair.moving, device=device))
+                fields.append(np.asarray(load(self.field).dataobj).copy())
+            voxels = np.linalg.norm(fields[0] - fields[1], axis=-1).mean() / min(load(pair.fixed).header.get_zooms())
+            print(f"{pair.name}: the GPU's field is {voxels:.4f} voxel (mean) from the CPU's", flush=True)
+
+
+def preset_row(preset: str) -> Callable[[Benchmark], None]:
+    return lambda benchmark: benchmark.synthetic("--preset", preset)
+
+
+ROWS: dict[str, Callable[[Benchmark], None]] = {
+    **{preset: preset_row(preset) for preset in NAMED_PRESETS},
+    "tiles": lambda benchmark: benchmark.synthetic("--preset", "motion", *TILES),
+    "lung": lambda benchmark: benchmark.lung("auto", (), EVERY_VOXEL),
+    "brain": Benchmark.brain,
+    "lung-motion": lambda benchmark: benchmark.lung("motion", EVERY_VOXEL, (*EVERY_VOXEL, *TILES)),
+    "large": lambda benchmark: benchmark.synthetic("--size", "560"),
+    "first-run": Benchmark.first_run,
+    "against-cpu": Benchmark.against_cpu,
+}
 
 
 def main() -> None:
-    arguments = argument_parser(__doc__).parse_args()
-    lungs, brains = read_pairs(arguments.cases, "lung"), read_pairs(arguments.cases, "brain")
+    parser = argument_parser(__doc__)
+    parser.add_argument("--rows", type=names_from(ROWS), default=list(ROWS), help=f"some of {','.join(ROWS)}")
+    parser.add_argument("--repeats", type=positive, default=5, help="runs, of which the median counts")
+    arguments = parser.parse_args()
+    failed = []
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(arguments.voxflow, Path(scratch))
-        extra = first_run_seconds(benchmark.command(lungs[0].fixed, lungs[0].moving))
-        print(f"first run on an empty kernel cache: {extra:.1f} s more")
-        for options in ((), ("--tile", "8x8x8"), ("--size", "560", "--repeats", "3")):
-            benchmark.synthetic(*options)
-        benchmark.real_cube(lungs[0])
-        for pair in lungs:
-            benchmark.against_cpu(pair)
-        for pair in brains:
-            benchmark.against_peers(pair)
+        benchmark = Benchmark(arguments.voxflow, arguments.cases, arguments.repeats, Path(scratch))
+        for row in arguments.rows:
+            try:
+                ROWS[row](benchmark)
+            except (subprocess.CalledProcessError, OSError) as error:
+                print(f"{row}: {error}", flush=True)
+                failed.append(row)
+    if failed:
+        raise SystemExit(f"these rows failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
