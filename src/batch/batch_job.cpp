@@ -220,6 +220,7 @@ std::string dry_run(const BatchJob& job, const Warn& warn) {
       if (!row.fault.empty()) throw DataError(row.fault);
       rows.folder_of(row).require_room();
       const MemoryPlan own = plan_job(device, row.pair, warn_of_row);
+      require_host_holds(own.host_bytes, job.large, row.pair.fixed.string() + " and " + row.pair.moving.string());
       most = {std::max(most.whole_device_bytes, own.whole_device_bytes), most.in_blocks || own.in_blocks,
               std::max(most.device_bytes, own.device_bytes), std::max(most.host_bytes, own.host_bytes)};
     } catch (const std::runtime_error& error) {
@@ -228,8 +229,10 @@ std::string dry_run(const BatchJob& job, const Warn& warn) {
     }
   }
   if (errors > 0) throw DataError(fmt::format("{} of the {} rows to do cannot run", errors, due.size()));
-  most.host_bytes = std::min(most.host_bytes * std::min(rows_at_once(job, devices), due.size()),
-                             job.large.max_host_memory.value_or(SIZE_MAX));
+  const std::size_t at_once = std::min(rows_at_once(job, devices), due.size());
+  most.host_bytes = std::min(most.host_bytes * at_once, job.large.max_host_memory.value_or(SIZE_MAX));
+  require_host_holds(most.host_bytes, job.large,
+                     fmt::format("{} rows at once, which {} lowers", at_once, setting("jobs")));
   return fmt::format("rows to do: {}\nrows done before: {}\n", due.size(), rows.shard().size() - due.size()) +
          plan_text(devices[0], most);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 #include "cli/commands/commands.h"
 #include "cli/flags/verdict_flags.h"
@@ -11,6 +12,8 @@
 #include "io/files/output_file.h"
 #include "io/helper_tasks.h"
 #include "os/driver_cache.h"
+#include "os/memory_limits.h"
+#include "os/standard_streams.h"
 
 namespace voxflow {
 namespace {
@@ -44,7 +47,8 @@ void dispatch(const std::vector<std::string>& words) {
 }
 
 int fail(ExitCode code, const char* message, const char* hint = "") {
-  std::fprintf(stderr, "voxflow: error: %s%s\n", message, hint);
+  // In pieces, as there may be no memory to join them.
+  for (const char* piece : {"voxflow: error: ", message, hint, "\n"}) write_to_stderr(piece);
   return code;
 }
 
@@ -53,23 +57,33 @@ int fail(ExitCode code, const char* message, const char* hint = "") {
 
 int main(int count, char** words) {
   using namespace voxflow;
+  constexpr const char* stdout_failure = "cannot write to the standard output";
+  reserve_standard_streams();
+  const std::string limited = ulimit_hint();
+  const std::string crash =
+      "voxflow: error: crashed, as OpenCL drivers do when they run out of memory" + limited + "\n";
   try {
     serve_if_helper(count, words, helper_tasks());
+    if (!limited.empty()) exit_when_driver_lacks_memory(crash, DeviceFault);
     remove_staged_files_on_signal();
     fit_driver_threads_to_limits();
     const DriverCache driver_cache;
     dispatch({words + 1, words + count});
-    return std::fflush(stdout) == 0 ? Done : fail(Data, "cannot write to the standard output");
+    return std::fflush(stdout) == 0 ? Done : fail(Data, stdout_failure);
   } catch (const UsageError& error) {
     return fail(Usage, error.what(), " (see --help)");
   } catch (const DataError& error) {
     return fail(Data, error.what());
   } catch (const DeviceError& error) {
-    return fail(DeviceFault, error.what());
+    return fail(DeviceFault, error.what(), std::strstr(error.what(), "ulimit") != nullptr ? "" : limited.c_str());
   } catch (const UnmetRequirement& error) {
     return fail(PoorVerdict, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(Other, "out of host memory");
+    return fail(Data, "out of host memory", limited.c_str());
+  } catch (const std::system_error& error) {
+    if (std::ferror(stdout) != 0) return fail(Data, stdout_failure);
+    const bool lacks_thread = error.code() == std::errc::resource_unavailable_try_again;
+    return lacks_thread ? fail(Data, "out of host memory or threads", limited.c_str()) : fail(Other, error.what());
   } catch (const std::exception& error) {
     return fail(Other, error.what());
   }

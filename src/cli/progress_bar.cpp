@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <string>
 #include <utility>
 
@@ -23,12 +22,12 @@ Observer ProgressBar::observer(bool is_quiet) {
 void ProgressBar::show(double fraction) {
   constexpr int width = 40;
   const std::string done(static_cast<std::size_t>(fraction * width), '#');
-  std::fputs(fmt::format("\r[{:<{}}] {:3.0f}%", done, width, 100 * fraction).c_str(), stderr);
+  tell("\r[{:<{}}] {:3.0f}%", done, width, 100 * fraction);
   is_shown_ = true;
 }
 
 void ProgressBar::clear() {
-  if (std::exchange(is_shown_, false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(is_shown_, false)) write_to_stderr("\r\033[K");
 }
 
 }  // namespace voxflow

@@ -9,6 +9,7 @@
 #include "core/text/spelling.h"
 #include "core/text/text.h"
 #include "device/arena.h"
+#include "device/driver_limits.h"
 #include "device/kernel_builder.h"
 #include "device/pending_commands.h"
 #include "device/tuning_file.h"
@@ -154,6 +155,7 @@ void Device::require_memory(std::size_t bytes, std::size_t largest_buffer) const
 Buffer Device::create(std::size_t bytes, std::uint32_t pattern) {
   if (arena_ != nullptr && bytes > free_bytes()) arena_->drop_idle_buffers();
   require_memory(bytes, bytes);
+  if (info().shares_host_memory) require_room_under_ulimit(bytes, "the device's next buffer");
   return checked(fmt::format("allocating {} of device memory", format_bytes(bytes)), [&] {
     Buffer buffer = state_->charged(cl::Buffer(state_->context, CL_MEM_READ_WRITE, bytes), bytes);
     state_->queue.enqueueFillBuffer(buffer.handle->buffer, pattern, 0, bytes, nullptr,

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/text/text.h"
+#include "device/driver_limits.h"
 #include "device/drivers.h"
 #include "device/opencl.h"
 
@@ -68,6 +69,7 @@ auto merit(const DeviceInfo& device) {
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
+  require_room_to_start_driver();
   std::vector<DeviceInfo> devices;
   checked("listing OpenCL devices", [&] {
     for (const cl::Device& device : usable_devices())
@@ -76,7 +78,8 @@ std::vector<DeviceInfo> list_devices() {
   if (devices.empty()) {
     throw DeviceError(
         "no OpenCL device found: install your GPU's OpenCL driver, or one for the CPU. If voxflow came from pip, run "
-        "pip install 'voxflow[cpu]'; otherwise install PoCL (pocl-opencl-icd, or pocl-cpu from conda-forge)");
+        "pip install 'voxflow[cpu]'; otherwise install PoCL (pocl-opencl-icd, or pocl-cpu from conda-forge)" +
+        ulimit_hint());
   }
   return devices;
 }

@@ -5,6 +5,7 @@
 #include "core/text/text.h"
 #include "device/driver_limits.h"
 #include "device/sources.h"
+#include "os/memory_limits.h"
 
 namespace voxflow {
 
@@ -119,7 +120,11 @@ std::string KernelBuilder::options_for(const Kernel& kernel, const Shape& shape)
 
 cl::Program KernelBuilder::compile(const std::string& source, const std::string& options) const {
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, source);
-  if (const auto binary = cache_.find(key)) {
+  const auto binary = cache_.find(key);
+  constexpr std::size_t compiler_bytes = 192 << 20;
+  require_room_under_ulimit(binary ? 0 : compiler_bytes, binary ? "loading a kernel" : "compiling a kernel");
+  const InDriver in_driver;
+  if (binary) {
     require_room_to_unpack(info_, binary->size());
     try {
       cl::Program program(context_, {device_}, {*binary});

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "core/geometry/closest_affine.h"
+#include "core/parallel.h"
+#include "field/pointwise/spline_map.h"
 
 namespace voxflow {
 namespace {
@@ -19,7 +21,9 @@ class FieldTransform {
         to_index_(field.grid.world_to_index()),
         extrapolation_((beyond - Mat3{}) * field.grid.index_to_world().linear) {}
 
-  Vec3 operator()(const Vec3& point) const { return linearised(point).value; }
+  Vec3 operator()(const Vec3& point) const {
+    return field_.ends_at_border && !covers(point) ? point : linearised(point).value;
+  }
 
   bool covers(const Vec3& point) const {
     const Vec3 index = to_index_(point);
@@ -38,11 +42,6 @@ class FieldTransform {
   bool folds_at(const Vec3& point) const { return determinant(linearised(point).jacobian) <= 0; }
 
  private:
-  struct Linearised {
-    Vec3 value;
-    Mat3 jacobian;
-  };
-
   Linearised linearised(const Vec3& point) const {
     const Size3& size = field_.grid.size;
     const Vec3 index = to_index_(point);
@@ -79,20 +78,9 @@ class FieldTransform {
     return result;
   }
 
-  std::optional<Vec3> newton(const Vec3& target, Vec3 point) const {
-    const double tolerance = 1e-7 * field_.grid.finest_spacing() + 1e-14 * norm(target);
-    for (int iteration = 0; iteration < 100; ++iteration) {
-      const auto [value, jacobian] = linearised(point);
-      const Vec3 residual = target - value;
-      if (norm(residual) <= tolerance) return point;
-      Vec3 step = std::abs(determinant(jacobian)) > 1e-9 ? inverse(jacobian) * residual : residual;
-      // Backtracking. The shortest step is taken even if it is no better, to cross a cell's face, where the Jacobian
-      // jumps.
-      for (int halving = 0; halving < 10 && !(norm(target - (*this)(point + step)) < norm(residual)); ++halving)
-        step = 0.5 * step;
-      point = point + step;
-    }
-    return std::nullopt;
+  std::optional<Vec3> newton(const Vec3& target, const Vec3& start) const {
+    return newton_preimage([this](const Vec3& point) { return linearised(point); }, target, start,
+                           field_.grid.finest_spacing());
   }
 
   /// The voxel that lands nearest to `target`.
@@ -122,7 +110,10 @@ class FieldTransform {
 /// The indices of the points to warn of.
 struct PointWarnings {
   std::set<std::size_t> beyond;
+  std::set<std::size_t> undeformed;
   std::set<std::size_t> folded;
+
+  std::set<std::size_t>& beyond_grid_of(const Field& field) { return field.ends_at_border ? undeformed : beyond; }
 
   void report(std::size_t count, const Warn& warn) const {
     const auto report_on = [&](const std::set<std::size_t>& points, std::string_view cause) {
@@ -130,6 +121,9 @@ struct PointWarnings {
         warn(fmt::format("{} of {} points, first point {}, {}", points.size(), count, *points.begin() + 1, cause));
     };
     report_on(beyond, "lie beyond a field's grid and move as its border does; check their coordinates and their image");
+    report_on(undeformed,
+              "lie beyond a B-spline or a warp for ANTs, which does not deform there; check their coordinates and "
+              "their image");
     report_on(folded, "lie where a field folds, so that other answers are as right");
   }
 };
@@ -138,7 +132,7 @@ void pass_forwards(const Field& field, std::vector<Vec3>& points, PointWarnings&
   const FieldTransform map(field);
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!is_placed(points[i])) continue;
-    if (!map.covers(points[i])) warnings.beyond.insert(i);
+    if (!map.covers(points[i])) warnings.beyond_grid_of(field).insert(i);
     points[i] = map(points[i]);
     if (!std::isfinite(norm(points[i]))) throw DataError(fmt::format("the field has no value at point {}", i + 1));
   }
@@ -160,12 +154,28 @@ void pass_backwards(const Field& field, std::vector<Vec3>& points, PointWarnings
                       "has no values there",
                       i + 1));
     }
-    points[i] = *source;
+    if (!field.ends_at_border || map.covers(*source) || map.covers(points[i])) points[i] = *source;
     if (!map.covers(*source)) {
-      warnings.beyond.insert(i);
+      warnings.beyond_grid_of(field).insert(i);
     } else if (map.folds_at(*source) != (determinant(rough.linear) < 0)) {
       warnings.folded.insert(i);
     }
+  }
+}
+
+void pass_spline(Spline spline, bool goes_back, std::vector<Vec3>& points, PointWarnings& warnings) {
+  spline.is_inverted = spline.is_inverted != goes_back;
+  const SplineMap map(spline);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!is_placed(points[i])) continue;
+    const Vec3 moved = map(points[i]);
+    const Vec3 source = spline.is_inverted ? moved : points[i];
+    if (!map.covers(source)) {
+      warnings.undeformed.insert(i);
+    } else if (spline.is_inverted && map.folds_at(source)) {
+      warnings.folded.insert(i);
+    }
+    points[i] = moved;
   }
 }
 
@@ -176,6 +186,8 @@ std::vector<Vec3> points_to_moving(const Chain& chain, std::vector<Vec3> points,
   for (const Transform& transform : chain) {
     if (const auto* field = std::get_if<Field>(&transform)) {
       pass_forwards(*field, points, warnings);
+    } else if (const auto* spline = std::get_if<Spline>(&transform)) {
+      pass_spline(*spline, false, points, warnings);
     } else {
       std::ranges::transform(points, points.begin(), std::get<Affine>(transform));
     }
@@ -189,6 +201,8 @@ std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, 
   for (std::size_t step = chain.size(); step-- > 0;) {
     if (const auto* field = std::get_if<Field>(&chain[step])) {
       pass_backwards(*field, points, warnings);
+    } else if (const auto* spline = std::get_if<Spline>(&chain[step])) {
+      pass_spline(*spline, true, points, warnings);
     } else {
       const auto& map = std::get<Affine>(chain[step]);
       if (std::abs(determinant(map.linear)) < 1e-15) throw DataError("a linear transform is flat, and has no inverse");
@@ -197,6 +211,24 @@ std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, 
   }
   warnings.report(points.size(), warn);
   return points;
+}
+
+Field sample_chain(const Chain& chain, const Grid& grid) {
+  Field field(grid);
+  const std::array components{field.writable(0), field.writable(1), field.writable(2)};
+  const Affine to_world = grid.index_to_world();
+  parallel_for(std::size_t{1} * grid.size[1] * grid.size[2], [&](std::size_t row) {
+    const std::size_t y = row % grid.size[1];
+    const std::size_t z = row / grid.size[1];
+    std::vector<Vec3> points(grid.size[0]);
+    for (int x = 0; x < grid.size[0]; ++x) points[x] = to_world(Vec3(x, y, z));
+    const std::vector<Vec3> moved = points_to_moving(chain, points, [](const std::string&) {});
+    for (std::size_t x = 0; x < points.size(); ++x) {
+      for (int axis = 0; axis < 3; ++axis)
+        components[axis][row * points.size() + x] = static_cast<float>(moved[x][axis] - points[x][axis]);
+    }
+  });
+  return field;
 }
 
 }  // namespace voxflow

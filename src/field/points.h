@@ -16,4 +16,7 @@ std::vector<Vec3> points_to_moving(const Chain& chain, std::vector<Vec3> points,
 /// The points of the fixed image that the chain takes to these, each found by Newton's method.
 std::vector<Vec3> points_to_fixed(const Chain& chain, std::vector<Vec3> points, const Warn& warn);
 
+/// The whole chain as one field on `grid`, without a device.
+Field sample_chain(const Chain& chain, const Grid& grid);
+
 }  // namespace voxflow

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/parallel.h"
+#include "field/pointwise/spline_map.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/reduce.h"
 #include "ops/basic/transfer.h"
@@ -21,6 +23,9 @@ bool Trace::follow(const Chain& chain, const Block& block) {
     if (const auto* map = std::get_if<Affine>(&transform)) {
       affine_ = *map * affine_;
       of_shift_ = map->linear * of_shift_;
+    } else if (const auto* spline = std::get_if<Spline>(&transform)) {
+      if (!block.fits(block.need + need_of_field(whole(shift_.size())))) return false;
+      pass_spline(*spline);
     } else {
       const auto& field = std::get<Field>(transform);
       const Box part = reach(field.grid, 1);
@@ -34,9 +39,32 @@ bool Trace::follow(const Chain& chain, const Block& block) {
 void Trace::add_displacement(const Field& field, const Box& part) {
   const Planes vectors = upload_box(device_, field, part);
   const Affine to_part = cropped(field.grid, part).world_to_index();
-  resample(device_, vectors, to_part * affine_, shift_, to_part.linear * of_shift_, std::nullopt, spare_);
+  resample(device_, vectors, to_part * affine_, shift_, to_part.linear * of_shift_,
+           field.ends_at_border ? std::optional(0.0F) : std::nullopt, spare_);
   map_field(device_, shift_, std::exchange(of_shift_, {}), {0 * Mat3{}}, shift_);
   combine(device_, 1, shift_, 1, spare_, shift_);
+}
+
+// On the host, in doubles: the displacement jumps to zero at the domain's edge, where floats would miss the side.
+void Trace::pass_spline(const Spline& spline) {
+  const Size3 size = shift_.size();
+  Field shifts(download(device_, shift_, {size}));
+  const std::array components{shifts.writable(0), shifts.writable(1), shifts.writable(2)};
+  const SplineMap map(spline);
+  const Affine before = std::exchange(affine_, linear_part(spline) * affine_);
+  const Mat3 of_shift = std::exchange(of_shift_, {});
+  parallel_for(std::size_t{1} * size[1] * size[2], [&](std::size_t row) {
+    const std::size_t y = row % size[1];
+    const std::size_t z = row / size[1];
+    for (int x = 0; x < size[0]; ++x) {
+      const Vec3 index(x, y, z);
+      const std::size_t voxel = row * size[0] + x;
+      const Vec3 earlier(components[0][voxel], components[1][voxel], components[2][voxel]);
+      const Vec3 shift = map(before(index) + of_shift * earlier) - affine_(index);
+      for (int axis = 0; axis < 3; ++axis) components[axis][voxel] = static_cast<float>(shift[axis]);
+    }
+  });
+  shift_ = upload_box(device_, shifts, whole(size));
 }
 
 Box Trace::reach(const Grid& grid, int margin) {

@@ -24,6 +24,7 @@ class Trace {
 
  private:
   void add_displacement(const Field& field, const Box& part);
+  void pass_spline(const Spline& spline);
 
   Device& device_;
   // A point is affine_(index) + of_shift_ · shift_. Keeping the affine part on the host keeps it exact.

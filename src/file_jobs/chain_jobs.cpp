@@ -8,13 +8,16 @@
 #include "core/landmarks.h"
 #include "core/text/spelling.h"
 #include "field/compose.h"
+#include "file_jobs/convert_image.h"
 #include "file_jobs/measure_inputs.h"
 #include "io/files/file_fault.h"
 #include "io/image/nifti/nifti.h"
 #include "io/image/write.h"
+#include "io/transform/chain_entry.h"
 #include "io/transform/chain_file.h"
 #include "io/transform/transform_file.h"
 #include "jobs/apply.h"
+#include "jobs/field_test.h"
 #include "jobs/transforms.h"
 
 namespace voxflow {
@@ -28,15 +31,6 @@ Outputs chain_output(const ChainJob& job, const std::filesystem::path& input = {
   return {{job.output}, inputs};
 }
 
-/// Whether its fields have one slice, and its linear transforms leave z alone.
-bool is_two_dimensional(const Chain& chain) {
-  return std::ranges::all_of(chain, [](const Transform& step) {
-    if (const Field* field = std::get_if<Field>(&step)) return field->grid.size[2] == 1;
-    const auto& map = std::get<Affine>(step);
-    return norm(map.linear[2] - Vec3(0, 0, 1)) + std::abs(map.offset[2]) < 1e-6;
-  });
-}
-
 ReadOptions with_slices(ReadOptions reading, std::optional<int> slices) {
   reading.slices = slices;
   return reading;
@@ -44,6 +38,7 @@ ReadOptions with_slices(ReadOptions reading, std::optional<int> slices) {
 
 /// As far as the chain tells.
 std::optional<int> output_slices(const Chain& chain) {
+  if (chain.empty()) return std::nullopt;
   if (const Field* field = std::get_if<Field>(&chain.front())) return field->grid.size[2];
   return is_two_dimensional(chain) ? std::optional(1) : std::nullopt;
 }
@@ -58,9 +53,19 @@ Affine linear_output(const ChainJob& job, const Chain& chain) {
   throw DataError(job.output, "holds only linear transforms; a field's name must end in " + written_endings());
 }
 
+Grid apply_grid(const ApplyJob& job, const Named<Chain>& chain, const Warn& warn) {
+  const std::optional<Grid> reference = read_reference(job.chain, chain, warn);
+  if (reference || !chain.empty()) return output_grid(chain, reference);
+  if (std::error_code unknown; exists(ChainEntry(job.input).file, unknown) && !is_plain_image(job.input, job.reading)) {
+    throw UsageError(fmt::format("{} may be a transform; name the INPUT after it, or the grid for it with {}",
+                                 job.input.string(), setting("reference")));
+  }
+  return read_grid(job.input, job.reading, [](const std::string&) {});
+}
+
 /// The input and the reference each tell whether the other's doubtful channels are slices.
 Image read_beside_reference(const ApplyJob& job, const Chain& chain, int slices, const Warn& warn) {
-  const bool is_flat = is_two_dimensional(chain);
+  const bool is_flat = !chain.empty() && is_two_dimensional(chain);
   ReadOptions reading = with_slices(job.reading, is_flat || slices > 1 ? std::optional(slices) : std::nullopt);
   reading.on_shear = OnShear::keep;  // So it is interpolated only once.
   Image input = read_image(job.input, reading, warn);
@@ -94,7 +99,7 @@ Quantity output_quantity(const Image& input, const std::filesystem::path& output
 void run_apply(const ApplyJob& job, const Warn& warn) {
   Outputs outputs = chain_output(job.chain, job.input);
   const Named<Chain> chain = read_named_chain(job.chain.transforms, warn);
-  const Grid grid = output_grid(chain, read_reference(job.chain, chain, warn));
+  const Grid grid = apply_grid(job, chain, warn);
   const Named<Image> input{read_apply_input(job, chain, grid, warn), job.input};
   ImageLayout layout = input;
   layout.grid = grid;
@@ -106,6 +111,7 @@ void run_apply(const ApplyJob& job, const Warn& warn) {
     warn(input.name +
          ": its vectors are not marked as ITK's, but the output's are; if it is a field, use 'voxflow convert' first");
   Device device(job.chain.device);
+  self_test(device, job.options.interpolation);
   const Applied applied =
       apply_to(device, chain, input, grid, job.options, warn, output_quantity(input, job.chain.output));
   if (!applied.meets_input) {
@@ -128,6 +134,7 @@ void run_compose(const ChainJob& job, const Warn& warn) {
     check_coverage(chain, grid, warn);
     check_image_fits(job.output, {grid});
     Device device(job.device);
+    self_test(device, FieldWork::Compose);
     write_image(outputs, job.output, compose_chain(device, chain, grid));
   }
   outputs.commit();
@@ -142,6 +149,7 @@ void run_invert(const ChainJob& job, const Warn& warn) {
     const std::optional<Grid> reference = read_reference(job, chain, warn);
     check_image_fits(job.output, {output_grid(chain, reference)});
     Device device(job.device);
+    self_test(device, FieldWork::Invert);
     write_image(outputs, job.output, invert_chain(device, chain, reference, warn));
   }
   outputs.commit();
@@ -158,11 +166,13 @@ PointsOutcome move_point_file(const PointsJob& job, const Warn& warn) {
     return image.empty() ? std::nullopt : std::optional(read_stored_grid(image, reading, warn));
   };
   const auto setting_of = [](bool is_fixed) { return setting(is_fixed ? "fixed" : "moving"); };
-  PointList list =
-      read_point_list(job.input, {job.coordinates, grid_on(job.from_fixed), setting_of(job.from_fixed)}, warn);
+  const Chain chain = read_chain(job.transforms, warn);
+  PointList list = read_point_list(
+      job.input,
+      {job.coordinates, grid_on(job.from_fixed), setting_of(job.from_fixed), slice_of(chain, job.from_fixed)}, warn);
   const PointWriting writing{job.output_coordinates, grid_on(!job.from_fixed), setting_of(!job.from_fixed), job.format};
 
-  list.points = move_points(read_chain(job.transforms, warn), {list.points, job.input}, job.from_fixed, warn);
+  list.points = move_points(chain, {list.points, job.input}, job.from_fixed, warn);
   const Coordinates written = write_point_list(outputs, job.output, list, writing, warn);
   outputs.commit();
   return {static_cast<std::size_t>(std::ranges::count_if(list.points, is_placed)), written};

@@ -4,8 +4,9 @@
 
 #include "core/geometry/same_grid.h"
 #include "core/text/spelling.h"
+#include "file_jobs/measure_inputs.h"
 #include "io/image/write.h"
-#include "io/transform/chain_file.h"
+#include "io/transform/chain_entry.h"
 #include "io/transform/field_file.h"
 #include "io/transform/matrix_file.h"
 #include "io/transform/transform_file.h"
@@ -68,15 +69,15 @@ PairGrids read_conversion_grids(const ConvertJob& job, const Warn& warn) {
 }
 
 Transform read_conversion_input(const ConvertJob& job, const PairGrids& grids, const Warn& warn) {
-  if (!job.from) return read_as_one(job.input, warn);
+  if (!job.from) return read_as_one_on(job.input, grids.fixed, setting("fixed"), warn);
   if (is_matrix_convention(*job.from)) return read_matrix(job.input, *job.from, grids);
-  if (!is_itk_transform_file(job.input)) return read_field_as(job.input, job.from, grids, warn);
+  if (!is_itk_transform_file(ChainEntry(job.input).file)) return read_field_as(job.input, job.from, grids, warn);
   if (job.from != Convention::itk && job.from != Convention::slicer) {
     throw DataError(job.input,
                     fmt::format("is not an image or array, as a field in {} is; for a matrix, say {} or {}",
                                 traits_of(*job.from).name, setting("from", "aladin"), setting("from", "flirt")));
   }
-  return read_as_one(job.input, warn);
+  return read_as_one_on(job.input, grids.fixed, setting("fixed"), warn);
 }
 
 std::filesystem::path input_name(const ConvertJob& job) { return job.input.empty() ? "field" : job.input; }

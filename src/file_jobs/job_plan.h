@@ -12,6 +12,9 @@ void require_host_memory(const MemoryPlan& plan, const LargeVolumeOptions& optio
 /// Throws as the above does, or a DeviceError if not even blocks fit the device.
 MemoryPlan plan_job(Device& device, const PairJob& job, const Warn& warn);
 
+/// For a dry run. Throws a DataError if this host has less, unless `max_host_memory` stands for the job's own host.
+void require_host_holds(std::size_t bytes, const LargeVolumeOptions& options, const std::string& subject);
+
 /// What a dry run prints.
 std::string plan_text(const DeviceInfo& device, const MemoryPlan& plan);
 

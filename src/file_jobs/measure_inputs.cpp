@@ -1,7 +1,9 @@
 #include "file_jobs/measure_inputs.h"
 
+#include "field/points.h"
 #include "io/image/write.h"
 #include "io/transform/chain_file.h"
+#include "jobs/transforms.h"
 
 namespace voxflow {
 
@@ -22,6 +24,20 @@ Named<LabelMap> read_mask(const std::filesystem::path& file, const ReadOptions& 
   std::ranges::transform(volume.voxels(), mask.indices.begin(),
                          [](float value) { return value != 0 && std::isfinite(value); });
   return {std::move(mask), file};
+}
+
+Transform read_as_one_on(const std::filesystem::path& file, const std::optional<Grid>& grid,
+                         const std::string& grid_setting, const Warn& warn) {
+  Chain chain = read_chain({file}, warn);
+  if (!has_spline(chain)) return as_one(std::move(chain), file);
+  if (!grid)
+    throw UsageError(file.string() + " holds a B-spline, which has no grid; name an image with " + grid_setting);
+  try {
+    check_coverage(chain, *grid, warn, grid_setting);
+    return sample_chain(chain, *grid);
+  } catch (const DataError& error) {
+    throw DataError(file, error.what());
+  }
 }
 
 Named<Chain> read_named_chain(const FileList& files, const Warn& warn) {

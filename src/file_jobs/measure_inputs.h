@@ -17,6 +17,10 @@ Named<LabelMap> read_labels(const std::filesystem::path& file, const ReadOptions
 /// One label, where the file is neither zero nor missing.
 Named<LabelMap> read_mask(const std::filesystem::path& file, const ReadOptions& reading, const Warn& warn);
 
+/// A matrix or a field. A file with a B-spline is sampled on `grid`, which the user names with `grid_setting`.
+Transform read_as_one_on(const std::filesystem::path& file, const std::optional<Grid>& grid,
+                         const std::string& grid_setting, const Warn& warn);
+
 /// Named after its first file.
 Named<Chain> read_named_chain(const FileList& files, const Warn& warn);
 

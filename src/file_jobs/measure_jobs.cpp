@@ -3,36 +3,54 @@
 #include <utility>
 
 #include "core/text/spelling.h"
+#include "field/points.h"
 #include "file_jobs/convert_image.h"
 #include "io/files/file_fault.h"
 #include "io/image/formats.h"
 #include "io/image/write.h"
 #include "io/points/landmark_pairs.h"
+#include "io/transform/chain_entry.h"
 #include "io/transform/chain_file.h"
 #include "io/transform/transform_file.h"
 #include "jobs/derivatives.h"
 #include "jobs/evaluate.h"
+#include "jobs/field_test.h"
+#include "jobs/transforms.h"
 
 namespace voxflow {
 namespace {
 
 Outputs derivative_outputs(const DerivativeJob& job, const FileList& images) {
-  return measure_outputs(images, job.table, {job.field, job.affine, job.labels, job.device.tuning_file});
+  return measure_outputs(images, job.table, {job.field, job.reference, job.affine, job.labels, job.device.tuning_file});
+}
+
+Field derivative_field(const DerivativeJob& job, const std::optional<Grid>& grid, const Warn& warn) {
+  if (grid && !job.reference.empty()) {
+    const Chain chain = read_chain({job.field}, warn);
+    check_coverage(chain, *grid, warn);
+    return sample_chain(chain, *grid);
+  }
+  Transform field = read_as_one_on(job.field, grid, setting("reference"), warn);
+  if (!std::holds_alternative<Field>(field))
+    throw DataError(job.field, "has no grid of its own; name one with " + setting("reference"));
+  return std::get<Field>(std::move(field));
 }
 
 DerivativeInputs read_derivative_inputs(const DerivativeJob& job, const FileList& images, const Warn& warn) {
-  const Transform field = read_as_one(job.field, warn);
-  if (!std::holds_alternative<Field>(field))
-    throw DataError(job.field, "has no grid of its own; make a field of it with 'voxflow compose --reference'");
-  for (const std::filesystem::path& image : images) check_image_fits(image, {std::get<Field>(field).grid});
-  DerivativeInputs inputs{{std::get<Field>(field), job.field}, job.removes_affine, {}, job.window};
+  std::optional<Named<LabelMap>> labels;
+  if (!job.labels.empty()) labels = read_labels(job.labels, job.labels_reading, warn);
+  std::optional<Grid> grid = labels ? std::optional(labels->grid) : std::nullopt;
+  if (!job.reference.empty()) grid = read_grid(job.reference, job.reference_reading, warn);
+  const Field field = derivative_field(job, grid, warn);
+  for (const std::filesystem::path& image : images) check_image_fits(image, {field.grid});
+  DerivativeInputs inputs{{field, job.field}, job.removes_affine, {}, job.window};
+  inputs.labels = std::move(labels);
   if (job.removes_affine && !job.affine.empty()) {
     const Transform affine = read_as_one(job.affine, warn);
     if (!std::holds_alternative<Affine>(affine))
       throw DataError(job.affine, "holds a field; " + setting("affine") + " takes a linear transform");
     inputs.affine = {std::get<Affine>(affine), job.affine};
   }
-  if (!job.labels.empty()) inputs.labels = read_labels(job.labels, job.labels_reading, warn);
   return inputs;
 }
 
@@ -51,10 +69,12 @@ EvaluateInputs read_evaluate_inputs(const EvaluateJob& job, const Warn& warn) {
     const auto grid_of = [&](const std::filesystem::path& image, const ReadOptions& reading) {
       return image.empty() ? std::nullopt : std::optional(read_stored_grid(image, reading, warn));
     };
-    const PointList first =
-        read_point_list(job.points.fixed, {job.coordinates, grid_of(fixed, job.fixed_reading), setting("fixed")}, warn);
+    const PointList first = read_point_list(
+        job.points.fixed,
+        {job.coordinates, grid_of(fixed, job.fixed_reading), setting("fixed"), slice_of(inputs.chain, true)}, warn);
     const PointList second = read_point_list(
-        job.points.moving, {job.coordinates, grid_of(moving, job.moving_reading), setting("moving")}, warn);
+        job.points.moving,
+        {job.coordinates, grid_of(moving, job.moving_reading), setting("moving"), slice_of(inputs.chain, false)}, warn);
     inputs.points = {pair_landmarks(first, second, warn), job.points.fixed};
   }
   if (!job.labels.fixed.empty())
@@ -73,12 +93,15 @@ EvaluateInputs read_evaluate_inputs(const EvaluateJob& job, const Warn& warn) {
 }
 
 /// From the headers alone, so that a misfit among many inputs is found at once. Reading an input repeats its warnings.
-std::vector<Named<ImageLayout>> average_layouts(const AverageJob& job) {
+std::vector<Named<ImageLayout>> average_layouts(const AverageJob& job, const std::optional<Grid>& reference) {
   const Warn silent = [](const std::string&) {};
   std::vector<Named<ImageLayout>> layouts;
   for (const std::filesystem::path& input : job.inputs) {
-    if (is_itk_transform_file(input) && !is_plain_image(input, {}))
-      throw DataError(input, "is a transform file; make a field of it with 'voxflow compose --reference' first");
+    if (is_itk_transform_file(ChainEntry(input).file) && !is_plain_image(input, {})) {
+      if (!reference) throw DataError(input, "is a transform file; name the grid for it with " + setting("reference"));
+      layouts.push_back({{.grid = *reference, .channels = 3, .quantity = Quantity::vector_lps}, input});
+      continue;
+    }
     layouts.push_back({naming_file(input, [&] { return ImageLayout(open_image(input, "", silent).header); }), input});
     if (job.reading.spacing) layouts.back().grid = read_grid(input, job.reading, silent);
   }
@@ -89,8 +112,10 @@ std::vector<Named<ImageLayout>> average_layouts(const AverageJob& job) {
 
 std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesystem::path& output, const Warn& warn) {
   Outputs outputs = derivative_outputs(job, {output});
+  const DerivativeInputs inputs = read_derivative_inputs(job, {output}, warn);
   Device device(job.device);
-  const auto [jacobian, table] = measure_jacobian(device, read_derivative_inputs(job, {output}, warn), log, warn);
+  self_test(device, FieldWork::Jacobian);
+  const auto [jacobian, table] = measure_jacobian(device, inputs, log, warn);
   if (!output.empty()) write_image(outputs, output, jacobian);
   return publish_table(outputs, job, table);
 }
@@ -99,8 +124,10 @@ std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const Stra
   const FileList images{files.tensor, files.principal, files.magnitude};
   if (!files.tensor.empty()) check_image_name(files.tensor, Content::vectors);
   Outputs outputs = derivative_outputs(job, images);
+  const DerivativeInputs inputs = read_derivative_inputs(job, images, warn);
   Device device(job.device);
-  const auto [strain, table] = measure_strain(device, read_derivative_inputs(job, images, warn), tensor);
+  self_test(device, FieldWork::Strain);
+  const auto [strain, table] = measure_strain(device, inputs, tensor);
   if (!files.tensor.empty()) write_image(outputs, files.tensor, strain.tensor);
   if (!files.principal.empty()) write_image(outputs, files.principal, strain.principal);
   if (!files.magnitude.empty()) write_image(outputs, files.magnitude, strain.magnitude);
@@ -118,30 +145,41 @@ std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
     // The fixed image is opened twice.
     if (std::ranges::count(found.warnings, warning) == 0) warn(found.warnings.emplace_back(warning));
   };
+  const EvaluateInputs given = read_evaluate_inputs(job, warn_once);
   Device device(job.device);
-  found.figures = evaluate(device, read_evaluate_inputs(job, warn_once), warn_once);
+  if (!given.chain.empty()) self_test(device, FieldWork::Jacobian);
+  if (given.labels || given.mask) self_test(device, Interpolation::Nearest);
+  if (given.images || given.inverse) self_test(device, FieldWork::Compose);
+  found.figures = evaluate(device, given, warn_once);
   std::string text = format_evaluation(found, table_format_for(job.output, job.format));
   if (!job.output.empty()) write_text(outputs, job.output, std::exchange(text, {}));
   outputs.commit();
   return text;
 }
 
-AverageInputs open_average_inputs(const AverageJob& job, const Warn& warn) {
+AverageInputs open_average_inputs(const AverageJob& job, const std::optional<Grid>& reference, const Warn& warn) {
   ReadOptions reading = job.reading;
   reading.on_shear = job.options.votes ? OnShear::nearest : OnShear::interpolate;
-  return {job.options, average_layouts(job),
+  return {job.options,
+          average_layouts(job, reference),
           [&job, &warn, reading](std::size_t at) { return read_image(job.inputs[at], reading, warn); },
-          [&job, &warn](std::size_t at) { return read_chain({job.inputs[at]}, warn); }, job.output};
+          [&job, &warn](std::size_t at) { return read_chain({job.inputs[at]}, warn); },
+          job.output,
+          reference};
 }
 
 void run_average(const AverageJob& job, const Warn& warn) {
   FileList inputs = job.inputs;
   inputs.insert(inputs.end(), {job.reference, job.device.tuning_file});
   Outputs outputs = measure_outputs({job.output}, {}, inputs);
-  AverageInputs given = open_average_inputs(job, warn);
-  if (!job.reference.empty()) given.reference = read_grid(job.reference, job.reference_reading, warn);
+  std::optional<Grid> reference;
+  if (!job.reference.empty()) reference = read_grid(job.reference, job.reference_reading, warn);
+  const AverageInputs given = open_average_inputs(job, reference, warn);
   check_image_fits(job.output, {given.reference.value_or(given.layouts[0].grid)});
   Device device(job.device);
+  const auto has_other_grid = [&](const ImageLayout& layout) { return layout.grid != given.layouts[0].grid; };
+  if (reference || std::ranges::any_of(given.layouts, has_other_grid))
+    self_test(device, job.options.votes ? Interpolation::Nearest : Interpolation::Linear);
   write_image(outputs, job.output, average_of(device, given, warn));
   outputs.commit();
 }

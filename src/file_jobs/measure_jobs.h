@@ -13,6 +13,8 @@ namespace voxflow {
 /// What `jacobian` and `strain` share. All names but the field's may be empty.
 struct DerivativeJob {
   std::filesystem::path field;
+  std::filesystem::path reference{};  ///< By default the field's grid, or for a B-spline that of the labels.
+  ReadOptions reference_reading{};
   bool removes_affine = false;
   std::filesystem::path affine{};  ///< The one to remove; by default the closest.
   double window = 0;
@@ -69,8 +71,8 @@ struct AverageJob {
   DeviceOptions device{};
 };
 
-/// Reads the headers. The result refers to both arguments, and lacks the reference.
-AverageInputs open_average_inputs(const AverageJob& job, const Warn& warn);
+/// Reads the headers. The result refers to `job` and `warn`.
+AverageInputs open_average_inputs(const AverageJob& job, const std::optional<Grid>& reference, const Warn& warn);
 
 void run_average(const AverageJob& job, const Warn& warn);
 

@@ -5,10 +5,10 @@
 #include <future>
 
 #include "core/text/spelling.h"
+#include "file_jobs/measure_inputs.h"
 #include "file_jobs/pair_job.h"
 #include "io/files/file_fault.h"
 #include "io/image/to_float.h"
-#include "io/transform/chain_file.h"
 
 namespace voxflow {
 namespace {
@@ -60,8 +60,7 @@ PairInputs read_pair(const PairJob& job, const Warn& warn) {
   const ReadOptions of_masks{.spacing = job.fixed_reading.spacing};
   if (!job.fixed_mask.empty()) pair.fixed_mask = read_volume(job.fixed_mask, of_masks, warn);
   if (!job.moving_mask.empty()) pair.moving_mask = read_volume(job.moving_mask, of_masks, warn);
-  if (!job.start.empty())
-    std::visit([&](auto&& start) { pair.start = std::forward<decltype(start)>(start); }, read_as_one(job.start, warn));
+  if (!job.start.empty()) pair.start = as_start(read_as_one_on(job.start, pair.fixed.grid, "the fixed volume", warn));
   return inputs;
 }
 

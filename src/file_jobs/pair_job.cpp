@@ -9,9 +9,11 @@
 #include "device/bandwidth.h"
 #include "field/apply.h"
 #include "field/compose.h"
+#include "field/invert.h"
 #include "file_jobs/job_plan.h"
 #include "io/image/write.h"
 #include "io/transform/transform_file.h"
+#include "io/transform/vector_space.h"
 #include "report/html_report.h"
 #include "report/preview.h"
 #include "solver/pyramid/levels.h"
@@ -37,7 +39,9 @@ Outputs checked_outputs(const PairJob& job) {
   if (const std::string ending = lowered(job.report.extension());
       !ending.empty() && ending != ".html" && ending != ".htm")
     throw DataError(job.report, "a report's name must end in .html");
-  outputs.insert(outputs.end(), {job.affine, job.json, job.report, job.preview});
+  const AntsFiles ants = ants_files(job);
+  outputs.insert(outputs.end(),
+                 {job.affine, ants.affine, ants.warp, ants.inverse_warp, job.json, job.report, job.preview});
   std::vector<Path> inputs{job.fixed, job.moving, job.fixed_mask,        job.moving_mask,
                            job.start, job.config, job.device.tuning_file};
   for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
@@ -46,14 +50,17 @@ Outputs checked_outputs(const PairJob& job) {
 }
 
 void write_results(Outputs& outputs, const PairJob& job, const Registration& result, const Field& field) {
-  write_aligned_field(outputs, job.field, field, result.summary.alignment);
+  if (!job.field.empty()) write_aligned_field(outputs, job.field, field, result.summary.alignment);
   if (result.inverse) write_aligned_field(outputs, job.inverse, *result.inverse, inverse(result.summary.alignment));
-  if (!job.affine.empty()) write_transform(outputs, job.affine, result.summary.alignment);
+  for (const Path& affine : {job.affine, ants_files(job).affine}) {
+    if (!affine.empty()) write_transform(outputs, affine, result.summary.alignment);
+  }
   if (!job.jacobian.empty()) write_image(outputs, job.jacobian, *result.jacobian);
 }
 
 NamedValues describe_files(const PairJob& job) {
   NamedValues files;
+  const AntsFiles ants = ants_files(job);
   for (const auto& [name, path] : {std::pair{"fixed", job.fixed},
                                    {"moving", job.moving},
                                    {"fixed_mask", job.fixed_mask},
@@ -62,6 +69,9 @@ NamedValues describe_files(const PairJob& job) {
                                    {"field", job.field},
                                    {"inverse", job.inverse},
                                    {"affine", job.affine},
+                                   {"ants_affine", ants.affine},
+                                   {"ants_warp", ants.warp},
+                                   {"ants_inverse_warp", ants.inverse_warp},
                                    {"warped", job.warped},
                                    {"jacobian", job.jacobian},
                                    {"report", job.report},
@@ -88,12 +98,21 @@ void check_field_fits(const Path& path, const Grid& grid, const LargeVolumeOptio
 
 void check_outputs_fit(const PairJob& job, const Grid& fixed, const ImageLayout& moving) {
   check_field_fits(job.field, fixed, job.large);
+  check_field_fits(ants_files(job).warp, fixed, job.large);
   check_field_fits(job.inverse, moving.grid, job.large);
   check_image_fits(job.jacobian, {fixed});
   check_image_fits(job.warped, {.grid = fixed,
                                 .type = moving.channels > 1 ? moving.type : PixelType::float32,
                                 .channels = moving.channels,
                                 .quantity = Quantity::scalars});
+}
+
+AntsFiles ants_files(const PairJob& job) {
+  const std::string& prefix = job.ants_prefix;
+  if (prefix.empty()) return {};
+  const Path affine = prefix + "0GenericAffine.mat";
+  if (job.settings.affine_only) return {affine};
+  return {affine, prefix + "1Warp.nii.gz", prefix + "1InverseWarp.nii.gz"};
 }
 
 Wanted wanted_by(const PairJob& job) {
@@ -140,6 +159,11 @@ void PairRun::solve(Device& device) {
     if (!wants_pictures(job_)) result_.field = {};
     if (result_.inverse) result_.inverse = coarser(*result_.inverse);
   }
+  if (!ants_files(job_).warp.empty()) {
+    ants_warp_ = field();
+    append_affine(*ants_warp_, inverse(result_.summary.alignment));
+    ants_inverse_warp_ = invert_field(device, *ants_warp_, ants_warp_->grid, Affine{}).field;
+  }
   if (job_.device.profile) report_.copy_bytes_per_second = measure_copy_bandwidth(device);
 }
 
@@ -154,6 +178,8 @@ void PairRun::write_pictures() {
 RunReport PairRun::write(double start_seconds) {
   const Stopwatch writing;
   write_results(outputs_, job_, result_, field());
+  if (ants_warp_) write_warp(outputs_, ants_files(job_).warp, *ants_warp_);
+  if (ants_inverse_warp_) write_warp(outputs_, ants_files(job_).inverse_warp, *ants_inverse_warp_);
   if (warped_) write_image(outputs_, job_.warped, *warped_);
   report_.files = describe_files(job_);
   report_.summary.seconds.start = start_seconds;

@@ -38,6 +38,7 @@ struct PairJob {
   std::filesystem::path field{};
   std::filesystem::path inverse{};
   std::filesystem::path affine{};
+  std::string ants_prefix{};
   std::filesystem::path warped{};
   std::filesystem::path jacobian{};
   std::filesystem::path json{};
@@ -51,6 +52,15 @@ struct PairJob {
   Settings settings{};
   DeviceOptions device{};
 };
+
+/// The same result as ANTs splits and names it: both warps lie on the fixed grid, and neither holds the alignment.
+struct AntsFiles {
+  std::filesystem::path affine{};
+  std::filesystem::path warp{};
+  std::filesystem::path inverse_warp{};
+};
+
+AntsFiles ants_files(const PairJob& job);
 
 Wanted wanted_by(const PairJob& job);
 
@@ -85,6 +95,8 @@ class PairRun {
   Registration result_;
   std::optional<Image> warped_;
   std::optional<Field> coarse_field_;
+  std::optional<Field> ants_warp_;
+  std::optional<Field> ants_inverse_warp_;
   RunReport report_;
 };
 

@@ -66,6 +66,7 @@ BenchReport run_benchmark(DeviceOptions device_options, const Options& given, st
   Device device(device_options);
   const int voxels = side.value_or(workload_side(device.info()));
   const Pair pair = synthetic_pair({voxels, voxels, voxels});
+  self_test(device, test_scope(options));
   warm_up(device, options, {});
   std::vector<Summary> runs(repeats);
   for (Summary& run : runs) run = register_pair(device, pair, options).summary;

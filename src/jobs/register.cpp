@@ -20,6 +20,11 @@ void naming_inputs(const PairNames& names, const std::function<void()>& work) {
   }
 }
 
+decltype(Pair::start) as_start(Transform transform) {
+  if (const auto* const map = std::get_if<Affine>(&transform)) return *map;
+  return std::get<Field>(std::move(transform));
+}
+
 ReportedRegistration register_and_report(Device& device, const Pair& pair, const PairNames& names,
                                          const Settings& settings, const Wanted& wanted, const Observer& observer) {
   if (settings.affine_only && std::holds_alternative<Field>(pair.start))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/chain.h"
 #include "report/run_report.h"
 #include "solver/options/settings.h"
 #include "solver/registration.h"
@@ -23,5 +24,8 @@ struct ReportedRegistration {
 
 ReportedRegistration register_and_report(Device& device, const Pair& pair, const PairNames& names,
                                          const Settings& settings, const Wanted& wanted, const Observer& observer);
+
+/// Of a matrix or a field.
+decltype(Pair::start) as_start(Transform transform);
 
 }  // namespace voxflow

@@ -9,6 +9,7 @@
 #include "field/compose.h"
 #include "field/invert.h"
 #include "field/points.h"
+#include "field/pointwise/spline_map.h"
 
 namespace voxflow {
 namespace {
@@ -31,34 +32,73 @@ double greatest_share_beyond(const Grid& grid, const Affine& map, const Grid& ot
   return share;
 }
 
+void require_reached(const Grid& grid, const Affine& so_far, const Grid& own, std::size_t number,
+                     const std::string& grid_setting) {
+  if (overlap(grid, own, so_far)) return;
+  throw DataError(
+      fmt::format("transform {} spans {}, and the output's voxels arrive outside it; check the order and {}", number,
+                  describe_extent(own), grid_setting));
+}
+
+void warn_of_folded_splines(const Chain& chain, const Warn& warn) {
+  for (const Transform& step : chain) {
+    if (const auto* spline = std::get_if<Spline>(&step); spline && spline->is_inverted && SplineMap(*spline).folds())
+      warn("a B-spline has no exact inverse, as it folds; where several points have one image, any of them is taken");
+  }
+}
+
+bool keeps_slices(const Transform& step) {
+  if (const auto* field = std::get_if<Field>(&step)) return field->grid.size[2] == 1;
+  const auto* spline = std::get_if<Spline>(&step);
+  if (spline != nullptr && spline->coefficients.grid.size[2] > 1) return false;
+  const Affine& map = spline != nullptr ? spline->bulk : std::get<Affine>(step);
+  return norm(map.linear[2] - Vec3(0, 0, 1)) + norm(map.linear.column(2) - Vec3(0, 0, 1)) + std::abs(map.offset[2]) <
+         1e-6;
+}
+
 }  // namespace
+
+bool is_two_dimensional(const Chain& chain) { return std::ranges::all_of(chain, keeps_slices); }
+
+std::optional<Grid> slice_of(const Chain& chain, bool is_fixed) {
+  if (!is_two_dimensional(chain)) return std::nullopt;
+  const auto field = std::ranges::find_if(chain, [](const auto& step) { return std::holds_alternative<Field>(step); });
+  Grid slice = field == chain.end() ? Grid{} : std::get<Field>(*field).grid;
+  if (!is_fixed) slice.origin = points_to_moving(chain, {slice.center()}, [](const std::string&) {}).front();
+  return slice;
+}
 
 Grid output_grid(const Named<Chain>& chain, const std::optional<Grid>& reference) {
   if (reference) return *reference;
-  if (const Field* field = std::get_if<Field>(&chain.front())) return field->grid;
+  if (const Field* field = std::get_if<Field>(chain.empty() ? nullptr : chain.data())) return field->grid;
   throw UsageError(chain.name + " has no grid of its own; name the output's with " + setting("reference"));
 }
 
-void check_coverage(const Chain& chain, const Grid& grid, const Warn& warn) {
+void check_coverage(const Chain& chain, const Grid& grid, const Warn& warn, const std::string& grid_setting) {
   Affine so_far;
   for (const Transform& transform : chain) {
-    const Field* field = std::get_if<Field>(&transform);
-    const auto number = &transform - chain.data() + 1;
-    if (field != nullptr && !overlap(grid, field->grid, so_far)) {
-      throw DataError(
-          fmt::format("transform {} spans {}, and the output's voxels arrive outside it; check the order and {}",
-                      number, describe_extent(field->grid), setting("reference")));
+    const std::size_t number = &transform - chain.data() + 1;
+    if (const auto* field = std::get_if<Field>(&transform)) {
+      require_reached(grid, so_far, field->grid, number, grid_setting);
+      if (number == 1 && !field->ends_at_border && greatest_share_beyond(grid, {}, field->grid) > 0)
+        warn("the reference reaches beyond the first field, where its border's displacement stands in");
+      so_far = closest_affine(*field) * so_far;
+    } else if (const auto* spline = std::get_if<Spline>(&transform)) {
+      const Affine after = linear_part(*spline) * so_far;
+      if (const Grid& nodes = spline->coefficients.grid; nodes.size[2] > 1)
+        require_reached(grid, spline->is_inverted ? after : so_far, nodes, number, grid_setting);
+      so_far = after;
+    } else {
+      so_far = std::get<Affine>(transform) * so_far;
     }
-    if (field != nullptr && number == 1 && greatest_share_beyond(grid, {}, field->grid) > 0)
-      warn("the reference reaches beyond the first field, where its border's displacement stands in");
-    so_far = (field != nullptr ? closest_affine(*field) : std::get<Affine>(transform)) * so_far;
   }
+  warn_of_folded_splines(chain, warn);
 }
 
 std::optional<Affine> as_affine(const Chain& chain) {
   Affine total;
   for (const Transform& step : chain) {
-    if (std::holds_alternative<Field>(step)) return std::nullopt;
+    if (!std::holds_alternative<Affine>(step)) return std::nullopt;
     total = std::get<Affine>(step) * total;
   }
   return total;
@@ -74,9 +114,12 @@ Field as_field_on(Device& device, const Chain& chain, const Grid& grid) {
 
 Field invert_chain(Device& device, const Named<Chain>& chain, const std::optional<Grid>& reference, const Warn& warn) {
   const Grid grid = output_grid(chain, reference);
-  if (const std::optional<Affine> map = as_affine(chain)) return compose_chain(device, {inverse(*map)}, grid);
+  if (const std::optional<Chain> back = exact_inverse(chain)) {
+    warn_of_folded_splines(*back, warn);
+    return compose_chain(device, *back, grid);
+  }
   if (!std::holds_alternative<Field>(chain.front()))
-    throw DataError(chain.name, "starts with a linear transform; make one field of it with 'voxflow compose' first");
+    throw DataError(chain.name, "does not start with a field; make one field of it with 'voxflow compose' first");
   const Field field = as_field_on(device, chain, output_grid(chain, {}));
   if (!reference && greatest_share_beyond(grid, closest_affine(field), grid) > 0.2)
     warn("the field leads far off its own grid, on which the inverse lies; name the moving volume with " +

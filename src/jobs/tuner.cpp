@@ -73,6 +73,7 @@ Tuning find_best_tuning(const DeviceInfo& info, const std::vector<Tuning>& candi
   const Format format = storage_for(options.precision, info);
   const Pair pair = synthetic_pair({side, side, side});
   Device portable(info, choose_tuning(info, Schedule::Tiles, {}), {});
+  self_test(portable, test_scope(options));
   const std::vector<float> expected = probe(portable, options);
 
   std::map<std::pair<Schedule, bool>, Mixture> mixtures;

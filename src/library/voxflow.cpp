@@ -10,6 +10,7 @@
 #include "io/image/from_memory.h"
 #include "io/image/read.h"
 #include "io/image/write.h"
+#include "os/standard_streams.h"
 #include "runtime/warm_jobs.h"
 
 namespace voxflow {
@@ -62,12 +63,12 @@ DeviceOptions device_in(const v1::Context& context) {
 
 Warn warn_in(const v1::Context& context) {
   if (context.warn) return context.warn;
-  return [](const std::string& warning) { fmt::print(stderr, "voxflow: warning: {}\n", warning); };
+  return [](const std::string& warning) { write_to_stderr(fmt::format("voxflow: warning: {}\n", warning)); };
 }
 
 Warn note_in(const v1::Context& context) {
   if (context.note) return context.note;
-  return [](const std::string& note) { fmt::print(stderr, "voxflow: note: {}\n", note); };
+  return [](const std::string& note) { write_to_stderr(fmt::format("voxflow: note: {}\n", note)); };
 }
 
 template <typename Read>

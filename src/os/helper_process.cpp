@@ -11,6 +11,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "os/memory_limits.h"
 #include "os/process.h"
 
 // A helper's standard output is a socket. A message on it is two sizes, then values as CBOR, then an array. The helper
@@ -132,6 +133,9 @@ json HelperProcess::exchange(const json& call, const std::function<std::span<std
     return reply.at(1);
   } catch (const std::system_error&) {
     const int signal = end();
+    if (const std::optional<MemoryLimit> limit = ulimit_on_memory(); limit && signal != SIGPROF)
+      throw std::runtime_error(std::string("the library that decodes it crashed: ") + limit->name +
+                               " allows too little memory, or the file is damaged");
     throw std::runtime_error(signal == SIGPROF   ? "is damaged: the library that decodes it does not come to an end"
                              : signal == SIGKILL ? "the process that decodes it was killed, perhaps for lack of memory"
                                                  : "is damaged: the library that decodes it crashed");

@@ -52,8 +52,7 @@ class HandlerLock {
 };
 
 void remove_staged_files_and_die(int signal) {
-  wait_for_staged_paths();
-  for (const fs::path& path : staged_paths) unlink(path.c_str());
+  remove_staged_files_for_good();
   std::signal(signal, SIG_DFL);
   sigset_t only;
   sigemptyset(&only);
@@ -108,6 +107,11 @@ std::size_t StagedFile::publish(const std::vector<StagedFile*>& files) {
     ++renamed;
   }
   return renamed;
+}
+
+void remove_staged_files_for_good() {
+  wait_for_staged_paths();
+  for (const fs::path& path : staged_paths) unlink(path.c_str());
 }
 
 void remove_staged_files_on_signal() {

@@ -28,6 +28,9 @@ class StagedFile {
   bool published_ = false;
 };
 
+/// For a signal handler that ends the process. No file can be staged or published afterwards.
+void remove_staged_files_for_good();
+
 /// Makes SIGINT, SIGTERM, SIGHUP and SIGPIPE remove staged files before they end the process, unless they are ignored,
 /// and makes a write past the file size limit an ordinary error. For programs; a library leaves signals to its host.
 void remove_staged_files_on_signal();

@@ -42,7 +42,7 @@ Call::Call(nb::handle call)
       note(appending_to(call, "notes")),
       progress(progress_of(call)) {}
 
-void Call::on_device(const std::function<void(Device&)>& work, std::optional<TestScope> tested) const {
+void Call::on_device(const std::function<void(Device&)>& work, const DeviceTest& tested) const {
   without_gil([&] { with_warm_device(device, tested, work); });
 }
 

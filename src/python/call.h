@@ -2,7 +2,7 @@
 
 #include "device/device.h"
 #include "python/values.h"
-#include "solver/self_test/warm_up.h"
+#include "runtime/tested_device.h"
 
 namespace voxflow {
 
@@ -18,7 +18,7 @@ struct Call {
   }
 
   /// Likewise, on the warm device.
-  void on_device(const std::function<void(Device&)>& work, std::optional<TestScope> tested = {}) const;
+  void on_device(const std::function<void(Device&)>& work, const DeviceTest& tested) const;
 
   DeviceOptions device;
   Warn warn;

@@ -45,12 +45,14 @@ nb::object composed_field(nb::handle context, nb::handle chain, nb::handle refer
   const GivenChain given(chain);
   const std::optional<Grid> chosen_grid = reference_in(reference);
   Field field;
-  call.on_device([&](Device& device) {
-    const Named<Chain> steps = given.checked();
-    const Grid grid = output_grid(steps, chosen_grid);
-    check_coverage(steps, grid, call.warn);
-    field = compose_chain(device, steps, grid);
-  });
+  call.on_device(
+      [&](Device& device) {
+        const Named<Chain> steps = given.checked();
+        const Grid grid = output_grid(steps, chosen_grid);
+        check_coverage(steps, grid, call.warn);
+        field = compose_chain(device, steps, grid);
+      },
+      FieldWork::Compose);
   return image_out(field, given.name);
 }
 
@@ -59,25 +61,27 @@ nb::object inverted_field(nb::handle context, nb::handle chain, nb::handle refer
   const GivenChain given(chain);
   const std::optional<Grid> grid = reference_in(reference);
   Field field;
-  call.on_device([&](Device& device) { field = invert_chain(device, given.checked(), grid, call.warn); });
+  call.on_device([&](Device& device) { field = invert_chain(device, given.checked(), grid, call.warn); },
+                 FieldWork::Invert);
   return image_out(field);
 }
 
-PointList point_list_in(nb::handle points, const char* side, const Warn& warn) {
+PointList point_list_in(nb::handle points, const Chain& chain, bool is_fixed, const Warn& warn) {
   const std::string name = text_in(points.attr("name"));
   if (const nb::object values = points.attr("values"); !values.is_none())
     return {.points = points_in(values), .file = name};
-  return read_point_list(
-      name, {coordinates_in(points.attr("coordinates")), reference_in(points.attr("grid")), setting(side)}, warn);
+  return read_point_list(name,
+                         {coordinates_in(points.attr("coordinates")), reference_in(points.attr("grid")),
+                          setting(is_fixed ? "fixed" : "moving"), slice_of(chain, is_fixed)},
+                         warn);
 }
 
 nb::tuple moved_points(nb::handle context, nb::handle chain, nb::handle points, bool from_fixed, nb::handle output) {
   const Call call(context);
   const GivenChain given(chain);
-  PointList list = point_list_in(points, from_fixed ? "fixed" : "moving", call.warn);
-  list.points = Call::without_gil([&] {
-    return move_points(given.checked(), {list.points, list.file}, from_fixed, call.warn);
-  });
+  const Chain steps = Call::without_gil([&] { return given.checked(); });
+  PointList list = point_list_in(points, steps, from_fixed, call.warn);
+  list.points = Call::without_gil([&] { return move_points(steps, {list.points, list.file}, from_fixed, call.warn); });
   if (!output.is_none()) {
     const std::filesystem::path path = text_in(output.attr("name"));
     const PointWriting writing{coordinates_in(output.attr("coordinates")), reference_in(output.attr("grid")),
@@ -110,8 +114,8 @@ nb::tuple jacobian_map(nb::handle context, nb::handle inputs, bool log) {
   const auto checked = derivative_in(inputs);
   std::pair<Volume, MeasureTable> found;
   // The determinants show any fold by themselves, but a logarithm's NaN would not say why.
-  call.on_device(
-      [&](Device& device) { found = measure_jacobian(device, checked(), log, log ? call.warn : call.note); });
+  call.on_device([&](Device& device) { found = measure_jacobian(device, checked(), log, log ? call.warn : call.note); },
+                 FieldWork::Jacobian);
   return nb::make_tuple(image_out(found.first), table_out(found.second));
 }
 
@@ -119,9 +123,11 @@ nb::tuple strain_maps(nb::handle context, nb::handle inputs, bool is_small) {
   const Call call(context);
   const auto checked = derivative_in(inputs);
   std::pair<Strain, MeasureTable> found;
-  call.on_device([&](Device& device) {
-    found = measure_strain(device, checked(), is_small ? StrainTensor::Small : StrainTensor::GreenLagrange);
-  });
+  call.on_device(
+      [&](Device& device) {
+        found = measure_strain(device, checked(), is_small ? StrainTensor::Small : StrainTensor::GreenLagrange);
+      },
+      FieldWork::Strain);
   const auto& [maps, table] = found;
   return nb::make_tuple(image_out(maps.tensor), image_out(maps.principal), image_out(maps.magnitude), table_out(table));
 }
@@ -134,25 +140,27 @@ std::string evaluation_json(nb::handle context, nb::handle chain, nb::handle fix
   const Call call(context);
   Evaluation found;
   const Warn warn = [&](const std::string& warning) { call.warn(found.warnings.emplace_back(warning)); };
-  EvaluateInputs inputs{.chain = {}, .fixed_grid = reference_in(fixed_grid)};
+  const GivenChain given(chain);
+  EvaluateInputs inputs{.chain = Call::without_gil([&] { return given.checked(); }),
+                        .fixed_grid = reference_in(fixed_grid)};
   if (preset_name) inputs.options = preset(*preset_name);
   if (!point_pair.is_none()) {
-    const PointList first = point_list_in(point_pair[0], "fixed", warn);
-    inputs.points = {pair_landmarks(first, point_list_in(point_pair[1], "moving", warn), warn), first.file};
+    const PointList first = point_list_in(point_pair[0], inputs.chain, true, warn);
+    inputs.points = {pair_landmarks(first, point_list_in(point_pair[1], inputs.chain, false, warn), warn), first.file};
   }
-  const GivenChain given(chain);
   const auto images = if_given(image_pair, image_pair_in);
   const auto labels = if_given(label_pair, image_pair_in);
   const auto back = if_given(way_back, [](nb::handle steps) { return GivenChain(steps); });
   const auto mask = if_given(region, image_in);
-  call.on_device([&](Device& device) {
-    inputs.chain = given.checked();
-    if (images) inputs.images = {as_volume((*images)[0]), as_volume((*images)[1])};
-    if (labels) inputs.labels = {as_labels((*labels)[0]), as_labels((*labels)[1])};
-    if (back) inputs.inverse = back->checked();
-    if (mask) inputs.mask = as_labels(*mask);
-    found.figures = evaluate(device, inputs, warn);
-  });
+  call.on_device(
+      [&](Device& device) {
+        if (images) inputs.images = {as_volume((*images)[0]), as_volume((*images)[1])};
+        if (labels) inputs.labels = {as_labels((*labels)[0]), as_labels((*labels)[1])};
+        if (back) inputs.inverse = back->checked();
+        if (mask) inputs.mask = as_labels(*mask);
+        found.figures = evaluate(device, inputs, warn);
+      },
+      labels ? DeviceTest(Interpolation::Nearest) : FieldWork::Jacobian);
   return format_evaluation(found, TableFormat::Json);
 }
 
@@ -165,15 +173,16 @@ nb::object average_image(nb::handle context, const nb::list& sources, const std:
                        {},
                        [&](std::size_t at) { return padded(images[at]); },
                        [&](std::size_t at) { return Chain{Field(as_field(images[at]))}; }};
+  inputs.reference = reference_in(reference);
   if (nb::try_cast(sources, job.inputs)) {
-    inputs = Call::without_gil([&] { return open_average_inputs(job, call.warn); });
+    inputs = Call::without_gil([&] { return open_average_inputs(job, inputs.reference, call.warn); });
   } else {
     for (const nb::handle placed : sources) images.push_back(image_in(placed));
     for (const Named<Image>& image : images) inputs.layouts.push_back({image, image.name});
   }
-  inputs.reference = reference_in(reference);
   Image result;
-  call.on_device([&](Device& device) { result = average_of(device, inputs, call.warn); });
+  call.on_device([&](Device& device) { result = average_of(device, inputs, call.warn); },
+                 votes ? Interpolation::Nearest : Interpolation::Linear);
   return image_out(result);
 }
 

@@ -68,9 +68,11 @@ void image_to_file(nb::handle context, nb::handle placed, const fs::path& path) 
   Outputs outputs({path}, {});
   const Quantity wanted = output_quantity(image, path);
   if (can_reorient(image) && (wanted != image.quantity || image.measurement_frame != Mat3{})) {
-    call.on_device([&](Device& device) {
-      image = apply_and_reorient(device, {}, image, image.grid, {Interpolation::Nearest}, wanted).image;
-    });
+    call.on_device(
+        [&](Device& device) {
+          image = apply_and_reorient(device, {}, image, image.grid, {Interpolation::Nearest}, wanted).image;
+        },
+        Interpolation::Nearest);
   }
   Call::without_gil([&] { write_image(outputs, path, image); });
   outputs.commit();

@@ -45,7 +45,7 @@ struct GivenPair {
     if (masks[1]) pair.moving_mask = as_volume(*masks[1]);
     for (const auto& [fixed, moving, weight] : std::span(channels).subspan(1))
       pair.further_channels.push_back({as_volume(fixed), as_volume(moving), weight});
-    if (start) std::visit([&](const auto& transform) { pair.start = transform; }, start->checked());
+    if (start) pair.start = as_start(start->checked());
     return pair;
   }
 

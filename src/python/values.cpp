@@ -17,6 +17,7 @@ using Doubles = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device:
 constexpr std::array<std::string_view, 3> tensor_rows_names{"", "upper", "lower"};
 
 nb::object placed_class(const char* name) { return nb::module_::import_("voxflow._placed").attr(name); }
+nb::object step_class(const char* name) { return nb::module_::import_("voxflow._steps").attr(name); }
 
 nb::dlpack::dtype dtype_of(PixelType type) {
   return visit_pixel_type(type, [](auto pixel) { return nb::dtype<decltype(pixel)>(); });
@@ -158,8 +159,14 @@ nb::object points_out(const std::vector<Vec3>& points) {
 }
 
 nb::object transform_out(const Transform& transform, const std::string& name) {
-  const Field* const field = std::get_if<Field>(&transform);
-  return field != nullptr ? image_out(*field, name) : affine_out(std::get<Affine>(transform));
+  if (const auto* const map = std::get_if<Affine>(&transform)) return affine_out(*map);
+  if (const auto* const spline = std::get_if<Spline>(&transform)) {
+    return step_class("Spline")(image_out(spline->coefficients, name), spline->order, affine_out(spline->bulk),
+                                spline->is_inverted);
+  }
+  const auto& field = std::get<Field>(transform);
+  const nb::object placed = image_out(field, name);
+  return field.ends_at_border ? step_class("Warp")(**placed.attr("__dict__")) : placed;
 }
 
 nb::list table_out(const MeasureTable& table) {
@@ -180,6 +187,10 @@ nb::list table_out(const MeasureTable& table) {
 GivenStep::GivenStep(nb::handle step) {
   if (nb::isinstance(step, placed_class("Placed"))) {
     emplace<Named<Image>>(image_in(step));
+    ends_at_border = nb::isinstance(step, step_class("Warp"));
+  } else if (nb::isinstance(step, step_class("Spline"))) {
+    emplace<Spline>(Spline{as_field(image_in(step.attr("coefficients"))), attribute<int>(step, "order"),
+                           affine_in(step.attr("bulk")), attribute<bool>(step, "is_inverted")});
   } else {
     emplace<Affine>(affine_in(step));
   }
@@ -187,7 +198,10 @@ GivenStep::GivenStep(nb::handle step) {
 
 Transform GivenStep::checked() const {
   if (const auto* const map = std::get_if<Affine>(this)) return *map;
-  return Field(as_field(std::get<Named<Image>>(*this)));
+  if (const auto* const spline = std::get_if<Spline>(this)) return *spline;
+  Field field = as_field(std::get<Named<Image>>(*this));
+  field.ends_at_border = ends_at_border;
+  return field;
 }
 
 GivenChain::GivenChain(nb::handle chain) : name(text_in(chain.attr("name"))) {

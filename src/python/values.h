@@ -52,9 +52,11 @@ nb::object transform_out(const Transform& transform, const std::string& name);
 nb::list table_out(const MeasureTable& table);
 
 /// A transform whose field has not been checked or converted yet, since that needs no GIL.
-struct GivenStep : std::variant<Affine, Named<Image>> {
+struct GivenStep : std::variant<Affine, Named<Image>, Spline> {
   explicit GivenStep(nb::handle step);
   Transform checked() const;
+
+  bool ends_at_border = false;
 };
 
 struct GivenChain {

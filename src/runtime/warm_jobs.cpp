@@ -14,7 +14,6 @@
 #include "os/driver_cache.h"
 #include "os/process.h"
 #include "os/signal_keeper.h"
-#include "runtime/tested_device.h"
 
 namespace voxflow {
 namespace {
@@ -64,8 +63,7 @@ void start_driver() {
 
 }  // namespace
 
-void with_warm_device(const DeviceOptions& request, std::optional<TestScope> tested,
-                      const std::function<void(Device&)>& job) {
+void with_warm_device(const DeviceOptions& request, const DeviceTest& tested, const std::function<void(Device&)>& job) {
   refuse_after_fork();
   const std::scoped_lock turn(driver().turn);
   const SignalKeeper signals;
@@ -75,7 +73,7 @@ void with_warm_device(const DeviceOptions& request, std::optional<TestScope> tes
   auto lent = driver().devices.extract(entry);
   TestedDevice& warm = lent.mapped();
   try {
-    if (tested) warm.tested_in(*tested);
+    warm.tested_in(tested);
     signals.restore();
     job(warm.device);
   } catch (const DeviceError&) {
@@ -117,7 +115,8 @@ Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, con
   std::vector<std::string> warnings;
   const Warn keep = [&](const std::string& warning) { warnings.push_back(warning); };
   Applied applied;
-  with_warm_device(device, {}, [&](Device& warm) { applied = apply_to(warm, chain, image, grid, options, keep); });
+  with_warm_device(device, options.interpolation,
+                   [&](Device& warm) { applied = apply_to(warm, chain, image, grid, options, keep); });
   if (image.padding && note) note(padding_note(padded_voxels(image), *image.padding));
   if (!applied.meets_input) warn("the field points wholly outside the image, so the result holds only the fill value");
   for (const std::string& warning : warnings) warn(warning);
@@ -126,7 +125,7 @@ Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, con
 
 Volume jacobian_in_memory(const DeviceOptions& device, const Field& field) {
   Volume determinants;
-  with_warm_device(device, {}, [&](Device& warm) { determinants = jacobian_of(warm, field); });
+  with_warm_device(device, FieldWork::Jacobian, [&](Device& warm) { determinants = jacobian_of(warm, field); });
   return determinants;
 }
 

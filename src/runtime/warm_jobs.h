@@ -5,17 +5,16 @@
 
 #include "jobs/apply.h"
 #include "jobs/register.h"
+#include "runtime/tested_device.h"
 #include "solver/registration.h"
-#include "solver/self_test/warm_up.h"
 
 namespace voxflow {
 
 /// Runs `job` on a device that starts at its first use and lasts as long as the process. The jobs of all threads take
-/// turns. Each selector and memory limit has its own. With a scope, the device has passed its self-test in it.
+/// turns. Each selector and memory limit has its own. The device has passed that self-test.
 ///
 /// Throws a DeviceError in a process that was forked after the first job, where the driver's threads are gone.
-void with_warm_device(const DeviceOptions& request, std::optional<TestScope> tested,
-                      const std::function<void(Device&)>& job);
+void with_warm_device(const DeviceOptions& request, const DeviceTest& tested, const std::function<void(Device&)>& job);
 
 /// Likewise for work that lists or starts devices by itself.
 void with_driver(const std::function<void()>& work);

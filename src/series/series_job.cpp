@@ -147,7 +147,9 @@ MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& 
 std::string dry_run(const SeriesJob& job, const Warn& warn) {
   const FrameSeries series = open_series(job, warn);
   Device device(job.device);
-  return fmt::format("frames: {}\n", series.frames.size()) + plan_text(device.info(), plan_series(device, job, series));
+  const MemoryPlan plan = plan_series(device, job, series);
+  require_host_holds(plan.host_bytes, job.large, job.inputs[0].string());
+  return fmt::format("frames: {}\n", series.frames.size()) + plan_text(device.info(), plan);
 }
 
 }  // namespace voxflow

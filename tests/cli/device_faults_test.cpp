@@ -95,6 +95,26 @@ TEST_F(DeviceFault, AtAnyCallSiteGivesNoWrongResult) {
                                      "clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clFinish"}));
 }
 
+TEST_F(DeviceFault, ThatIsSilentFailsTheSelfTestOfEachCommand) {
+  ASSERT_TRUE(succeeded(voxflow(registration())));
+  const Words output{"-o", "out.nii"};
+  for (const auto& [kernel, arguments] : std::vector<std::pair<std::string, Words>>{
+           {"compose", registration()},
+           {"compose", {"bench", "--size", "32"}},
+           {"resample", Words{"apply", "field.nii", "moving.nii"} + output},
+           {"pick", Words{"apply", "field.nii", "moving.nii", "--interpolation", "nearest"} + output},
+           {"resample", Words{"compose", "field.nii"} + output},
+           {"invert", Words{"invert", "field.nii"} + output},
+           {"jacobian", Words{"jacobian", "field.nii"} + output},
+           {"strain", {"strain", "field.nii", "--magnitude", "out.nii"}},
+           {"jacobian", {"evaluate", "field.nii"}},
+           {"resample", Words{"average", "fixed.nii", "moving.nii", "--reference", "fixed.nii"} + output}}) {
+    EXPECT_TRUE(refuses(arguments, 4, {"computes wrongly"},
+                        {"LD_PRELOAD=" OPENCL_FAULTS_LIBRARY, "OPENCL_IDLE_KERNEL=" + kernel}))
+        << arguments[0];
+  }
+}
+
 TEST_F(DeviceFault, AfterACommandWasQueuedIsNoticed) {
   // NVIDIA's driver tells through every later call, so the program does not watch its events.
   if (report_of({}).at("device").at("platform").get<std::string>().starts_with("NVIDIA")) GTEST_SKIP();

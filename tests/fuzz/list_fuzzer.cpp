@@ -32,6 +32,7 @@ void write_all(PointList list) {
   rename_axes(list, Coordinates::Lps);
   for (const char separator : {',', '\t', ' '}) point_table_text(list, separator);
   fcsv_text(list);
+  if (!list.has_unplaced()) napari_text(list);
   std::vector<std::string> texts;
   if (!list.has_unplaced()) texts.push_back(elastix_points_text(list));
   try {

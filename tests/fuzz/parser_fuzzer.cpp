@@ -13,6 +13,7 @@
 #include "io/image/tiff/tiff_microscopes.h"
 #include "io/image/tiff/tiff_placement.h"
 #include "io/image/to_float.h"
+#include "io/transform/chain_entry.h"
 #include "io/transform/transform_file.h"
 #include "os/descriptor.h"
 
@@ -66,7 +67,8 @@ void parse_all(std::string_view input) {
     // A detached header could name any file on the machine.
     if (metaimage_data_file(path) == path) load(open_metaimage(path, ignore));
   });
-  unless_refused([&] { read_transform(path); });
+  unless_refused([&] { read_transform_parts(path); });
+  if (ChainEntry(input).file.native().size() > input.size()) std::abort();
   for (const char* reader : {"JPEGImageIO", "BMPImageIO", "VTKImageIO", "MINCImageIO"})
     unless_refused([&] { require_whole_file(path, reader, {}); });
   parse_tiff_parts(input, ignore);

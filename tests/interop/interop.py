@@ -11,7 +11,7 @@ import SimpleITK as sitk
 from fsl.data.image import Image as FslImage  # type: ignore[import-not-found]
 from fsl.transform import flirt, fnirt, nonlinear  # type: ignore[import-not-found]
 from fsl.utils.image.resample import resampleToReference  # type: ignore[import-not-found]
-from oblique_pair import COARSE, Array, motion, save, save_pair
+from oblique_pair import COARSE, MIDDLE, Array, motion, save, save_pair
 from skimage.registration import optical_flow_tvl1
 from skimage.transform import warp
 
@@ -49,17 +49,44 @@ def converted(arguments: str, name: str = "converted.nii") -> str:
     return name
 
 
+def same_points_as_ants(chain: tuple[str, ...]) -> None:
+    """Most of the points lie beyond the fixed grid."""
+    points = MIDDLE + np.random.default_rng(1).uniform(-45, 45, (500, 3))
+    np.savetxt("points.csv", np.column_stack([points, np.zeros(500)]), delimiter=",", header="x,y,z,t", comments="")
+    run(f"antsApplyTransformsToPoints -d 3 -p 1 -i points.csv -o theirs.csv -t {' -t '.join(chain)}")
+    run(f"voxflow points {' '.join(chain)} points.csv --from fixed --coordinates lps -o ours.csv")
+    theirs, ours = (np.loadtxt(name, delimiter=",", skiprows=1)[:, :3] for name in ("theirs.csv", "ours.csv"))
+    error = np.abs(theirs - ours).max()
+    if not error < 1e-3 or np.abs(ours - points).max() < 1:
+        sys.exit(f"ANTs moves points otherwise through {chain}: by {error:.1e} mm")
+    print(f"{'ants':12}{'points, ' + chain[0]:40}{error:10.1e} mm")
+
+
 def ants() -> Comparisons:
     def resampled(*transforms: str) -> Array:
         return made_by(f"antsApplyTransforms -d 3 -i moving.nii -r fixed.nii -o out.nii -t {' -t '.join(transforms)}")
 
     yield "reads our field", resampled("field.nii.gz"), load("warped.nii")
     yield "reads our affine .mat", resampled("affine.mat"), applied("affine.mat")
+    ours = ("ours1Warp.nii.gz", "ours0GenericAffine.mat")
+    yield "reads our --ants-prefix", resampled(*ours), load("warped.nii")
+    back = ("[ours0GenericAffine.mat,1]", "ours1InverseWarp.nii.gz")
+    same_points_as_ants(ours)
+    same_points_as_ants(back)
+    theirs = made_by(
+        f"antsApplyTransforms -d 3 -i fixed.nii -r moving.nii -o back.nii -t {' -t '.join(back)}", "back.nii"
+    )
+    run(f"voxflow apply {' '.join(back)} fixed.nii --reference moving.nii --fill 0 -o out.nii")
+    if (error := difference(theirs, load("out.nii"))) >= TOLERANCE:
+        sys.exit(f"ANTs warps otherwise with our inverse warp: by {error:.1e}")
+    print(f"{'ants':12}{'reads our inverse warp':40}{error:10.1e}")
     stage = "-m MeanSquares[fixed.nii,moving.nii,1,0] -c 8x4 -f 2x1 -s 1x0"
     register = f"antsRegistration -d 3 -t Affine[0.1] {stage} -t SyN[0.3,3,0] {stage}"
     run(f"{register} -o ants")
     chain = ("ants1Warp.nii.gz", "ants0GenericAffine.mat")
     yield "its warp and affine .mat", resampled(*chain), applied(" ".join(chain))
+    same_points_as_ants(chain)
+    same_points_as_ants(("[ants0GenericAffine.mat,1]", "ants1InverseWarp.nii.gz"))
     run(f"{register} -o ants --write-composite-transform 1 --float 1")
     theirs = resampled("antsComposite.h5")
     yield "its composite .h5", theirs, applied("antsComposite.h5")
@@ -201,7 +228,7 @@ def main() -> None:
     if not set(chosen) <= set(names):
         sys.exit(f"choose among {', '.join(names)}")
     save_pair()
-    outputs = "-o field.nii.gz --warped warped.nii --affine-out affine.mat"
+    outputs = "-o field.nii.gz --warped warped.nii --affine-out affine.mat --ants-prefix ours"
     run(f"voxflow register fixed.nii moving.nii --preset followup {outputs}")
     unmoved = sitk.GetArrayFromImage(sitk.Resample(sitk.ReadImage("moving.nii"), sitk.ReadImage("fixed.nii")))
     print(f"Largest differences, as shares of the image's range; the limit is {TOLERANCE:.0e}.")

@@ -2,6 +2,7 @@
 //   OPENCL_CALL_LOG=FILE  writes a line for each call: the function, then its callers as offsets in their binaries
 //   OPENCL_FAIL_CALL=N    call N returns an error
 //   OPENCL_LOSE_CALL=N    call N, which queues a command, succeeds; the command never runs, and only its event says so
+//   OPENCL_IDLE_KERNEL=K  the kernel K does nothing, and nothing says so
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -11,6 +12,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <tuple>
 #include <type_traits>
 
@@ -56,6 +58,14 @@ cl_event failed_event(cl_command_queue queue) {
   return event;
 }
 
+bool is_idle(cl_kernel kernel) {
+  const char* chosen = std::getenv("OPENCL_IDLE_KERNEL");
+  std::array<char, 64> name{};
+  return chosen != nullptr &&
+         REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr) == CL_SUCCESS &&
+         std::strcmp(name.data(), chosen) == 0;
+}
+
 template <const char* Name, typename Function>
 struct Interceptor;
 
@@ -78,6 +88,9 @@ struct Interceptor<Name, Result(Parameters...)> {
       if (is_chosen("OPENCL_LOSE_CALL", number)) {
         if (last != nullptr) *last = failed_event(std::get<0>(all));
         return CL_SUCCESS;
+      }
+      if constexpr (std::is_same_v<Result(Parameters...), decltype(clEnqueueNDRangeKernel)>) {
+        if (is_idle(std::get<1>(all))) return REAL(clEnqueueMarkerWithWaitList)(std::get<0>(all), 0, nullptr, last);
       }
     }
     static auto* const function = real<Result(Parameters...)>(Name);

@@ -16,7 +16,7 @@ std::string quantity_choices() {
 }
 
 void run_apply_command(const Arguments& arguments) {
-  auto files = positional_files(arguments, 2, SIZE_MAX, "one or more transforms, and then the INPUT");
+  auto files = positional_files(arguments, 1, SIZE_MAX, "any transforms, and then the INPUT");
   const std::filesystem::path input = files.back();
   files.pop_back();
   const ApplyOptions options{
@@ -41,15 +41,17 @@ void run_apply_command(const Arguments& arguments) {
 Command apply_command() {
   return {"apply",
           "warp an image or a label map through fields and transforms",
-          {"apply TRANSFORM [TRANSFORM...] INPUT -o OUTPUT [options]",
+          {"apply [TRANSFORM...] INPUT -o OUTPUT [options]",
            "Brings INPUT from the moving volume's space to the fixed one's, with one interpolation. A TRANSFORM is a\n"
            "field, or an ITK transform. The order is that of ANTs: each voxel of the output passes through the first\n"
            "TRANSFORM first, and INPUT is read where the last one leaves it. So the first lies on the output's side,\n"
            "and the last on the input's. INPUT may have several frames and channels. Vectors and tensors are turned.\n"
+           "[FILE,1] is the inverse of a linear transform or a B-spline. With no TRANSFORM, INPUT is only resampled.\n"
            "A field from 'voxflow register' holds its alignment: give it without the file from --affine-out.",
            {{"Options",
              {{"output,o", "FILE", written_endings(Content::scalars)},
-              {"reference", "IMAGE", "the output's grid; the default is the first field's"},
+              {"reference", "IMAGE",
+               "the output's grid; the default is the first field's, or with no TRANSFORM the input's"},
               {"interpolation", "KIND",
                "linear (the default), nearest, cubic or quintic (B-splines), or label (the value with the most weight "
                "among the eight neighbours)"},

@@ -44,8 +44,7 @@ void run_batch_command(const Arguments& arguments) {
   const auto print_row = [&](const std::string& name, const RowRecord& record, std::size_t ended, std::size_t due) {
     const bool is_done = record.status == RowRecord::Status::Done;
     if (is_done && is_quiet && record.grade != Grade::Failed) return;
-    fmt::print(stderr, "[{}/{}] {}: {}\n", ended, due, name,
-               is_done ? name_of(record.grade) : "error: " + record.messages[0]);
+    tell("[{}/{}] {}: {}\n", ended, due, name, is_done ? name_of(record.grade) : "error: " + record.messages[0]);
   };
   const BatchTally tally = run_batch(job, {print_warning, print_row, print_note});
   const std::string outcome = fmt::format(
@@ -56,7 +55,7 @@ void run_batch_command(const Arguments& arguments) {
   if (tally.device_errors > 0) throw DeviceError(outcome);
   if (tally.errors > 0) throw DataError(outcome);
   const Grade worst = tally.grades.empty() ? Grade::Good : std::ranges::max(tally.grades);
-  if (!is_quiet || worst != Grade::Good) fmt::print(stderr, "{}\n", outcome);
+  if (!is_quiet || worst != Grade::Good) tell("{}\n", outcome);
   enforce(required, worst);
 }
 

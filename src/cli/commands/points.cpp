@@ -20,22 +20,22 @@ bool points_lie_in_fixed(const Arguments& arguments) {
 
 void run_points(const Arguments& arguments) {
   const auto files = positional_files(arguments, 2, std::numeric_limits<std::size_t>::max(), "a TRANSFORM and POINTS");
-  const PointsJob job{
-      .transforms = {files.begin(), files.end() - 1},
-      .input = files.back(),
-      .output = required_output(arguments),
-      .from_fixed = points_lie_in_fixed(arguments),
-      .coordinates = coordinates_option(arguments),
-      .output_coordinates = coordinates_option(arguments, "output-coordinates"),
-      .format = arguments.parsed("format", "one of csv, tsv, text, elastix, fcsv, mrk.json", parse_point_format),
-      .fixed = arguments.text("fixed"),
-      .moving = arguments.text("moving"),
-      .fixed_reading = reading_option(arguments, "fixed-uid"),
-      .moving_reading = reading_option(arguments, "moving-uid")};
+  const PointsJob job{.transforms = {files.begin(), files.end() - 1},
+                      .input = files.back(),
+                      .output = required_output(arguments),
+                      .from_fixed = points_lie_in_fixed(arguments),
+                      .coordinates = coordinates_option(arguments),
+                      .output_coordinates = coordinates_option(arguments, "output-coordinates"),
+                      .format = arguments.parsed("format", "one of csv, tsv, text, elastix, fcsv, mrk.json, napari",
+                                                 parse_point_format),
+                      .fixed = arguments.text("fixed"),
+                      .moving = arguments.text("moving"),
+                      .fixed_reading = reading_option(arguments, "fixed-uid"),
+                      .moving_reading = reading_option(arguments, "moving-uid")};
   const PointsOutcome outcome = move_point_file(job, print_warning);
   if (arguments.has("quiet")) return;
-  fmt::print(stderr, "Moved {} point(s) to the {} image, in {} coordinates\n", outcome.count,
-             job.from_fixed ? "moving" : "fixed", name_of(outcome.coordinates));
+  tell("Moved {} point(s) to the {} image, in {} coordinates\n", outcome.count, job.from_fixed ? "moving" : "fixed",
+       name_of(outcome.coordinates));
 }
 
 }  // namespace
@@ -46,8 +46,8 @@ Command points_command() {
           {"points TRANSFORM [TRANSFORM...] POINTS -o OUTPUT --from fixed|moving [options]",
            "Moves points between the fixed and the moving image, either way, with the fields and linear transforms\n"
            "as 'register' wrote them; no inverse is needed. Several go in order from the fixed to the moving image,\n"
-           "whatever --from says. POINTS is CSV, plain text, an elastix or transformix list, .mrk.json or .fcsv.\n"
-           "Further columns and properties are kept.",
+           "whatever --from says. POINTS is CSV, plain text, an elastix, transformix or napari list, .mrk.json or\n"
+           ".fcsv. Further columns and properties are kept.",
            {{"Options",
              {{"output,o", "FILE", "the moved points: .csv, .tsv, .txt, .mrk.json or .fcsv"},
               {"from", "WHICH", "fixed or moving: the image in which POINTS lie"},
@@ -58,7 +58,7 @@ Command points_command() {
               {"fixed-uid", "UID", "chooses among the series in a DICOM folder"},
               {"moving-uid", "UID", "likewise"},
               spacing_flag(),
-              {"format", "NAME", "of the output, whatever its name: csv, tsv, text, elastix, fcsv or mrk.json"},
+              {"format", "NAME", "of the output, whatever its name: csv, tsv, text, elastix, fcsv, mrk.json or napari"},
               {"quiet,q", "", "no closing line; warnings remain"}}}},
            "  voxflow points field.nii tumour.mrk.json -o tumour_later.mrk.json --from fixed\n"
            "  voxflow points field.nii marks.csv -o marks_fixed.csv --from moving --coordinates ras\n"

@@ -43,7 +43,6 @@ PairJob job_from(const Arguments& arguments) {
     throw UsageError(fmt::format("register takes two volumes, FIXED and MOVING, or several such pairs, but got {}",
                                  arguments.positional().size()));
   }
-  if (!arguments.has("output") && !arguments.has("dry-run")) throw UsageError("register needs -o FIELD");
   const std::optional<Vec3> spacing = spacing_option(arguments);
   PairJob job{.fixed = arguments.positional()[0],
               .moving = arguments.positional()[1],
@@ -57,6 +56,7 @@ PairJob job_from(const Arguments& arguments) {
               .field = arguments.text("output"),
               .inverse = arguments.text("inverse"),
               .affine = arguments.text("affine-out"),
+              .ants_prefix = arguments.text("ants-prefix"),
               .warped = arguments.text("warped"),
               .jacobian = arguments.text("jacobian"),
               .json = arguments.text("json"),
@@ -68,6 +68,11 @@ PairJob job_from(const Arguments& arguments) {
               .log_energy = arguments.has("log-energy"),
               .settings = solver_settings(arguments),
               .device = device_options(arguments)};
+  const bool keeps_result =
+      !job.field.empty() || !job.ants_prefix.empty() || (job.settings.affine_only && !job.affine.empty());
+  if (!keeps_result && !arguments.has("dry-run"))
+    throw UsageError(job.settings.affine_only ? "register needs -o FIELD or --affine-out FILE"
+                                              : "register needs -o FIELD");
   job.fixed_reading.channel = job.moving_reading.channel = channel_option(arguments);
   job.device.profile = arguments.has("profile");
   return job;
@@ -79,14 +84,13 @@ void print_summary(const RunReport& report) {
     if (voxels > 0)
       print_note(fmt::format("{}: {} voxels are CT padding and count as missing", text_of(report.files, role), voxels));
   }
-  for (const std::string& line : describe_start(summary)) fmt::print(stderr, "{}\n", line);
-  fmt::print(stderr,
-             "Registered on the {} ({}){} in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded "
-             "voxels\n",
-             report.device.kind, report.device.name,
-             summary.blocks > 1 ? fmt::format(", in {} blocks,", summary.blocks) : "", summary.seconds.total,
-             summary.similarity_before, summary.similarity_after, summary.least_jacobian, summary.greatest_jacobian,
-             summary.folded_voxels);
+  for (const std::string& line : describe_start(summary)) tell("{}\n", line);
+  tell(
+      "Registered on the {} ({}){} in {:.2f} s: similarity {:.3f} -> {:.3f}, Jacobian {:.2f}..{:.2f}, {} folded "
+      "voxels\n",
+      report.device.kind, report.device.name, summary.blocks > 1 ? fmt::format(", in {} blocks,", summary.blocks) : "",
+      summary.seconds.total, summary.similarity_before, summary.similarity_after, summary.least_jacobian,
+      summary.greatest_jacobian, summary.folded_voxels);
 }
 
 void run_register(const Arguments& arguments) {
@@ -98,8 +102,8 @@ void run_register(const Arguments& arguments) {
   const RunReport report = run_pair(job, bar.observer(is_quiet));
   bar.clear();
 
-  if (job.log_energy) fmt::print(stderr, "{}", energy_table(report.summary.energies));
-  if (job.device.profile) fmt::print(stderr, "{}", profile_table(report.profile, report.copy_bytes_per_second));
+  if (job.log_energy) tell("{}", energy_table(report.summary.energies));
+  if (job.device.profile) tell("{}", profile_table(report.profile, report.copy_bytes_per_second));
   if (!is_quiet) print_summary(report);
   const Verdict verdict = judge_run(report);
   print_verdict(verdict, is_quiet);
@@ -117,7 +121,9 @@ FlagGroup everyday_flags() {
        {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is 0, or air in CT"},
        {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},
        {"affine-out", "FILE", "the alignment as an ITK transform: .mat, .tfm or .txt"},
-       {"affine-only", "", "stops after the alignment; FIELD holds it alone"},
+       {"affine-only", "", "stops after the alignment; FIELD holds it alone, and is not needed with --affine-out"},
+       {"ants-prefix", "P",
+        "writes P0GenericAffine.mat, P1Warp.nii.gz and P1InverseWarp.nii.gz as ANTs does; -o is then not needed"},
        {"init", "FILE", "starts from an ITK transform or an earlier field; --align then refines a transform"},
        {"fixed-mask", "FILE", "compares only where this is not zero; on any grid"},
        {"moving-mask", "FILE", "likewise"},

@@ -66,9 +66,9 @@ void run_series_command(const Arguments& arguments) {
   bar.clear();
   const Grade worst = std::ranges::max(rows, {}, &FrameRow::grade).grade;
   if (!arguments.has("quiet") || worst != Grade::Good) {
-    fmt::print(stderr, "Registered {} frames in {:.2f} s: {} doubtful, {} likely failed; see {}\n", rows.size(),
-               watch.seconds(), std::ranges::count(rows, Grade::Doubtful, &FrameRow::grade),
-               std::ranges::count(rows, Grade::Failed, &FrameRow::grade), (job.folder / "frames.csv").string());
+    tell("Registered {} frames in {:.2f} s: {} doubtful, {} likely failed; see {}\n", rows.size(), watch.seconds(),
+         std::ranges::count(rows, Grade::Doubtful, &FrameRow::grade),
+         std::ranges::count(rows, Grade::Failed, &FrameRow::grade), (job.folder / "frames.csv").string());
   }
   enforce(required, worst);
 }

@@ -27,12 +27,12 @@ void run_tune(const Arguments& arguments) {
   const std::filesystem::path file =
       arguments.has("output") ? std::filesystem::path(arguments.text("output")) : default_tuning_file(device);
   Outputs outputs({file}, {});
-  fmt::print(stderr, "Tuning {}\n", device.name);
+  tell("Tuning {}\n", device.name);
   const Tuning best = find_best_tuning(device, tuning_candidates(device), options, side.value_or(workload_side(device)),
-                                       [](const std::string& line) { fmt::print(stderr, "  {}\n", line); });
+                                       [](const std::string& line) { tell("  {}\n", line); });
   write_text(outputs, file, to_json(best, device));
   outputs.commit();
-  fmt::print(stderr, "Stored the fastest shapes of --kernels {} in {}\n", to_string(best.schedule), file.string());
+  tell("Stored the fastest shapes of --kernels {} in {}\n", to_string(best.schedule), file.string());
 }
 
 }  // namespace

@@ -23,9 +23,9 @@ std::optional<Vec3> parse_spacing(const std::string& text) {
 
 }  // namespace
 
-void print_warning(const std::string& warning) { fmt::print(stderr, "voxflow: warning: {}\n", warning); }
+void print_warning(const std::string& warning) { tell("voxflow: warning: {}\n", warning); }
 
-void print_note(const std::string& note) { fmt::print(stderr, "voxflow: note: {}\n", note); }
+void print_note(const std::string& note) { tell("voxflow: note: {}\n", note); }
 
 std::filesystem::path required_output(const Arguments& arguments) {
   if (!arguments.has("output")) throw UsageError("the output is missing; name it with -o");

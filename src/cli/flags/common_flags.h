@@ -1,12 +1,21 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "cli/flags/flags.h"
 #include "core/geometry/geometry.h"
 #include "io/points/point_list.h"
+#include "os/standard_streams.h"
 
 namespace voxflow {
+
+/// All that is no result goes to stderr through this.
+template <typename... Values>
+void tell(fmt::format_string<Values...> text, Values&&... values) {
+  write_to_stderr(fmt::format(text, std::forward<Values>(values)...));
+}
 
 void print_warning(const std::string& warning);
 /// For what is worth knowing, but casts no doubt on the result.

@@ -42,6 +42,21 @@ bool may_repeat(const Syntax& syntax, const std::string& name) {
   });
 }
 
+/// Scripts for ANTs write [ FILE, 1 ] without quotes, which the shell splits.
+std::vector<std::string> with_brackets_joined(const std::vector<std::string>& words) {
+  std::vector<std::string> joined;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    joined.push_back(*word);
+    if (!word->starts_with('[') || word->find(']') != std::string::npos) continue;
+    const auto last = std::find_if(word + 1, words.end(), [](const std::string& later) {
+      return later.ends_with(']') || later.starts_with('[') || later.starts_with('-');
+    });
+    if (last == words.end() || !last->ends_with(']') || last->starts_with('[')) continue;
+    while (word != last) joined.back() += " " + *++word;
+  }
+  return joined;
+}
+
 }  // namespace
 
 Arguments::Arguments(const Syntax& syntax, const std::vector<std::string>& words) : words_(words) {
@@ -49,7 +64,8 @@ Arguments::Arguments(const Syntax& syntax, const std::vector<std::string>& words
   const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   const po::options_description description = describe(syntax);
   try {
-    for (const po::option& option : po::command_line_parser(words).options(description).style(style).run().options) {
+    po::command_line_parser parser(with_brackets_joined(words));
+    for (const po::option& option : parser.options(description).style(style).run().options) {
       const std::string& name = option.string_key;
       const std::string value = option.value.empty() ? "true" : option.value.front();
       if (value.empty()) throw UsageError(name.empty() ? "an argument is empty" : fmt::format("--{} is empty", name));

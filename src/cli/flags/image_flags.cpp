@@ -45,13 +45,16 @@ std::optional<TableFormat> table_format_option(const Arguments& arguments) {
 }
 
 FlagGroup derivative_flags(std::vector<Flag> own) {
-  own.insert(own.end(), {{"remove-affine", "", "measures what is left after the field's closest affine map"},
-                         {"affine", "FILE", "removes this transform instead, as 'register --affine-out' writes it"},
-                         {"smooth", "MM", "the sigma of a Gaussian window, in millimetres; the default is none"},
-                         {"labels", "FILE", "a label map in the fixed volume's space; prints a row for each label"},
-                         {"table", "FILE", "takes that table, in place of stdout"},
-                         table_format_flag(),
-                         spacing_flag()});
+  own.insert(own.end(),
+             {{"remove-affine", "", "measures what is left after the field's closest affine map"},
+              {"affine", "FILE", "removes this transform instead, as 'register --affine-out' writes it"},
+              {"reference", "IMAGE", "the grid to measure on, which a B-spline needs; the default is the field's"},
+              reference_uid_flag(),
+              {"smooth", "MM", "the sigma of a Gaussian window, in millimetres; the default is none"},
+              {"labels", "FILE", "a label map in the fixed volume's space; prints a row for each label"},
+              {"table", "FILE", "takes that table, in place of stdout"},
+              table_format_flag(),
+              spacing_flag()});
   return {"Options", own};
 }
 
@@ -61,6 +64,8 @@ DerivativeJob derivative_job(const Arguments& arguments) {
   }
   const auto parse_window = [](const std::string& text) { return parse_within(text, 0.0, 1e6); };
   return {.field = positional_files(arguments, 1, 1, "one FIELD")[0],
+          .reference = arguments.text("reference"),
+          .reference_reading = reading_option(arguments, "reference-uid"),
           .removes_affine = arguments.has("remove-affine") || arguments.has("affine"),
           .affine = arguments.text("affine"),
           .window = arguments.parsed("smooth", "a length in millimetres, from 0 to 1000000", parse_window).value_or(0),

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cli/flags/common_flags.h"
+
 namespace voxflow {
 namespace {
 
@@ -30,7 +32,7 @@ void enforce(Grade required, Grade worst) {
 
 void print_verdict(const Verdict& verdict, bool is_quiet) {
   if (is_quiet && verdict.grade == Grade::Good) return;
-  fmt::print(stderr, "Verdict: {}. {}\n", in_words(verdict.grade), fmt::join(verdict.reasons, " "));
+  tell("Verdict: {}. {}\n", in_words(verdict.grade), fmt::join(verdict.reasons, " "));
 }
 
 }  // namespace voxflow

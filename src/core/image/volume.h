@@ -27,6 +27,10 @@ struct Field : Image {
 
   std::array<std::span<const float>, 3> components() const { return {plane(0), plane(1), plane(2)}; }
   Vec3 at(std::size_t voxel) const { return {plane(0)[voxel], plane(1)[voxel], plane(2)[voxel]}; }
+
+  /// Whether points beyond the grid stay in place, as under a warp of ANTs. Otherwise the border's displacement goes
+  /// on.
+  bool ends_at_border = false;
 };
 
 }  // namespace voxflow

@@ -18,6 +18,7 @@
 #include "io/image/tiff/tiff_folder.h"
 #include "io/image/tiff/tiff_writer.h"
 #include "io/text/text.h"
+#include "io/transform/chain_entry.h"
 
 namespace voxflow {
 namespace {
@@ -196,7 +197,8 @@ std::vector<fs::path> dicom_files_at(const fs::path& path) {
   return any_dicom(files) ? files : std::vector<fs::path>();
 }
 
-std::vector<fs::path> files_of_input(const fs::path& input) {
+std::vector<fs::path> files_of_input(const fs::path& word) {
+  const fs::path input = ChainEntry(word).file;
   if (fs::is_directory(input)) return slices_in(input);
   const ImageFormat* format = fs::is_regular_file(input) ? format_named(input) : nullptr;
   return format != nullptr && format->other_file ? std::vector{input, format->other_file(input)} : std::vector{input};

@@ -37,6 +37,13 @@ void write_voxels(Outputs& outputs, const fs::path& path, WrittenImage image) {
   });
 }
 
+void write_with_remark(Outputs& outputs, const fs::path& path, const Field& field, std::string_view remark) {
+  const auto volume = [&](int frame, int channel) { return field.volume(frame, channel); };
+  WrittenImage image{field, volume};
+  image.remark = remark;
+  write_voxels(outputs, path, image);
+}
+
 }  // namespace
 
 void check_image_name(const fs::path& path, Content content) {
@@ -52,11 +59,11 @@ void check_image_fits(const fs::path& path, const ImageLayout& layout) {
 }
 
 void write_aligned_field(Outputs& outputs, const fs::path& path, const Field& field, const Affine& alignment) {
-  const auto volume = [&](int frame, int channel) { return field.volume(frame, channel); };
-  const std::string remark = alignment_remark(field, alignment);
-  WrittenImage image{field, volume};
-  image.remark = remark;
-  write_voxels(outputs, path, image);
+  write_with_remark(outputs, path, field, alignment_remark(field, alignment));
+}
+
+void write_warp(Outputs& outputs, const fs::path& path, const Field& field) {
+  write_with_remark(outputs, path, field, warp_remark);
 }
 
 void write_image(Outputs& outputs, const fs::path& path, const Image& image, const NiftiIntent& intent) {

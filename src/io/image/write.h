@@ -22,6 +22,8 @@ void write_image(Outputs& outputs, const std::filesystem::path& path, const Imag
 /// Likewise, with a record of the alignment that it holds, so that no chain applies that again.
 void write_aligned_field(Outputs& outputs, const std::filesystem::path& path, const Field& field,
                          const Affine& alignment);
+/// Likewise, marked as a field that `ends_at_border`.
+void write_warp(Outputs& outputs, const std::filesystem::path& path, const Field& field);
 void write_text(Outputs& outputs, const std::filesystem::path& path, std::string_view text);
 
 }  // namespace voxflow

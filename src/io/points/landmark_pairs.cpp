@@ -25,6 +25,10 @@ LandmarkPairs pair_landmarks(const PointList& fixed, const PointList& moving, co
     throw DataError(moving.file, fmt::format("has {} point(s), but {} has {}; they pair up in their order",
                                              moving.points.size(), fixed.file.string(), count));
   }
+  if (moving.axes.size() != fixed.axes.size()) {
+    throw DataError(moving.file, fmt::format("has {} coordinates for each point, but {} has {}", moving.axes.size(),
+                                             fixed.file.string(), fixed.axes.size()));
+  }
   require_one_pairing(fixed, moving);
   LandmarkPairs pairs{fixed.points, moving.points};
   std::vector<std::size_t> left_out;

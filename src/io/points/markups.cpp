@@ -16,12 +16,20 @@ constexpr const char* markups_schema =
     "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/"
     "markups-schema-v1.0.3.json#";
 
-Markups markups_document(std::string_view text) {
-  return Markups::parse(text, [](int depth, Markups::parse_event_t, const Markups&) {
-    // Copying and writing recurse.
-    if (depth > 32) throw FileFault("is nested too deeply to be a markups file");
-    return true;
-  });
+/// Copying and writing recurse, and each key is compared with those before it.
+void require_markups_shape(std::string_view text) {
+  constexpr int most_depth = 32;
+  constexpr int most_keys = 1000;
+  std::array<int, most_depth + 2> keys{};
+  // It keeps nothing, as a parser with a callback searches a list for each object that it adds.
+  const auto count = [&](int depth, Markups::parse_event_t event, const Markups&) {
+    if (depth > most_depth) throw FileFault("is nested too deeply to be a markups file");
+    if (event == Markups::parse_event_t::object_start) keys[depth + 1] = 0;
+    if (event == Markups::parse_event_t::key && ++keys[depth] > most_keys)
+      throw FileFault("has an object with more than {} keys, unlike a markups file", most_keys);
+    return false;
+  };
+  std::ignore = Markups::parse(text, count);
 }
 
 bool has_position(const Markups& point) { return point.value("positionStatus", "defined") == "defined"; }
@@ -113,7 +121,8 @@ void forget_measurements(Markups& markup) {
 
 ParsedPoints parse_markups(std::string_view text) {
   try {
-    ParsedPoints parsed = points_in_markups(markups_document(text));
+    require_markups_shape(text);
+    ParsedPoints parsed = points_in_markups(Markups::parse(text));
     parsed.list.markups = text;
     return parsed;
   } catch (const Markups::exception& error) {
@@ -123,7 +132,7 @@ ParsedPoints parse_markups(std::string_view text) {
 }
 
 std::string markups_text(const PointList& list) {
-  Markups document = list.markups.empty() ? new_markups(list) : markups_document(list.markups);
+  Markups document = list.markups.empty() ? new_markups(list) : Markups::parse(list.markups);
   std::size_t next = 0;
   for (Markups& markup : document["markups"]) {
     if (!markup.contains("controlPoints")) continue;

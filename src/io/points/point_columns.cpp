@@ -33,23 +33,36 @@ std::optional<std::size_t> column_among(const Cells& header, std::initializer_li
 
 }  // namespace
 
-std::vector<std::string_view> axis_namings_in(const Cells& header) {
+std::vector<std::string_view> axis_namings_in(const Cells& header, std::size_t rank) {
   const std::string letters = axis_letters(header);
   std::vector<std::string_view> found;
   for (const std::string_view naming : axis_namings) {
-    if (std::ranges::all_of(naming, [&](char axis) { return letters.find(axis) != std::string::npos; }))
+    if (std::ranges::all_of(naming.substr(0, rank), [&](char axis) { return letters.find(axis) != std::string::npos; }))
       found.push_back(naming);
   }
   return found;
 }
 
-AxisColumns named_axes(const Cells& header) {
-  const std::vector<std::string_view> namings = axis_namings_in(header);
-  if (namings.size() > 1)
-    throw FileFault("has both the columns {} and {}; rename those that are not to be used", namings[0], namings[1]);
+AxisColumns napari_axes(const Cells& header) {
+  constexpr std::size_t enough_to_refuse = 4;
+  AxisColumns axes;
+  while (axes.size() < enough_to_refuse) {
+    const std::optional<std::size_t> column = column_among(header, {fmt::format("axis_{}", axes.size())});
+    if (!column) break;
+    axes.insert(axes.begin(), *column);
+  }
+  return axes.size() > 1 ? axes : AxisColumns();
+}
+
+AxisColumns named_axes(const Cells& header, std::size_t rank) {
+  const std::vector<std::string_view> namings = axis_namings_in(header, rank);
+  if (namings.size() > 1) {
+    throw FileFault("has both the columns {} and {}; rename those that are not to be used", namings[0].substr(0, rank),
+                    namings[1].substr(0, rank));
+  }
   const std::string letters = axis_letters(header);
-  AxisColumns axes{};
-  for (int axis = 0; axis < 3; ++axis) {
+  AxisColumns axes(rank);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
     const char letter = namings[0][axis];
     axes[axis] = letters.find(letter);
     if (letters.rfind(letter) != axes[axis]) throw FileFault("has two columns named {}; rename one", letter);
@@ -62,7 +75,7 @@ void rename_axes(PointList& list, Coordinates coordinates) {
   const bool names_directions =
       std::string_view("lr").find(axis_letter(list.header[list.axes[0]])) != std::string_view::npos;
   const std::string_view letters = names_directions && !counts_voxels(coordinates) ? name_of(coordinates) : "xyz";
-  for (int axis = 0; axis < 3; ++axis) list.header[list.axes[axis]] = letters.substr(axis, 1);
+  for (std::size_t axis = 0; axis < list.axes.size(); ++axis) list.header[list.axes[axis]] = letters.substr(axis, 1);
 }
 
 SlicerColumns::SlicerColumns(const PointList& list)

@@ -5,7 +5,7 @@
 
 namespace voxflow {
 
-using AxisColumns = std::array<std::size_t, 3>;
+using AxisColumns = std::vector<std::size_t>;
 
 /// Starts the header of an .fcsv file, after the #.
 inline constexpr std::string_view fcsv_columns_key = "columns = ";
@@ -14,11 +14,14 @@ inline const Cells fcsv_named_columns{"id", "x",   "y",   "z",    "ow",    "ox",
                                       "oz", "vis", "sel", "lock", "label", "desc", "associatedNodeID"};
 inline const Cells fcsv_unnamed_columns{"positionStatus", "autoCreated"};
 
-/// Those of xyz, lps, ras and ijk whose letters all name a column.
-std::vector<std::string_view> axis_namings_in(const Cells& header);
+/// Those of xyz, lps, ras and ijk whose first `rank` letters all name a column.
+std::vector<std::string_view> axis_namings_in(const Cells& header, std::size_t rank);
+
+/// The columns axis-0, axis-1 and so on that napari writes, the last first. Empty if there are fewer than two.
+AxisColumns napari_axes(const Cells& header);
 
 /// For a header with some naming. Throws a FileFault if it leaves a choice.
-AxisColumns named_axes(const Cells& header);
+AxisColumns named_axes(const Cells& header, std::size_t rank);
 
 /// Names the list's columns after these coordinates, and sets them.
 void rename_axes(PointList& list, Coordinates coordinates);

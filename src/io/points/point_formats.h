@@ -17,6 +17,8 @@ std::optional<ParsedPoints> parse_elastix_points(std::string_view text);
 ParsedPoints parse_markups(std::string_view text);
 
 std::string point_table_text(const PointList& list, char separator);
+/// Of voxel indices.
+std::string napari_text(const PointList& list);
 std::string fcsv_text(const PointList& list);
 std::string elastix_points_text(const PointList& list);
 /// Throws a FileFault if a label is not UTF-8.

@@ -1,6 +1,7 @@
 #include "io/points/point_list.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text/spelling.h"
 #include "io/files/file_fault.h"
@@ -34,6 +35,30 @@ Affine coordinates_to_lps(const std::filesystem::path& path, Coordinates coordin
   return grid->index_to_world() * Affine{{}, coordinates == Coordinates::Voxel1 ? Vec3(-1, -1, -1) : Vec3()};
 }
 
+/// The third coordinate of points that have two.
+double depth_of_slice(const std::filesystem::path& path, Coordinates coordinates, const PointReading& reading) {
+  const std::optional<Grid>& slice = reading.grid ? reading.grid : reading.slice;
+  if (!slice || slice->size[2] > 1) {
+    throw DataError(
+        path, "has two coordinates for each point, which suits only a single slice; add the third" +
+                  (slice || reading.grid_setting.empty() ? "" : ", or name the slice with " + reading.grid_setting));
+  }
+  if (counts_voxels(coordinates)) return coordinates == Coordinates::Voxel1 ? 1 : 0;
+  if (std::abs(slice->direction[2][0]) + std::abs(slice->direction[2][1]) > 1e-5)
+    throw DataError(path, "has only x and y, but its slice is not axial; add z, or give voxel indices");
+  return slice->origin[2];
+}
+
+/// Whether points, in these coordinates, need no third one.
+bool lie_in_one_slice(const PointList& list, const std::optional<Grid>& grid) {
+  if (grid && grid->size[2] > 1) return false;
+  const double first = (*std::ranges::find_if(list.points, is_placed))[2];
+  const bool are_indices = counts_voxels(list.coordinates);
+  const double depth = !are_indices ? first : list.coordinates == Coordinates::Voxel1 ? 1 : 0;
+  return std::ranges::none_of(
+      list.points, [&](const Vec3& point) { return std::abs(point[2] - depth) > (are_indices ? 0.5 : 1e-3); });
+}
+
 PointFormat point_format_for(const std::filesystem::path& path, PointFormat source) {
   const std::string ending = lowered(path.extension());
   if (ending == ".csv") return PointFormat::Csv;
@@ -48,6 +73,7 @@ bool is_slicer_format(PointFormat format) { return format == PointFormat::Fcsv |
 
 bool format_holds(PointFormat format, Coordinates coordinates) {
   if (format == PointFormat::Elastix) return coordinates == Coordinates::Lps || coordinates == Coordinates::Index;
+  if (format == PointFormat::Napari) return coordinates == Coordinates::Index;
   return !is_slicer_format(format) || !counts_voxels(coordinates);
 }
 
@@ -69,6 +95,7 @@ bool loses_empty_rows(const PointList& list, PointFormat format) {
 
 std::string point_list_text(const PointList& list, PointFormat format) {
   if (format == PointFormat::Elastix) return elastix_points_text(list);
+  if (format == PointFormat::Napari) return napari_text(list);
   if (format == PointFormat::Fcsv) return fcsv_text(list);
   if (format == PointFormat::Markups) return markups_text(list);
   return point_table_text(list, format == PointFormat::Csv ? ',' : format == PointFormat::Tsv ? '\t' : ' ');
@@ -87,10 +114,11 @@ void require_same_labels(const PointList& list, std::string_view text) {
 }
 
 std::string faithful_text(const PointList& list, PointFormat format) {
-  if (format == PointFormat::Elastix && list.has_unplaced())
+  const bool holds_bare_points = format == PointFormat::Elastix || format == PointFormat::Napari;
+  if (holds_bare_points && list.has_unplaced())
     throw FileFault("some points were never placed, and without them the others would pair up wrongly");
   std::string text = point_list_text(list, format);
-  if (format != PointFormat::Elastix && format != PointFormat::Markups) require_same_labels(list, text);
+  if (!holds_bare_points && format != PointFormat::Markups) require_same_labels(list, text);
   return text;
 }
 
@@ -122,8 +150,11 @@ PointList read_point_list(const std::filesystem::path& path, const PointReading&
   }
   list.coordinates = *stated;
   const Affine to_lps = coordinates_to_lps(path, list.coordinates, reading.grid, reading.grid_setting);
+  const bool is_flat = list.axes.size() == 2;
+  const double depth = is_flat ? depth_of_slice(path, list.coordinates, reading) : 0;
   for (Vec3& point : list.points) {
     if (!is_placed(point)) continue;
+    if (is_flat) point[2] = depth;
     point = to_lps(point);
     if (!(norm(point) < 1e12))
       throw DataError(path, fmt::format("point {} is absurdly far away", &point - list.points.data() + 1));
@@ -135,8 +166,9 @@ Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path
                              const PointWriting& writing, const Warn& warn) {
   const PointFormat format = writing.format.value_or(point_format_for(path, list.format));
   const std::string_view format_name = point_format_names[static_cast<int>(format)];
+  const Coordinates usual = format == PointFormat::Napari ? Coordinates::Index : Coordinates::Lps;
   const Coordinates coordinates =
-      writing.coordinates.value_or(format_holds(format, list.coordinates) ? list.coordinates : Coordinates::Lps);
+      writing.coordinates.value_or(format_holds(format, list.coordinates) ? list.coordinates : usual);
   if (!format_holds(format, coordinates)) {
     throw UsageError(
         fmt::format("{}: the {} format cannot hold {} coordinates", path.string(), format_name, name_of(coordinates)));
@@ -146,6 +178,8 @@ Coordinates write_point_list(Outputs& outputs, const std::filesystem::path& path
   rename_axes(written, coordinates);
   if (loses_empty_rows(list, format)) written.empty_rows.clear();
   for (Vec3& point : written.points) point = from_lps(point);
+  if (list.axes.size() == 2 && !is_slicer_format(format) && !lie_in_one_slice(written, writing.grid))
+    throw DataError(list.file, "has two coordinates for each point, but the moved points need three; add the third");
   try {
     write_text(outputs, path, faithful_text(written, format));
   } catch (const FileFault& fault) {

@@ -25,10 +25,10 @@ std::optional<Coordinates> parse_coordinates(std::string_view name);
 inline std::string_view name_of(Coordinates coordinates) { return coordinates_names[static_cast<int>(coordinates)]; }
 inline bool counts_voxels(Coordinates coordinates) { return coordinates >= Coordinates::Index; }
 
-enum class PointFormat { Csv, Tsv, Text, Elastix, Fcsv, Markups };
+enum class PointFormat { Csv, Tsv, Text, Elastix, Fcsv, Markups, Napari };
 
-inline constexpr std::array<std::string_view, 6> point_format_names{"csv",     "tsv",  "text",
-                                                                    "elastix", "fcsv", "mrk.json"};
+inline constexpr std::array<std::string_view, 7> point_format_names{"csv",  "tsv",      "text",  "elastix",
+                                                                    "fcsv", "mrk.json", "napari"};
 
 std::optional<PointFormat> parse_point_format(std::string_view name);
 
@@ -44,10 +44,10 @@ struct PointList {
   Coordinates coordinates = Coordinates::Lps;  ///< Of the file.
   PointFormat format = PointFormat::Text;
 
-  Cells header{};                            ///< May be empty.
-  std::vector<Cells> rows{};                 ///< One for each point, or none.
-  std::array<std::size_t, 3> axes{0, 1, 2};  ///< The columns with the coordinates.
-  std::string markups{};                     ///< The text of a .mrk.json file.
+  Cells header{};                          ///< May be empty.
+  std::vector<Cells> rows{};               ///< One for each point, or none.
+  std::vector<std::size_t> axes{0, 1, 2};  ///< The columns with the coordinates; a single slice may have two.
+  std::string markups{};                   ///< The text of a .mrk.json file.
   std::vector<EmptyRow> empty_rows{};
   std::filesystem::path file{};
 
@@ -58,6 +58,7 @@ struct PointReading {
   std::optional<Coordinates> coordinates{};  ///< For a file that does not state them; it must not contradict one.
   std::optional<Grid> grid{};                ///< Of the image that voxel indices refer to.
   std::string grid_setting{};                ///< With which the user names that image, for the message.
+  std::optional<Grid> slice{};               ///< Without that image, the plane of points that have two coordinates.
 };
 
 struct PointWriting {

@@ -11,8 +11,10 @@
 namespace voxflow {
 namespace {
 
-/// What pandas writes above its index and three columns without names.
-const Cells pandas_indexed_header{"", "0", "1", "2"};
+/// What pandas writes above its index and columns without names.
+bool is_pandas_header(const Cells& cells, std::size_t rank) {
+  return cells == (rank == 3 ? Cells{"", "0", "1", "2"} : Cells{"", "0", "1"});
+}
 
 std::vector<std::size_t> number_columns(const Cells& cells) {
   std::vector<std::size_t> columns;
@@ -23,14 +25,14 @@ std::vector<std::size_t> number_columns(const Cells& cells) {
 }
 
 /// As in "#1.5 2 3".
-bool is_point_commented_out(const Cells& cells) {
-  return cells[0].starts_with('#') && cell_number(cells[0].substr(1)) && number_columns(cells).size() == 2;
+bool is_point_commented_out(const Cells& cells, std::size_t rank) {
+  return cells[0].starts_with('#') && cell_number(cells[0].substr(1)) && number_columns(cells).size() == rank - 1;
 }
 
 /// A spreadsheet's errors, such as #N/A, stand in place of numbers.
-bool comment_may_be_point(const Cells& cells) {
+bool comment_may_be_point(const Cells& cells, std::size_t rank) {
   const auto is_value = [](const std::string& cell) { return cell_number(cell) || cell.starts_with('#'); };
-  return std::count_if(cells.begin() + 1, cells.end(), is_value) >= 2 && !is_point_commented_out(cells);
+  return std::count_if(cells.begin() + 1, cells.end(), is_value) >= 2 && !is_point_commented_out(cells, rank);
 }
 
 /// What people and programs write in place of a number.
@@ -77,24 +79,32 @@ void require_no_point_in_titles(const Table& table, const AxisColumns& axes) {
   }
 }
 
-AxisColumns unnamed_axes(const Table& table) {
+AxisColumns unnamed_axes(const Table& table, std::size_t rank) {
   const TableRow& first = table.rows[0];
-  const std::vector<std::size_t> columns = number_columns(first.cells);
-  if (first[columns[0]] == "0" && first[columns[1]] == "1" && first[columns[2]] == "2") {
-    throw FileFault(
-        "line {}: 0, 1, 2 may be a point, or the header that pandas writes; change it to 0.0, 1.0, 2.0 or to x, y, z",
-        first.line);
+  AxisColumns columns = number_columns(first.cells);
+  columns.resize(rank);
+  if (first[columns[0]] == "0" && first[columns[1]] == "1" && (rank == 2 || first[columns[2]] == "2")) {
+    throw FileFault("line {}: {} may be a point, or the header that pandas writes; change it to {}", first.line,
+                    rank == 3 ? "0, 1, 2" : "0, 1", rank == 3 ? "0.0, 1.0, 2.0 or to x, y, z" : "0.0, 1.0 or to x, y");
   }
-  return {columns[0], columns[1], columns[2]};
+  return columns;
 }
 
-AxisColumns axes_of(const Table& table) {
-  if (table.header == pandas_indexed_header) return {1, 2, 3};
-  return table.header.empty() ? unnamed_axes(table) : named_axes(table.header);
+AxisColumns axes_of(const Table& table, std::size_t rank) {
+  if (is_pandas_header(table.header, rank)) return rank == 3 ? AxisColumns{1, 2, 3} : AxisColumns{1, 2};
+  if (table.header.empty()) return unnamed_axes(table, rank);
+  if (!axis_namings_in(table.header, rank).empty()) return named_axes(table.header, rank);
+  AxisColumns axes = napari_axes(table.header);
+  if (axes.size() > 3) {
+    throw FileFault(
+        "has more than three of napari's axes, and does not say which are time or channels; name the columns of space "
+        "z, y and x");
+  }
+  return axes;
 }
 
-void require_three_numbers(const TableRow& row) {
-  if (const std::size_t count = number_columns(row.cells).size(); count > 3) {
+void require_no_further_numbers(const TableRow& row, std::size_t rank) {
+  if (const std::size_t count = number_columns(row.cells).size(); count > rank) {
     throw FileFault("line {} has {} numbers, from {} on; add a header that names three columns x, y and z", row.line,
                     count, shown_cell(row[0]));
   }
@@ -104,7 +114,8 @@ void require_three_numbers(const TableRow& row) {
 void drop_points_commented_out(Table& table, const AxisColumns& axes) {
   if (std::ranges::count(axes, 0) == 0) return;
   for (std::vector<TableRow>* rows : {&table.titles, &table.rows})
-    std::erase_if(*rows, [](const TableRow& row) { return row.has_hash && is_point_commented_out(row.cells); });
+    std::erase_if(*rows,
+                  [&](const TableRow& row) { return row.has_hash && is_point_commented_out(row.cells, axes.size()); });
 }
 
 /// From a line such as "# CoordinateSystem = LPS", as .fcsv files have.
@@ -156,15 +167,16 @@ std::vector<Vec3> points_in_rows(const Table& table, const PointList& list) {
   std::vector<std::size_t> places;
   for (const TableRow& row : table.rows) {
     table.check_width(row);
-    if (table.header.empty()) require_three_numbers(row);
+    if (table.header.empty()) require_no_further_numbers(row, list.axes.size());
     if (!is_row_placed(row, table.header, columns)) continue;
     placed.rows.push_back({row.line, row.cells});
     places.push_back(&row - table.rows.data());
   }
-  const std::vector<double> numbers = placed.numbers({list.axes.begin(), list.axes.end()});
+  const std::vector<double> numbers = placed.numbers(list.axes);
   std::vector<Vec3> points(table.rows.size(), unplaced_point);
+  const std::size_t rank = list.axes.size();
   for (std::size_t i = 0; i < places.size(); ++i)
-    points[places[i]] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+    points[places[i]] = {numbers[rank * i], numbers[rank * i + 1], rank == 3 ? numbers[rank * i + 2] : 0};
   return points;
 }
 
@@ -180,6 +192,27 @@ void doubt_total(const std::vector<Vec3>& points, const TableRow& last, const Wa
   warn(doubt + "; it counts as a point, so remove it if it is a total");
 }
 
+TableStart start_of_points(std::size_t rank) {
+  const auto is_header = [=](const Cells& cells) {
+    const std::size_t napari = std::min<std::size_t>(napari_axes(cells).size(), 3);
+    return !axis_namings_in(cells, rank).empty() || is_pandas_header(cells, rank) || napari == rank;
+  };
+  const auto is_row = [=](const Cells& cells) {
+    const std::vector<std::size_t> columns = number_columns(cells);
+    // Side by side, since commas would split "1,5 2,5" into two numbers and a text.
+    return rank == 3 ? columns.size() >= 3 : columns.size() == 2 && columns[1] == columns[0] + 1;
+  };
+  return {is_header, is_row, "a header with x, y and z, or rows of three numbers",
+          [=](const Cells& cells) { return comment_may_be_point(cells, rank); }};
+}
+
+/// How many coordinates a point has. A header outweighs the rows, whose third number may be an id; a comment does not.
+std::size_t rank_of_points(std::string_view text) {
+  const StartKind of_three = kind_of_start(text, start_of_points(3));
+  if (of_three == StartKind::Header || of_three == StartKind::HeaderInComment) return 3;
+  return kind_of_start(text, start_of_points(2)) > of_three ? 2 : 3;
+}
+
 Cells texts_as_meant(Cells texts, std::size_t width, PointFormat format) {
   texts.resize(std::min(texts.size(), width));
   while (!texts.empty() && texts.back().empty()) texts.pop_back();
@@ -190,18 +223,17 @@ Cells texts_as_meant(Cells texts, std::size_t width, PointFormat format) {
 }  // namespace
 
 ParsedPoints parse_point_table(std::string_view text, const Warn& warn) {
-  Table table = parse_table(
-      text, {[](const Cells& cells) { return !axis_namings_in(cells).empty() || cells == pandas_indexed_header; },
-             [](const Cells& cells) { return number_columns(cells).size() >= 3; },
-             "a header with x, y and z, or rows of three numbers", comment_may_be_point});
+  const std::size_t rank = rank_of_points(text);
+  Table table = parse_table(text, start_of_points(rank));
   ParsedPoints parsed{{}, commented_coordinates(text)};
   PointList& list = parsed.list;
   list.format = settle_format(table);
-  list.axes = axes_of(table);
+  list.axes = axes_of(table, rank);
   drop_points_commented_out(table, list.axes);
   require_no_point_in_titles(table, list.axes);
-  const std::vector<std::string_view> namings = axis_namings_in(table.header);
+  const std::vector<std::string_view> namings = axis_namings_in(table.header, rank);
   if (!namings.empty() && !parsed.stated) parsed.stated = parse_coordinates(namings[0]);
+  if (list.axes == napari_axes(table.header)) parsed.stated = Coordinates::Index;
   list.header = texts_as_meant(table.header, table.header.size(), list.format);
   list.points = points_in_rows(table, list);
   if (!list.points.empty()) doubt_total(list.points, table.rows.back(), warn);

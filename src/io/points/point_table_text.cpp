@@ -17,7 +17,8 @@ Cells row_with_point(const PointList& list, std::size_t point) {
   Cells cells = list.rows.empty() ? Cells{} : list.rows[point];
   cells.resize(std::max({cells.size(), list.header.size(), std::ranges::max(list.axes) + 1}));
   if (!is_placed(list.points[point])) return cells;
-  for (int axis = 0; axis < 3; ++axis) cells[list.axes[axis]] = coordinate_text(list.points[point][axis]);
+  for (int axis = 0; axis < std::ssize(list.axes); ++axis)
+    cells[list.axes[axis]] = coordinate_text(list.points[point][axis]);
   return cells;
 }
 
@@ -64,6 +65,28 @@ std::string point_table_text(const PointList& list, char separator) {
   const PointList table = with_defined_column(list);
   const auto line_of = [&](const Cells& cells) { return csv_line(cells, separator); };
   return (table.header.empty() ? "" : line_of(table.header)) + point_lines(table, line_of);
+}
+
+std::string napari_text(const PointList& list) {
+  PointList table{list.points, list.coordinates, PointFormat::Csv, {"index"}, {}, {}};
+  for (std::size_t axis = 0; axis < list.axes.size(); ++axis) {
+    table.header.push_back(fmt::format("axis-{}", axis));
+    table.axes.push_back(list.axes.size() - axis);
+  }
+  const std::optional<std::size_t> label = SlicerColumns(list).label;
+  std::vector<std::size_t> properties;
+  for (std::size_t column = 0; column < std::max(list.header.size(), label ? *label + 1 : 0); ++column) {
+    const std::string name = column >= list.header.size() ? "" : list.header[column];
+    if (std::ranges::count(list.axes, column) > 0 || name == "index" || (name.empty() && column != label)) continue;
+    properties.push_back(column);
+    table.header.push_back(name.empty() ? "label" : name);
+  }
+  for (std::size_t point = 0; point < list.points.size(); ++point) {
+    Cells& cells = table.rows.emplace_back(Cells{std::to_string(point)});
+    cells.resize(1 + list.axes.size());
+    for (const std::size_t column : properties) cells.push_back(point_cell(list, point, column));
+  }
+  return point_table_text(table, ',');
 }
 
 // Slicer opens these files, and would show the apostrophe that guards a label against spreadsheets.

@@ -55,7 +55,7 @@ std::optional<FoundStart> find_first_row(const std::vector<TableRow>& rows, char
   return std::nullopt;
 }
 
-FoundStart find_start(std::string_view text, const TableStart& start) {
+std::optional<FoundStart> find_start(std::string_view text, const TableStart& start) {
   std::optional<FoundStart> header;
   std::optional<FoundStart> first_row;
   const auto keep_earlier = [](std::optional<FoundStart>& kept, const std::optional<FoundStart>& found) {
@@ -67,8 +67,12 @@ FoundStart find_start(std::string_view text, const TableStart& start) {
     keep_earlier(first_row, find_first_row(rows, separator, start));
   }
   // A title may hold numbers, and a comment among the rows may name the columns.
-  if (header && (!first_row || !header->row.has_hash || header->row.line <= first_row->row.line)) return *header;
-  if (first_row) return *first_row;
+  return header && (!first_row || !header->row.has_hash || header->row.line <= first_row->row.line) ? header
+                                                                                                    : first_row;
+}
+
+FoundStart required_start(std::string_view text, const TableStart& start) {
+  if (const std::optional<FoundStart> found = find_start(text, start)) return *found;
   const std::string_view top = trimmed(text);
   if (top.empty()) throw FileFault("is empty");
   throw FileFault("starts with {}, and lacks {}", shown_cell(top.substr(0, top.find('\n'))), start.expected);
@@ -166,8 +170,15 @@ std::vector<double> Table::numbers(const std::vector<std::size_t>& columns) cons
   return values;
 }
 
+StartKind kind_of_start(std::string_view text, const TableStart& start) {
+  const std::optional<FoundStart> found = find_start(text, start);
+  if (!found) return StartKind::None;
+  if (found->header.empty()) return StartKind::Row;
+  return found->row.has_hash ? StartKind::HeaderInComment : StartKind::Header;
+}
+
 Table parse_table(std::string_view text, const TableStart& start) {
-  const FoundStart first = find_start(text, start);
+  const FoundStart first = required_start(text, start);
   SplitRows split = split_rows(text, first.separator);
   if (split.open_quote) throw FileFault("line {} opens a quote that is not closed", *split.open_quote);
   if (first.separator != ' ') restore_blanks(split.rows, text, first.separator);

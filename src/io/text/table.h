@@ -35,6 +35,12 @@ struct TableStart {
   std::function<bool(const Cells&)> may_be_row{};
 };
 
+/// From the weakest sign of a table to the strongest.
+enum class StartKind { None, HeaderInComment, Row, Header };
+
+/// Looks at the first lines alone.
+StartKind kind_of_start(std::string_view text, const TableStart& start);
+
 /// Cells may be quoted, and separated by commas, semicolons, tabs or spaces. Throws a FileFault.
 Table parse_table(std::string_view text, const TableStart& start);
 

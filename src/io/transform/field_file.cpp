@@ -9,6 +9,7 @@
 #include "io/image/nrrd/nrrd.h"
 #include "io/image/to_float.h"
 #include "io/image/write.h"
+#include "io/transform/held_alignment.h"
 #include "io/transform/npy.h"
 
 namespace voxflow {
@@ -117,6 +118,7 @@ Field read_image_field(const fs::path& path, std::optional<Convention> given, co
   }
   decode_vectors(field, traits, grids.moving);
   if (header.channels == 2) std::ranges::fill(field.writable(2), 0);
+  field.ends_at_border = header.remark == warp_remark;
   return field;
 }
 
@@ -182,7 +184,8 @@ void check_field_name(const fs::path& path, Convention convention) {
 void write_field_as(Outputs& outputs, const fs::path& path, Field field, Convention convention,
                     const std::optional<Grid>& moving) {
   check_field_name(path, convention);
-  if (convention == Convention::itk) return write_image(outputs, path, field);
+  if (convention == Convention::itk)
+    return field.ends_at_border ? write_warp(outputs, path, field) : write_image(outputs, path, field);
   if (extension_of(path) == ".nrrd") return write_text(outputs, path, slicer_nrrd_content(field));
   const ConventionTraits& traits = traits_of(convention);
   encode_vectors(field, traits, moving);

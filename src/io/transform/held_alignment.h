@@ -7,6 +7,9 @@
 
 namespace voxflow {
 
+/// The remark of a field that `ends_at_border`.
+inline constexpr std::string_view warp_remark = "voxflow-warp-1";
+
 /// A remark for the field's header, by which `holds_alignment` knows `alignment` however large the deformation is.
 std::string alignment_remark(const Field& field, const Affine& alignment);
 

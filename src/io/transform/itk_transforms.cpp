@@ -65,6 +65,23 @@ Affine scale_skew_versor(Numbers p, Numbers) {
   return {matrix, vector_at(p, 3)};
 }
 
+Affine compose_scale_skew_versor(Numbers p, Numbers) {
+  const Mat3 skew{{Vec3(1, p[9], p[10]), Vec3(0, 1, p[11]), Vec3(0, 0, 1)}};
+  return {versor_turn(p) * Mat3::diagonal(vector_at(p, 6)) * skew, vector_at(p, 3)};
+}
+
+/// ITK does not normalise the quaternion, so its length scales.
+Affine quaternion_rigid(Numbers p, Numbers) {
+  const Vec3 vector = vector_at(p, 0);
+  return {(dot(vector, vector) + p[3] * p[3]) * quaternion_turn(vector, p[3]), vector_at(p, 4)};
+}
+
+Affine scaling(Numbers p, Numbers) { return {Mat3::diagonal({p[0], p[1], p.size() > 2 ? p[2] : 1})}; }
+
+Affine logarithmic_scaling(Numbers p, Numbers) {
+  return {Mat3::diagonal({std::exp(p[0]), std::exp(p[1]), p.size() > 2 ? std::exp(p[2]) : 1})};
+}
+
 Affine translation(Numbers p, Numbers) { return {{}, vector_at(p, 0, static_cast<int>(p.size()))}; }
 
 struct Kind {
@@ -90,7 +107,10 @@ constexpr std::array kinds{
          }},
     Kind{"ScaleVersor3DTransform", 3, 9, scale_skew_versor},
     Kind{"ScaleSkewVersor3DTransform", 3, 15, scale_skew_versor},
-    Kind{"ScaleTransform", 3, 3, [](Numbers p, Numbers) { return Affine{Mat3::diagonal(vector_at(p, 0))}; }},
+    Kind{"ComposeScaleSkewVersor3DTransform", 3, 12, compose_scale_skew_versor},
+    Kind{"QuaternionRigidTransform", 3, 7, quaternion_rigid},
+    Kind{"ScaleTransform", 3, 3, scaling},
+    Kind{"ScaleLogarithmicTransform", 3, 3, logarithmic_scaling},
     Kind{"TranslationTransform", 3, 3, translation},
     Kind{"IdentityTransform", 3, 0, translation},
     Kind{"AffineTransform", 2, 6, matrix_2d},
@@ -98,6 +118,8 @@ constexpr std::array kinds{
     Kind{"Euler2DTransform", 2, 3, euler_2d},
     Kind{"Rigid2DTransform", 2, 3, euler_2d},
     Kind{"Similarity2DTransform", 2, 4, similarity_2d},
+    Kind{"ScaleTransform", 2, 2, scaling},
+    Kind{"ScaleLogarithmicTransform", 2, 2, logarithmic_scaling},
     Kind{"TranslationTransform", 2, 2, translation},
     Kind{"IdentityTransform", 2, 0, translation},
 };
@@ -108,8 +130,10 @@ const Kind& kind_named(const std::string& name) {
       if (name == fmt::format("{0}_{1}_{2}_{2}", kind.name, precision, kind.dimension)) return kind;
     }
   }
-  throw FileFault("holds a {:?}, which is neither a supported linear transform nor a displacement field",
-                  name.substr(0, 80));
+  throw FileFault(
+      "holds a {:?}, which is not supported; make a field of it with SimpleITK's TransformToDisplacementField, or with "
+      "Convert in 3D Slicer's module Transforms",
+      name.substr(0, 80));
 }
 
 Affine single_to_affine(const ItkTransform& transform) {
@@ -138,10 +162,11 @@ int field_dimension(const std::string& name) {
   return 0;
 }
 
-/// The fixed parameters are the size, the origin, the spacing and the rows of the direction.
-Field single_to_field(const ItkTransform& transform, int rank) {
-  if (std::ssize(transform.fixed) != rank * (rank + 3L)) {
-    throw FileFault("its displacement field has {} fixed parameters, not the {} of a grid", transform.fixed.size(),
+/// Of a field or a B-spline: the size, the origin, the spacing and the rows of the direction, which early files lack.
+Grid grid_of_fixed(const ItkTransform& transform, int rank, bool may_lack_direction) {
+  const bool has_direction = std::ssize(transform.fixed) == rank * (rank + 3L);
+  if (!has_direction && !(may_lack_direction && std::ssize(transform.fixed) == 3L * rank)) {
+    throw FileFault("its {:.80} has {} fixed parameters, not the {} of a grid", transform.name, transform.fixed.size(),
                     rank * (rank + 3));
   }
   Size3 size{1, 1, 1};
@@ -150,21 +175,70 @@ Field single_to_field(const ItkTransform& transform, int rank) {
   for (int axis = 0; axis < rank; ++axis) {
     size[axis] = checked_extent(transform.fixed[axis]);
     spacing[axis] = transform.fixed[2 * rank + axis];
-    direction[axis] = vector_at(transform.fixed, (3 + axis) * rank, rank);
+    if (has_direction) direction[axis] = vector_at(transform.fixed, (3 + axis) * rank, rank);
   }
-  const Grid grid = place_grid(size, {direction * Mat3::diagonal(spacing), vector_at(transform.fixed, rank, rank)});
+  return place_grid(size, {direction * Mat3::diagonal(spacing), vector_at(transform.fixed, rank, rank)});
+}
+
+/// A field's components are interleaved, and a B-spline's are not.
+Field vectors_of_parameters(const ItkTransform& transform, const Grid& grid, int rank, bool is_interleaved) {
   const std::size_t voxels = grid.voxels();
-  if (transform.parameters.size() != rank * voxels) {
-    throw FileFault("its displacement field has {} parameters, not {}", transform.parameters.size(), rank * voxels);
-  }
+  if (const double count = 1.0 * rank * grid.size[0] * grid.size[1] * grid.size[2];
+      transform.parameters.size() != count)
+    throw FileFault("its {:.80} has {} parameters, not {}", transform.name, transform.parameters.size(), count);
   Field field(grid);
   for (int axis = 0; axis < rank; ++axis) {
     const std::span<float> component = field.writable(axis);
-    for (std::size_t voxel = 0; voxel < voxels; ++voxel)
-      component[voxel] = static_cast<float>(transform.parameters[voxel * rank + axis]);
+    for (std::size_t voxel = 0; voxel < voxels; ++voxel) {
+      component[voxel] =
+          static_cast<float>(transform.parameters[is_interleaved ? voxel * rank + axis : axis * voxels + voxel]);
+    }
   }
   require_finite(field);
   return field;
+}
+
+struct SplineKind {
+  int rank;
+  int order;
+  bool is_inverted;  ///< 3D Slicer has such kinds.
+  bool has_bulk;     ///< ITK's older class, which 3D Slicer writes with the bulk transform beside it.
+};
+
+std::optional<SplineKind> spline_kind(std::string_view name) {
+  const auto takes = [&](std::string_view start) {
+    if (!name.starts_with(start)) return false;
+    name.remove_prefix(start.size());
+    return true;
+  };
+  const bool is_inverted = takes("Inverse");
+  if (!takes("BSpline")) return std::nullopt;
+  const bool has_bulk = takes("Deformable");
+  if (!takes("Transform_double") && !takes("Transform_float")) return std::nullopt;
+  const int rank = takes("_3_3") ? 3 : takes("_2_2") ? 2 : 0;
+  const int order = takes("_1") ? 1 : takes("_2") ? 2 : 3;
+  if (rank == 0 || !name.empty()) return std::nullopt;
+  return SplineKind{rank, order, is_inverted, has_bulk};
+}
+
+Spline single_to_spline(const ItkTransform& transform, const SplineKind& kind) {
+  const Grid nodes = grid_of_fixed(transform, kind.rank, kind.has_bulk);
+  if (*std::min_element(nodes.size.begin(), nodes.size.begin() + kind.rank) <= kind.order)
+    throw FileFault("its B-spline has fewer than {} nodes along an axis", kind.order + 1);
+  return {vectors_of_parameters(transform, nodes, kind.rank, false), kind.order, {}, kind.is_inverted};
+}
+
+/// Nothing unless the two are an older B-spline and its bulk transform, in either order.
+std::optional<Spline> spline_with_bulk(const std::vector<ItkTransform>& transforms) {
+  for (std::size_t at = 0; at < 2 && transforms.size() == 2; ++at) {
+    const std::optional<SplineKind> kind = spline_kind(transforms[at].name);
+    if (!kind || !kind->has_bulk) continue;
+    Spline spline = single_to_spline(transforms[at], *kind);
+    spline.bulk = single_to_affine(transforms[1 - at]);
+    require_invertible(spline.bulk);
+    return spline;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -179,6 +253,7 @@ Chain to_chain(const std::vector<ItkTransform>& transforms) {
   if (transforms.empty()) throw FileFault("holds no transform");
   const bool composite = transforms[0].name.starts_with("CompositeTransform_");
   if (!composite && transforms.size() > 1) {
+    if (const std::optional<Spline> spline = spline_with_bulk(transforms)) return {*spline};
     throw FileFault("holds {} transforms and no CompositeTransform to join them", transforms.size());
   }
   if (composite && transforms.size() == 1) throw FileFault("its CompositeTransform has no parts");
@@ -186,10 +261,14 @@ Chain to_chain(const std::vector<ItkTransform>& transforms) {
   Chain chain;
   for (auto part = transforms.rbegin(); part != transforms.rend() - (composite ? 1 : 0); ++part) {
     if (const int rank = field_dimension(part->name); rank > 0) {
-      chain.emplace_back(single_to_field(*part, rank));
+      chain.emplace_back(vectors_of_parameters(*part, grid_of_fixed(*part, rank, false), rank, true));
       continue;
     }
-    if (chain.empty() || std::holds_alternative<Field>(chain.back())) chain.emplace_back(Affine{});
+    if (const std::optional<SplineKind> kind = spline_kind(part->name)) {
+      chain.emplace_back(single_to_spline(*part, *kind));
+      continue;
+    }
+    if (chain.empty() || !std::holds_alternative<Affine>(chain.back())) chain.emplace_back(Affine{});
     auto& map = std::get<Affine>(chain.back());
     map = single_to_affine(*part) * map;
     require_invertible(map);

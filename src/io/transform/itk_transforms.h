@@ -14,8 +14,8 @@ struct ItkTransform {
   std::vector<double> fixed{};
 };
 
-/// One linear transform or field, or a CompositeTransform followed by its parts. Neighbouring linear parts become one.
-/// A 2D transform leaves z alone.
+/// One linear transform, field or B-spline, or a CompositeTransform followed by its parts. Neighbouring linear parts
+/// become one. A 2D transform leaves z alone.
 Chain to_chain(const std::vector<ItkTransform>& transforms);
 
 /// Throws a FileFault for a map that is singular or not finite.

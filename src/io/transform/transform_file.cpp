@@ -14,8 +14,8 @@
 #include "io/transform/hdf5_transforms.h"
 #include "io/transform/itk_transforms.h"
 
-// ITK's transform IO is not used. It takes a file that lacks a line as the identity and ends the process on a short
-// .mat, so a guard would have to parse all of this; and loading its libraries slows the start of every command.
+// ITK's transform IO is not used, even in a helper process. It takes a file that lacks a line as the identity, so a
+// guard would have to parse all of this; and it does not know 3D Slicer's inverse kinds.
 
 namespace voxflow {
 namespace {
@@ -141,7 +141,7 @@ Chain read_transform_parts(const fs::path& path) {
 Affine read_transform(const fs::path& path) {
   const Chain parts = read_transform_parts(path);
   if (parts.size() > 1 || !std::holds_alternative<Affine>(parts.front())) {
-    throw DataError(path, "holds a displacement field, and a linear transform is needed");
+    throw DataError(path, "holds a field or a B-spline, and a linear transform is needed");
   }
   return std::get<Affine>(parts.front());
 }

@@ -7,7 +7,7 @@ import functools
 import itertools
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,9 @@ from ._kinds import AntsSpace, ItkSpace
 from ._matrices import checked_matrix, matrix_in, matrix_of_itk, matrix_out
 from ._placed import Grid, Matrix, Placed, is_path, real_array
 from ._spaces import ArraySpace, Space, Spacing, is_instance, respaced, space_of, world_space_of
+from ._steps import Spline, Warp
 
-Step = Placed | Matrix
+Step = Placed | Spline | Matrix
 
 
 @dataclasses.dataclass
@@ -46,8 +47,8 @@ class Chain:
         return list(filter(is_path, self.parts))
 
     def matrix(self) -> Matrix | None:
-        """The whole chain, unless it holds a field."""
-        matrices = [step for step in self.steps if not isinstance(step, Placed)]
+        """The whole chain, if it is linear."""
+        matrices = [step for step in self.steps if isinstance(step, np.ndarray)]
         if len(matrices) < len(self.steps):
             return None
         return functools.reduce(lambda inner, outer: outer @ inner, matrices, np.eye(4))
@@ -101,6 +102,8 @@ def _itk_steps(transform: Any, name: str, space: Space) -> list[Step]:
     if is_instance(transform, "SimpleITK", "CompositeTransform"):
         inner_first = map(transform.GetNthTransform, reversed(range(transform.GetNumberOfTransforms())))
         return [step for part in inner_first for step in _itk_steps(part, name, space)]
+    if is_instance(transform, "SimpleITK", "BSplineTransform"):
+        return _steps_through_file(transform.WriteTransform, name)
     if not is_instance(transform, "SimpleITK", "DisplacementFieldTransform"):
         raise DataError(f"{name}: it is a {transform.GetName()}; make a field of it with TransformToDisplacementField")
     field = transform.GetDisplacementField()
@@ -108,17 +111,21 @@ def _itk_steps(transform: Any, name: str, space: Space) -> list[Step]:
     return [placed.but(values=placed.values.copy())]  # A view does not keep its image alive.
 
 
-def _ants_steps(transform: Any, name: str) -> list[Step]:
-    """Through a file, as each class has parameters of its own."""
-    import ants
-
+def _steps_through_file(write: Callable[[str], None], name: str) -> list[Step]:
+    """Each class has parameters of its own, which the reader of files knows."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "transform.mat")
-        ants.write_transform(transform, str(file))
+        write(str(file))
         try:
             return Call().run(_core.read_chain, [file])
         except DataError as error:
             raise DataError(str(error).replace(str(file), name)) from None
+
+
+def _ants_steps(transform: Any, name: str) -> list[Step]:
+    import ants
+
+    return _steps_through_file(functools.partial(ants.write_transform, transform), name)
 
 
 def _steps(part: Any, name: str, space: Space) -> list[Step]:
@@ -137,7 +144,9 @@ def _steps(part: Any, name: str, space: Space) -> list[Step]:
 def _refuse_second_alignment(part: Any, field: Step, matrix: Step) -> None:
     """Scripts for ANTs give the warp and the affine, which here would align twice. `part` is the field as given."""
     own = part._alignment if isinstance(part, _results.Transform) else None
-    if isinstance(field, Placed) and not isinstance(matrix, Placed) and _core.holds_alignment(field, own, matrix):
+    if not isinstance(field, Placed) or isinstance(field, Warp) or not isinstance(matrix, np.ndarray):
+        return
+    if _core.holds_alignment(field, own, matrix):
         raise DataError(
             f"{field.name}: it already holds the alignment that stands beside it, unlike a warp of ANTs; give it "
             "alone. If that is a further step, make a field of it first with compose(matrix, reference=image)"
@@ -214,9 +223,11 @@ def chain_in(space: Space, transform: Any, name: str) -> Chain:
     return Chain(name, _all_steps(parts, name, space), parts, (None, None), space, space, None, None)
 
 
-def as_one(chain: Chain, grid: Grid | None, call: Call) -> Step:
+def as_one(chain: Chain, grid: Grid | None, call: Call) -> Placed | Matrix:
     """A matrix or one field, which lies on `grid` if it must be composed."""
-    if len(chain.steps) == 1:
-        return chain.steps[0]
+    if len(chain.steps) == 1 and not isinstance(step := chain.steps[0], Spline):
+        return step
     matrix = chain.matrix()
+    if matrix is None and grid is None and not isinstance(chain.steps[0], Placed):
+        raise UsageError(f"{chain.name} has no grid of its own; name an image with fixed")
     return call.run(_core.compose, chain, grid) if matrix is None else matrix

@@ -51,7 +51,8 @@ def read_transform(path: FilePath, convention: str | None = None, *, fixed: Any 
 
     Args:
         convention: As for `voxflow convert --from`; needed unless the file's header states it.
-        fixed, moving: The two images, for a convention that counts their voxels.
+        fixed, moving: The two images, for a convention that counts their voxels. A B-spline becomes a field on the
+            grid of `fixed`.
     """
     space = FileSpace()
     grids = _side(fixed, "fixed", space), _side(moving, "moving", space)

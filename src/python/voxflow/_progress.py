@@ -3,12 +3,19 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 Progress = bool | Callable[[float], object] | None
 
 _QUIET_SECONDS = 1.0
 _WIDTH = 30
+
+
+def _show(text: str) -> None:
+    """A stream that is closed or full must not stop the work."""
+    if sys.stderr is not None:
+        with suppress(OSError, ValueError):
+            print(text, end="", file=sys.stderr, flush=True)
 
 
 class _Bar:
@@ -21,15 +28,16 @@ class _Bar:
         line = f"{self._title} [{'#' * int(_WIDTH * share):<{_WIDTH}}] {share:4.0%}"
         if line != self._line and time.monotonic() >= self._start:
             self._line = line
-            print("\r" + line, end="", file=sys.stderr, flush=True)
+            _show("\r" + line)
 
     def clear(self) -> None:
         if self._line:
-            print("\r" + " " * len(self._line), end="\r", file=sys.stderr, flush=True)
+            _show("\r" + " " * len(self._line) + "\r")
 
 
 def _is_watched() -> bool:
-    return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    is_open = sys.stderr is not None and not getattr(sys.stderr, "closed", False)
+    return is_open and (sys.stderr.isatty() or "ipykernel" in sys.modules)
 
 
 @contextmanager
