@@ -29,8 +29,8 @@ void check_row_name(const std::string& name) {
   if (name.starts_with('.') || name.size() > most_bytes || std::ranges::any_of(name, is_unfit) ||
       lowered(name) == batch_table_name || lowered(name) == batch_index_name) {
     throw FileFault(
-        "the name {} cannot be a folder's; it must have at most {} bytes and no slash, not start with a "
-        "dot, and not be {} or {}",
+        "the name {} cannot be a folder's; it must have at most {} bytes and no slash, tab, line break or "
+        "other control character, not start with a dot, and not be {} or {}",
         shown_cell(name), most_bytes, batch_table_name, batch_index_name);
   }
 }

@@ -87,6 +87,7 @@ TEST_F(Batch, RecordsBadRowsAndGoesOn) {
       {(folder / "absolute").string() + ",fixed.nii,moving.nii", "cannot be a folder's"},
       {"..,fixed.nii,moving.nii", "cannot be a folder's"},
       {"index.html,fixed.nii,moving.nii", "cannot be a folder's"},
+      {"two\twords,fixed.nii,moving.nii", "no slash, tab, line break"},
       {"LOST,fixed.nii,moving.nii", "taken by line 2"},
       {",fixed.nii,moving.nii", "name is empty"},
       {"range,fixed.nii,moving.nii,-1", "lambda is '-1'"},
@@ -100,7 +101,7 @@ TEST_F(Batch, RecordsBadRowsAndGoesOn) {
   Files before = files();
   const Outcome outcome = voxflow(batch());
   EXPECT_EQ(outcome.status, 3) << outcome;
-  EXPECT_THAT(outcome.err, HasSubstr("1 registered, 0 done before, 11 with errors"));
+  EXPECT_THAT(outcome.err, HasSubstr("1 registered, 0 done before, 12 with errors"));
   EXPECT_THAT(outcome.err, HasSubstr("the column 'site' is no input or option"));
   const Cells messages = results("message");
   ASSERT_EQ(messages.size(), rows.size());
