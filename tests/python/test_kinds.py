@@ -1,6 +1,8 @@
 """Each kind of image gives what the program gives, and comes back as that kind."""
 
 import json
+import sys
+from types import SimpleNamespace
 
 import nibabel
 import numpy as np
@@ -167,3 +169,58 @@ def test_arrays_of_other_libraries(kind, returned):
     for image, values in [(result.field, expected.field), (result.warp(kind(moving)), expected.warp(moving))]:
         assert type(image) is returned
         assert_array_equal(image, values)
+
+
+class Tensor(Foreign):
+    """What voxflow uses of PyTorch's, which is too large to install for a test."""
+
+    bfloat16 = np.dtype("V2")
+
+    def __init__(self, values, device="cpu", dtype=None, requires_grad=False):
+        super().__init__(values)
+        self.device, self.dtype, self.requires_grad = device, dtype or values.dtype, requires_grad
+
+    def __array__(self, dtype=None, copy=None):
+        if self.device != "cpu" or self.dtype == Tensor.bfloat16 or self.requires_grad:
+            raise TypeError("NumPy cannot take it")
+        return self.values
+
+    def to(self, device):
+        return Tensor(self.values, device, self.dtype)
+
+    def cpu(self):
+        return self.to("cpu")
+
+    def float(self):
+        return Tensor(self.values.astype(np.float32), self.device)
+
+
+def test_tensors_keep_their_device_and_type(monkeypatch):
+    torch = SimpleNamespace(Tensor=Tensor, from_numpy=Tensor, bfloat16=Tensor.bfloat16)
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    fixed, moving, _ = pair((24, 28))
+    fixed, moving = fixed.astype(np.float32), moving.astype(np.float32)
+    expected = voxflow.register(fixed, moving, preset="motion")
+    result = voxflow.register(Tensor(fixed, "cuda"), Tensor(moving, "cuda", torch.bfloat16), preset="motion")
+    assert result.field.device == "cuda"
+    assert_array_equal(result.field.cpu(), expected.field)
+    for values, axis in [(moving > 0.5, None), (moving.astype(np.float16), None), (np.stack([fixed, moving]), 0)]:
+        warped = result.warp(Tensor(values, "cuda"), channel_axis=axis)
+        assert (warped.device, warped.dtype) == ("cuda", values.dtype)
+        assert_array_equal(warped.cpu(), expected.warp(values, channel_axis=axis))
+    with pytest.raises(TypeError, match="image requires a gradient"):
+        result.warp(Tensor(moving, requires_grad=True))
+
+
+def test_an_array_of_labels_is_not_blended_in_silence():
+    labels, shift = np.zeros((24, 28), np.int64), np.full((2, 24, 28), 0.5)
+    labels[:, 10:] = 4
+    for values in labels, labels.astype(float):
+        with pytest.warns(voxflow.VoxflowWarning, match="image: looks like a label map"):
+            voxflow.warp(values, shift)
+    assert set(voxflow.warp(labels, shift, interpolation="label").flat) == {0, 4}
+
+
+def test_warp_names_swapped_arguments():
+    with pytest.raises(TypeError, match="the image first"):
+        voxflow.warp(voxflow.Transform(np.zeros((2, 8, 8))), np.zeros((8, 8)))

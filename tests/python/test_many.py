@@ -1,5 +1,6 @@
 """Series and batches."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,9 @@ def test_a_series_of_files_has_the_program_s_table(files):
     program(
         "series", "fixed.nii", "moving.nii", "-o", "out", "--labels", "fixed_labels.nii", "--preset", "motion", "-q"
     )
-    found = voxflow.series([Path("fixed.nii"), "moving.nii"], labels="fixed_labels.nii", preset="motion")
+    found = voxflow.series(
+        pandas.Series([Path("fixed.nii"), "moving.nii"], [7, 3]), labels="fixed_labels.nii", preset="motion"
+    )
     ours, theirs = (
         table.drop(columns="message") for table in (pandas.DataFrame(found), pandas.read_csv("out/frames.csv"))
     )
@@ -97,7 +100,7 @@ def test_a_batch_of_files_is_the_program_s_and_resumes(files):
     found = voxflow.batch(pairs, "out", also=["warped"], preset="motion", progress=shares.append)
     assert shares == [0.5, 1] and Path("out/b/warped.nii").exists()
     assert_allclose(pandas.DataFrame(found)["dice_after"], pandas.read_csv("out/results.csv")["dice_after"], atol=1e-6)
-    assert_like_file(found.transform("b").field, "field.nii")
+    assert_like_file(pickle.loads(pickle.dumps(found)).transform("b").field, "field.nii")
     pairs.astype({"guards": "Int64"}).to_csv("pairs.csv", index=False)
     for again in (pairs, "pairs.csv"):
         assert len(voxflow.batch(again, "out", also=["warped"], preset="motion", progress=shares.append)) == 2
@@ -117,6 +120,7 @@ def test_an_error_in_the_caller_s_progress_ends_a_batch(files):
     ("pairs", "message"),
     [
         ([], "empty"),
+        ({"fixed": "a", "moving": "b"}, "pairs is of type dict"),
         (FRAMES[:2], r"pairs\[0\] is a ndarray"),
         ([FRAMES], "has 3 items"),
         ([{"fixed": "a"}], "no moving"),

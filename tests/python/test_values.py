@@ -20,7 +20,7 @@ def shift(voxels, shape=SHAPE):
 def test_warp_takes_padding_for_missing_and_says_so(caplog):
     ct = np.broadcast_to(np.int16([-3024, -3024, 40, 40, 40, 40, -1000, -1000, -1000, -1000]), SHAPE)
     with caplog.at_level(logging.INFO, "voxflow"):
-        warped = voxflow.warp(ct, shift(-0.25))
+        warped = voxflow.warp(ct, shift(-0.25), interpolation="linear")
     assert warped[3, 3].tolist() == [-1000, -1000, 40, 40, 40, 40, -740, -1000, -1000, -1000]
     assert caplog.messages == ["96 voxels are CT padding (-3024) and count as missing"]
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from . import _core
 from ._calls import Call, Table, turn
@@ -22,6 +25,8 @@ from ._points import Coordinates
 from ._progress import Progress, showing
 from ._results import Transform
 from ._spaces import Space, Spacing
+
+_Sources = dict[str, tuple[Space, dict[str, Grid]]]
 
 
 class Batch(Table):
@@ -75,6 +80,13 @@ def _run(call: Call, request: BatchRequest, shown: Callable[[float], object] | N
             stop.set()
 
 
+def _load(folder: Path, sources: _Sources, spacing: Spacing, name: str) -> Transform[Any]:
+    space, grids = sources.get(name, (FileSpace(), {}))
+    field = Call().run(_core.read_field, folder / name / "field.nii")
+    field = field.but(grid=grids.get("fixed", field.grid))  # NIfTI has rounded it.
+    return Transform(space.to_field(field), spacing, spacing, _moving=grids.get("moving"))
+
+
 def batch(
     pairs: Any,
     output: FilePath | None = None,
@@ -94,8 +106,8 @@ def batch(
     """Registers many pairs on all GPUs, as `voxflow batch` does. A pair that fails is recorded, and the rest go on.
 
     Args:
-        pairs: A list of (fixed, moving), a list of dictionaries with a manifest's columns, a pandas table, or the path
-            of a manifest. Images in memory pass through temporary files.
+        pairs: A list of (fixed, moving), a list of dictionaries with a manifest's columns, a table of pandas or Polars,
+            or the path of a manifest. Images in memory pass through temporary files.
         output: The folder for the results. A rerun skips the pairs of files that are done. Without a folder, all
             fields are kept in memory.
         also: Further files for each pair: warped, inverse, jacobian, report or preview.
@@ -111,7 +123,7 @@ def batch(
     also = [also] if isinstance(also, str) else list(also)
     if also and output is None:
         raise UsageError("also needs a folder as output")
-    if len(shard) != 2 or not 1 <= shard[0] <= shard[1]:
+    if np.shape(shard) != (2,) or not 1 <= shard[0] <= shard[1]:
         raise UsageError(f"shard is {shard}, but must be (I, N) with I from 1 to N")
     if jobs is not None and not 1 <= jobs <= 256:
         raise UsageError(f"jobs is {jobs}, but must be from 1 to 256")
@@ -121,7 +133,7 @@ def batch(
         folder = Path(scratch, "results") if output is None else Path(output).absolute()
         file = manifest.file if manifest else pairs
         result = Batch(_run(call, BatchRequest(file, folder, also, shard, jobs, coordinates, lengths, settings), shown))
-        sources: dict[str, tuple[Space, dict[str, Grid]]] = {}
+        sources: _Sources = {}
         if manifest is not None:
             call.warnings = [manifest.in_callers_terms(warning) for warning in call.warnings]
             for row, source in zip(result, manifest.rows, strict=True):
@@ -132,12 +144,7 @@ def batch(
                         row[key] = source.given[key]
                 sources.setdefault(row["name"], (source.space, source.grids))
 
-        def load(name: str) -> Transform[Any]:
-            space, grids = sources.get(name, (FileSpace(), {}))
-            field = Call().run(_core.read_field, folder / name / "field.nii")
-            field = field.but(grid=grids.get("fixed", field.grid))  # NIfTI has rounded it.
-            return Transform(space.to_field(field), spacing, spacing, _moving=grids.get("moving"))
-
+        load = functools.partial(_load, folder, sources, spacing)  # Unlike a local function, it can be pickled.
         done = [row["name"] for row in result if row["status"] == "done"]
         result._load = load if output is not None else {name: load(name) for name in done}.__getitem__
     if errors := [row for row in result if row["status"] == "error"]:

@@ -18,8 +18,8 @@ from ._calls import Call
 from ._core import DataError, UsageError
 from ._kinds import AntsSpace, ItkSpace
 from ._matrices import checked_matrix, matrix_in, matrix_of_itk, matrix_out
-from ._placed import Grid, Matrix, Placed, is_path, real_array
-from ._spaces import ArraySpace, Space, Spacing, is_instance, respaced, space_of, world_space_of
+from ._placed import Grid, Matrix, Placed, is_instance, is_path, real_array
+from ._spaces import ArraySpace, Space, Spacing, respaced, space_of, world_space_of
 from ._steps import Spline, Warp
 
 Step = Placed | Spline | Matrix

@@ -16,8 +16,8 @@ from . import _core
 from ._calls import Call
 from ._core import DataError
 from ._image import Image
-from ._placed import FilePath, Grid, Placed, is_path, real_array
-from ._spaces import Space, is_instance, with_all_axes
+from ._placed import FilePath, Grid, Placed, is_instance, is_path, real_array
+from ._spaces import Space, with_all_axes
 
 
 def from_file(grid: Grid, path: FilePath) -> Grid:

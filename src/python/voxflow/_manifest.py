@@ -6,7 +6,7 @@ import csv
 import dataclasses
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,16 @@ def _is_empty(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or (isinstance(value, str) and not value)
 
 
+def _records(pairs: Any) -> list[Any]:
+    if hasattr(pairs, "to_dicts"):  # Polars.
+        return list(pairs.to_dicts())
+    if hasattr(pairs, "columns"):
+        return list(pairs.to_dict("records"))
+    if isinstance(pairs, Mapping) or not isinstance(pairs, Iterable):
+        raise UsageError(f"pairs is of type {type(pairs).__name__}, but must be a list of pairs, a table or a path")
+    return list(pairs)
+
+
 def _as_columns(pair: Any, name: str) -> dict[str, Any]:
     if isinstance(pair, list | tuple) and len(pair) == 2:
         pair = {"fixed": pair[0], "moving": pair[1]}
@@ -62,7 +72,7 @@ def _cell(key: str, value: Any) -> str:
 
 class Manifest:
     def __init__(self, pairs: Any, folder: Path, spacing: Spacing, coordinates: str | None) -> None:
-        records = pairs.to_dict("records") if hasattr(pairs, "to_dict") else list(pairs)
+        records = _records(pairs)
         if not records:
             raise UsageError("pairs is empty")
         self.file = folder / "pairs.csv"

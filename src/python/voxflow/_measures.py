@@ -37,8 +37,8 @@ def _one_field(chain: _chains.Chain, call: Call) -> Placed:
 def _derivative(field: Any, spacing: Spacing, remove_affine: Any, smooth: float, labels: Any, call: Call) -> Derivative:
     chain = _chains.chain_of(field, spacing)
     whole, space = _one_field(chain, call), chain.here
-    if not 0 <= smooth <= 1e6:
-        raise UsageError(f"smooth is {smooth}, but must be a length from 0 to 1000000")
+    if np.ndim(smooth) != 0 or not 0 <= smooth <= 1e6:
+        raise UsageError(f"smooth is {smooth}, but must be one length from 0 to 1000000")
     affine = None
     if not isinstance(remove_affine, bool | np.bool_):
         affine = _chains.chain_in(space, remove_affine, "remove_affine").matrix()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -21,6 +22,11 @@ _IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    """Imports nothing: whoever has such a value has imported its library."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -99,12 +105,22 @@ class Points:
     """What a file's voxel indices refer to."""
 
 
-def real_array(image: object, name: str) -> NDArray[Any]:
-    """In a type that the compiled module knows, and with NaN where a masked array is masked."""
+def as_numpy(image: Any, name: str) -> NDArray[Any]:
+    """On the host, and in its own type if NumPy has that. A masked array keeps its mask."""
+    if is_instance(image, "torch", "Tensor"):
+        # To detach it here would silently drop a term of the caller's loss.
+        if image.requires_grad:
+            raise TypeError(f"{name} requires a gradient, but none passes through voxflow; give its detach()")
+        image = image.cpu().float() if image.dtype == sys.modules["torch"].bfloat16 else image.cpu()
     try:
-        values = np.asarray(image)
+        return image if isinstance(image, np.ma.MaskedArray) else np.asarray(image)
     except ValueError as error:
         raise DataError(f"{name}: it is not one array: {error}") from None
+
+
+def real_array(image: object, name: str) -> NDArray[Any]:
+    """In a type that the compiled module knows, and with NaN where a masked array is masked."""
+    values = np.asarray(as_numpy(image, name))
     if values.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, but is of type {type(image).__name__} with {values.dtype}")
     stand_ins = {"?": np.uint8, "e": np.float32, "g": np.float64}

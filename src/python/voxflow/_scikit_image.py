@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._calls import Call, turn, warn_caller
-from ._placed import real_array
+from ._placed import as_numpy, real_array
 from ._progress import showing
 from ._spaces import space_of
 
@@ -18,7 +18,7 @@ _GREATEST_LAMBDA = 100
 
 def _as_scikit_image_sees(image: ArrayLike, name: str) -> NDArray[np.float64]:
     """It divides integers by their type's greatest value, and takes floats as they are."""
-    values, dtype = real_array(image, name), np.asarray(image).dtype
+    values, dtype = real_array(image, name), as_numpy(image, name).dtype
     return np.asarray(values / np.iinfo(dtype).max if dtype.kind in "iu" else values, dtype=np.float64)
 
 

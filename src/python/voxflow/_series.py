@@ -128,6 +128,8 @@ def series(
 
     `register` explains the other arguments, and the solver's options.
     """
+    if getattr(frames, "ndim", None) == 1 and np.asarray(frames).dtype.kind in "OU":
+        frames = list(frames)  # A table's column of paths.
     settings, is_list = settings_of("series", preset, options), isinstance(frames, list | tuple)
     if is_list and len(frames) < 2:
         raise UsageError(f"frames has {len(frames)} item(s), but a series needs two or more")

@@ -11,14 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._core import DataError, UsageError
-from ._placed import Grid, Matrix, Placed, real_array
+from ._placed import Grid, Matrix, Placed, is_instance, real_array
 
 Spacing = float | Sequence[float] | NDArray[Any] | None
-
-
-def is_instance(value: object, module: str, name: str) -> bool:
-    """Imports nothing: whoever has such a value has imported its library."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def with_all_axes(values: NDArray[Any], ndim: int, has_frames: bool, has_channels: bool) -> NDArray[Any]:
@@ -148,7 +143,7 @@ class ArraySpace(Space):
 
     def __init__(self, ndim: int, spacing: Spacing, like: Any = None) -> None:
         super().__init__(ndim)
-        lengths = np.asarray(1.0 if spacing is None else spacing, dtype=float)
+        lengths = real_array(1.0 if spacing is None else spacing, "a spacing").astype(float)
         if lengths.shape not in ((), (ndim,)) or not np.all((lengths > 0) & np.isfinite(lengths)):
             raise UsageError(f"a spacing is {spacing}, but must be one positive number or {ndim}")
         self._lengths = np.broadcast_to(lengths, ndim)
@@ -196,7 +191,7 @@ class ArraySpace(Space):
     def to_own_kind(self, values: NDArray[Any]) -> Any:
         """An array of another library, if that offers a way back."""
         if is_instance(self._like, "torch", "Tensor"):
-            return sys.modules["torch"].from_numpy(np.ascontiguousarray(values))
+            return sys.modules["torch"].from_numpy(np.ascontiguousarray(values)).to(self._like.device)
         namespace = getattr(self._like, "__array_namespace__", None)
         return values if namespace is None else namespace().asarray(values)
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _chains, _core, _results
 from ._calls import Call
 from ._core import UsageError
 from ._kinds import from_file
-from ._placed import Placed, in_own_type, is_path
+from ._placed import Placed, as_numpy, in_own_type, is_path
 from ._shapes import array_to_warp
 from ._spaces import ArraySpace, Space, Spacing
 
@@ -27,6 +28,11 @@ def _image_to_warp(image: Any, space: Space, quantity: str | None) -> Placed:
     if quantity not in ("vector-voxel", "tensor-voxel"):
         raise UsageError(f"quantity is '{quantity}', but for an array must be scalars, vector-voxel or tensor-voxel")
     return space.directed(placed, quantity)
+
+
+def _may_be_labels(values: NDArray[Any]) -> bool:
+    """Of the program's advice, an array needs only that on labels. Blending does not harm booleans."""
+    return values.dtype.kind != "b" and not np.ma.is_masked(values) and bool(np.isfinite(values).all())
 
 
 def warp(
@@ -59,11 +65,13 @@ def warp(
         channel_axis: An array's axis of channels, here and in the result; by default the last, if its shape shows that.
         spacing, moving_spacing: For arrays, the voxel sizes of the field and, if it differs, of the image.
     """
+    if isinstance(image, _results.Transform):
+        raise TypeError("warp takes the image first and then the field, unlike `voxflow apply`")
     chain = _chains.chain_of(field, spacing, moving_spacing, [reference, image])
     space = chain.there.of(image, "image")
     grid = None if reference is None else chain.here.grid(reference, "reference")
     if isinstance(space, ArraySpace):
-        target = grid or chain.fixed
+        image, target = as_numpy(image, "image"), grid or chain.fixed
         shape = space.shape_of(target) if target else np.shape(image)[: space.ndim]
         moving_shape = space.shape_of(chain.moving) if chain.moving else None
         image = array_to_warp(image, shape, moving_shape, moving_spacing is not None, channel_axis)
@@ -71,14 +79,15 @@ def warp(
         raise UsageError("channel_axis is for arrays; other images know their channels")
     source = _image_to_warp(image, space, quantity)
     outside = None if fill is None else float(fill)
+    advises = space.has_geometry or (interpolation is None and _may_be_labels(image))
     warped = Call(device, max_memory).run(
-        _core.warp, chain, source, grid, interpolation, outside, bool(as_float), quantity, space.has_geometry
+        _core.warp, chain, source, grid, interpolation, outside, bool(as_float), quantity, advises
     )
     if not isinstance(space, ArraySpace):
         return space.to_image(warped)
     values = space.to_numpy(warped)
     values = values[..., np.newaxis] if values.ndim < np.ndim(image) else values
-    if isinstance(image, np.ndarray) and not as_float and not np.ma.is_masked(image):
+    if not as_float and not np.ma.is_masked(image):
         values = in_own_type(values, image.dtype, outside)
     return space.to_own_kind(values if channel_axis is None else np.moveaxis(values, -1, channel_axis))
 
