@@ -6,4 +6,6 @@ target_link_libraries(register_files PRIVATE voxflow::voxflow)
 
 if(NOT VOXFLOW_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  # The machine may have Ninja and no make.
+  set_tests_properties(install PROPERTIES ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endif()
