@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <string>
 #include <thread>
@@ -44,6 +45,14 @@ void require_room_to_start_driver() {
   constexpr std::size_t least_bytes = 128 << 20;
   if (const std::optional<MemoryLimit> limit = ulimit_on_memory(); limit && limit->bytes < least_bytes)
     throw DeviceError("too little memory to start an OpenCL driver" + ulimit_hint());
+}
+
+void require_room_to_build(bool has_binary) {
+  if (has_binary) return require_room_under_ulimit(0, "loading a kernel");
+  // PoCL's compiler keeps most of what it takes for the first kernel.
+  static std::atomic<bool> has_compiled = false;
+  require_room_under_ulimit((has_compiled ? 64 : 368) << 20, "compiling a kernel");
+  has_compiled = true;
 }
 
 std::string ulimit_hint() {

@@ -15,6 +15,9 @@ void require_room_under_ulimit(std::size_t bytes, std::string_view purpose);
 /// Throws a DeviceError if such a limit is below the least memory that OpenCL allows a device.
 void require_room_to_start_driver();
 
+/// Likewise unless there is room to load a kernel, or to compile it.
+void require_room_to_build(bool has_binary);
+
 /// A clause for an error that such a limit may have caused; empty if there is none.
 std::string ulimit_hint();
 

@@ -121,8 +121,7 @@ std::string KernelBuilder::options_for(const Kernel& kernel, const Shape& shape)
 cl::Program KernelBuilder::compile(const std::string& source, const std::string& options) const {
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, source);
   const auto binary = cache_.find(key);
-  constexpr std::size_t compiler_bytes = 192 << 20;
-  require_room_under_ulimit(binary ? 0 : compiler_bytes, binary ? "loading a kernel" : "compiling a kernel");
+  require_room_to_build(binary.has_value());
   const InDriver in_driver;
   if (binary) {
     require_room_to_unpack(info_, binary->size());
