@@ -197,11 +197,11 @@ std::vector<fs::path> dicom_files_at(const fs::path& path) {
   return any_dicom(files) ? files : std::vector<fs::path>();
 }
 
-std::vector<fs::path> files_of_input(const fs::path& word) {
-  const fs::path input = ChainEntry(word).file;
-  if (fs::is_directory(input)) return slices_in(input);
-  const ImageFormat* format = fs::is_regular_file(input) ? format_named(input) : nullptr;
-  return format != nullptr && format->other_file ? std::vector{input, format->other_file(input)} : std::vector{input};
+std::vector<fs::path> files_of_input(const fs::path& input) {
+  const fs::path file = ChainEntry(input).file;
+  if (fs::is_directory(file)) return slices_in(file);
+  const ImageFormat* format = fs::is_regular_file(file) ? format_named(file) : nullptr;
+  return format != nullptr && format->other_file ? std::vector{file, format->other_file(file)} : std::vector{file};
 }
 
 std::vector<fs::path> known_files_of_input(const fs::path& input) {
