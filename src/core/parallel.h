@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -11,14 +10,25 @@ namespace voxflow {
 /// are started, and it is rethrown here.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
-/// `measure(first, length)` for each run of a million of `count` items, on the usable cores.
+/// The same for tasks that differ.
+void side_by_side(const std::vector<std::function<void()>>& tasks);
+
+/// About as many voxels as are worth a thread.
+inline constexpr std::size_t run_length = 1 << 20;
+
+/// `work(first, length)` for each run of `count` items, on the usable cores.
+void for_each_run(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
+
+/// Likewise, with the results in order.
 template <typename Measure>
 auto measure_in_runs(std::size_t count, Measure measure) {
-  constexpr std::size_t run = 1 << 20;
-  std::vector<decltype(measure(0, 0))> results((count + run - 1) / run);
-  parallel_for(results.size(),
-               [&](std::size_t at) { results[at] = measure(at * run, std::min(run, count - at * run)); });
+  std::vector<decltype(measure(0, 0))> results((count + run_length - 1) / run_length);
+  for_each_run(count,
+               [&](std::size_t first, std::size_t length) { results[first / run_length] = measure(first, length); });
   return results;
 }
+
+/// Adds up what `count_run(first, length)` gives for each run.
+std::size_t count_in_runs(std::size_t count, const std::function<std::size_t(std::size_t, std::size_t)>& count_run);
 
 }  // namespace voxflow

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "core/parallel.h"
 #include "core/text/spelling.h"
 #include "io/files/file_fault.h"
 #include "io/files/file_stamp.h"
@@ -111,7 +112,9 @@ FileNames OwnFiles::reserve(const FileNames& names) const {
 void OwnFiles::note_contents(const FileNames& names) const {
   List list = current_list();
   for (const std::string& name : names) list.erase(name);
-  for (const std::string& name : existing_in(folder_, names)) list[name] = content_of(folder_ / name);
+  std::vector<List::iterator> entries;
+  for (const std::string& name : existing_in(folder_, names)) entries.push_back(list.try_emplace(name).first);
+  parallel_for(entries.size(), [&](std::size_t at) { entries[at]->second = content_of(folder_ / entries[at]->first); });
   store(list);
 }
 

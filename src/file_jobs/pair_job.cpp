@@ -5,6 +5,7 @@
 #include <future>
 #include <mutex>
 
+#include "core/parallel.h"
 #include "core/text/text.h"
 #include "device/bandwidth.h"
 #include "field/apply.h"
@@ -47,15 +48,6 @@ Outputs checked_outputs(const PairJob& job) {
   for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
   std::erase(outputs, Path());
   return {outputs, inputs};
-}
-
-void write_results(Outputs& outputs, const PairJob& job, const Registration& result, const Field& field) {
-  if (!job.field.empty()) write_aligned_field(outputs, job.field, field, result.summary.alignment);
-  if (result.inverse) write_aligned_field(outputs, job.inverse, *result.inverse, inverse(result.summary.alignment));
-  for (const Path& affine : {job.affine, ants_files(job).affine}) {
-    if (!affine.empty()) write_transform(outputs, affine, result.summary.alignment);
-  }
-  if (!job.jacobian.empty()) write_image(outputs, job.jacobian, *result.jacobian);
 }
 
 NamedValues describe_files(const PairJob& job) {
@@ -168,23 +160,45 @@ void PairRun::solve(Device& device) {
 }
 
 void PairRun::write_pictures() {
-  if (!wants_pictures(job_) || !result_.jacobian) return;
+  if (!result_.jacobian) return;
   const std::vector<SliceStack> stacks =
       cut_slices({pair().fixed, pair().moving, result_.field, *result_.jacobian, result_.summary.alignment});
-  if (!job_.report.empty()) write_text(outputs_, job_.report, to_html(report_, stacks, job_.command));
-  if (!job_.preview.empty()) write_text(outputs_, job_.preview, to_png(draw_preview(report_, stacks)));
+  const auto write_page = [&] {
+    if (!job_.report.empty()) write_text(outputs_, job_.report, to_html(report_, stacks, job_.command));
+  };
+  const auto write_preview = [&] {
+    if (!job_.preview.empty()) write_text(outputs_, job_.preview, to_png(draw_preview(report_, stacks)));
+  };
+  side_by_side({write_page, write_preview});
+}
+
+void PairRun::write_outputs() {
+  const Affine& alignment = result_.summary.alignment;
+  const AntsFiles ants = ants_files(job_);
+  std::vector<std::function<void()>> tasks;
+  const auto add_if = [&](bool is_wanted, const std::function<void()>& task) {
+    if (is_wanted) tasks.push_back(task);
+  };
+  add_if(wants_pictures(job_), [&] { write_pictures(); });
+  add_if(!job_.field.empty(), [&] { write_aligned_field(outputs_, job_.field, field(), alignment); });
+  add_if(result_.inverse.has_value(),
+         [&] { write_aligned_field(outputs_, job_.inverse, result_.inverse.value(), inverse(alignment)); });
+  add_if(ants_warp_.has_value(), [&] { write_warp(outputs_, ants.warp, ants_warp_.value()); });
+  add_if(ants_inverse_warp_.has_value(), [&] { write_warp(outputs_, ants.inverse_warp, ants_inverse_warp_.value()); });
+  add_if(warped_.has_value(), [&] { write_image(outputs_, job_.warped, warped_.value()); });
+  add_if(!job_.jacobian.empty(), [&] { write_image(outputs_, job_.jacobian, result_.jacobian.value()); });
+  side_by_side(tasks);
+  for (const Path& affine : {job_.affine, ants.affine}) {
+    if (!affine.empty()) write_transform(outputs_, affine, alignment);
+  }
 }
 
 RunReport PairRun::write(double start_seconds) {
   const Stopwatch writing;
-  write_results(outputs_, job_, result_, field());
-  if (ants_warp_) write_warp(outputs_, ants_files(job_).warp, *ants_warp_);
-  if (ants_inverse_warp_) write_warp(outputs_, ants_files(job_).inverse_warp, *ants_inverse_warp_);
-  if (warped_) write_image(outputs_, job_.warped, *warped_);
   report_.files = describe_files(job_);
   report_.summary.seconds.start = start_seconds;
   report_.summary.seconds.read = read_seconds_;
-  write_pictures();
+  write_outputs();
   if (!job_.log_energy) report_.summary.energies.clear();
   report_.summary.seconds.write = writing.seconds();
   report_.summary.seconds.total = since_start_.seconds();
@@ -217,8 +231,10 @@ RunReport run_pair(const PairJob& job, const Observer& observer) {
     has_failed = true;
     throw;
   }
-  const std::unique_ptr<Device> device = starting.get();
+  std::unique_ptr<Device> device = starting.get();
   run.solve(*device);
+  // Closing a GPU takes about as long as writing a field.
+  const auto closing = std::async(std::launch::async | std::launch::deferred, [&] { device.reset(); });
   return run.write(start_seconds);
 }
 

@@ -85,6 +85,7 @@ class PairRun {
 
  private:
   void write_pictures();
+  void write_outputs();
 
   Stopwatch since_start_;
   PairJob job_;

@@ -18,7 +18,7 @@ namespace {
 constexpr const char* own_descriptors = "/proc/self/fd";
 
 /// For each Access. Without O_NONBLOCK, opening a pipe to read would wait for its writer.
-constexpr std::array<int, 4> open_flags{O_RDONLY | O_NONBLOCK, O_WRONLY | O_TRUNC, O_RDWR, O_RDWR | O_CREAT};
+constexpr std::array<int, 5> open_flags{O_RDONLY | O_NONBLOCK, O_WRONLY, O_WRONLY | O_TRUNC, O_RDWR, O_RDWR | O_CREAT};
 
 /// Repeats a read or a write until `size` bytes are done. False if the file ends first.
 template <typename Call>

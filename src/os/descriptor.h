@@ -18,7 +18,8 @@ inline ByteSpan bytes_of(std::string_view text) { return std::as_bytes(std::span
 /// An open file, every failure of which is an exception.
 class Descriptor {
  public:
-  enum class Access { Read, Overwrite, Update, UpdateOrCreate };
+  /// Fill is for an empty file: ext4 starts to write a truncated one to the disk when it is closed, which takes long.
+  enum class Access { Read, Fill, Overwrite, Update, UpdateOrCreate };
 
   Descriptor(const std::filesystem::path& file, Access access, const char* failure = "cannot be written");
   /// Takes over what a system call returned, or throws `failure` with its errno.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/parallel.h"
 #include "core/text/shell_words.h"
 #include "core/text/text.h"
 #include "core/version.h"
@@ -54,9 +55,10 @@ std::string energy_chart(const Summary& summary) {
 
 /// All slices of one layer, one below the other.
 std::string sheet_url(const SliceStack& stack, const Shading& shading, Layer layer) {
+  std::vector<Shades> slices(stack.slices.size());
+  parallel_for(slices.size(), [&](std::size_t at) { slices[at] = shading.shades(stack, stack.slices[at], layer); });
   Shades sheet;
-  for (const Slice& slice : stack.slices) {
-    const Shades shades = shading.shades(stack, slice, layer);
+  for (const Shades& shades : slices) {
     sheet.width = shades.width;
     sheet.height += shades.height;
     sheet.pixels.insert(sheet.pixels.end(), shades.pixels.begin(), shades.pixels.end());
@@ -66,18 +68,22 @@ std::string sheet_url(const SliceStack& stack, const Shading& shading, Layer lay
 
 /// Holds nothing that a user wrote, so it is safe inside a script element.
 std::string stacks_json(const std::vector<SliceStack>& stacks, const Shading& shading) {
+  constexpr std::array layers{std::pair{"fixed", Layer::Fixed},
+                              std::pair{"before", Layer::Before},
+                              std::pair{"after", Layer::After},
+                              std::pair{"grid", Layer::GridLines},
+                              std::pair{"deformation", Layer::Deformation},
+                              std::pair{"jacobian", Layer::Jacobian}};
+  std::vector<std::string> urls(stacks.size() * layers.size());
+  parallel_for(urls.size(), [&](std::size_t at) {
+    urls[at] = sheet_url(stacks[at / layers.size()], shading, layers[at % layers.size()].second);
+  });
   nlohmann::json all;
-  for (const SliceStack& stack : stacks) {
+  for (auto url = urls.begin(); const SliceStack& stack : stacks) {
     nlohmann::json json{
         {"name", stack.name}, {"letters", stack.letters}, {"width", stack.width}, {"height", stack.height}};
     for (const Slice& slice : stack.slices) json["indices"].push_back(slice.index);
-    for (const auto& [name, layer] : {std::pair{"fixed", Layer::Fixed},
-                                      {"before", Layer::Before},
-                                      {"after", Layer::After},
-                                      {"grid", Layer::GridLines},
-                                      {"deformation", Layer::Deformation},
-                                      {"jacobian", Layer::Jacobian}})
-      json["sheets"][name] = sheet_url(stack, shading, layer);
+    for (const auto& [name, layer] : layers) json["sheets"][name] = std::move(*url++);
     all.push_back(std::move(json));
   }
   return all.dump();

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+
+#include "core/parallel.h"
 
 namespace voxflow {
 namespace {
@@ -68,8 +69,15 @@ GreyWindow window_of(std::vector<float>& values) {
   return {};
 }
 
-/// The mean and the standard deviation of what a window shows, from 0 to 1.
-std::pair<double, double> brightness_in(const GreyWindow& window, const std::vector<float>& values) {
+/// A layer's own window, and the mean and the standard deviation of what that shows, from 0 to 1.
+struct Exposure {
+  GreyWindow window;
+  double mean = 0;
+  double spread = 0;
+};
+
+Exposure exposure_of(std::vector<float> values) {
+  const GreyWindow window = window_of(values);
   double mean = 0;
   double square = 0;
   for (const float value : values) {
@@ -77,19 +85,15 @@ std::pair<double, double> brightness_in(const GreyWindow& window, const std::vec
     mean += share / static_cast<double>(values.size());
     square += share * share / static_cast<double>(values.size());
   }
-  return {mean, std::sqrt(std::max(square - mean * mean, 0.0))};
+  return {window, mean, std::sqrt(std::max(square - mean * mean, 0.0))};
 }
 
-/// The second window shows `moving` as bright and as varied as the first shows `fixed`, so that overlays have no tint.
-std::pair<GreyWindow, GreyWindow> matched_windows(std::vector<float> fixed, std::vector<float> moving) {
-  const GreyWindow first = window_of(fixed);
-  const GreyWindow own = window_of(moving);
-  const auto [wanted_mean, wanted_spread] = brightness_in(first, fixed);
-  const auto [mean, spread] = brightness_in(own, moving);
-  if (!(wanted_spread > 0.01 && spread > 0.01)) return {first, own};
-  const double width = (own.high - own.low) * spread / wanted_spread;
-  const double low = std::lerp(own.low, own.high, mean) - wanted_mean * width;
-  return {first, {low, low + width}};
+/// Shows a layer as bright and as varied as the other is, so that overlays have no tint.
+GreyWindow matched_window(const Exposure& own, const Exposure& other) {
+  if (!(other.spread > 0.01 && own.spread > 0.01)) return own.window;
+  const double width = (own.window.high - own.window.low) * own.spread / other.spread;
+  const double low = std::lerp(own.window.low, own.window.high, own.mean) - other.mean * width;
+  return {low, low + width};
 }
 
 Shades all_shades() {
@@ -128,8 +132,12 @@ double round_number_above(double value) {
 }
 
 Shading::Shading(const std::vector<SliceStack>& stacks) {
-  std::tie(fixed_, moving_) =
-      matched_windows(shared_values(stacks, &Slice::fixed), shared_values(stacks, &Slice::after));
+  Exposure fixed;
+  Exposure moving;
+  side_by_side({[&] { fixed = exposure_of(shared_values(stacks, &Slice::fixed)); },
+                [&] { moving = exposure_of(shared_values(stacks, &Slice::after)); }});
+  fixed_ = fixed.window;
+  moving_ = matched_window(moving, fixed);
   for (const SliceStack& stack : stacks) extent_ = std::max({extent_, stack.width, stack.height});
   grid_step_ = round_number_above(extent_ / 24);
   // In air the field is arbitrary, and would set the scales.

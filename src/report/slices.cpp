@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parallel.h"
+
 namespace voxflow {
 namespace {
 
@@ -126,8 +128,10 @@ SliceStack cut_stack(const RegisteredPair& pair, const Grid& grid, const Viewpoi
                    grid.size[view.down] * grid.spacing[view.down]};
   const int depth = grid.size[view.through];
   const int count = std::min(depth, most_shown_slices);
-  for (int i = 0; i < count; ++i)
-    stack.slices.push_back(cut_slice(pair, grid, view, static_cast<int>((i + 0.5) * depth / count)));
+  stack.slices.resize(count);
+  parallel_for(count, [&](int i) {
+    stack.slices[i] = cut_slice(pair, grid, view, static_cast<int>((i + 0.5) * depth / count));
+  });
   return stack;
 }
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/parallel.h"
 #include "support/voxels.h"
 
 namespace voxflow {
@@ -18,6 +19,22 @@ TEST(Image, ACopySharesItsVoxelsUntilOneIsWritten) {
   EXPECT_EQ(second.voxels().data(), written);
   EXPECT_THAT(voxels_of(first), ElementsAre(1, 2, 3));
   EXPECT_THAT(voxels_of(second), ElementsAre(1, 7, 3));
+}
+
+TEST(Image, PassesOverManyValuesMissNone) {
+  const std::size_t count = 2 * run_length + 21;
+  for (const std::size_t place : {std::size_t{0}, run_length - 2, run_length + 7, count - 2}) {
+    std::vector<float> values(count, 1);
+    values[place] = -2;
+    values[place + 1] = 5;
+    for (std::size_t at = 32; const float not_finite : {INFINITY, -INFINITY, NAN}) values[at += 16] = not_finite;
+    const ValueRange range = value_range(pixels_of(values), count);
+    EXPECT_EQ(std::pair(range.least, range.greatest), std::pair(-2.0, 5.0)) << place;
+    EXPECT_EQ(count_equal(pixels_of(values), count, 1), count - 5);
+    convert_to_floats(pixels_of(values), 2, 1, values);
+    EXPECT_EQ(std::ranges::count(values, 3), count - 5);
+    EXPECT_EQ(values[place + 1], 11);
+  }
 }
 
 TEST(Image, BorrowedValuesAreNeverWritten) {

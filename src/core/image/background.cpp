@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/image/hounsfield.h"
-#include "core/parallel.h"
 
 namespace voxflow {
 namespace {
@@ -43,17 +42,9 @@ double floor_on_faces(std::vector<double> faces, const ValueRange& range) {
   return median < 0.8 * range.least && range.greatest > 0 ? median : 0;
 }
 
-ValueRange range_on_all_cores(const Pixels& pixels, std::size_t count) {
-  const auto of_run = [&](std::size_t first, std::size_t length) { return value_range(pixels.from(first), length); };
-  ValueRange all;
-  for (const ValueRange& run : measure_in_runs(count, of_run))
-    all = {std::min(all.least, run.least), std::max(all.greatest, run.greatest)};
-  return all;
-}
-
 double background_of_pixels(const Pixels& pixels, const Size3& size, std::optional<float> padding) {
   const std::size_t count = voxel_count(size);
-  const ValueRange range = range_on_all_cores(pixels, count);
+  const ValueRange range = value_range(pixels, count);
   if (!(range.least < 0)) return 0;
   const HounsfieldBands bands = hounsfield_bands(pixels, count);
   if ((padding && *padding < hounsfield_air) || bands.has_air_peak())

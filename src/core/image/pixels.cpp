@@ -1,8 +1,11 @@
 #include "core/image/pixels.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
+
+#include "core/parallel.h"
 
 namespace voxflow {
 namespace {
@@ -29,12 +32,34 @@ To narrowed_pixel(From value, std::size_t& misfits) {
   return value > 0 ? Limits::max() : value <= 0 ? Limits::lowest() : 0;
 }
 
-}  // namespace
+constexpr std::size_t range_lanes = 16;
 
-ValueRange value_range(const Pixels& pixels, std::size_t count) {
+/// Of whole vectors of floats. Compilers vectorise a minimum only if each lane has its own.
+ValueRange range_in_lanes(const std::byte* floats, std::size_t count) {
+  std::array<float, range_lanes> least;
+  std::array<float, range_lanes> greatest;
+  least.fill(INFINITY);
+  greatest.fill(-INFINITY);
+  for (std::size_t at = 0; at < count; at += range_lanes) {
+    std::array<float, range_lanes> values;
+    std::memcpy(values.data(), floats + at * sizeof(float), sizeof values);
+#pragma GCC unroll 1
+    for (std::size_t lane = 0; lane < range_lanes; ++lane) {
+      // This makes NaN of an infinity, and no comparison takes that.
+      const float value = values[lane] + 0 * values[lane];
+      least[lane] = std::min(least[lane], value);
+      greatest[lane] = std::max(greatest[lane], value);
+    }
+  }
+  return {std::ranges::min(least), std::ranges::max(greatest)};
+}
+
+ValueRange range_of_run(const Pixels& pixels, std::size_t count) {
+  const std::size_t in_lanes =
+      pixels.type == PixelType::float32 && pixels.stride == 1 ? count - count % range_lanes : 0;
   return visit_pixel_type(pixels.type, [=]<typename Pixel>(Pixel) {
-    ValueRange range;
-    for (std::size_t at = 0; at < count; ++at) {
+    ValueRange range = range_in_lanes(pixels.data, in_lanes);
+    for (std::size_t at = in_lanes; at < count; ++at) {
       const auto value = static_cast<double>(pixels.get<Pixel>(at));
       if (value < range.least && value > -INFINITY) range.least = value;
       if (value > range.greatest && value < INFINITY) range.greatest = value;
@@ -43,7 +68,7 @@ ValueRange value_range(const Pixels& pixels, std::size_t count) {
   });
 }
 
-std::size_t count_equal(const Pixels& pixels, std::size_t count, double value) {
+std::size_t count_equal_in_run(const Pixels& pixels, std::size_t count, double value) {
   return visit_pixel_type(pixels.type, [=]<typename Pixel>(Pixel) {
     std::size_t equal = 0;
     for (std::size_t at = 0; at < count; ++at) equal += static_cast<double>(pixels.get<Pixel>(at)) == value;
@@ -51,13 +76,36 @@ std::size_t count_equal(const Pixels& pixels, std::size_t count, double value) {
   });
 }
 
-void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values) {
+void convert_run(const Pixels& pixels, double slope, double intercept, std::span<float> values) {
   visit_pixel_type(pixels.type, [=]<typename Pixel>(Pixel) {
     if (slope == 1 && intercept == 0) {
       for (std::size_t at = 0; at < values.size(); ++at) values[at] = pixels.get<Pixel>(at);
     } else {
       for (std::size_t at = 0; at < values.size(); ++at) values[at] = slope * pixels.get<Pixel>(at) + intercept;
     }
+  });
+}
+
+}  // namespace
+
+ValueRange value_range(const Pixels& pixels, std::size_t count) {
+  if (count <= run_length) return range_of_run(pixels, count);
+  const auto of_run = [&](std::size_t first, std::size_t length) { return range_of_run(pixels.from(first), length); };
+  ValueRange all;
+  for (const ValueRange& run : measure_in_runs(count, of_run))
+    all = {std::min(all.least, run.least), std::max(all.greatest, run.greatest)};
+  return all;
+}
+
+std::size_t count_equal(const Pixels& pixels, std::size_t count, double value) {
+  return count_in_runs(count, [&](std::size_t first, std::size_t length) {
+    return count_equal_in_run(pixels.from(first), length, value);
+  });
+}
+
+void convert_to_floats(const Pixels& pixels, double slope, double intercept, std::span<float> values) {
+  for_each_run(values.size(), [&](std::size_t first, std::size_t length) {
+    convert_run(pixels.from(first), slope, intercept, values.subspan(first, length));
   });
 }
 

@@ -5,10 +5,9 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <future>
 
-#include "core/parallel.h"
 #include "io/files/file_fault.h"
+#include "io/files/ordered_write.h"
 
 namespace voxflow {
 namespace {
@@ -104,22 +103,7 @@ void write_gzip(const Descriptor& file, const std::vector<ByteSpan>& parts) {
       members.push_back(part.subspan(start, std::min(member_bytes, part.size() - start)));
     }
   }
-  // Each member waits for the one before it to be written, or to fail.
-  std::vector<std::promise<void>> written(members.size());
-  std::vector<std::future<void>> turns;
-  turns.reserve(members.size());
-  for (auto& promise : written) turns.push_back(promise.get_future());
-  parallel_for(members.size(), [&](std::size_t index) {
-    try {
-      const std::vector<std::byte> packed = gzip_member(members[index]);
-      if (index > 0) turns[index - 1].get();
-      file.write(packed);
-      written[index].set_value();
-    } catch (...) {
-      written[index].set_exception(std::current_exception());
-      throw;
-    }
-  });
+  write_in_order(file, members.size(), [&](std::size_t index) { return gzip_member(members[index]); });
 }
 
 }  // namespace voxflow

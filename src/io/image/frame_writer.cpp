@@ -3,6 +3,7 @@
 #include "core/text/text.h"
 #include "io/files/file_fault.h"
 #include "io/files/gzip.h"
+#include "io/files/ordered_write.h"
 
 namespace voxflow {
 
@@ -10,19 +11,19 @@ void write_frame(const Descriptor& file, const WrittenImage& image, int frame, C
   const std::size_t voxels = image.grid.voxels();
   if (image.channels == 1 && image.volume(frame, 0).stride == 1)
     return file.write(bytes_of(image.volume(frame, 0), voxels));
-  constexpr std::size_t voxels_in_cache = 1 << 15;
+  constexpr std::size_t voxels_at_once = 1 << 18;
   const bool interleaves = order == ChannelOrder::in_voxels;
-  const std::size_t run = interleaves ? voxels_in_cache : voxels / image.grid.size[2];
-  const Bytes buffer(run * image.channels * pixel_bytes(image.type));
-  for (std::size_t start = 0; start < voxels; start += run) {
-    const std::size_t count = std::min(run, voxels - start);
+  const std::size_t run = interleaves ? voxels_at_once : voxels / image.grid.size[2];
+  write_in_order(file, (voxels + run - 1) / run, [&](std::size_t number) {
+    const std::size_t count = std::min(run, voxels - number * run);
+    std::vector<std::byte> piece(count * image.channels * pixel_bytes(image.type));
     for (int channel = 0; channel < image.channels; ++channel) {
-      Pixels target = Pixels{buffer.data(), image.type}.from(interleaves ? channel : channel * run);
+      Pixels target = Pixels{piece.data(), image.type}.from(interleaves ? channel : channel * run);
       if (interleaves) target.stride = image.channels;
-      copy_pixels(image.volume(frame, channel).from(start), target, count);
+      copy_pixels(image.volume(frame, channel).from(number * run), target, count);
     }
-    file.write(buffer.span().first(count * image.channels * pixel_bytes(image.type)));
-  }
+    return piece;
+  });
 }
 
 FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const ImageLayout& layout)
@@ -33,7 +34,7 @@ FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const Ima
     WrittenImage image{layout};
     image.file_name = lowered(path_.filename());
     header_ = format.header(image);
-    file_.emplace(staged, Descriptor::Access::Overwrite);
+    file_.emplace(staged, Descriptor::Access::Fill);
     if (extension_of(path_).ends_with(".gz")) uncompressed_.emplace(absolute(path_).parent_path());
     uncompressed_ ? write_gzip(*file_, {bytes_of(header_)}) : file_->write(bytes_of(header_));
   });

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/image/hounsfield.h"
+#include "core/parallel.h"
 
 namespace voxflow {
 namespace {
@@ -36,7 +37,9 @@ std::optional<float> padding_among(const Pixels& pixels, std::size_t count, std:
   if (lowest > far_below_air || static_cast<float>(lowest) != lowest) return std::nullopt;
   const std::size_t padded = count_equal(pixels, count, lowest);
   // Resampling leaves a thin rim of values in between.
-  const std::size_t near = count_between(pixels, count, lowest, lowest + clear_gap);
+  const std::size_t near = count_in_runs(count, [&](std::size_t first, std::size_t length) {
+    return count_between(pixels.from(first), length, lowest, lowest + clear_gap);
+  });
   const bool stands_apart = padded > count / 1000 && near <= padded / 10;
   return stands_apart && looks_like_padded_ct(pixels, count, lowest) ? std::optional<float>(lowest) : std::nullopt;
 }
@@ -45,8 +48,10 @@ std::optional<float> padding_among(const Pixels& pixels, std::size_t count, std:
 
 std::optional<float> find_padding(std::span<const float> voxels, std::optional<float> declared) {
   // Counting is vectorised and a minimum is not, so most volumes leave here quickly.
-  if (!declared && std::ranges::count_if(voxels, [](float value) { return value <= far_below_air; }) == 0)
-    return std::nullopt;
+  const auto count_low = [&](std::size_t first, std::size_t length) {
+    return std::ranges::count_if(voxels.subspan(first, length), [](float value) { return value <= far_below_air; });
+  };
+  if (!declared && count_in_runs(voxels.size(), count_low) == 0) return std::nullopt;
   return padding_among(pixels_of(voxels), voxels.size(), declared);
 }
 

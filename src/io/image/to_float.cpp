@@ -47,8 +47,10 @@ Volume volume_from(const ImageHeader& header, const Bytes& voxels, bool refuses_
   if (const std::optional<std::string> fault = float_fault(header.volume_in(voxels.data(), 0, 0), header.grid.voxels(),
                                                            header.slope, header.intercept, refuses_rounding))
     throw FileFault("{}", *fault);
-  Volume volume(header.grid);
-  channel_as_floats(header, voxels, 0, 0, volume.writable());
+  // Floats that need no scaling stay where they were read to.
+  const bool is_scaled = header.slope != 1 || header.intercept != 0;
+  Volume volume = is_scaled ? Volume(header.grid) : Volume(Image{header, voxels.owner()});
+  if (is_scaled) channel_as_floats(header, voxels, 0, 0, volume.writable());
   volume.padding = find_padding(volume.voxels(), header.padding);
   return volume;
 }

@@ -16,7 +16,7 @@ template <typename Write>
 void write_staged(Outputs& outputs, const fs::path& path, Write write) {
   const fs::path staged = outputs.stage(path);
   naming_file(path, [&] {
-    Descriptor file(staged, Descriptor::Access::Overwrite);
+    Descriptor file(staged, Descriptor::Access::Fill);
     write(file);
     file.close();
   });
