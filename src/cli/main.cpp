@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "cli/commands/commands.h"
@@ -67,6 +68,8 @@ int main(int count, char** words) {
     if (!limited.empty()) exit_when_driver_lacks_memory(crash, DeviceFault);
     remove_staged_files_on_signal();
     fit_driver_threads_to_limits();
+    // NVIDIA's driver would open eight channels to the GPU, which adds a tenth of a second to the start and the exit.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     const DriverCache driver_cache;
     dispatch({words + 1, words + count});
     return std::fflush(stdout) == 0 ? Done : fail(Data, stdout_failure);

@@ -12,6 +12,7 @@
 #include "device/driver_limits.h"
 #include "device/kernel_builder.h"
 #include "device/pending_commands.h"
+#include "device/pinned_memory.h"
 #include "device/tuning_file.h"
 
 namespace voxflow {
@@ -52,13 +53,15 @@ Tuning tuning_for(const DeviceInfo& info, const DeviceOptions& options) {
 }  // namespace
 
 struct Device::State {
-  State(const DeviceInfo& chosen, const Tuning& variants, const DeviceOptions& options)
+  State(const DeviceInfo& chosen, const Tuning& variants, const DeviceOptions& options,
+        const cl::Context* shared = nullptr)
       : info(chosen),
         tuning(variants),
         profile(options.profile),
+        caches_kernels(options.cache_kernels),
         max_memory(options.max_memory),
         device(opencl_device(chosen)),
-        context(device),
+        context(shared != nullptr ? *shared : cl::Context(device)),
         queue(context, device, options.profile ? CL_QUEUE_PROFILING_ENABLE : 0),
         // NVIDIA's driver fails every later call, so there the events would only cost time.
         pending(options.profile || !chosen.platform.starts_with("NVIDIA")),
@@ -98,6 +101,7 @@ struct Device::State {
   DeviceInfo info;
   Tuning tuning;
   bool profile;
+  bool caches_kernels;
   std::optional<std::size_t> max_memory;
   cl::Device device;
   cl::Context context;
@@ -109,6 +113,7 @@ struct Device::State {
   std::map<std::string, Buffer, std::less<>> tables;
   std::size_t table_bytes = 0;
   Buffer scratch;
+  std::optional<PinnedMemory> staging;
   std::shared_ptr<std::size_t> live_bytes = std::make_shared<std::size_t>(0);
   std::size_t peak_bytes = 0;
   std::vector<TimedLaunch> launches;
@@ -121,6 +126,21 @@ Device::Device(const DeviceInfo& info, const DeviceOptions& options)
 
 Device::Device(const DeviceInfo& info, const Tuning& tuning, const DeviceOptions& options)
     : state_(checked("starting " + info.name, [&] { return std::make_unique<State>(info, tuning, options); })) {}
+
+Device::Device(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+// A GPU runs the queues of one context together, but lets contexts take turns.
+std::unique_ptr<Device> Device::sibling() const {
+  return checked("starting another queue", [&] {
+    const DeviceOptions options{.max_memory = state_->max_memory, .cache_kernels = state_->caches_kernels};
+    auto state = std::make_unique<State>(info(), tuning(), options, &state_->context);
+    state->kernels = state_->kernels;
+    // A kernel object holds its arguments, so threads cannot share one.
+    for (auto& [key, built] : state->kernels)
+      built.kernel = cl::Kernel(built.kernel.getInfo<CL_KERNEL_PROGRAM>(), built.report.name.c_str());
+    return std::unique_ptr<Device>(new Device(std::move(state)));
+  });
+}
 
 // After an error, kernels may still be running, and PoCL crashes if the process ends under them.
 Device::~Device() { clFinish(state_->queue()); }
@@ -213,6 +233,12 @@ Buffer Device::scratch(std::size_t bytes) {
   if (state_->scratch.bytes < bytes && !is_rehearsing())
     state_->scratch = allocate(std::max<std::size_t>(bytes, 1 << 16));
   return state_->scratch;
+}
+
+std::span<std::byte> Device::staging(std::size_t bytes) {
+  if (!state_->staging || state_->staging->bytes().size() < bytes)
+    checked("pinning host memory", [&] { state_->staging.emplace(state_->context, state_->queue, bytes); });
+  return state_->staging->bytes().first(bytes);
 }
 
 void Device::write(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset) {

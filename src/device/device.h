@@ -57,6 +57,10 @@ class Device {
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
+  /// Another queue on this device, for another thread, with the kernels that are built so far. It counts its own
+  /// memory.
+  std::unique_ptr<Device> sibling() const;
+
   const DeviceInfo& info() const;
   const Tuning& tuning() const;
 
@@ -85,6 +89,9 @@ class Device {
   }
   /// Room for a kernel's partial results, valid until the next call.
   Buffer scratch(std::size_t bytes);
+
+  /// Host memory that the device reads and writes at full speed, valid until the next call.
+  std::span<std::byte> staging(std::size_t bytes);
 
   void write(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset = 0);
   void read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset = 0);
@@ -122,6 +129,7 @@ class Device {
   static constexpr std::uint32_t not_a_number = 0xffffffff;
 
   Device(const DeviceInfo& info, const DeviceOptions& options);
+  explicit Device(std::unique_ptr<State> state);
   Buffer create(std::size_t bytes, std::uint32_t pattern);
   Buffer table_of_bytes(std::span<const std::byte> bytes);
 

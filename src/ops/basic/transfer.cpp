@@ -1,6 +1,11 @@
 #include "ops/basic/transfer.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "core/parallel.h"
+#include "os/process.h"
 
 namespace voxflow {
 namespace {
@@ -21,17 +26,48 @@ Dense dense_order(const Grid& grid) {
   return {offset(to_stored.offset), {offset(steps.column(0)), offset(steps.column(1)), offset(steps.column(2))}};
 }
 
-/// Boxes pass through a small buffer, a few slices at a time, as fresh memory for a whole one costs more than the copy.
-Size3 staging_size(const Size3& size) {
-  constexpr std::size_t staged_voxels = 1 << 21;
-  const std::size_t slices = staged_voxels / voxel_count({size[0], size[1], 1});
-  return {size[0], size[1], static_cast<int>(std::clamp<std::size_t>(slices, 1, size[2]))};
+/// Some of a dense volume's values, on their way between the host and the device.
+struct StagedRun {
+  std::size_t first;
+  std::span<std::byte> bytes;
+};
+
+/// Passes the values from `first` to `end` through pinned memory, in runs. Several threads do so, because copying on
+/// the host is far slower than the bus, above all into fresh memory.
+void stage_in_runs(Device& device, const BoxView& host, std::size_t first, std::size_t end,
+                   const std::function<void(const StagedRun&)>& pass) {
+  if (end - first <= run_length) {
+    std::vector<std::byte> plain((end - first) * sizeof(float));
+    return pass({first, plain});
+  }
+  // Long runs are faster, but only a large volume repays the time that pinning their memory takes.
+  const bool is_large = voxel_count(host.size) > 32 * run_length;
+  const std::size_t run = is_large ? run_length : run_length / 4;
+  const std::size_t threads = std::min(usable_cores(), is_large ? 16 : 8);
+  const std::span<std::byte> staging = device.staging(threads * run * sizeof(float));
+  std::atomic<std::size_t> next = first;
+  parallel_for(threads, [&](std::size_t thread) {
+    for (std::size_t start = next.fetch_add(run); start < end; start = next.fetch_add(run))
+      pass({start, staging.subspan(thread * run * sizeof(float), std::min(run, end - start) * sizeof(float))});
+  });
 }
 
-Box slices_of(Box box, int first, int most) {
-  box.first[2] += first;
-  box.size[2] = std::min(most, box.size[2] - first);
-  return box;
+/// Calls `copy(staged, on_host, count)` for each part of a row of `box` that is in the run. The box lies in a dense
+/// volume of this size, and stands for the box of `host`.
+template <typename Copy>
+void for_each_staged_row(const StagedRun& run, const Size3& size, const Box& box, const BoxView& host, Copy copy) {
+  const std::size_t end = run.first + run.bytes.size() / sizeof(float);
+  for (std::size_t row = run.first / size[0]; row * size[0] < end; ++row) {
+    const int y = static_cast<int>(row % size[1]) - box.first[1];
+    const std::size_t z = row / size[1] - box.first[2];
+    const std::size_t start = row * size[0] + box.first[0];
+    const std::size_t from = std::max(start, run.first);
+    const std::size_t to = std::min(start + box.size[0], end);
+    if (y < 0 || y >= box.size[1] || from >= to) continue;
+    const std::size_t host_row = (z + host.box.first[2]) * host.size[1] + y + host.box.first[1];
+    copy(Pixels{run.bytes.data()}.from(from - run.first),
+         host.pixels.from(host_row * host.size[0] + host.box.first[0] + from - start), to - from);
+  }
 }
 
 }  // namespace
@@ -53,28 +89,27 @@ Image read_dense(Device& device, const Buffer& dense, const Grid& grid, int comp
 }
 
 void write_box(Device& device, const BoxView& source, const Buffer& dense) {
-  const Size3 room = staging_size(source.box.size);
-  const std::size_t slice = voxel_count({room[0], room[1], 1});
-  std::vector<float> staged(voxel_count(room));
-  for (int z = 0; z < source.box.size[2]; z += room[2]) {
-    const Box part = slices_of(source.box, z, room[2]);
-    copy_box({source.pixels, source.size, part}, {pixels_of(staged), part.size});
-    device.write(dense, std::as_bytes(std::span(staged).first(part.voxels())), z * slice * sizeof(float));
-  }
+  const Size3& size = source.box.size;
+  std::mutex turn;
+  stage_in_runs(device, source, 0, voxel_count(size), [&](const StagedRun& run) {
+    for_each_staged_row(
+        run, size, whole(size), source,
+        [](const Pixels& staged, const Pixels& on_host, std::size_t count) { copy_pixels(on_host, staged, count); });
+    const std::scoped_lock lock(turn);
+    device.write(dense, run.bytes, run.first * sizeof(float));
+  });
 }
 
 void read_box(Device& device, const Buffer& dense, const Size3& size, int component, const Box& box,
               const BoxView& target) {
-  const Size3 room = staging_size(size);
   const std::size_t slice = voxel_count({size[0], size[1], 1});
-  std::vector<float> staged(voxel_count(room));
-  for (int z = 0; z < box.size[2]; z += room[2]) {
-    const Box part = slices_of(box, z, room[2]);
-    device.read(dense, std::as_writable_bytes(std::span(staged).first(part.size[2] * slice)),
-                (component * voxel_count(size) + part.first[2] * slice) * sizeof(float));
-    copy_box({pixels_of(staged), room, {{part.first[0], part.first[1], 0}, part.size}},
-             {target.pixels, target.size, slices_of(target.box, z, room[2])});
-  }
+  std::mutex turn;
+  stage_in_runs(device, target, box.first[2] * slice, (box.first[2] + box.size[2]) * slice, [&](const StagedRun& run) {
+    std::unique_lock lock(turn);
+    device.read(dense, run.bytes, (component * voxel_count(size) + run.first) * sizeof(float));
+    lock.unlock();
+    for_each_staged_row(run, size, box, target, copy_pixels);
+  });
 }
 
 Planes upload(Device& device, const Image& image) {

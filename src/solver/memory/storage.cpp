@@ -21,6 +21,11 @@ Box central_box(const Size3& size, int side) {
   return box;
 }
 
+/// For a whole volume, which needs no gathering.
+bool is_quicker_unstaged(const Device& device, const Box& box) {
+  return device.info().shares_host_memory || box.voxels() <= run_length;
+}
+
 }  // namespace
 
 std::size_t SolverJob::for_each_block(const Size3& size, const std::function<void(const Box&)>& work,
@@ -80,14 +85,17 @@ StoredPlanes StoredPlanes::computed(const SolverJob& job, const Size3& size, int
 StoredPlanes StoredPlanes::zero_field(const SolverJob& job, const Size3& size) {
   StoredPlanes field(job, size, 3, Format::Float);
   if (job.is_resident) field.resident_ = zeros(job.device, size, 3);
+  field.is_zero_ = true;
   return field;
 }
 
 Planes StoredPlanes::load(const Box& box) const {
-  return is_resident_ || device_ == nullptr ? resident_ : upload_part(*device_, host_, box, format_);
+  if (is_resident_ || device_ == nullptr) return resident_;
+  return is_zero_ ? zeros(*device_, box.size, components()) : upload_part(*device_, host_, box, format_);
 }
 
 void StoredPlanes::store(const Planes& source, const Box& covered, const Box& core) {
+  is_zero_ = false;
   if (is_resident_) {
     resident_ = source;
   } else {
@@ -96,7 +104,7 @@ void StoredPlanes::store(const Planes& source, const Box& covered, const Box& co
 }
 
 ValueRange StoredPlanes::range(int component, const Box& box) const {
-  if (!host_.data) return {0, 0};
+  if (!host_.data || is_zero_) return {0, 0};
   const auto joined = [](const ValueRange& a, const ValueRange& b) {
     return ValueRange{std::min(a.least, b.least), std::max(a.greatest, b.greatest)};
   };
@@ -114,7 +122,7 @@ ValueRange StoredPlanes::range(int component, const Box& box) const {
 Buffer write_part(Device& device, const Image& image, const Box& box, int component) {
   Buffer dense = device.lease(box.voxels() * sizeof(float));
   if (device.is_rehearsing()) return dense;
-  if (box.size == image.grid.size) {
+  if (box.size == image.grid.size && is_quicker_unstaged(device, box)) {
     device.write(dense, std::as_bytes(image.plane(component)));
   } else {
     write_box(device, {image.volume(0, component), image.grid.size, box}, dense);
@@ -138,7 +146,8 @@ Buffer pack_part(Device& device, const Planes& source, const Image& image, const
 
 void read_part(Device& device, const Buffer& dense, const Box& covered, const Box& core, const Image& image) {
   if (device.is_rehearsing()) return;
-  if (core.size == image.grid.size) return device.read(dense, {image.data.get(), dense.bytes});
+  if (core.size == image.grid.size && is_quicker_unstaged(device, core))
+    return device.read(dense, {image.data.get(), dense.bytes});
   for (int component = 0; component < image.channels; ++component) {
     read_box(device, dense, covered.size, component, relative_to(covered, core),
              {image.volume(0, component), image.grid.size, core});

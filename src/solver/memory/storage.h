@@ -54,6 +54,7 @@ class StoredPlanes {
   Device* device_ = nullptr;
   Format format_ = Format::Float;
   bool is_resident_ = false;
+  bool is_zero_ = false;
   Planes resident_;
   Image host_;
 };
