@@ -8,8 +8,6 @@
 #include "solver/options/option_table.h"
 
 namespace voxflow {
-namespace {
-
 Displacements displacements_in(const Field& field) {
   const auto& [x, y, z] = field.components();
   Displacements lengths;
@@ -19,8 +17,6 @@ Displacements displacements_in(const Field& field) {
   }
   return lengths;
 }
-
-}  // namespace
 
 std::vector<int> outward_order(int count, int reference) {
   std::vector<int> order(count);
@@ -38,7 +34,7 @@ std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, cons
       {std::vector(1 + frame.further.size(), std::array{frame.name, frame.name}), {mask_name, ""}, frame.name},
       [&] { result = offset == 0 ? tracker.stay() : tracker.follow(frame, record, frame.further); });
   const Verdict verdict = judge_run({{}, {}, option_values(result.options), result.summary, warnings, {}});
-  FrameRow row{.summary = result.summary, .displacements = displacements_in(result.field), .grade = verdict.grade};
+  FrameRow row{.summary = result.summary, .grade = verdict.grade};
   if (verdict.grade != Grade::Good) row.messages = verdict.reasons;
   row.messages.insert(row.messages.end(), warnings.begin(), warnings.end());
   return {std::move(result), row};

@@ -10,7 +10,10 @@ namespace voxflow {
 /// The reference, the frames after it, and then those before it, backwards.
 std::vector<int> outward_order(int count, int reference);
 
-/// Follows the frames of `outward_order` to this one. `offset` counts from the reference. The row has no labels yet.
+Displacements displacements_in(const Field& field);
+
+/// Follows the frames of `outward_order` to this one. `offset` counts from the reference. The row has no labels and no
+/// displacements yet.
 std::pair<Registration, FrameRow> track_frame(Tracker& tracker, int offset, const Named<ChannelVolumes>& frame,
                                               const std::string& mask_name, const Warn& warn);
 

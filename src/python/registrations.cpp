@@ -147,7 +147,7 @@ nb::tuple register_series(nb::handle context, nb::handle request, nb::handle kee
   std::vector<FrameRow> rows;
   const auto track = [&](Device& device) {
     if (labels) check_series_labels(*labels, series.frames[job.reference].grid);
-    const auto hand_over = [&](int frame, const Image& image, const Registration& result) {
+    const auto hand_over = [&](Device&, int frame, const Image& image, const Registration& result) {
       const Applied applied = corrected_frame(device, image, frame == job.reference, result.field, job.correction);
       std::pair<Image, std::vector<LabelVolume>> carried;
       if (labels && result.inverse) carried = carried_labels(device, *labels, *result.inverse);

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 #include <utility>
 
 #include "core/image/background.h"
+#include "core/parallel.h"
 #include "file_jobs/job_plan.h"
 #include "io/files/file_fault.h"
 #include "io/files/input_watch.h"
@@ -36,6 +39,124 @@ class SeriesFolder {
  private:
   std::vector<std::filesystem::path> made_;  ///< The innermost first.
 };
+
+const Grid& largest_grid(const FrameSeries& series) {
+  return std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })
+      ->grid;
+}
+
+MemoryPlan plan_frame(Device& device, const SeriesJob& job, const FrameSeries& series) {
+  const Grid& reference = series.frames[job.reference].grid;
+  const Grid& largest = largest_grid(series);
+  JobShape shape{job.tracking.frame_to_frame ? largest : reference, largest};
+  if (!job.mask.empty()) shape.masks.push_back(read_grid(job.mask, {.spacing = job.reading.spacing}, {}));
+  for (int channel = 1; channel < series.compared_channels; ++channel)
+    shape.further_volumes.insert(shape.further_volumes.end(), {shape.fixed, shape.moving});
+  const Options options = job.settings.options();
+  const bool has_starts = !job.tracking.independent && options.align == Align::None;
+  if (has_starts || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
+  require_room_for_job(device, shape, options, wanted_of_frames(job));
+  MemoryPlan plan = plan_memory(device, shape, options, wanted_of_frames(job));
+  // The frame and its correction; a second attempt's fields; the labels, twice; the last frame and the chain to it.
+  plan.host_bytes += largest.voxels() * (12 + (has_starts ? 24 : 0) + (job.labels.empty() ? 0 : 20) +
+                                         (job.tracking.frame_to_frame ? 32 : 0));
+  if (series.channels > 1) plan.host_bytes += 3 * largest.voxels() * series.channels * pixel_bytes(series.type);
+  return plan;
+}
+
+int frames_at_once(Device& device, const SeriesJob& job, const FrameSeries& series) {
+  // Larger frames fill a GPU on their own.
+  constexpr std::size_t most_small_voxels = 1 << 21;
+  const bool is_small = largest_grid(series).voxels() <= most_small_voxels;
+  const std::size_t wish = job.frames_at_once.value_or(device.info().is_gpu && is_small ? 4 : 1);
+  if (wish == 1) return 1;
+  const MemoryPlan plan = plan_frame(device, job, series);
+  // Twice the plan leaves room for what is made of a frame's result.
+  const std::size_t fitting = std::min(device.memory_limit() / (2 * plan.whole_device_bytes),
+                                       job.large.max_host_memory.value_or(SIZE_MAX) / plan.host_bytes);
+  return static_cast<int>(std::clamp<std::size_t>(fitting, 1, std::min(wish, series.frames.size())));
+}
+
+/// Hands out the frames in outward order, to threads that each have a device. A frame that needs the result of the one
+/// before has the turn until it is tracked, so that only the keeping of results overlaps.
+class SeriesTracking {
+ public:
+  SeriesTracking(Tracker tracker, ChannelVolumes reference, const SeriesJob& job, const FrameSeries& series,
+                 const Observer& observer, const KeepFrame& keep)
+      : tracker_(std::move(tracker)),
+        reference_(std::move(reference)),
+        job_(job),
+        series_(series),
+        observer_(observer),
+        keep_(keep),
+        order_(outward_order(static_cast<int>(series.frames.size()), job.reference)),
+        rows_(order_.size()) {}
+
+  /// False if none was left, or one has failed.
+  bool do_next_frame(Device& device) {
+    std::unique_lock turn(turn_);
+    const std::size_t place = next_++;
+    if (place >= order_.size()) return false;
+    try {
+      do_frame(device, order_[place], turn);
+    } catch (...) {
+      next_ = order_.size();
+      throw;
+    }
+    const std::scoped_lock lock(counting_);
+    if (observer_.progress) observer_.progress(++done_ / static_cast<double>(order_.size()));
+    return true;
+  }
+
+  std::vector<FrameRow> take_rows() { return std::move(rows_); }
+
+ private:
+  void do_frame(Device& device, int frame, std::unique_lock<std::mutex>& turn) {
+    const FrameSource& source = series_.frames[frame];
+    ChannelVolumes volume = frame == job_.reference ? std::exchange(reference_, {}) : source.read();
+    std::optional<Tracker> own;
+    if (tracker_.are_frames_apart()) own = tracker_;
+    Tracker& tracker = own ? *own : tracker_;
+    if (own) turn.unlock();
+    tracker.move_to(device);
+    const Warn warn = [&](const std::string& warning) { observer_.warn(fmt::format("frame {}: {}", frame, warning)); };
+    const std::string name = fmt::format("{}, frame {}", source.name, frame);
+    auto [result, row] = track_frame(tracker, frame - job_.reference, {volume, name}, job_.mask, warn);
+    if (!own) turn.unlock();
+
+    Image image = volume.whole.value_or(volume);
+    volume = {};
+    row.source = source.name;
+    row.displacements = displacements_in(result.field);
+    if (row.grade == Grade::Failed) observer_.warn(fmt::format("frame {} likely failed. {}", frame, row.messages[0]));
+    row.labels = keep_(device, frame, std::move(image), std::move(result));
+    rows_[frame] = std::move(row);
+  }
+
+  Tracker tracker_;
+  ChannelVolumes reference_;
+  const SeriesJob& job_;
+  const FrameSeries& series_;
+  const Observer& observer_;
+  const KeepFrame& keep_;
+  std::vector<int> order_;
+  std::vector<FrameRow> rows_;
+  std::mutex turn_;
+  std::atomic<std::size_t> next_ = 0;
+  std::mutex counting_;
+  double done_ = 0;
+};
+
+/// Calls the observer on one thread at a time. Its `warn` is never empty.
+Observer taking_turns(const Observer& observer, std::mutex& mutex) {
+  const auto in_turn = [&mutex](const auto& call) {
+    return [&mutex, &call](const auto& news) {
+      const std::scoped_lock lock(mutex);
+      if (call) call(news);
+    };
+  };
+  return {in_turn(observer.warn), in_turn(observer.progress)};
+}
 
 }  // namespace
 
@@ -69,9 +190,8 @@ FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
 Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_inverses || !job.labels.empty()}; }
 
 std::vector<FrameRow> track_series(Device& device, const SeriesJob& job, const FrameSeries& series,
-                                   std::optional<Volume> mask, const Observer& observer, const KeepFrame& keep) {
-  const Warn& warn = observer.warn;
-  const int count = static_cast<int>(series.frames.size());
+                                   std::optional<Volume> mask, const Observer& observer, const KeepFrame& keep,
+                                   int at_once) {
   ChannelVolumes volume = series.frames[job.reference].read();
   if (volume.padding && job.reading.note) {
     job.reading.note(fmt::format("{}, frame {}: {}", series.frames[job.reference].name, job.reference,
@@ -80,27 +200,24 @@ std::vector<FrameRow> track_series(Device& device, const SeriesJob& job, const F
   Pair reference{volume, {}};
   for (const Volume& channel : volume.further) reference.further_channels.push_back({channel, {}});
   reference.fixed_mask = std::move(mask);
-  Tracker tracker(device, std::move(reference), job.settings, job.tracking, wanted_of_frames(job));
-  std::vector<FrameRow> rows(count);
-  int done = 0;
-  for (const int frame : outward_order(count, job.reference)) {
-    const Warn warn_of_frame = [&](const std::string& warning) { warn(fmt::format("frame {}: {}", frame, warning)); };
-    if (frame != job.reference) volume = series.frames[frame].read();
-    const std::string name = fmt::format("{}, frame {}", series.frames[frame].name, frame);
-    auto [result, row] = track_frame(tracker, frame - job.reference, {volume, name}, job.mask, warn_of_frame);
-    Image image = volume.whole.value_or(volume);
-    volume = {};
-    row.source = series.frames[frame].name;
-    if (row.grade == Grade::Failed) warn(fmt::format("frame {} likely failed. {}", frame, row.messages[0]));
-    row.labels = keep(frame, std::move(image), std::move(result));
-    rows[frame] = std::move(row);
-    if (observer.progress) observer.progress(static_cast<double>(++done) / count);
-  }
-  return rows;
+  SeriesTracking tracking({device, std::move(reference), job.settings, job.tracking, wanted_of_frames(job)},
+                          std::move(volume), job, series, observer, keep);
+  // The reference, a frame without a start and one with a start build the kernels for all devices.
+  constexpr int first_frames = 3;
+  for (int frame = 0; frame < first_frames; ++frame) tracking.do_next_frame(device);
+  std::vector<std::unique_ptr<Device>> siblings(at_once - 1);
+  for (auto& sibling : siblings) sibling = device.sibling();
+  parallel_for(at_once, [&](std::size_t thread) {
+    while (tracking.do_next_frame(thread == 0 ? device : *siblings[thread - 1])) {
+    }
+  });
+  return tracking.take_rows();
 }
 
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
-  const Warn warn = observer.warn ? observer.warn : [](const std::string&) {};
+  std::mutex in_observer;
+  const Observer shared = taking_turns(observer, in_observer);
+  const Warn& warn = shared.warn;
   const InputWatch frame_files(job.inputs, InputWatch::By::Checksums);
   const FrameSeries series = open_series(job, warn);
   Device device(job.device);
@@ -111,36 +228,25 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   if (!job.mask.empty()) mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
   outputs.release_inputs();
   self_test(device, test_scope(job.settings.options()));
-  const auto write = [&](int frame, Image image, Registration result) {
-    outputs.write_corrected(device, frame, std::exchange(image, {}), result.field);
-    std::vector<LabelVolume> volumes = outputs.write_carried(device, frame, result, warn);
-    outputs.write_fields(device, frame, std::move(result));
+  const auto write = [&](Device& own, int frame, Image image, Registration result) {
+    outputs.write_corrected(own, frame, std::exchange(image, {}), result.field);
+    std::vector<LabelVolume> volumes = outputs.write_carried(own, frame, result, warn);
+    outputs.write_fields(own, frame, std::move(result));
     return volumes;
   };
-  std::vector<FrameRow> rows = track_series(device, job, series, std::move(mask), {warn, observer.progress}, write);
+  std::vector<FrameRow> rows =
+      track_series(device, job, series, std::move(mask), shared, write, frames_at_once(device, job, series));
   frame_files.check();
   outputs.commit(rows, warn);
   return rows;
 }
 
 MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& series) {
-  const Grid& reference = series.frames[job.reference].grid;
-  const Grid& largest =
-      std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })->grid;
-  JobShape shape{job.tracking.frame_to_frame ? largest : reference, largest};
-  if (!job.mask.empty()) shape.masks.push_back(read_grid(job.mask, {.spacing = job.reading.spacing}, {}));
-  for (int channel = 1; channel < series.compared_channels; ++channel)
-    shape.further_volumes.insert(shape.further_volumes.end(), {shape.fixed, shape.moving});
-  const Options options = job.settings.options();
-  const bool has_starts = !job.tracking.independent && options.align == Align::None;
-  if (has_starts || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
-  require_room_for_job(device, shape, options, wanted_of_frames(job));
-  MemoryPlan plan = plan_memory(device, shape, options, wanted_of_frames(job));
-  // The frame and its correction; a second attempt's fields; the labels, twice; the last frame and the chain to it.
-  plan.host_bytes += largest.voxels() * (12 + (has_starts ? 24 : 0) + (job.labels.empty() ? 0 : 20) +
-                                         (job.tracking.frame_to_frame ? 32 : 0));
-  if (series.channels > 1) plan.host_bytes += 3 * largest.voxels() * series.channels * pixel_bytes(series.type);
+  MemoryPlan plan = plan_frame(device, job, series);
   require_host_memory(plan, job.large, job.inputs[0].string());
+  const int at_once = frames_at_once(device, job, series);
+  plan.device_bytes *= at_once;
+  plan.host_bytes *= at_once;
   return plan;
 }
 

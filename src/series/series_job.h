@@ -29,6 +29,7 @@ struct SeriesJob {
   bool writes_inverses = false;
   ApplyOptions correction{};
 
+  std::optional<int> frames_at_once{};
   LargeVolumeOptions large{};
   Settings settings{};
   DeviceOptions device{};
@@ -41,12 +42,14 @@ FrameSeries open_series(const SeriesJob& job, const Warn& warn);
 
 Wanted wanted_of_frames(const SeriesJob& job);
 
-/// Takes a frame's number, its image and its result. Returns the volumes of the labels in it.
-using KeepFrame = std::function<std::vector<LabelVolume>(int, Image, Registration)>;
+/// Takes a device that it may use, a frame's number, its image and its result. Returns the volumes of the labels in it.
+using KeepFrame = std::function<std::vector<LabelVolume>(Device&, int, Image, Registration)>;
 
 /// Registers the frames on a device that has passed its self-test, and writes nothing. The observer must take warnings.
+/// With several frames `at_once`, it and `keep` are called on as many threads. The results do not depend on that.
 std::vector<FrameRow> track_series(Device& device, const SeriesJob& job, const FrameSeries& series,
-                                   std::optional<Volume> mask, const Observer& observer, const KeepFrame& keep);
+                                   std::optional<Volume> mask, const Observer& observer, const KeepFrame& keep,
+                                   int at_once = 1);
 
 /// Holds a few frames at a time, and publishes all outputs or none.
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer);

@@ -43,6 +43,7 @@ void SeriesOutputs::write_corrected(Device& device, int frame, const Image& imag
   ApplyOptions options = job_.correction;
   options.type = options.type.value_or(series_.type);
   const Applied applied = corrected_frame(device, image, frame == job_.reference, field, options);
+  const std::scoped_lock lock(in_shared_files_);
   clipped_ += applied.clipped + corrected_.write(frame, applied.image);
 }
 
@@ -50,6 +51,7 @@ std::vector<LabelVolume> SeriesOutputs::write_labels(Device& device, int frame, 
                                                      const Field& inverse) {
   const auto [carried, volumes] = carried_labels(device, {labels, job_.labels}, inverse);
   if (carried_labels_) {
+    const std::scoped_lock lock(in_shared_files_);
     carried_labels_->write(frame, carried);
   } else {
     write_image(outputs_, files_.image_path("labels", frame), carried);

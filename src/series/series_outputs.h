@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "io/image/frame_writer.h"
 #include "io/image/frames.h"
 #include "series/series_files.h"
@@ -7,7 +9,7 @@
 
 namespace voxflow {
 
-/// The files of a series, which are written as its frames arrive.
+/// The files of a series, which are written as its frames arrive. Different frames may arrive on different threads.
 class SeriesOutputs {
  public:
   /// Checks the outputs, and reads the labels and points.
@@ -31,6 +33,7 @@ class SeriesOutputs {
   std::optional<double> time_step_;
   SeriesFiles files_;
   Outputs outputs_;
+  std::mutex in_shared_files_;
   FrameWriter corrected_;
   std::size_t clipped_ = 0;  ///< Values that did not fit the type of `corrected_`.
   std::optional<Image> labels_;

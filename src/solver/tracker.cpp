@@ -40,7 +40,7 @@ bool is_blank(const Volume& volume) {
 
 Tracker::Tracker(Device& device, Pair reference, const Settings& settings, const Tracking& tracking,
                  const Wanted& wanted)
-    : device_(device),
+    : device_(&device),
       pair_(std::move(reference)),
       options_(settings.options()),
       continuing_(options_),
@@ -60,7 +60,7 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
     Attempt made;
     pair.start = std::monostate();
     if (continues) pair.start = *start_;
-    made.result = register_pair(device_, pair, continues ? continuing_ : options_, wanted,
+    made.result = register_pair(*device_, pair, continues ? continuing_ : options_, wanted,
                                 {[&](const std::string& warning) { made.warnings.push_back(warning); }});
     if (made.result.summary.start) judged_ = made.result.summary;
     return made;
@@ -82,7 +82,7 @@ Registration Tracker::solve(Pair& pair, const Wanted& wanted, const Warn& warn) 
   // A start is beyond the regulariser's reach, so the detail of a whole field would pile up from frame to frame.
   // It would also take the place of an alignment.
   if (!tracking_.independent && continuing_.align == Align::None && !is_spoilt)
-    start_ = broad_motion_of(device_, kept.result);
+    start_ = broad_motion_of(*device_, kept.result);
   return std::move(kept.result);
 }
 
@@ -94,7 +94,7 @@ Registration Tracker::measure(Field field) {
   options.warps = {{0}};
   pair_.start = std::monostate();
   if (field.data) pair_.start = std::move(field);
-  Registration result = register_pair(device_, pair_, options, wanted_);
+  Registration result = register_pair(*device_, pair_, options, wanted_);
   result.options = options_;
   return result;
 }
@@ -117,7 +117,7 @@ Registration Tracker::follow(Volume frame, const Warn& warn, const std::vector<V
     for (std::size_t at = 0; at < further.size(); ++at)
       step.further_channels.push_back({previous_further_[at], further[at]});
     const Chain chain{std::move(so_far_), solve(step, {}, warn).field};
-    result = measure(compose_chain(device_, chain, pair_.fixed.grid));
+    result = measure(compose_chain(*device_, chain, pair_.fixed.grid));
   } else {
     result = solve(pair_, wanted_, warn);
   }

@@ -23,13 +23,18 @@ class Tracker {
   /// Starts again from the reference, for the other direction.
   void turn_back();
 
+  /// Whether no frame has a say in the next any more, so that copies may follow them side by side.
+  bool are_frames_apart() const { return tracking_.independent && !tracking_.frame_to_frame && !options_.chooses; }
+  /// It keeps nothing on a device between frames.
+  void move_to(Device& device) { device_ = &device; }
+
  private:
   /// `auto` decides once, on the first pair that shows anything.
   void adopt_choice(const Registration& first);
   Registration solve(Pair& pair, const Wanted& wanted, const Warn& warn);
   Registration measure(Field field);
 
-  Device& device_;
+  Device* device_;
   Pair pair_;
   Options options_;
   Options continuing_;  ///< For a frame that starts from its neighbour's field.

@@ -51,6 +51,7 @@ SeriesJob series_job_from(const Arguments& arguments) {
                    .value_or(Interpolation::Linear),
                arguments.parsed("type", fmt::format("one of {}", fmt::join(pixel_type_names, ", ")), parse_pixel_type),
                arguments.parsed("fill", "a number", parse_number<double>)},
+          .frames_at_once = arguments.whole_number("jobs", 1, 32),
           .large = large_volume_options(arguments),
           .settings = solver_settings(arguments),
           .device = device_options(arguments)};
@@ -84,6 +85,7 @@ FlagGroup everyday_series_flags() {
        {"points", "FILE", "points on the reference frame; likewise"},
        coordinates_flag(),
        {"mask", "FILE", "only where this is not zero counts; on any grid"},
+       {"jobs", "N", "frames at once, if they fit; by default 4 on a GPU if they are small, or else 1"},
        require_flag(),
        {"quiet,q", "", "no progress bar and no closing line; warnings and poor verdicts remain"}}};
   for (const Flag& flag : preset_flags()) group.flags.push_back(flag);

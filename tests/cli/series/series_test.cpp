@@ -97,6 +97,33 @@ TEST_F(Series, FollowsADriftThatSeparatePairsLose) {
   EXPECT_LT(error_of_frame(7, 7), 0.1);
 }
 
+TEST_F(Series, GivesTheSameFilesWithSeveralFramesAtOnce) {
+  save_drift("in.mha", 9);
+  Volume labels(grid);
+  std::ranges::fill(labels.writable().first(grid.voxels() / 2), 3);
+  save("labels.nii", labels);
+  for (const Words& tracking : {Words{}, Words{"--independent"}, Words{"--frame-to-frame"}}) {
+    for (const char* jobs : {"1", "3"}) {
+      const Words series{"series", "in.mha", "-o", jobs, "--jobs", jobs, "--reference", "4", "--labels", "labels.nii"};
+      ASSERT_TRUE(succeeded(voxflow(series + tracking + with_motion({"--warps", "2"}))));
+    }
+    for (const std::string name :
+         {"field_0000.nii", "field_0003.nii", "field_0008.nii", "corrected.nii", "labels.nii", "frames.csv"})
+      EXPECT_TRUE(contents_of(folder / "1" / name) == contents_of(folder / "3" / name)) << name;
+  }
+}
+
+TEST_F(Series, PublishesNothingIfOneOfSeveralFramesAtOnceIsUnusable) {
+  save_frames("in.mha", {.grid = grid, .frames = 9}, [&](int frame) {
+    Volume volume = drifted(frame / 8.0);
+    if (frame == 6) std::ranges::fill(volume.writable(), NAN);
+    return volume;
+  });
+  for (const Words& tracking : {Words{}, Words{"--independent"}})
+    EXPECT_TRUE(
+        refuses(Words{"series", "in.mha", "-o", "out", "--jobs", "3"} + tracking + with_motion({}), 3, {"frame 6"}));
+}
+
 TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
   grid = centered_grid({40, 20, 20});
   step = {0.75, 0, 0};
