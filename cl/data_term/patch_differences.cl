@@ -5,13 +5,17 @@
 // Column k of `offsets` leads to a neighbour, in voxels, and its negative to the opposite one.
 KERNEL patch_differences(Layout layout, Map offsets, const global STATE* restrict image,
                          global STATE* restrict differences) {
+  // llvmpipe does not unroll the long loop below, and crashes on a computed index into an argument.
+  float steps[3][3];
+  FOR_EACH_AXIS(k)
+    FOR_EACH_AXIS(axis) steps[k][axis] = offsets.entries[4 * axis + k];
   FOR_EACH_SITE(site, layout) {
     floatN neighbours[3][2];
     FOR_EACH_COMPONENT(neighbour, 6) {
       floatN position[3];
       FOR_EACH_AXIS(axis) {
-        position[axis] = to_float(index_along(site, axis)) +
-                         (neighbour % 2 ? -1.0f : 1.0f) * offsets.entries[4 * axis + neighbour / 2];
+        position[axis] =
+            to_float(index_along(site, axis)) + (neighbour % 2 ? -1.0f : 1.0f) * steps[neighbour / 2][axis];
       }
       neighbours[neighbour / 2][neighbour % 2] =
           sample_linear(PLANE(image, layout, 0), layout, cell_at(layout, position));
