@@ -12,6 +12,13 @@
 #endif
 #define GROUP_ITEMS (GROUP_X * GROUP_Y * GROUP_Z)
 
+// A long launch is split along z by an offset, which OpenCL's own get_group_id() leaves out.
+INLINE size_t group_in_whole_launch(uint axis) {
+  return get_group_id(axis) + (axis == 2 ? get_global_offset(2) / GROUP_Z : 0);
+}
+#undef get_group_id
+#define get_group_id group_in_whole_launch
+
 // LANES voxels along x, from `at` on. Lanes past the end of the row are padding.
 typedef struct {
   int at[3];

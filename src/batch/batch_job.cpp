@@ -74,7 +74,7 @@ class BatchRun {
 
   /// Each thread takes a row through all its stages, so some read and write while others have the devices.
   void run_rows(const std::vector<std::size_t>& due) {
-    const std::vector<DeviceInfo> devices = choose_devices(list_devices(), job_.device.selector);
+    const std::vector<DeviceInfo> devices = choose_devices(list_devices(job_.device.warn), job_.device.selector);
     DevicePool pool(devices, job_.device, job_.defaults.settings.options().precision,
                     [this](const std::string& warning) { warn(warning); });
     const std::size_t threads = rows_at_once(job_, devices);

@@ -9,6 +9,7 @@
 #include "cli/flags/verdict_flags.h"
 #include "core/error.h"
 #include "core/version.h"
+#include "device/compiler_tasks.h"
 #include "device/driver_limits.h"
 #include "io/files/output_file.h"
 #include "io/helper_tasks.h"
@@ -64,7 +65,9 @@ int main(int count, char** words) {
   const std::string crash =
       "voxflow: error: crashed, as OpenCL drivers do when they run out of memory" + limited + "\n";
   try {
-    serve_if_helper(count, words, helper_tasks());
+    HelperTasks tasks = helper_tasks();
+    tasks.merge(compiler_tasks());
+    serve_if_helper(count, words, tasks);
     if (!limited.empty()) exit_when_driver_lacks_memory(crash, DeviceFault);
     remove_staged_files_on_signal();
     fit_driver_threads_to_limits();

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <future>
 #include <map>
 
 #include "core/text/spelling.h"
@@ -65,15 +64,42 @@ struct Device::State {
         queue(context, device, options.profile ? CL_QUEUE_PROFILING_ENABLE : 0),
         // NVIDIA's driver fails every later call, so there the events would only cost time.
         pending(options.profile || !chosen.platform.starts_with("NVIDIA")),
-        builder(context, device, chosen, variants,
+        builder({context, device, chosen}, variants,
                 ProgramCache(options.cache_kernels ? ProgramCache::usual_folder() : "")) {}
 
   BuiltKernel& built(const Kernel& kernel) {
     const std::string key = key_of(kernel);
     if (const auto found = kernels.find(key); found != kernels.end()) return found->second;
-    auto started = started_builds.extract(key);
-    const auto build = [&] { return started ? started.mapped().get() : builder.build(kernel); };
+    if (!builder.is_compiled(kernel)) compile_foreseen();
+    const auto build = [&] { return builder.build(kernel); };
     return kernels.emplace(key, checked(fmt::format("building the kernel '{}'", kernel.name), build)).first->second;
+  }
+
+  void foresee(const Kernel& kernel) {
+    if (const std::string key = key_of(kernel); !kernels.contains(key)) foreseen.try_emplace(key, kernel);
+  }
+
+  void compile_foreseen() {
+    try {
+      if (const auto rehearse = std::exchange(outlook, {})) rehearse();
+    } catch (const std::runtime_error&) {
+      // The work itself will say what is wrong with it.
+    }
+    std::vector<Kernel> due;
+    for (const auto& [key, kernel] : std::exchange(foreseen, {})) {
+      if (!kernels.contains(key)) due.push_back(kernel);
+    }
+    builder.compile_together(due);
+  }
+
+  /// How many layers of work-groups along z one launch may have.
+  int layers_in_launch(const Size3& counts, std::size_t reads_per_group) const {
+    if (reads_per_group == 0) return counts[2];
+    const std::size_t enough_to_fill_the_device = std::size_t{8} * info.compute_units;
+    const std::size_t groups = std::max(info.most_reads_in_launch / reads_per_group, enough_to_fill_the_device);
+    const std::size_t layer = std::size_t{1} * counts[0] * counts[1];
+    const auto most = static_cast<int>(std::clamp<std::size_t>(groups / layer, 1, counts[2]));
+    return pieces(counts[2], pieces(counts[2], most));
   }
 
   Size3 group_counts(const Kernel& kernel, const Shape& shape, const Size3& domain) const {
@@ -109,7 +135,8 @@ struct Device::State {
   PendingCommands pending;
   KernelBuilder builder;
   std::map<std::string, BuiltKernel> kernels;
-  std::map<std::string, std::future<BuiltKernel>> started_builds;
+  std::map<std::string, Kernel> foreseen;
+  std::function<void()> outlook;
   std::map<std::string, Buffer, std::less<>> tables;
   std::size_t table_bytes = 0;
   Buffer scratch;
@@ -119,10 +146,10 @@ struct Device::State {
   std::vector<TimedLaunch> launches;
 };
 
-Device::Device(const DeviceOptions& options) : Device(choose_device(list_devices(), options.selector), options) {}
-
-Device::Device(const DeviceInfo& info, const DeviceOptions& options)
-    : Device(info, tuning_for(info, options), options) {}
+Device::Device(const DeviceOptions& options)
+    : options_(options), candidates_(rank_devices(list_devices(options.warn), options.selector)) {
+  start_next();
+}
 
 Device::Device(const DeviceInfo& info, const Tuning& tuning, const DeviceOptions& options)
     : state_(checked("starting " + info.name, [&] { return std::make_unique<State>(info, tuning, options); })) {}
@@ -140,6 +167,35 @@ std::unique_ptr<Device> Device::sibling() const {
       built.kernel = cl::Kernel(built.kernel.getInfo<CL_KERNEL_PROGRAM>(), built.report.name.c_str());
     return std::unique_ptr<Device>(new Device(std::move(state)));
   });
+}
+
+void Device::start_next() {
+  const DeviceInfo next = candidates_.front();
+  candidates_.erase(candidates_.begin());
+  try {
+    state_ = checked("starting " + next.name,
+                     [&] { return std::make_unique<State>(next, tuning_for(next, options_), options_); });
+  } catch (const DeviceError& error) {
+    if (!give_way(error.what())) throw;
+  }
+}
+
+bool Device::give_way(const std::string& cause) {
+  if (candidates_.empty()) return false;
+  if (options_.warn)
+    options_.warn(fmt::format("{}; going on with {} ({})", cause, candidates_[0].name, candidates_[0].kind()));
+  if (state_) clFinish(state_->queue());
+  start_next();
+  return true;
+}
+
+void Device::pass_or_give_way(const std::function<void()>& test) {
+  try {
+    test();
+  } catch (const DeviceError& error) {
+    if (!give_way(fmt::format("{} fails its self-test: {}", info().name, error.what()))) throw;
+    pass_or_give_way(test);
+  }
 }
 
 // After an error, kernels may still be running, and PoCL crashes if the process ends under them.
@@ -274,24 +330,26 @@ void Device::copy(const Buffer& source, const Buffer& target, std::size_t bytes)
   });
 }
 
-void Device::build_ahead(const Kernel& kernel) {
-  const std::string key = key_of(kernel);
-  if (state_->kernels.contains(key) || state_->started_builds.contains(key)) return;
-  // With both policies, a build whose thread the system refuses waits for its first use.
-  state_->started_builds[key] =
-      std::async(std::launch::async | std::launch::deferred, &KernelBuilder::build, &state_->builder, kernel);
+void Device::foresee(std::function<void()> rehearse) { state_->outlook = std::move(rehearse); }
+
+std::vector<std::string> Device::foreseen_kernels() const {
+  std::vector<std::string> keys;
+  for (const auto& [key, kernel] : state_->foreseen) keys.push_back(key);
+  return keys;
 }
 
-void Device::finish_builds() {
-  for (const auto& [key, build] : state_->started_builds) build.wait();
+void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments,
+                    std::size_t reads_per_voxel) {
+  const Shape& own = shape(kernel);
+  const Size3 counts = state_->group_counts(kernel, own, domain);
+  // A column's work-groups go by their number along z, and read each voxel but once.
+  const std::size_t voxels = kernel.walks_columns ? 0 : pieces(domain[0], counts[0]) * own.tile[1] * own.tile[2];
+  launch_groups(kernel, counts, arguments, voxels * reads_per_voxel);
 }
 
-void Device::launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments) {
-  launch_groups(kernel, state_->group_counts(kernel, shape(kernel), domain), arguments);
-}
-
-void Device::launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments) {
-  if (is_rehearsing()) return;
+void Device::launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments,
+                           std::size_t reads_per_group) {
+  if (is_rehearsing()) return state_->foresee(kernel);
   BuiltKernel& built = state_->built(kernel);
   const Size3& group = built.report.shape.group;
   const auto items = [&](int axis) { return std::size_t{1} * counts[axis] * group[axis]; };
@@ -306,10 +364,17 @@ void Device::launch_groups(const Kernel& kernel, const Size3& counts, std::initi
       }
       traffic += argument.traffic;
     }
-    cl::Event* event = state_->pending.event_for(kernel.name);
-    state_->queue.enqueueNDRangeKernel(built.kernel, cl::NullRange, {items(0), items(1), items(2)},
-                                       cl::NDRange(group[0], group[1], group[2]), nullptr, event);
-    if (state_->profile) state_->launches.push_back({built.report.name, *event, traffic});
+    const int most_layers = state_->layers_in_launch(counts, reads_per_group);
+    for (int first = 0; first < counts[2]; first += most_layers) {
+      const std::size_t depth = group[2];
+      cl::Event* event = state_->pending.event_for(kernel.name);
+      state_->queue.enqueueNDRangeKernel(built.kernel, first == 0 ? cl::NullRange : cl::NDRange(0, 0, first * depth),
+                                         {items(0), items(1), std::min(most_layers, counts[2] - first) * depth},
+                                         cl::NDRange(group[0], group[1], group[2]), nullptr, event);
+      if (state_->profile) state_->launches.push_back({built.report.name, *event, std::exchange(traffic, 0)});
+      // Or the driver might join the parts again.
+      if (most_layers < counts[2]) state_->queue.flush();
+    }
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -13,13 +14,14 @@
 namespace voxflow {
 
 struct DeviceOptions {
-  std::string selector = "auto";  ///< See choose_device().
+  std::string selector = "auto";  ///< See rank_devices().
   std::optional<Schedule> schedule{};
   std::optional<Size3> tile{};
   std::filesystem::path tuning_file{};  ///< By default the one that `voxflow tune` stored for the device, if any.
   std::optional<std::size_t> max_memory{};
   bool profile = false;
   bool cache_kernels = true;
+  Warn warn{};  ///< Hears of drivers and devices that fail, and are passed over.
 };
 
 /// Marks planes that a kernel both reads and writes, for the profile's count of bytes.
@@ -51,6 +53,7 @@ class Rehearsal;
 /// One OpenCL device with one in-order queue. Every failure is a DeviceError. For one thread at a time.
 class Device {
  public:
+  /// The best of those that the selector allows, and that start.
   explicit Device(const DeviceOptions& options = {});
   Device(const DeviceInfo& info, const Tuning& tuning, const DeviceOptions& options);
   ~Device();
@@ -63,6 +66,9 @@ class Device {
 
   const DeviceInfo& info() const;
   const Tuning& tuning() const;
+  /// If `test` throws a DeviceError, this becomes the next best device that the selector allows, with a warning, and
+  /// tries again. The last one's error is passed on. No buffer may be in use.
+  void pass_or_give_way(const std::function<void()>& test);
 
   /// The device's memory, or the options' limit if that is lower.
   std::size_t memory_limit() const;
@@ -98,18 +104,22 @@ class Device {
   void zero(const Buffer& buffer, std::size_t bytes);
   void copy(const Buffer& source, const Buffer& target, std::size_t bytes);
 
-  /// Starts to build the kernel on another thread. A failure shows when it is first used.
-  void build_ahead(const Kernel& kernel);
-  /// Waits for those threads, so that none runs on while a host program exits.
-  void finish_builds();
-  /// Queues the kernel over `domain` voxels, building it first if need be.
-  void launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments);
+  /// The kernels of all rehearsals are compiled together, as soon as a launch needs one that is not in the cache.
+  /// `rehearse` is called just before that, and at most once, to add those of later work.
+  void foresee(std::function<void()> rehearse);
+  /// Those that rehearsals have come upon since kernels were last compiled, each as its name and variant.
+  std::vector<std::string> foreseen_kernels() const;
+  /// Queues the kernel over `domain` voxels, building it first if need be. A kernel that reads memory far more often
+  /// than others says so, as a long launch is split along z.
+  void launch(const Kernel& kernel, const Size3& domain, std::initializer_list<Argument> arguments,
+              std::size_t reads_per_voxel = 256);
   /// How many work-groups that launch has; none in a rehearsal, so that sums over them are empty.
   std::size_t groups(const Kernel& kernel, const Size3& domain);
   /// The shape that the kernel was fitted to.
   const Shape& shape(const Kernel& kernel);
-  /// For kernels that place their work-groups themselves.
-  void launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments);
+  /// For kernels that place their work-groups themselves. It is split only if it states its reads.
+  void launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments,
+                     std::size_t reads_per_group = 0);
   /// How many slices each work-group of a kernel that marches along z should take, given the number of columns and
   /// the slices that it wastes at the ends.
   int slices_to_march(int slices, int columns, int wasted) const;
@@ -128,11 +138,16 @@ class Device {
   /// In floats and in halves. Fresh leases hold it, so that a read before the first write shows.
   static constexpr std::uint32_t not_a_number = 0xffffffff;
 
-  Device(const DeviceInfo& info, const DeviceOptions& options);
   explicit Device(std::unique_ptr<State> state);
+  /// Starts the first of the candidates that will, and throws if the last fails too.
+  void start_next();
+  /// False if no candidate is left.
+  bool give_way(const std::string& cause);
   Buffer create(std::size_t bytes, std::uint32_t pattern);
   Buffer table_of_bytes(std::span<const std::byte> bytes);
 
+  DeviceOptions options_;
+  std::vector<DeviceInfo> candidates_;  ///< Those not yet tried, the best first.
   std::unique_ptr<State> state_;
   Arena* arena_ = nullptr;
   Rehearsal* rehearsal_ = nullptr;

@@ -61,7 +61,7 @@ std::string ulimit_hint() {
 }
 
 void require_room_to_unpack(const DeviceInfo& device, std::size_t binary_bytes) {
-  if (device.platform != "Portable Computing Language" || file_size_limit() >= binary_bytes) return;
+  if (!device.is_pocl() || file_size_limit() >= binary_bytes) return;
   throw DataError(fmt::format("a kernel of {} cannot be written for PoCL: the file size limit (ulimit -f) is {}",
                               format_bytes(binary_bytes), format_bytes(file_size_limit())));
 }

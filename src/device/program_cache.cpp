@@ -37,6 +37,11 @@ std::optional<ProgramCache::Binary> ProgramCache::find(const std::string& key) c
   return Binary(binary.begin(), binary.end());
 }
 
+bool ProgramCache::has(const std::string& key) const {
+  std::error_code unreachable;
+  return enabled() && exists(file_of(key), unreachable);
+}
+
 void ProgramCache::store(const std::string& key, const Binary& binary) const {
   if (!enabled()) return;
   std::error_code ignored;

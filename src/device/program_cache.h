@@ -21,6 +21,8 @@ class ProgramCache {
   bool enabled() const { return !folder_.empty(); }
   /// `key` holds everything that the binary depends on.
   std::optional<Binary> find(const std::string& key) const;
+  /// Without reading it, so it may yet be damaged.
+  bool has(const std::string& key) const;
   void store(const std::string& key, const Binary& binary) const;
 
  private:

@@ -21,7 +21,8 @@ DeviceBudget DeviceBudget::for_whole_job(const Device& device) {
 DeviceBudget DeviceBudget::for_blocks(const Device& device) {
   DeviceBudget budget = for_whole_job(device);
   // The host holds the volumes as well.
-  if (device.info().shares_host_memory) budget.bytes = std::min(budget.bytes, device.info().memory_bytes / 4);
+  if (device.info().shares_host_memory)
+    budget.bytes = std::min({budget.bytes, device.info().memory_bytes / 4, device.info().host_memory_bytes / 4});
   return budget;
 }
 

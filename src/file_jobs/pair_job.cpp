@@ -220,7 +220,7 @@ RunReport run_pair(const PairJob& job, const Observer& observer) {
   auto starting = std::async(std::launch::async, [&] {
     auto device = std::make_unique<Device>(job.device);
     // A first build takes seconds, which nobody should wait for to hear of a mistyped name.
-    if (!has_failed) self_test(*device, test_scope(options));
+    if (!has_failed) self_test(*device, test_scope(options, wanted_by(job)));
     if (!has_failed) warm_up(*device, options, wanted_by(job));
     start_seconds = since_start.seconds();
     return device;

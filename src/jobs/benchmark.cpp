@@ -74,6 +74,7 @@ BenchReport run_benchmark(DeviceOptions device_options, const Options& given, st
 
   // Recording each launch's time slows a run a little, so that gets a queue of its own.
   device_options.profile = true;
+  device_options.selector = std::to_string(device.info().number);
   Device profiled(device_options);
   warm_up(profiled, options, {});
   register_pair(profiled, pair, options);

@@ -50,9 +50,7 @@ void require_field_of(const Device& device, std::string_view what, const Field& 
     require_known(device, what, found.plane(axis), 0.01, [&](const Vec3& point) { return (map(point) - point)[axis]; });
 }
 
-}  // namespace
-
-void self_test(Device& device, Interpolation interpolation) {
+void require_known_result(Device& device, Interpolation interpolation) {
   constexpr Vec3 slope(1, 0.75, -0.5);
   std::vector<float> ramp(test_grid.voxels());
   for (std::size_t voxel = 0; voxel < ramp.size(); ++voxel)
@@ -67,7 +65,7 @@ void self_test(Device& device, Interpolation interpolation) {
   });
 }
 
-void self_test(Device& device, FieldWork work) {
+void require_known_result(Device& device, FieldWork work) {
   const Field field = test_field();
   const Mat3& linear = test_map.linear;
   switch (work) {
@@ -84,6 +82,16 @@ void self_test(Device& device, FieldWork work) {
       return require_known(device, "strain", Volume(strain_of(device, field).tensor).voxels(), 1e-3,
                            [&](const Vec3&) { return (dot(linear.column(0), linear.column(0)) - 1) / 2; });
   }
+}
+
+}  // namespace
+
+void self_test(Device& device, Interpolation interpolation) {
+  device.pass_or_give_way([&] { require_known_result(device, interpolation); });
+}
+
+void self_test(Device& device, FieldWork work) {
+  device.pass_or_give_way([&] { require_known_result(device, work); });
 }
 
 }  // namespace voxflow

@@ -57,13 +57,13 @@ v1::Field handed_out(const Field& field) {
   return {handed_out(field.grid), {handed_out(field.plane(0)), handed_out(field.plane(1)), handed_out(field.plane(2))}};
 }
 
-DeviceOptions device_in(const v1::Context& context) {
-  return {.selector = context.device, .max_memory = context.max_memory};
-}
-
 Warn warn_in(const v1::Context& context) {
   if (context.warn) return context.warn;
   return [](const std::string& warning) { write_to_stderr(fmt::format("voxflow: warning: {}\n", warning)); };
+}
+
+DeviceOptions device_in(const v1::Context& context) {
+  return {.selector = context.device, .max_memory = context.max_memory, .warn = warn_in(context)};
 }
 
 Warn note_in(const v1::Context& context) {

@@ -25,6 +25,8 @@ std::size_t memory_ulimit(int resource) {
   return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
+std::size_t machine_memory() { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize(); }
+
 /// Of this group and those above it.
 std::size_t least_in_groups(const std::filesystem::path& root, std::filesystem::path group, const char* file) {
   std::size_t least = SIZE_MAX;
@@ -67,11 +69,13 @@ void catch_driver_crashes() {
 }  // namespace
 
 MemoryLimit host_memory_limit() {
-  MemoryLimit least{static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize(), "this machine"};
+  MemoryLimit least{machine_memory(), "this machine"};
   if (const std::size_t bytes = control_group_limit(); bytes < least.bytes) least = {bytes, "the job's control group"};
   const std::optional<MemoryLimit> own = ulimit_on_memory();
   return own && own->bytes < least.bytes ? *own : least;
 }
+
+std::size_t memory_to_plan_with() { return std::min(machine_memory() / 10 * 9, control_group_limit()); }
 
 std::optional<MemoryLimit> ulimit_on_memory() {
   const std::size_t addresses = memory_ulimit(RLIMIT_AS);

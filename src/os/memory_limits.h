@@ -15,6 +15,9 @@ struct MemoryLimit {
 /// The least of the machine's memory, that of the process's control group, and `ulimit_on_memory()`.
 MemoryLimit host_memory_limit();
 
+/// Nine tenths of the machine's memory, as the system needs some too, or the control group's if that is less.
+std::size_t memory_to_plan_with();
+
 /// The lesser of `ulimit -v` and `ulimit -d`, if either is set. These make allocations fail, even of untouched memory.
 std::optional<MemoryLimit> ulimit_on_memory();
 /// What the process can still allocate under the two; the largest number if neither is set.

@@ -40,7 +40,9 @@ Call::Call(nb::handle call)
     : device(device_of(call)),
       warn(appending_to(call, "warnings")),
       note(appending_to(call, "notes")),
-      progress(progress_of(call)) {}
+      progress(progress_of(call)) {
+  device.warn = warn;
+}
 
 void Call::on_device(const std::function<void(Device&)>& work, const DeviceTest& tested) const {
   without_gil([&] { with_warm_device(device, tested, work); });

@@ -14,19 +14,29 @@ std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices, c
     chosen.push_back(choose_device(devices, std::string(selector)));
   const std::string wish = lowered(selectors);
   if ((wish != "auto" && wish != "gpu") || !chosen[0].is_gpu) return chosen;
-  // Another driver may list the same GPU again, or an integrated one that would hold up the end.
-  const std::string platform = chosen[0].platform;
+  // Another driver may list the same GPU again. An integrated one would hold up the end, and may have the card's driver
+  // and even its name.
+  const DeviceInfo best = chosen[0];
   chosen.clear();
-  std::ranges::copy_if(devices, std::back_inserter(chosen),
-                       [&](const DeviceInfo& device) { return device.is_gpu && device.platform == platform; });
+  std::ranges::copy_if(devices, std::back_inserter(chosen), [&](const DeviceInfo& device) {
+    return device.is_gpu && device.platform == best.platform && device.shares_host_memory == best.shares_host_memory &&
+           3 * device.compute_units >= best.compute_units;
+  });
   return chosen;
 }
 
 DevicePool::DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Precision usual, Warn warn)
     : usual_(usual), warn_(std::move(warn)), usable_(devices.size()) {
-  for (const DeviceInfo& device : devices) {
-    free_.push_back({options});
-    free_.back().options.selector = std::to_string(device.number);
+  const auto slot_for = [&](const DeviceInfo& device) {
+    Slot slot{options};
+    slot.options.selector = std::to_string(device.number);
+    slot.options.warn = {};
+    return slot;
+  };
+  std::ranges::transform(devices, std::back_inserter(free_), slot_for);
+  if (options.selector.find(',') != std::string::npos) return;
+  for (const DeviceInfo& device : rank_devices(list_devices(), options.selector)) {
+    if (std::ranges::count(devices, device.number, &DeviceInfo::number) == 0) reserves_.push_back(slot_for(device));
   }
 }
 
@@ -48,7 +58,12 @@ void DevicePool::give_back(Slot slot) {
 void DevicePool::give_up(const Slot& slot, const std::string& cause) {
   const std::scoped_lock lock(mutex_);
   last_failure_ = cause;
-  if (--usable_ > 0) warn_(fmt::format("going on without device {}: {}", slot.options.selector, cause));
+  if (usable_ == 1 && !reserves_.empty()) {
+    free_.splice(free_.end(), reserves_, reserves_.begin());
+  } else {
+    --usable_;
+  }
+  if (usable_ > 0) warn_(fmt::format("going on without device {}: {}", slot.options.selector, cause));
   changed_.notify_all();
 }
 

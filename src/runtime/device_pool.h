@@ -9,7 +9,7 @@
 
 namespace voxflow {
 
-/// For "auto" and "gpu", all GPUs with the best one's driver. Otherwise the device that each of the selectors,
+/// For "auto" and "gpu", all GPUs that are like the best one. Otherwise the device that each of the selectors,
 /// which commas separate, chooses.
 std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices, const std::string& selectors);
 
@@ -23,8 +23,8 @@ class DevicePool {
   DevicePool(const std::vector<DeviceInfo>& devices, const DeviceOptions& options, Precision usual, Warn warn);
 
   /// Waits for a free device and runs `work` on it. A device that cannot start, or fails its self-test in the
-  /// usual precision, is given up with a warning, and the last one with NoDeviceLeft. After any other failure it is
-  /// started afresh for the next job.
+  /// usual precision, is given up with a warning. The last one gives way to the next that the options' selector allows,
+  /// or else to NoDeviceLeft. After any other failure a device is started afresh for the next job.
   void use(const TestScope& scope, const std::function<void(Device&)>& work);
 
  private:
@@ -42,6 +42,7 @@ class DevicePool {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Slot> free_;
+  std::list<Slot> reserves_;
   std::size_t usable_;
   std::string last_failure_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <variant>
 
@@ -16,13 +17,14 @@ struct TestedDevice {
 
   /// Throws a DeviceError if it fails.
   Device& tested_in(const DeviceTest& scope) {
-    if (!passed.contains(scope)) std::visit([&](const auto& each) { self_test(device, each); }, scope);
-    passed.insert(scope);
+    if (passed[device.info().number].contains(scope)) return device;
+    std::visit([&](const auto& each) { self_test(device, each); }, scope);
+    passed[device.info().number].insert(scope);
     return device;
   }
 
   Device device;
-  std::set<DeviceTest> passed;
+  std::map<int, std::set<DeviceTest>> passed;  ///< By number, as a device that fails may give way to another.
 };
 
 }  // namespace voxflow

@@ -22,6 +22,7 @@ struct Driver {
   std::atomic<int> process = 0;  ///< The one that started it.
   std::recursive_mutex turn;     ///< A job's callback may start another job, or exit.
   std::optional<DriverCache> cache;
+  Warn warn;  ///< Of the job at hand, as the devices outlive it.
   std::map<std::pair<std::string, std::optional<std::size_t>>, TestedDevice> devices;
 };
 
@@ -68,7 +69,12 @@ void with_warm_device(const DeviceOptions& request, const DeviceTest& tested, co
   const std::scoped_lock turn(driver().turn);
   const SignalKeeper signals;
   start_driver();
-  const auto entry = driver().devices.try_emplace({request.selector, request.max_memory}, request).first;
+  driver().warn = request.warn;
+  DeviceOptions lasting = request;
+  lasting.warn = [](const std::string& warning) {
+    if (driver().warn) driver().warn(warning);
+  };
+  const auto entry = driver().devices.try_emplace({request.selector, request.max_memory}, lasting).first;
   // Out of the map while it works, so that a device that fails is closed, and the next job starts afresh.
   auto lent = driver().devices.extract(entry);
   TestedDevice& warm = lent.mapped();
@@ -101,7 +107,7 @@ ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair&
   const Stopwatch watch;
   if (!std::holds_alternative<std::monostate>(pair.start)) settings.use_init();
   ReportedRegistration result{};
-  with_warm_device(device, test_scope(settings.options()), [&](Device& warm) {
+  with_warm_device(device, test_scope(settings.options(), wanted), [&](Device& warm) {
     const double start_seconds = watch.seconds();
     result = register_and_report(warm, pair, names, settings, wanted, {{}, progress});
     result.report.summary.seconds.start = start_seconds;

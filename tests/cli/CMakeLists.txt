@@ -19,8 +19,9 @@ target_compile_definitions(cli_tests PRIVATE DEMO_FOLDER="${PROJECT_SOURCE_DIR}/
 target_include_directories(cli_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 set_source_files_properties(itk_warp.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-foreach(shim opencl_faults signal_in_write)
+foreach(shim opencl_faults other_drivers signal_in_write)
   add_library(${shim} MODULE ../support/${shim}.cpp)
+  target_include_directories(${shim} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   # These run before a sanitizer has started.
   target_compile_options(${shim} PRIVATE -fno-sanitize=all)
   target_link_options(${shim} PRIVATE -fno-sanitize=all)
@@ -28,6 +29,5 @@ foreach(shim opencl_faults signal_in_write)
   target_compile_definitions(cli_tests PRIVATE ${macro}="$<TARGET_FILE:${shim}>")
   add_dependencies(cli_tests ${shim})
 endforeach()
-target_include_directories(opencl_faults SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 add_test_folders()

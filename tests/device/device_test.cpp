@@ -3,11 +3,13 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <regex>
 
 #include "core/error.h"
 #include "device/arena.h"
 #include "device/probe/strict_driver.h"
 #include "device/program_cache.h"
+#include "device/sources.h"
 #include "support/device_images.h"
 #include "support/messages.h"
 #include "support/scratch_folder.h"
@@ -58,6 +60,16 @@ TEST(ChooseDevice, PrefersTheBestGpuOnAnyPlatform) {
     EXPECT_EQ(choose_device(devices, "auto").name, best);
     EXPECT_EQ(choose_device({devices.rbegin(), devices.rend()}, "auto").name, best);
     devices.pop_back();
+  }
+}
+
+TEST(ChooseDevice, PrefersAVendorsDriverThoughAnotherCountsMoreUnits) {
+  for (const char* other : {"rusticl", "Clover", "Portable Computing Language"}) {
+    std::vector<DeviceInfo> devices = made_up_devices();
+    devices.insert(devices.begin(), devices.back());
+    devices[0].platform = other;
+    devices[0].compute_units *= 2;
+    EXPECT_EQ(choose_device(devices, "auto").platform, "AMD") << other;
   }
 }
 
@@ -197,6 +209,23 @@ TEST_F(KernelBuild, ShrinksTheGroupBeforeTheTileAndSaysWhy) {
   EXPECT_EQ(report.adjustment, "it needs 2 work-items, and the compiled kernel's own limit is 1");
 }
 
+TEST_F(KernelBuild, HalvesTheTileIfTheDriverIsOutOfResources) {
+  driver_limits.tile_voxels = 1;
+  const KernelReport report = expect_copy();
+  EXPECT_EQ(report.shape, (Shape{{1, 1, 1}, {1, 1, 1}}));
+  EXPECT_PRED2(mentions, report.adjustment, "out of resources");
+}
+
+TEST_F(KernelBuild, TakesAnyBuiltInFunction) {
+  Device device({.tile = Size3{1, 1, 1}});
+  const Buffer buffer = device.allocate(sizeof(float));
+  const Kernel rare{.name = "rare", .source = "kernel void rare(global float* x) { *x = cospi(*x); }"};
+  device.launch(rare, {1, 1, 1}, {buffer});
+  std::array<float, 1> result{};
+  device.read(buffer, std::as_writable_bytes(std::span(result)));
+  EXPECT_EQ(result[0], 1);
+}
+
 TEST_F(KernelBuild, NamesTheKernelTheNeedAndTheLimitWhenNothingFits) {
   driver_limits.kernel_items = 0;
   const std::string message = message_of<DeviceError>(expect_copy);
@@ -216,6 +245,30 @@ TEST_F(KernelBuild, PassesOnWhatTheCompilerSays) {
   const std::string message = message_of<DeviceError>([&] { device.launch(broken, {1, 1, 1}, {}); });
   EXPECT_PRED2(mentions, message, "the kernel 'broken' does not compile");
   EXPECT_PRED2(mentions, message, "no_such_variable");
+}
+
+// Mesa 22 takes `float row[3][4]` for 12 bytes, and then refuses the argument.
+TEST(KernelArguments, HoldNoArrayOfArrays) {
+  const std::regex type_name(R"(\b[A-Z][a-z]\w*(?= \w))");
+  int structs = 0;
+  for (const auto& [name, text] : embedded_sources()) {
+    const std::size_t head = text.find("\nKERNEL ");
+    if (head == std::string_view::npos) continue;
+    const std::string source = with_includes(text);
+    for (std::vector lists{std::string(text.substr(head, text.find('{', head) - head))}; !lists.empty();) {
+      const std::string list = lists.back();
+      lists.pop_back();
+      EXPECT_EQ(list.find("]["), std::string::npos) << name << ": " << list;
+      for (std::sregex_iterator type(list.begin(), list.end(), type_name); type != std::sregex_iterator(); ++type) {
+        const std::size_t end = source.find("\n} " + type->str() + ";");
+        if (end == std::string::npos) continue;
+        const std::size_t start = source.rfind("typedef struct", end);
+        lists.push_back(source.substr(start, end - start));
+        ++structs;
+      }
+    }
+  }
+  EXPECT_GT(structs, 50);
 }
 
 class KernelCache : public testing::Test {

@@ -1,4 +1,5 @@
 voxflow_tests(library voxflow::voxflow voxflow_test_support)
+add_dependencies(library_tests voxflow)
 
 # The example is a project of its own; as a target here too, it is linted.
 add_executable(register_files EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/library/register_files.cpp)

@@ -2,6 +2,7 @@
 #include <voxflow.h>
 
 #include <cmath>
+#include <fstream>
 
 #include "support/phantom.h"
 #include "support/scratch_folder.h"
@@ -41,6 +42,14 @@ TEST(Library, FindsAShiftInTheWorldAndItsInverse) {
     EXPECT_NEAR(inverse.components[axis][middle], -shift[axis], 0.05);
   }
   EXPECT_THAT(result.report, testing::ContainsRegex("\"warps\": \\[\\s*8\\s*\\]"));
+}
+
+TEST(Library, FindsItsHelperProcess) {
+  const ScratchFolder folder;
+  std::ofstream(folder / "four.vtk") << "# vtk DataFile Version 3.0\nfour\nASCII\nDATASET STRUCTURED_POINTS\n"
+                                        "DIMENSIONS 2 2 1\nSPACING 1 1 1\nORIGIN 0 0 0\nPOINT_DATA 4\n"
+                                        "SCALARS scalars float 1\nLOOKUP_TABLE default\n1 2 3 4\n";
+  EXPECT_THAT(v1::read_volume(folder / "four.vtk").voxels, testing::ElementsAre(1, 2, 3, 4));
 }
 
 TEST(Library, WarpsAndMeasures) {

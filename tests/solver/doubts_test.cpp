@@ -58,20 +58,6 @@ TEST(Warnings, BlameAnAlignmentThatMadeThingsWorse) {
               Contains(AllOf(HasSubstr("less similar than the start"), HasSubstr("--align none"))));
 }
 
-TEST(UsualKernels, AreAllUsedByTheSelfTestOrTheDefaultPreset) {
-  Device device(configuration("fused_half").options);
-  for (const Kernel& kernel : usual_kernels(Format::Half, true)) device.build_ahead(kernel);
-  Options options = preset("auto");
-  options.precision = Precision::Half;
-  options.given = {"precision"};
-  self_test(device, test_scope(options));
-  warm_up(device, options, {});
-  std::vector<std::string> used;
-  for (const KernelReport& kernel : device.kernels()) used.push_back(kernel.name + " " + kernel.variant);
-  for (const Kernel& kernel : usual_kernels(Format::Half, true))
-    EXPECT_THAT(used, Contains(std::string(kernel.name) + " " + kernel.variant()));
-}
-
 TEST(SelfTest, PassesOnlyOnADeviceThatComputesRightly) {
   Device& sound = shared_device(configuration("rows"));
   EXPECT_NO_THROW(self_test(sound, {Precision::Float, true}));

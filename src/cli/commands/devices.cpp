@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "cli/commands/commands.h"
+#include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
 #include "core/text/text.h"
 #include "solver/options/presets.h"
@@ -26,7 +27,7 @@ std::string residency(const DeviceInfo& device, const KernelReport& kernel) {
   const std::size_t items = voxel_count(kernel.shape.group);
   std::pair<std::size_t, std::string> tightest{device.group_items / items, "work-items"};
   if (kernel.local_bytes > 0) tightest = std::min(tightest, {device.local_bytes / kernel.local_bytes, "local memory"});
-  if (kernel.registers > 0)
+  if (kernel.registers > 0 && device.registers > 0)
     tightest = std::min(tightest, {device.registers / (*kernel.registers * items), "registers"});
   return fmt::format("{} or more groups fit a compute unit, going by {}", tightest.first, tightest.second);
 }
@@ -62,7 +63,7 @@ void run(const Arguments& arguments) {
   if (arguments.has("kernels")) setenv("CUDA_CACHE_DISABLE", "1", 1);
   DeviceOptions options{.tile = tile_option(arguments)};
   if (arguments.has("device")) options.selector = arguments.text("device");
-  const std::vector<DeviceInfo> devices = list_devices();
+  const std::vector<DeviceInfo> devices = list_devices(print_warning, print_note);
   const int default_number = choose_device(devices, "auto").number;
   for (const DeviceInfo& device : devices) print_device(device, device.number == default_number);
   if (arguments.has("kernels")) print_kernels(options);

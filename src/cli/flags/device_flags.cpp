@@ -1,5 +1,6 @@
 #include "cli/flags/device_flags.h"
 
+#include "cli/flags/common_flags.h"
 #include "core/error.h"
 #include "core/text/text.h"
 
@@ -20,7 +21,7 @@ FlagGroup device_flags() {
 }
 
 DeviceOptions device_options(const Arguments& arguments) {
-  DeviceOptions options;
+  DeviceOptions options{.warn = print_warning};
   if (arguments.has("device")) options.selector = arguments.text("device");
   options.max_memory = arguments.parsed("max-memory", "a size such as 500M or 4G", parse_bytes);
   if (arguments.text("kernels") != "auto")

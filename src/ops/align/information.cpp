@@ -20,7 +20,8 @@ using Row = std::array<float, 4>;
 struct Spread {
   Spread(Device& device, const Kernel& kernel, const Size3& samples, int poses) {
     const Size3& tile = device.shape(kernel).tile;
-    const int across = static_cast<int>(device.groups(kernel, {samples[0], 1, 1}));
+    // A rehearsal has no groups.
+    const int across = std::max(static_cast<int>(device.groups(kernel, {samples[0], 1, 1})), 1);
     const int down = pieces(samples[1], tile[1]);
     const int enough_to_fill_the_device = 2 * device.info().units_for_sums();
     shares = std::clamp(enough_to_fill_the_device / (across * down * poses), 1, pieces(samples[2], tile[2]));

@@ -1,5 +1,6 @@
 #include "ops/search/match.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ops/arguments.h"
@@ -17,8 +18,12 @@ std::vector<Match> match_patches(Device& device, const Planes& fixed, const Plan
   const Size3 counts = patches.counts(fixed.size());
   std::vector<Match> matches(voxel_count(counts));
   const Buffer results = device.scratch(matches.size() * sizeof(Match));
+  // One read serves a patch's whole side.
+  std::size_t reads = std::size_t{1} * patches.size[0] * patches.size[2];
+  for (int axis = 0; axis < 3; ++axis) reads *= std::min(2 * patches.reach[axis] + 1, fixed.size()[axis]);
   device.launch_groups({"match", {{"STATE", fixed.format}}}, counts,
-                       {fixed.layout, patches, float(noise), int{any_contrast}, fixed, unmoved, warped, results});
+                       {fixed.layout, patches, float(noise), int{any_contrast}, fixed, unmoved, warped, results},
+                       reads);
   device.read(results, std::as_writable_bytes(std::span(matches)));
   return matches;
 }
@@ -32,7 +37,8 @@ void plant_seeds(Device& device, std::vector<Seed> movers, const std::vector<See
   device.write(uploaded, std::as_bytes(std::span(seeds)));
   device.launch({"seed"}, field.size(),
                 {field.layout, per_axis(spacing), mover_count, static_cast<int>(seeds.size()),
-                 float(std::pow(radius, -6)), uploaded, InOut{field}});
+                 float(std::pow(radius, -6)), uploaded, InOut{field}},
+                seeds.size());
 }
 
 }  // namespace voxflow

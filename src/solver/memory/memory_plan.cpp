@@ -1,8 +1,11 @@
 #include "solver/memory/memory_plan.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "core/text/text.h"
 #include "ops/data_term/features.h"
 #include "solver/stages.h"
 #include "solver/terms/feature_term.h"
@@ -11,6 +14,8 @@ namespace voxflow {
 namespace {
 
 constexpr std::size_t mebibyte = 1 << 20;
+/// On the host, with an OpenCL driver and its compiler.
+constexpr std::size_t program_bytes = 400 * mebibyte;
 
 /// A pair of that shape, without voxels.
 Pair stand_in_for(const JobShape& shape) {
@@ -65,8 +70,6 @@ ArenaPlan resident_plan(Device& device, JobShape shape, const Options& options, 
 }
 
 std::size_t host_bytes_for(const JobShape& shape, const Options& options, const Wanted& wanted, bool in_blocks) {
-  // The program, and an OpenCL driver with its compiler.
-  constexpr std::size_t program = 400 * mebibyte;
   std::size_t bytes = 0;
   const std::size_t fixed = 4 * shape.fixed.voxels();
   const std::size_t moving = 4 * shape.moving.voxels();
@@ -88,28 +91,42 @@ std::size_t host_bytes_for(const JobShape& shape, const Options& options, const 
   const std::size_t features = options.features > 0 || options.chooses ? 6 * featured * feature_planes : 0;
   const std::size_t solving =
       in_blocks ? std::max(3 * (images + 3 * fixed) / 2, images + 6 * fixed) + starting + features : 0;
-  if (shape.masks.empty()) return program + bytes + std::max({reading, results, solving});
+  if (shape.masks.empty()) return program_bytes + bytes + std::max({reading, results, solving});
   // The trial of edges holds two results, and measures one on a copy of the inputs.
-  return program + 2 * (bytes + results) + 3 * fixed + std::max(reading, in_blocks ? solving + 6 * fixed + images : 0);
+  return program_bytes + 2 * (bytes + results) + 3 * fixed +
+         std::max(reading, in_blocks ? solving + 6 * fixed + images : 0);
 }
 
 bool is_finite(const Volume& volume) {
   return std::ranges::all_of(volume.plane(), [](float value) { return std::isfinite(value); });
 }
 
+/// A device that shares the host's memory reports nearly all of it as its own, though the volumes must fit beside it.
+bool exceeds_shared_memory(const DeviceInfo& device, std::size_t host_bytes) {
+  // Under a lower limit the rough figure for the program would decide, and not the job.
+  return device.shares_host_memory && host_bytes > std::max(device.host_memory_bytes, 2 * program_bytes);
+}
+
+MemoryPlan plan_for(const Device& device, const JobShape& shape, const Options& options, const Wanted& wanted,
+                    const DeviceNeed& need) {
+  const auto reserve = DeviceBudget::reserve_beside;
+  const std::size_t whole_bytes = need.bytes + reserve(need.bytes + 2 * reserve(need.bytes));
+  const auto planned = [&](bool in_blocks, std::size_t device_bytes) {
+    return MemoryPlan{
+        whole_bytes, in_blocks, device_bytes,
+        host_bytes_for(shape, options, wanted, in_blocks) + (device.info().shares_host_memory ? device_bytes : 0)};
+  };
+  const MemoryPlan resident = planned(false, whole_bytes);
+  if (DeviceBudget::for_whole_job(device).holds(need) && !exceeds_shared_memory(device.info(), resident.host_bytes))
+    return resident;
+  const DeviceBudget blocks = DeviceBudget::for_blocks(device);
+  return planned(true, std::min(blocks.bytes + blocks.reserve, whole_bytes));
+}
+
 }  // namespace
 
 MemoryPlan plan_memory(Device& device, const JobShape& shape, const Options& options, const Wanted& wanted) {
-  const DeviceNeed need = resident_plan(device, shape, options, wanted).need;
-  const auto reserve = DeviceBudget::reserve_beside;
-  MemoryPlan plan{need.bytes + reserve(need.bytes + 2 * reserve(need.bytes)),
-                  !DeviceBudget::for_whole_job(device).holds(need)};
-  const DeviceBudget blocks = DeviceBudget::for_blocks(device);
-  plan.device_bytes =
-      plan.in_blocks ? std::min(blocks.bytes + blocks.reserve, plan.whole_device_bytes) : plan.whole_device_bytes;
-  plan.host_bytes = host_bytes_for(shape, options, wanted, plan.in_blocks) +
-                    (device.info().shares_host_memory ? plan.device_bytes : 0);
-  return plan;
+  return plan_for(device, shape, options, wanted, resident_plan(device, shape, options, wanted).need);
 }
 
 void require_room_for_job(Device& device, JobShape shape, const Options& options, const Wanted& wanted) {
@@ -128,15 +145,22 @@ std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, con
   if (const Field* start = std::get_if<Field>(&pair.start)) shape.start_field = start->grid;
   shape.has_missing_voxels =
       !shape.masks.empty() || !shape.further_volumes.empty() || pair.fixed.padding || pair.moving.padding;
-  const DeviceBudget budget = DeviceBudget::for_whole_job(device);
+  const auto fits = [&](const DeviceNeed& need) { return !plan_for(device, shape, options, wanted, need).in_blocks; };
   ArenaPlan plan = resident_plan(device, shape, options, wanted);
   // Looking for NaN takes time, and matters only near the limit.
-  if (!shape.has_missing_voxels && budget.holds(plan.need) && !budget.holds(plan.need + plan.need) &&
+  if (!shape.has_missing_voxels && fits(plan.need) && !fits(plan.need + plan.need) &&
       !(is_finite(pair.fixed) && is_finite(pair.moving))) {
     shape.has_missing_voxels = true;
     plan = resident_plan(device, shape, options, wanted);
   }
-  if (budget.holds(plan.need)) return plan;
+  if (fits(plan.need)) return plan;
+  // As a last resort, the job may have the tenth that is otherwise left to the system.
+  if (const std::size_t bytes = plan_for(device, shape, options, wanted, plan.need).host_bytes;
+      exceeds_shared_memory(device.info(), bytes / 10 * 9)) {
+    throw DeviceError(fmt::format("too little memory: even in blocks the job needs {}, and {} shares {} with the host",
+                                  format_bytes(bytes), device.info().name,
+                                  format_bytes(device.info().host_memory_bytes)));
+  }
   shape.has_missing_voxels = false;
   rehearse_job(device, shape, options, wanted, false);
   return std::nullopt;

@@ -5,11 +5,15 @@
 #include <cmath>
 
 #include "core/text/spelling.h"
-#include "ops/data_term/features.h"
+#include "solver/self_test/outlook.h"
 #include "solver/start/start.h"
 
 namespace voxflow {
 namespace {
+
+constexpr Size3 size_of_test{19, 14, 11};
+/// Stands for a job's, which is not known before its files are read.
+constexpr Size3 usual_size{128, 128, 128};
 
 /// Flat at the borders of the self-test's volume, where clamping would otherwise bias the result.
 Volume bumps(const Size3& size, const Vec3& shift) {
@@ -26,9 +30,28 @@ Volume bumps(const Size3& size, const Vec3& shift) {
   return volume;
 }
 
-/// Judges all voxels but `margin` at each border.
-void require_known_shift(Device& device, const Options& options, int margin) {
-  const Size3 size{19, 14, 11};
+std::vector<Options> tests_in(const TestScope& scope) {
+  Options brief{.lambda = 5,
+                .huber_data = 0.4,
+                .tau = 2,
+                .cap = 0.3,
+                .max_levels = 1,
+                .warps = {{8}},
+                .iterations = {{4}},
+                .precision = scope.precision};
+  if (!scope.features) return {brief};
+  // On their own, as the intensities would make up for them.
+  Options features = brief;
+  features.lambda = 0.001;
+  features.features = 6;
+  features.dilation = 1;
+  return {brief, features};
+}
+
+void require_known_shift(Device& device, const Options& options) {
+  const Size3& size = size_of_test;
+  // Near a border the features see past it.
+  const int margin = options.features > 0 ? 3 : 0;
   const Vec3 shift{0.3, -0.25, 0.2};
   const Field field = register_pair(device, {bumps(size, {}), bumps(size, shift)}, options).field;
   double error = 0;
@@ -47,27 +70,8 @@ void require_known_shift(Device& device, const Options& options, int margin) {
 
 }  // namespace
 
-TestScope test_scope(const Options& options) {
-  return {options.precision, options.features > 0 || needs_trials(options)};
-}
-
-std::vector<Kernel> usual_kernels(Format format, bool with_features) {
-  std::vector<Kernel> kernels{{"warp", {{"STATE", format}, {"COMPONENTS", 1}}}};
-  for (const char* name : {"moments", "linearise", "compose"}) kernels.push_back({name, {{"STATE", format}}});
-  for (const char* name : {"coefficients", "jacobian", "unfold", "map_field", "correlation"}) kernels.push_back({name});
-  kernels.push_back({"pack", {{"SOURCE", Format::Float}}});
-  for (const Format each : {format, Format::Float}) {
-    kernels.push_back({"reduce", {{"SOURCE", each}}});
-    kernels.push_back({"pyramid", {{"SOURCE", each}, {"TARGET", each}}});
-  }
-  if (!with_features) {
-    kernels.push_back({"detrend", {{"STATE", format}}});
-    return kernels;
-  }
-  kernels.push_back({"warp", {{"STATE", format}, {"COMPONENTS", feature_planes}}});
-  for (const char* name : {"patch_differences", "self_similarity", "accumulate", "linearise_features", "proximal_map"})
-    kernels.push_back({name, {{"STATE", format}}});
-  return kernels;
+TestScope test_scope(const Options& options, const Wanted& wanted) {
+  return {options.precision, options.features > 0 || needs_trials(options), options, wanted};
 }
 
 void warm_up(Device& device, const Options& options, const Wanted& wanted) {
@@ -83,30 +87,14 @@ void warm_up(Device& device, const Options& options, const Wanted& wanted) {
 }
 
 void self_test(Device& device, const TestScope& scope) {
-  // This is a device's first work, and NVIDIA's driver can overlap the assembly of one kernel with the next's
-  // compiling.
-  if (device.tuning().schedule == Schedule::Fused) {
-    for (const Kernel& kernel : usual_kernels(storage_for(scope.precision, device.info()), scope.features))
-      device.build_ahead(kernel);
-  }
-  Options brief{.lambda = 5,
-                .huber_data = 0.4,
-                .tau = 2,
-                .cap = 0.3,
-                .max_levels = 1,
-                .warps = {{8}},
-                .iterations = {{4}},
-                .precision = scope.precision};
-  require_known_shift(device, brief, 0);
-  if (scope.features) {
-    // On their own, as the intensities would make up for them. Near a border they see past it.
-    brief.lambda = 0.001;
-    brief.features = 6;
-    brief.dilation = 1;
-    require_known_shift(device, brief, 3);
-  }
-  device.finish_builds();
-  device.take_profile();
+  device.pass_or_give_way([&] {
+    device.foresee([&device, scope] {
+      for (const Options& test : tests_in(scope)) rehearse_kernels(device, size_of_test, test, {});
+      if (scope.job) rehearse_kernels(device, usual_size, *scope.job, scope.wanted);
+    });
+    for (const Options& test : tests_in(scope)) require_known_shift(device, test);
+    device.take_profile();
+  });
 }
 
 }  // namespace voxflow

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "solver/registration.h"
 
 namespace voxflow {
@@ -8,19 +10,22 @@ namespace voxflow {
 struct TestScope {
   Precision precision = Precision::Auto;
   bool features = false;
+  /// Of the job that follows, whose kernels are compiled together with the test's. Not part of the comparison.
+  std::optional<Options> job{};
+  Wanted wanted{};
 
-  auto operator<=>(const TestScope&) const = default;
+  bool operator<(const TestScope& other) const {
+    return std::tie(precision, features) < std::tie(other.precision, other.features);
+  }
 };
 
-TestScope test_scope(const Options& options);
-
-/// Most of the kernels that a self-test and a job after it use under `--kernels fused`.
-std::vector<Kernel> usual_kernels(Format format, bool with_features);
+TestScope test_scope(const Options& options, const Wanted& wanted = {});
 
 /// Builds the kernels that these settings use, by registering a tiny pair.
 void warm_up(Device& device, const Options& options, const Wanted& wanted);
 
-/// Throws a DeviceError unless the device recovers a known shift. Drivers do miscompile kernels without any error.
+/// The device must recover a known shift, as drivers do miscompile kernels without any error. One that fails gives way
+/// to the next that its selector allows, and the last with a DeviceError.
 void self_test(Device& device, const TestScope& scope);
 
 }  // namespace voxflow

@@ -304,7 +304,7 @@ TEST_F(Batch, StopsWhenNoDeviceStarts) {
   EXPECT_THAT(results("status"), ElementsAre("pending", "pending", "pending"));
 }
 
-TEST(BatchDevices, AreAllGpusOfTheBestOnesDriver) {
+TEST(BatchDevices, AreAllGpusLikeTheBest) {
   const auto device = [](int number, const char* platform, bool is_gpu, bool is_integrated) {
     DeviceInfo info;
     std::tie(info.number, info.platform, info.is_gpu, info.shares_host_memory) =
@@ -322,6 +322,12 @@ TEST(BatchDevices, AreAllGpusOfTheBestOnesDriver) {
   EXPECT_THAT(numbers(all, "3"), ElementsAre(3));
   EXPECT_THAT(numbers(all, "intel,2"), ElementsAre(1, 2));
   EXPECT_THAT(numbers({all[0]}, "auto"), ElementsAre(0));
+
+  // ROCm lists a processor's graphics beside the cards, and does not always say that they share its memory.
+  std::vector rocm{device(0, "AMD", true, false), device(1, "AMD", true, true), device(2, "AMD", true, false),
+                   device(3, "AMD", true, false)};
+  for (int number = 0; const int units : {48, 20, 1, 30}) rocm[number++].compute_units = units;
+  EXPECT_THAT(numbers(rocm, "auto"), ElementsAre(0, 3));
 }
 
 }  // namespace

@@ -18,12 +18,12 @@ Function* drivers_own(const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
-std::size_t group_items_in(const std::string& options) {
-  std::size_t items = 1;
-  for (const std::string define : {"-DGROUP_X=", "-DGROUP_Y=", "-DGROUP_Z="}) {
-    items *= std::stoul(options.substr(options.find(define) + define.size()));
+std::size_t product_in(const std::string& options, const std::string& prefix) {
+  std::size_t product = 1;
+  for (const std::string& define : {prefix + "X=", prefix + "Y=", prefix + "Z="}) {
+    product *= std::stoul(options.substr(options.find(define) + define.size()));
   }
-  return items;
+  return product;
 }
 
 }  // namespace
@@ -41,7 +41,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
 
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list, const char* options,
                       void (*pfn_notify)(cl_program, void*), void* user_data) {
-  if (group_items_in(options) > driver_limits.build_items) return CL_BUILD_PROGRAM_FAILURE;
+  if (product_in(options, "-DGROUP_") > driver_limits.build_items) return CL_BUILD_PROGRAM_FAILURE;
+  if (product_in(options, "-DTILE_") > driver_limits.tile_voxels) return CL_OUT_OF_RESOURCES;
   return drivers_own<decltype(clBuildProgram)>(__func__)(program, num_devices, device_list, options, pfn_notify,
                                                          user_data);
 }
