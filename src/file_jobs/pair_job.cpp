@@ -235,7 +235,9 @@ RunReport run_pair(const PairJob& job, const Observer& observer) {
   run.solve(*device);
   // Closing a GPU takes about as long as writing a field.
   const auto closing = std::async(std::launch::async | std::launch::deferred, [&] { device.reset(); });
-  return run.write(start_seconds);
+  RunReport report = run.write(start_seconds);
+  closing.wait();
+  return report;
 }
 
 }  // namespace voxflow
