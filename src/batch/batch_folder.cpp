@@ -34,6 +34,8 @@ std::string row_facts(const ManifestRow& row) {
   std::string facts = fmt::format("{}\n{}\n{}\n{} {} {}\n", version(), pair.fixed_reading.series_uid,
                                   pair.moving_reading.series_uid, spacing[0], spacing[1], spacing[2]);
   if (!row.truth.fixed_points.empty() && row.truth.coordinates) facts += name_of(*row.truth.coordinates);
+  if (const std::optional<ChannelChoice>& channel = pair.fixed_reading.channel)
+    facts += fmt::format("channel={} {}\n", static_cast<int>(channel->kind), channel->index);
   if (pair.large.field_spacing) facts += fmt::format("field_spacing={}\n", *pair.large.field_spacing);
   for (const std::filesystem::path& input : row.inputs()) facts += input.empty() ? "none\n" : input_stamp(input);
   const Options options = pair.settings.options();

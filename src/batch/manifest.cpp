@@ -5,6 +5,7 @@
 
 #include "core/text/text.h"
 #include "io/files/file_fault.h"
+#include "io/transform/chain_entry.h"
 #include "solver/options/option_table.h"
 
 namespace voxflow {
@@ -118,13 +119,15 @@ class ManifestReader {
     const auto file_in = [&](const char* key) {
       return cell(cells, key).empty() ? std::filesystem::path() : file_.parent_path() / cell(cells, key);
     };
+    const std::string start = cell(cells, "init");
     row.pair = {.fixed = file_in("fixed"),
                 .moving = file_in("moving"),
                 .fixed_reading = {cell(cells, "fixed_uid"), defaults_.spacing},
                 .moving_reading = {cell(cells, "moving_uid"), defaults_.spacing},
                 .fixed_mask = file_in("fixed_mask"),
                 .moving_mask = file_in("moving_mask"),
-                .start = file_in("init")};
+                .start = start.empty() ? std::filesystem::path() : ChainEntry(start).within(file_.parent_path())};
+    row.pair.fixed_reading.channel = row.pair.moving_reading.channel = defaults_.channel;
     row.truth = {file_in("fixed_labels"), file_in("moving_labels"), file_in("fixed_points"), file_in("moving_points")};
   }
 

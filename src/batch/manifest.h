@@ -39,6 +39,7 @@ struct RowDefaults {
   Settings settings;
   std::optional<Coordinates> coordinates{};
   std::optional<Vec3> spacing{};
+  std::optional<ChannelChoice> channel{};
 };
 
 /// Paths are relative to the manifest's folder. Throws a DataError only for faults of the whole file.

@@ -179,7 +179,7 @@ nb::list register_batch(nb::handle context, nb::handle request, nb::handle row_e
   BatchJob job{.manifest = text_in(request.attr("manifest")),
                .folder = text_in(request.attr("folder")),
                .defaults = {settings_in(request.attr("settings")), coordinates_in(request.attr("coordinates")),
-                            spacing_in(request.attr("spacing"))},
+                            spacing_in(request.attr("spacing")), channel_in(request.attr("channel"))},
                .shard = {number, count},
                .rows_at_once = attribute<std::optional<int>>(request, "jobs"),
                .device = call.device};

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import SimpleITK as sitk
@@ -85,3 +87,13 @@ def test_a_series_is_corrected_in_every_channel(source, ending, options):
     assert difference(corrected, frames[0]) < 0.5
     field = sitk.ReadImage(f"out/field_0002.{ending.replace('tif', 'nii')}")
     assert np.median(sitk.GetArrayFromImage(field)[MIDDLE][..., 1]) == pytest.approx(2, abs=0.1)
+
+
+def test_a_batch_compares_the_chosen_channel_and_runs_again_for_another():
+    save("fixed.tif", scene(0, 0))
+    save("moving.tif", scene(2, -1))
+    Path("pairs.csv").write_text("name,fixed,moving\np,fixed.tif,moving.tif\n")
+    for channel, shift in ((0, 2), (1, -1)):
+        run(f"batch pairs.csv -o out --channel {channel} --preset motion {SPACING}")
+        run("convert out/p/field.nii -o field.nrrd")
+        assert shift_in("field.nrrd") == pytest.approx(shift, abs=0.1)

@@ -197,6 +197,18 @@ def test_brackets_invert_a_transform_as_in_ants():
     assert "voxflow invert field.mha" in refusal("compose [field.mha,1] -o out.mha")
 
 
+def test_a_manifest_may_invert_its_start(monkeypatch):
+    grid = image()
+    saved(turn(grid), "a.mat")
+    Path("pairs.csv").write_text('name,fixed,moving,init\np,image.mha,image.mha,"[a.mat,1]"\n')
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    options = "--preset motion --warps 1 --iterations 1"
+    run(f"batch ../pairs.csv -o . {options}")
+    run(f"register ../image.mha ../image.mha --init {saved(turn(grid).GetInverse())} -o field.nii {options}")
+    close(values("p/field.nii"), values("field.nii"), 1e-3)
+
+
 def test_the_files_for_ants_are_the_field_within_its_grid_and_the_alignment_beyond():
     grid = image()
     sitk.WriteImage(sitk.Resample(grid, spline_on(grid), useNearestNeighborExtrapolator=True), "moving.mha")

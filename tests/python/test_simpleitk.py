@@ -78,3 +78,46 @@ def test_what_does_not_fit_is_refused():
     image.SetDirection((1, 0.3, 0, 0, 1, 0, 0, 0, 1))
     with pytest.raises(voxflow.DataError, match="fixed: its axes are sheared"):
         voxflow.register(image, image)
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+def test_a_b_spline_serves_in_memory_and_as_a_file(ndim, tmp_path):
+    image = oblique_image(ndim, 0)
+    spline = sitk.BSplineTransformInitializer(image, [2] * ndim)
+    spline.SetParameters(np.random.default_rng(0).normal(0, 1, spline.GetNumberOfParameters()))
+    whole = sitk.CompositeTransform([sitk.TranslationTransform(ndim, SHIFT[:ndim]), spline])
+    sitk.WriteTransform(whole, tmp_path / "whole.h5")
+    grid = image.GetSize(), image.GetOrigin(), image.GetSpacing(), image.GetDirection()
+    field = sitk.TransformToDisplacementField(whole, sitk.sitkVectorFloat64, *grid)
+
+    def assert_same(found, expected):
+        assert_allclose(sitk.GetArrayFromImage(found), sitk.GetArrayFromImage(expected), atol=1e-4)
+
+    assert_same(voxflow.warp(image, whole, reference=image, fill=0), sitk.Resample(image, whole))
+    fixed = sitk.Resample(image, whole, useNearestNeighborExtrapolator=True)
+    assert_same(voxflow.register(fixed, image, init=whole, warps=0).field, field)
+    assert_same(voxflow.jacobian(whole, reference=image), voxflow.jacobian(field))
+    point = image.TransformIndexToPhysicalPoint([12] * ndim)
+    assert_allclose(voxflow.warp_points(whole.TransformPoint(point), whole, from_="moving"), point, atol=1e-5)
+    there, here = ([*place, 0][:3] for place in (whole.TransformPoint(point), point))
+    moved = voxflow.warp_points(there, f"[{tmp_path / 'whole.h5'},1]", from_="fixed", coordinates="lps")
+    assert_allclose(moved, here, atol=1e-5)
+    with pytest.raises(voxflow.UsageError, match="no grid of its own"):
+        voxflow.warp(image, spline)
+
+
+def test_without_a_field_an_image_is_resampled():
+    image = oblique_image(3, 0)
+    coarse = sitk.Resample(
+        image, (9, 8, 7), sitk.Transform(), sitk.sitkLinear, image.GetOrigin(), (2.5,) * 3, image.GetDirection()
+    )
+    assert_allclose(*map(sitk.GetArrayFromImage, (voxflow.warp(image, reference=coarse), coarse)), atol=1e-4)
+
+
+def test_a_warp_for_ants_moves_no_point_beyond_its_grid(tmp_path):
+    field = sitk.GetImageFromArray(np.ones((4, 4, 4, 3), "f4"))
+    field.SetMetaData("ITK_FileNotes", "voxflow-warp-1")
+    sitk.WriteImage(field, tmp_path / "warp.nii")
+    with pytest.warns(UserWarning, match="does not deform"):
+        moved = voxflow.warp_points([[1, 1, 1], [9, 1, 1]], tmp_path / "warp.nii", from_="fixed", coordinates="lps")
+    assert_allclose(moved, [[2, 2, 2], [9, 1, 1]])

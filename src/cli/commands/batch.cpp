@@ -6,6 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
+#include "cli/flags/image_flags.h"
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
 #include "core/text/text.h"
@@ -23,7 +24,8 @@ std::optional<Shard> parse_shard(const std::string& text) {
 BatchJob batch_job_from(const Arguments& arguments) {
   BatchJob job{.manifest = positional_files(arguments, 1, 1, "one MANIFEST")[0],
                .folder = required_output(arguments),
-               .defaults = {solver_settings(arguments), coordinates_option(arguments), spacing_option(arguments)},
+               .defaults = {solver_settings(arguments), coordinates_option(arguments), spacing_option(arguments),
+                            channel_option(arguments)},
                .shard = arguments.parsed("shard", "I/N with I from 1 to N, such as 2/8", parse_shard).value_or(Shard{}),
                .rows_at_once = arguments.whole_number("jobs", 1, 256),
                .large = large_volume_options(arguments),
@@ -67,6 +69,7 @@ FlagGroup batch_flags() {
   group.flags.insert(group.flags.end(),
                      {{"shard", "I/N", "runs rows I, I+N, I+2N and so on; shards may run at once in one DIR"},
                       {"jobs", "N", "rows in host memory at once; by default 4 for each GPU, or else 2"},
+                      channel_flag(),
                       coordinates_flag(),
                       spacing_flag(),
                       require_flag(),

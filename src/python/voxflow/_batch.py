@@ -56,6 +56,7 @@ class BatchRequest:
     jobs: int | None
     coordinates: str | None
     spacing: Sequence[float] | None
+    channel: str | None
     settings: dict[str, str]
 
 
@@ -97,6 +98,7 @@ def batch(
     coordinates: Coordinates | None = None,
     spacing: Spacing = None,
     file_spacing: Sequence[float] | None = None,
+    channel: int | str | None = None,
     preset: str | None = None,
     progress: Progress = None,
     device: str | int = "auto",
@@ -115,6 +117,7 @@ def batch(
         jobs: Pairs in host memory at once.
         coordinates: Those of landmarks, as for `warp_points`.
         file_spacing: Along x, y and z, for files that state none.
+        channel: What to compare of files with several channels, as for `register`.
         device: As for `register`, or several, as in "0,2".
 
     `register` explains the other arguments, and the solver's options. A pair's own columns override them.
@@ -132,7 +135,9 @@ def batch(
         manifest = None if is_path(pairs) else Manifest(pairs, Path(scratch), spacing, coordinates)
         folder = Path(scratch, "results") if output is None else Path(output).absolute()
         file = manifest.file if manifest else pairs
-        result = Batch(_run(call, BatchRequest(file, folder, also, shard, jobs, coordinates, lengths, settings), shown))
+        compared = None if channel is None else str(channel)
+        request = BatchRequest(file, folder, also, shard, jobs, coordinates, lengths, compared, settings)
+        result = Batch(_run(call, request, shown))
         sources: _Sources = {}
         if manifest is not None:
             call.warnings = [manifest.in_callers_terms(warning) for warning in call.warnings]

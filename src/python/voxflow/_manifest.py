@@ -101,7 +101,8 @@ class Manifest:
             raise UsageError(f"pairs[{number}]: its two lists of points must both be paths, or both arrays")
         for key in (key for key in _FILES if key in given):
             name = f"{key} of pairs[{number}]"
-            if is_path(given[key]):
+            is_bracketed = key == "init" and isinstance(given[key], str) and given[key].startswith("[")
+            if is_path(given[key]) and not is_bracketed:
                 row.space.of(given[key], name)
                 cells[key] = str(Path(given[key]).absolute())
             else:

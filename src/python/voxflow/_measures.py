@@ -14,6 +14,7 @@ from ._calls import Call, Table
 from ._core import DataError, UsageError
 from ._placed import Matrix, Placed, is_path, real_array
 from ._spaces import ArraySpace, Space, Spacing, space_of, world_space_of
+from ._steps import Spline
 
 
 @dataclasses.dataclass
@@ -28,15 +29,21 @@ class Derivative:
     labels: Placed | None
 
 
-def _one_field(chain: _chains.Chain, call: Call) -> Placed:
+def _one_field(chain: _chains.Chain, call: Call, reference: Any = None) -> Placed:
+    if reference is not None:
+        return call.run(_core.compose, chain, chain.here.grid(reference, "reference")).but(name=chain.name)
     if not isinstance(first := chain.steps[0], Placed):
-        raise DataError(f"{chain.name}: it has no grid of its own; make a field of it with compose(..., reference=...)")
+        raise DataError(f"{chain.name}: it has no grid of its own; name one with reference")
     return (first if len(chain.steps) == 1 else call.run(_core.compose, chain, None)).but(name=chain.name)
 
 
-def _derivative(field: Any, spacing: Spacing, remove_affine: Any, smooth: float, labels: Any, call: Call) -> Derivative:
-    chain = _chains.chain_of(field, spacing)
-    whole, space = _one_field(chain, call), chain.here
+def _derivative(
+    field: Any, reference: Any, spacing: Spacing, remove_affine: Any, smooth: float, labels: Any, call: Call
+) -> Derivative:
+    chain = _chains.chain_of(field, spacing, None, [reference, labels])
+    if reference is None and any(isinstance(step, Spline) for step in chain.steps):
+        reference = labels
+    whole, space = _one_field(chain, call, reference), chain.here
     if np.ndim(smooth) != 0 or not 0 <= smooth <= 1e6:
         raise UsageError(f"smooth is {smooth}, but must be one length from 0 to 1000000")
     affine = None
@@ -53,6 +60,7 @@ def jacobian(
     *,
     log: bool = False,
     remove_affine: Any = False,
+    reference: Any = None,
     smooth: float = 0,
     spacing: Spacing = None,
     device: str | int = "auto",
@@ -65,11 +73,12 @@ def jacobian(
         log: Gives the natural logarithm, which is NaN where the field folds.
         remove_affine: True measures what is left after the field's closest affine map. A linear transform, such as a
             registration's `alignment`, is removed instead.
+        reference: An image on whose grid to measure, which a B-spline needs; by default the field's, or the labels'.
         smooth: The sigma of a Gaussian window, in millimetres or in the unit of `spacing`.
         spacing: For an array, the voxel size along each axis.
     """
     call = Call(device, max_memory)
-    inputs = _derivative(field, spacing, remove_affine, smooth, None, call)
+    inputs = _derivative(field, reference, spacing, remove_affine, smooth, None, call)
     return inputs.space.to_image(call.run(_core.jacobian, inputs, bool(log))[0])
 
 
@@ -79,6 +88,7 @@ def jacobian_by_label(
     *,
     log: bool = False,
     remove_affine: Any = False,
+    reference: Any = None,
     smooth: float = 0,
     spacing: Spacing = None,
     device: str | int = "auto",
@@ -86,7 +96,9 @@ def jacobian_by_label(
 ) -> Table:
     """A row for each label of a map on the fixed side, with the statistics of `jacobian`, which explains the rest."""
     call = Call(device, max_memory)
-    return call.run(_core.jacobian, _derivative(field, spacing, remove_affine, smooth, labels, call), bool(log))[1]
+    return call.run(
+        _core.jacobian, _derivative(field, reference, spacing, remove_affine, smooth, labels, call), bool(log)
+    )[1]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -110,6 +122,7 @@ def strain(
     tensor: Literal["green-lagrange", "small"] = "green-lagrange",
     labels: Any = None,
     remove_affine: Any = False,
+    reference: Any = None,
     smooth: float = 0,
     spacing: Spacing = None,
     device: str | int = "auto",
@@ -124,7 +137,7 @@ def strain(
     if tensor not in ("green-lagrange", "small"):
         raise UsageError(f"tensor is '{tensor}', but must be green-lagrange or small")
     call = Call(device, max_memory)
-    inputs = _derivative(field, spacing, remove_affine, smooth, labels, call)
+    inputs = _derivative(field, reference, spacing, remove_affine, smooth, labels, call)
     entries, principal, magnitude, table = call.run(_core.strain, inputs, tensor == "small")
     space, entries = inputs.space, entries.but(quantity="tensor-lps")
     if space.ndim == 2:

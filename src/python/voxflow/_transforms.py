@@ -13,7 +13,7 @@ from ._core import UsageError
 from ._kinds import from_file
 from ._placed import Placed, as_numpy, in_own_type, is_path
 from ._shapes import array_to_warp
-from ._spaces import ArraySpace, Space, Spacing
+from ._spaces import ArraySpace, Space, Spacing, space_of
 
 Interpolation = Literal["nearest", "linear", "cubic", "quintic", "label"]
 
@@ -37,7 +37,7 @@ def _may_be_labels(values: NDArray[Any]) -> bool:
 
 def warp(
     image: Any,
-    field: Any,
+    field: Any = (),
     *,
     interpolation: Interpolation | None = None,
     fill: float | None = None,
@@ -55,7 +55,7 @@ def warp(
     Args:
         image: In the moving image's space. It may have channels, and frames unless it is an array.
         field: What `register` returned, a field, a matrix, an ITK transform or the path of one; or a list of them,
-            from the fixed side to the moving one.
+            from the fixed side to the moving one. Without one, the image is only resampled on `reference`.
         interpolation: By default linear. `label` takes the value with the most weight among a point's neighbours.
         fill: The value outside the image and where it is missing; by default its background: 0, or air in CT.
         as_float: Gives 32-bit floats. Otherwise values are rounded and clipped to the image's own type.
@@ -67,7 +67,12 @@ def warp(
     """
     if isinstance(image, _results.Transform):
         raise TypeError("warp takes the image first and then the field, unlike `voxflow apply`")
-    chain = _chains.chain_of(field, spacing, moving_spacing, [reference, image])
+    ndim = None
+    if reference is not None and not _chains.parts_of(field):
+        ndim = space_of(reference, "reference").ndim
+    elif isinstance(field, tuple) and not field:
+        raise UsageError("warp needs a field, or a reference to resample the image on")
+    chain = _chains.chain_of(field, spacing, moving_spacing, [reference, image], ndim=ndim)
     space = chain.there.of(image, "image")
     grid = None if reference is None else chain.here.grid(reference, "reference")
     if isinstance(space, ArraySpace):
