@@ -2,8 +2,10 @@
 #include "stencil.cl"
 #include "tvl1.cl"
 
-KERNEL flow(Layout layout, Steps steps, const global STATE* restrict dual, const global STATE* restrict data_term,
-            const global STATE* previous, global STATE* primal, global STATE* restrict extrapolated) {
+// In the last iteration, `primal` holds the base, and gets y − base.
+KERNEL flow(Layout layout, Steps steps, int is_last, const global STATE* restrict dual,
+            const global STATE* restrict data_term, const global STATE* previous, global STATE* primal,
+            global STATE* restrict extrapolated) {
   STENCIL(dual_x, PLANE(dual, layout, 0), layout, 3, BEHIND(0));
   STENCIL(dual_y, PLANE(dual, layout, 3), layout, 3, BEHIND(1));
   STENCIL(dual_z, PLANE(dual, layout, 6), layout, 3, BEHIND(2));
@@ -25,6 +27,8 @@ KERNEL flow(Layout layout, Steps steps, const global STATE* restrict dual, const
     FOR_EACH_COMPONENT(c, DATA_PLANES) data[c] = LOAD(data_term, layout, c, site);
     FOR_EACH_AXIS(c) y[c] = LOAD(previous, layout, c, site);
     primal_update(y, ahead, change, data, steps);
+    if (is_last)
+      FOR_EACH_AXIS(c) y[c] -= LOAD(primal, layout, c, site);
     FOR_EACH_AXIS(c) {
       STORE(primal, layout, c, site, y[c]);
       STORE(extrapolated, layout, c, site, ahead[c]);

@@ -22,8 +22,8 @@
 
 typedef WIDE(STATE) stored;
 
-// Between passes, the twelve unknowns of a site lie in three bundles of four: p0..p3 and p4..p7 in `dual`, and p8
-// with y in `primal`. A narrow tile's rows are then long enough to fill memory transactions.
+// Eight of a site's nine entries of p lie in two bundles of four, so that a narrow tile's rows are long enough to fill
+// memory transactions. The ninth has a plane of its own.
 typedef FOUR_WIDE(STATE) bundle;
 
 typedef union {
@@ -32,12 +32,20 @@ typedef union {
 } Bundle;
 
 #define BUNDLE(buffer, number) ((buffer) + (size_t)(number)*4 * layout.plane + (size_t)offset * 4)
+#define IN_PLANE(buffer, component) ((buffer) + (size_t)(component)*layout.plane + offset)
 
-// One site's unknowns and data term.
+// One site's unknowns and data term as they are stored, in which form halves take half the registers.
+typedef struct {
+  Bundle p[2];
+  stored ninth;
+  stored y[3];
+  stored data[DATA_PLANES];
+} Fetched;
+
 typedef struct {
   floatN y[3];
   floatN p[9];
-  stored data[DATA_PLANES];  // As stored, halves take half the registers.
+  stored data[DATA_PLANES];
 } Slice;
 
 // One set for each iteration of the pass; an iteration is skipped by step sizes of zero.
@@ -54,6 +62,9 @@ typedef struct {
   float ahead_first[3][SHARED_ITEMS];
 } Shared;
 
+// With two, an iteration needs only one barrier.
+#define BUFFERS (DEPTH > 1 && 2 * sizeof(Shared) < LOCAL_BYTES ? 2 : 1)
+
 INLINE floatN widened(stored bits) {
   return sizeof(STATE) == 2 ? WIDE(vload_half)(0, (const half*)&bits) : WIDE(convert_float)(bits);
 }
@@ -68,28 +79,31 @@ INLINE stored narrowed(floatN value) {
   return bits;
 }
 
-// If there is a `start`, y comes from it.
-INLINE Slice fetch(Layout layout, int offset, const global STATE* primal, const global STATE* dual,
-                   const global STATE* start, const global STATE* data_term) {
-  Bundle unknowns[3];
-  FOR_EACH_COMPONENT(number, 2) unknowns[number].all = *(const global bundle*)BUNDLE(dual, number);
-  unknowns[2].all = *(const global bundle*)BUNDLE(primal, 0);
-  if (start)
-    FOR_EACH_AXIS(c) unknowns[2].part[1 + c] = *(const global stored*)(start + (size_t)c * layout.plane + offset);
+INLINE Fetched fetch(Layout layout, int offset, const global STATE* primal, const global STATE* dual,
+                     const global STATE* data_term) {
+  Fetched site;
+  FOR_EACH_COMPONENT(number, 2) site.p[number].all = *(const global bundle*)BUNDLE(dual, number);
+  site.ninth = *(const global stored*)IN_PLANE(dual, 8);
+  FOR_EACH_AXIS(c) site.y[c] = *(const global stored*)IN_PLANE(primal, c);
+  FOR_EACH_COMPONENT(c, DATA_PLANES) site.data[c] = *(const global stored*)IN_PLANE(data_term, c);
+  return site;
+}
+
+INLINE Slice unpacked(Fetched site) {
   Slice slice;
-  FOR_EACH_COMPONENT(c, DATA_PLANES)
-    slice.data[c] = *(const global stored*)(data_term + (size_t)c * layout.plane + offset);
-  FOR_EACH_COMPONENT(c, 9) slice.p[c] = widened(unknowns[c / 4].part[c % 4]);
-  FOR_EACH_AXIS(c) slice.y[c] = widened(unknowns[2].part[1 + c]);
+  FOR_EACH_COMPONENT(c, 8) slice.p[c] = widened(site.p[c / 4].part[c % 4]);
+  slice.p[8] = widened(site.ninth);
+  FOR_EACH_AXIS(c) slice.y[c] = widened(site.y[c]);
+  FOR_EACH_COMPONENT(c, DATA_PLANES) slice.data[c] = site.data[c];
   return slice;
 }
 
 INLINE void put(Layout layout, int offset, Slice slice, global STATE* primal, global STATE* dual) {
-  Bundle unknowns[3];
-  FOR_EACH_COMPONENT(c, 9) unknowns[c / 4].part[c % 4] = narrowed(slice.p[c]);
-  FOR_EACH_AXIS(c) unknowns[2].part[1 + c] = narrowed(slice.y[c]);
-  FOR_EACH_COMPONENT(number, 2) *(global bundle*)BUNDLE(dual, number) = unknowns[number].all;
-  *(global bundle*)BUNDLE(primal, 0) = unknowns[2].all;
+  Bundle p[2];
+  FOR_EACH_COMPONENT(c, 8) p[c / 4].part[c % 4] = narrowed(slice.p[c]);
+  FOR_EACH_COMPONENT(number, 2) *(global bundle*)BUNDLE(dual, number) = p[number].all;
+  *(global stored*)IN_PLANE(dual, 8) = narrowed(slice.p[8]);
+  FOR_EACH_AXIS(c) *(global stored*)IN_PLANE(primal, c) = narrowed(slice.y[c]);
 }
 
 INLINE float lane_of(floatN value, int lane) {
@@ -109,6 +123,8 @@ INLINE floatN shifted(floatN value, int step, float from_neighbour) {
 
 // Takes slice z of one iteration's input, and returns slice z − 1 of its output. `behind` and `ahead_behind` keep
 // that slice, with its new y and its extrapolation, until z has been seen.
+// Beyond the volume along y and z, work-items hold its border's values, which a factor of zero drops for free. Along x
+// they may hold padding.
 INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* behind, floatN ahead_behind[3],
                      local Shared* shared) {
   const int item = item_number();
@@ -123,34 +139,32 @@ INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* 
   barrier(CLK_LOCAL_MEM_FENCE);
   floatN change[9];
   FOR_EACH_AXIS(c) {
-    const floatN before[3] = {shifted(slice.p[c], -1, shared->p_x_last[c][item]), shared->p_y[c][item],
-                              finished.p[6 + c]};
-    FOR_EACH_AXIS(axis)
-      change[3 * axis + c] = slice.p[3 * axis + c] - if_neighbour(layout, site, axis, -1, before[axis], 0.0f);
+    change[c] = slice.p[c] - shifted(slice.p[c], -1, site.at[0] > 0 ? shared->p_x_last[c][item] : 0.0f);
+    change[3 + c] = slice.p[3 + c] - (site.at[1] > 0 ? 1.0f : 0.0f) * shared->p_y[c][item];
+    change[6 + c] = slice.p[6 + c] - (site.at[2] > 0 ? 1.0f : 0.0f) * finished.p[6 + c];
   }
   floatN data[DATA_PLANES];
   FOR_EACH_COMPONENT(c, DATA_PLANES) data[c] = widened(slice.data[c]);
   primal_update(slice.y, ahead, change, data, steps);
-  --site.at[2];
   FOR_EACH_AXIS(c) {
-    const floatN after[3] = {shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]),
-                             shared->ahead[c][item + GROUP_X], ahead[c]};
-    FOR_EACH_AXIS(axis) change[3 * axis + c] = if_neighbour(layout, site, axis, 1, after[axis] - ahead_behind[c], 0.0f);
+    const floatN after = shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]);
+    change[c] = if_neighbour(layout, site, 0, 1, after - ahead_behind[c], 0.0f);
+    change[3 + c] = shared->ahead[c][item + GROUP_X] - ahead_behind[c];
+    change[6 + c] = ahead[c] - ahead_behind[c];
   }
+  if (site.at[1] + 1 >= layout.size[1]) steps.dual_step[1] = 0.0f;
+  if (site.at[2] >= layout.size[2]) steps.dual_step[2] = 0.0f;
   dual_update(finished.p, change, steps);
   *behind = slice;
   FOR_EACH_AXIS(c) ahead_behind[c] = ahead[c];
   return finished;
 }
 
-// Each work-group serves `slices` slices. The first pass gets the base as `start`. The
-// last gets it as `step`, and turns it into y − base.
-KERNEL iterate(Layout layout, PassSteps steps, int slices, const global STATE* restrict data_term,
+// Each work-group serves `slices` slices. In the last pass, `new_primal` holds the base, and gets y − base.
+KERNEL iterate(Layout layout, PassSteps steps, int slices, int is_last, const global STATE* restrict data_term,
                const global STATE* restrict primal, const global STATE* restrict dual,
-               const global STATE* restrict start, global STATE* restrict step, global STATE* restrict new_primal,
-               global STATE* restrict new_dual) {
-  // Double buffering needs only one barrier for each iteration.
-  local Shared shared[DEPTH > 1 ? 2 : 1];
+               global STATE* restrict new_primal, global STATE* restrict new_dual) {
+  local Shared shared[BUFFERS];
   const int own_x = (int)get_local_id(0) * LANES;
   const int own_y = get_local_id(1);
   const int x = (int)get_group_id(0) * (GROUP_X * LANES - 2 * RIM_X) - RIM_X + own_x;
@@ -164,21 +178,23 @@ KERNEL iterate(Layout layout, PassSteps steps, int slices, const global STATE* r
   Slice behind[DEPTH] = {{{0.0f}}};
   floatN ahead_behind[DEPTH][3] = {{0.0f}};
   const int lead_in = max(first - DEPTH, 0);
+  // Each slice is fetched a turn early, as too few work-items fit a compute unit to hide the wait.
+  Fetched next = fetch(layout, column + lead_in * layout.slice, primal, dual, data_term);
   for (int z = lead_in; z < end + DEPTH; ++z) {
-    Slice slice = fetch(layout, column + min(z, layout.size[2] - 1) * layout.slice, primal, dual, start, data_term);
+    Slice slice = unpacked(next);
+    next = fetch(layout, column + min(z + 1, layout.size[2] - 1) * layout.slice, primal, dual, data_term);
+    const bool has_output = stores && z - DEPTH >= first;
+    const int offset = column + (z - DEPTH) * layout.slice;
+    stored base[3] = {0};
+    if (has_output && is_last)
+      FOR_EACH_AXIS(c) base[c] = *(const global stored*)IN_PLANE(new_primal, c);
     FOR_EACH_COMPONENT(stage, DEPTH) {
       const Site site = site_at(layout, x, y, z - stage);
-      slice = advance(layout, steps.of[stage], site, slice, &behind[stage], ahead_behind[stage], &shared[stage % 2]);
+      slice =
+          advance(layout, steps.of[stage], site, slice, &behind[stage], ahead_behind[stage], &shared[stage % BUFFERS]);
+      if (stage % BUFFERS == (stage + 1) % DEPTH % BUFFERS) barrier(CLK_LOCAL_MEM_FENCE);
     }
-    if (DEPTH % 2 == 1) barrier(CLK_LOCAL_MEM_FENCE);
-    if (stores && z - DEPTH >= first) {
-      const Site site = site_at(layout, x, y, z - DEPTH);
-      put(layout, site.offset, slice, new_primal, new_dual);
-      if (step) {
-        floatN base[3];
-        FOR_EACH_AXIS(c) base[c] = LOAD(step, layout, c, site);
-        FOR_EACH_AXIS(c) STORE(step, layout, c, site, slice.y[c] - base[c]);
-      }
-    }
+    FOR_EACH_AXIS(c) slice.y[c] -= widened(base[c]);
+    if (has_output) put(layout, offset, slice, new_primal, new_dual);
   }
 }

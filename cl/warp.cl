@@ -1,27 +1,33 @@
 // Samples the moving volume where the field points. The last plane says how far each sample may be trusted.
-#include "sample.cl"
+#include "staged_box.cl"
 #include "trust.cl"
 
-KERNEL warp(Layout layout, PerAxis per_spacing, const global float* restrict field, Map to_moving, Layout moving_layout,
-            const global STATE* restrict moving, const global STATE* restrict moving_mask,
-            const global STATE* restrict fixed_mask, int keeps_context, global STATE* restrict warped) {
+KERNEL warp(Layout layout, Warping warping, const global float* restrict field, const global STATE* restrict moving,
+            const global STATE* restrict moving_mask, const global STATE* restrict fixed_mask, int keeps_context,
+            global STATE* restrict warped) {
+#if STAGES
+  local float cells[BOX_SLICE * BOX(TILE_Z)];
+  Box box;
+  box.cells = cells;
+  stage_box(&box, layout, warping, field, PLANE(moving, warping.moving, 0));
+#endif
   FOR_EACH_SITE(site, layout) {
-    floatN displaced[3];
+    floatN u[3];
     floatN position[3];
-    FOR_EACH_AXIS(axis) {
-      displaced[axis] = to_float(index_along(site, axis)) + per_spacing.along[axis] * LOAD(field, layout, axis, site);
-    }
-    apply_map(to_moving, displaced, position);
-    const Cell cell = cell_at(moving_layout, position);
-    floatN trust = is_inside(moving_layout, position);
-    if (moving_mask)
-      trust *= clamp_to(sample_linear(PLANE(moving_mask, moving_layout, 0), moving_layout, cell), 0.0f, 1.0f);
-    if (fixed_mask) trust = clamp_to(LOAD(fixed_mask, layout, 0, site), 0.0f, trust);
-    // Features are smooth, and too many for 64 taps each.
+    FOR_EACH_AXIS(axis) u[axis] = LOAD(field, layout, axis, site);
+    position_in_moving(warping, site, u, position);
+    const Cell cell = cell_at(warping.moving, position);
+    const floatN trust = trust_at(layout, site, warping.moving, position, cell, moving_mask, fixed_mask);
     FOR_EACH_COMPONENT(c, COMPONENTS) {
-      const Plane plane = PLANE(moving, moving_layout, c);
-      STORE(warped, layout, c, site,
-            COMPONENTS == 1 ? sample_cubic(plane, moving_layout, cell) : sample_linear(plane, moving_layout, cell));
+      const Plane plane = PLANE(moving, warping.moving, c);
+#if STAGES
+      const floatN value = sample_staged(box, plane, warping.moving, cell);
+#else
+      // Features are smooth, and too many for 64 taps each.
+      const floatN value =
+          COMPONENTS == 1 ? sample_cubic(plane, warping.moving, cell) : sample_linear(plane, warping.moving, cell);
+#endif
+      STORE(warped, layout, c, site, value);
     }
     STORE(warped, layout, COMPONENTS, site, keeps_context ? trust : weight_within_rim(trust));
   }

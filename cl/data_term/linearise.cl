@@ -1,7 +1,5 @@
 // Turns the difference between the warped and the fixed image into a residual that is linear in y = base + step.
-#include "stencil.cl"
-#include "trust.cl"
-#include "windows.cl"
+#include "residual.cl"
 
 // Where a row or slice lies between two of the window grid's.
 typedef struct {
@@ -26,7 +24,7 @@ INLINE floatN interpolate_windows(Plane plane, Layout layout, int x, Between y, 
   return slices[0] + z.fraction * (slices[1] - slices[0]);
 }
 
-// `gradient_scale` is 1/h, or 0 along an axis without motion. Without coefficients, raw intensities are compared.
+// Without coefficients, raw intensities are compared.
 KERNEL linearise(Layout layout, PerAxis gradient_scale, const global STATE* restrict fixed,
                  const global STATE* restrict warped, const global STATE* restrict base, Stride stride,
                  Layout window_layout, const global float* restrict coefficients, global STATE* restrict data_term) {
@@ -42,16 +40,6 @@ KERNEL linearise(Layout layout, PerAxis gradient_scale, const global STATE* rest
         local_fit[c] = interpolate_windows(PLANE(coefficients, window_layout, c), window_layout, site.at[0], y, z);
       }
     }
-    const floatN trust = weight_of_residual(LOAD(warped, layout, 1, site));
-    floatN residual =
-        trust * (local_fit[GAIN_W] * here(w, 0, site) - local_fit[GAIN_F] * here(f, 0, site) - local_fit[SHIFT]);
-    FOR_EACH_AXIS(axis) {
-      const floatN gradient = 0.5f * gradient_scale.along[axis] * trust *
-                              (local_fit[GAIN_F] * central_difference(f, layout, 0, site, axis) +
-                               local_fit[GAIN_W] * central_difference(w, layout, 0, site, axis));
-      residual -= gradient * LOAD(base, layout, axis, site);
-      STORE(data_term, layout, axis, site, gradient);
-    }
-    STORE(data_term, layout, 3, site, residual);
+    store_residual(layout, site, gradient_scale, f, w, local_fit, warped, base, data_term);
   }
 }

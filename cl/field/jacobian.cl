@@ -3,9 +3,10 @@
 // (Karaçalı and Davatzikos, 2004; Liu et al., 2024).
 #include "stencil.cl"
 
-// The columns of `voxel` are an undeformed voxel's edges, in the units and axes of u.
+// The columns of `voxel` are an undeformed voxel's edges, in the units and axes of u. If there is a `copy`, the field
+// goes there on the way.
 KERNEL jacobian(Layout layout, Map voxel, float per_volume, int want_least, const global float* restrict field,
-                global float* restrict determinants) {
+                global float* restrict determinants, global float* restrict copy) {
   STENCIL(u, PLANE(field, layout, 0), layout, 3, ALL_AROUND);
   AWAIT_STENCILS();
   FOR_EACH_SITE(site, layout) {
@@ -30,5 +31,7 @@ KERNEL jacobian(Layout layout, Map voxel, float per_volume, int want_least, cons
       }
     }
     STORE(determinants, layout, 0, site, want_least ? least : 0.125f * sum);
+    if (copy)
+      FOR_EACH_AXIS(c) STORE(copy, layout, c, site, here(u, c, site));
   }
 }

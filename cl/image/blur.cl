@@ -41,6 +41,20 @@ INLINE void blur_tile(Layout layout, int radius, const global float* weights, Pl
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
+#elif AXIS == 0 && LANES == 4
+// GPUs split an unaligned vector into scalar loads, so each aligned one is loaded once, and spread over the sums.
+INLINE void blur_site(Layout layout, int axis, int radius, const global float* weights, Plane source, Site site,
+                      floatN sums[BATCH]) {
+  const int own = site.at[0];
+  const int end = min(own + LANES + radius, layout.size[0]);
+  for (int index = max(own - radius, 0) / LANES * LANES; index < end; index += LANES) {
+    FOR_EACH_COMPONENT(c, BATCH) {
+      const floatN loaded = load_lanes(later_plane(source, layout, c), site.offset + index - own);
+      const FloatLanes values = {index + lane_numbers() < layout.size[0] ? loaded : (floatN)(0.0f)};
+      FOR_EACH_COMPONENT(lane, LANES) sums[c] += vload4(0, weights + radius + own - index - lane) * values.lane[lane];
+    }
+  }
+}
 #else
 // The loop counts voxels, not signed distances: NVIDIA's assembler for Hopper drops a negation inside nested max().
 INLINE void blur_site(Layout layout, int axis, int radius, const global float* weights, Plane source, Site site,
@@ -67,9 +81,13 @@ INLINE floatN scale_at(const global float* scale, Site site, int axis) {
   return AXIS == 0 ? *(const global floatN*)(scale + site.at[0]) : (floatN)(scale[along(site.at, axis)]);
 }
 
+// Zeros before and after the weights. Mirrored in src/ops/image/blur.cpp.
+#define WEIGHT_MARGIN 8
+
 // BATCH components at a time, whose sums do not wait for each other.
-KERNEL blur(Layout layout, int components, int axis, int radius, const global float* restrict weights,
+KERNEL blur(Layout layout, int components, int axis, int radius, const global float* restrict padded_weights,
             const global float* restrict scale, const global SOURCE* restrict source, global TARGET* restrict target) {
+  const global float* weights = padded_weights + WEIGHT_MARGIN;
 #if TILES
   local float cells[BATCH * TILE_CELLS];
 #endif

@@ -95,6 +95,11 @@ INLINE float4 weigh_slices(Plane plane, int4 x, int4 y, int4 z, bool adjacent, f
          wz.z * weigh_rows(plane, y + z.z, x, adjacent, wy) + wz.w * weigh_rows(plane, y + z.w, x, adjacent, wy);
 }
 
+INLINE float weigh_row(float4 row, float fraction) {
+  const float4 terms = row * cubic_weights(fraction);
+  return (terms.x + terms.y) + (terms.z + terms.w);
+}
+
 // Each lane has its own 64 taps, so here the vectors run along the taps of one row.
 INLINE floatN sample_cubic(Plane plane, Layout layout, Cell cell) {
   const IntLanes voxel[3] = {{cell.voxel[0]}, {cell.voxel[1]}, {cell.voxel[2]}};
@@ -108,8 +113,7 @@ INLINE floatN sample_cubic(Plane plane, Layout layout, Cell cell) {
     const float4 wz = cubic_weights(fraction[2].lane[lane]);
     const float4 row = !BRICKS && x.w - x.x == 3 ? weigh_slices(plane, x, y, z, true, wy, wz)
                                                  : weigh_slices(plane, x, y, z, false, wy, wz);
-    const float4 terms = row * cubic_weights(fraction[0].lane[lane]);
-    values.lane[lane] = (terms.x + terms.y) + (terms.z + terms.w);
+    values.lane[lane] = weigh_row(row, fraction[0].lane[lane]);
   }
   return values.all;
 }

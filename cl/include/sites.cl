@@ -86,6 +86,11 @@ INLINE floatN if_neighbour(Layout layout, Site site, int axis, int step, floatN 
   return (step < 0 ? x >= 0 : x < layout.size[0]) ? inside : outside;
 }
 
+// One over the distance between a site's two neighbours, of which at a border it is one itself.
+INLINE floatN difference_scale(Layout layout, Site site, int axis) {
+  return if_neighbour(layout, site, axis, -1, if_neighbour(layout, site, axis, 1, 0.5f, 1.0f), 1.0f);
+}
+
 INLINE floatN unless_padding(Layout layout, Site site, floatN value, floatN padding) {
   return if_neighbour(layout, site, 0, 0, value, padding);
 }

@@ -87,10 +87,13 @@ INLINE floatN forward_difference(Stencil stencil, int component, Site site, int 
   return beside(stencil, component, site, axis, 1) - here(stencil, component, site);
 }
 
+INLINE floatN rise_across(Stencil stencil, int component, Site site, int axis) {
+  return beside(stencil, component, site, axis, 1) - beside(stencil, component, site, axis, -1);
+}
+
 // One-sided at the borders.
 INLINE floatN central_difference(Stencil stencil, Layout layout, int component, Site site, int axis) {
-  const floatN scale = if_neighbour(layout, site, axis, -1, if_neighbour(layout, site, axis, 1, 0.5f, 1.0f), 1.0f);
-  return scale * (beside(stencil, component, site, axis, 1) - beside(stencil, component, site, axis, -1));
+  return difference_scale(layout, site, axis) * rise_across(stencil, component, site, axis);
 }
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
 } Steps;
 
 #if QUADRATIC
-// Several residuals make a quadratic form, whose proximal step is an affine map; see proximal_map.cl.
+// Several residuals make a quadratic form, whose proximal step is an affine map; see form_sum.cl.
 #define DATA_PLANES FORM_PLANES
 
 INLINE void proximal_step(floatN y[3], const floatN data[DATA_PLANES], Steps steps) {

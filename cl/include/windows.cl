@@ -25,16 +25,50 @@ typedef struct {
   floatN covariance;
 } Window;
 
-INLINE Window window_at(const global float* moments, Layout layout, Site site) {
+INLINE Window window_of(const floatN moments[MOMENTS]) {
   Window window;
-  window.trust = LOAD(moments, layout, TRUST, site);
+  window.trust = moments[TRUST];
   const floatN per_trust = 1.0f / max_of(window.trust, 1e-12f);
-  window.mean_f = per_trust * LOAD(moments, layout, SUM_F, site);
-  window.mean_w = per_trust * LOAD(moments, layout, SUM_W, site);
-  window.variance_f = max_of(per_trust * LOAD(moments, layout, SUM_FF, site) - window.mean_f * window.mean_f, 0.0f);
-  window.variance_w = max_of(per_trust * LOAD(moments, layout, SUM_WW, site) - window.mean_w * window.mean_w, 0.0f);
-  window.covariance = per_trust * LOAD(moments, layout, SUM_FW, site) - window.mean_f * window.mean_w;
+  window.mean_f = per_trust * moments[SUM_F];
+  window.mean_w = per_trust * moments[SUM_W];
+  window.variance_f = max_of(per_trust * moments[SUM_FF] - window.mean_f * window.mean_f, 0.0f);
+  window.variance_w = max_of(per_trust * moments[SUM_WW] - window.mean_w * window.mean_w, 0.0f);
+  window.covariance = per_trust * moments[SUM_FW] - window.mean_f * window.mean_w;
   return window;
+}
+
+INLINE Window window_at(const global float* moments, Layout layout, Site site) {
+  floatN own[MOMENTS];
+  FOR_EACH_COMPONENT(moment, MOMENTS) own[moment] = LOAD(moments, layout, moment, site);
+  return window_of(own);
+}
+
+// Mirrored in src/ops/data_term/windows.h.
+enum { MUTES_NONE, MUTES_UNLIKE, ANY_CONTRAST };
+typedef struct {
+  float eps;
+  int muting;
+} Standardising;
+
+// The gains and the shift that standardise f and w. The mean square of the residual is then 2 − 2·LNCC, the local
+// normalised cross-correlation, wherever the contrast is well above eps.
+INLINE void standardise(Window window, Standardising how, floatN coefficients[COEFFICIENTS]) {
+  floatN gain_f = inverse_root(window.variance_f + how.eps * how.eps);
+  floatN gain_w = inverse_root(window.variance_w + how.eps * how.eps);
+  const floatN correlation =
+      clamp_to(window.covariance * inverse_root(window.variance_f * window.variance_w + 1e-14f), -1.0f, 1.0f);
+  if (how.muting == ANY_CONTRAST) {
+    // The correlation's sign undoes an inverted contrast, and its magnitude weights down unrelated windows.
+    gain_f *= correlation;
+    gain_w *= fabs(correlation);
+  } else if (how.muting == MUTES_UNLIKE) {
+    const floatN likeness = max_of(correlation, 0.0f);
+    gain_f *= likeness * likeness;
+    gain_w *= likeness * likeness;
+  }
+  coefficients[GAIN_F] = gain_f;
+  coefficients[GAIN_W] = gain_w;
+  coefficients[SHIFT] = gain_w * window.mean_w - gain_f * window.mean_f;
 }
 
 #endif

@@ -27,8 +27,15 @@ constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "on
                                    "features_per_octave", "dilation",        "patch",        "feature_eps",
                                    "feature_sigma",       "huber_features",  "fine_features"};
 
+/// `motion` could have one more level in the first release, for fields that are as good. Those rows stay done too.
+Options options_in_first_release(const Settings& settings) {
+  Options first = preset(settings.options().preset);
+  if (first.preset == "motion") first.coarsest = 7.53;
+  return settings.laid_over(first);
+}
+
 // The device is left out, so that shards on unlike nodes accept each other's rows.
-std::string row_facts(const ManifestRow& row) {
+std::string row_facts(const ManifestRow& row, const Options& options) {
   const PairJob& pair = row.pair;
   const Vec3 spacing = pair.fixed_reading.spacing.value_or(Vec3());
   std::string facts = fmt::format("{}\n{}\n{}\n{} {} {}\n", version(), pair.fixed_reading.series_uid,
@@ -38,7 +45,6 @@ std::string row_facts(const ManifestRow& row) {
     facts += fmt::format("channel={} {}\n", static_cast<int>(channel->kind), channel->index);
   if (pair.large.field_spacing) facts += fmt::format("field_spacing={}\n", *pair.large.field_spacing);
   for (const std::filesystem::path& input : row.inputs()) facts += input.empty() ? "none\n" : input_stamp(input);
-  const Options options = pair.settings.options();
   const NamedValues of_preset = option_values(preset(options.preset));
   for (const auto& option : option_values(options)) {
     if (std::ranges::count(later_options, option.first) > 0 && std::ranges::count(of_preset, option) > 0) continue;
@@ -63,7 +69,8 @@ RowFolder::RowFolder(std::filesystem::path folder, const ManifestRow& row, FileN
     : folder_(std::move(folder)),
       outputs_(std::move(outputs)),
       is_input_(std::move(is_input)),
-      facts_(row_facts(row)) {}
+      facts_(row_facts(row, row.pair.settings.options())),
+      first_release_facts_(row_facts(row, options_in_first_release(row.pair.settings))) {}
 
 OwnFiles RowFolder::own_files() const {
   return {folder_, [this] { return recorded_row_outputs(folder_, load(success_record).value_or(RowRecord())); }};
@@ -117,11 +124,14 @@ void RowFolder::settle_aside(const FileNames& names, const Warn& warn) const {
 
 std::string RowFolder::signature_with(const RowRecord& record) const {
   const bool is_done = record.status == RowRecord::Status::Done;
-  std::string facts = facts_;
+  std::string files;
   for (const std::string& file : is_done ? all_row_files() : outputs_) {
-    if (!is_done || record.outputs.contains(file)) facts += file + '\n';
+    if (!is_done || record.outputs.contains(file)) files += file + '\n';
   }
-  return fmt::format("{:016x}", std::hash<std::string>{}(facts));
+  const auto signature = [&](const std::string& facts) {
+    return fmt::format("{:016x}", std::hash<std::string>{}(facts + files));
+  };
+  return record.signature == signature(first_release_facts_) ? record.signature : signature(facts_);
 }
 
 bool RowFolder::is_intact(const RowRecord& record, const std::string& output) const {

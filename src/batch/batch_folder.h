@@ -43,6 +43,7 @@ class RowFolder {
   FileNames outputs_;
   IsInput is_input_;
   std::string facts_;  ///< The inputs and options.
+  std::string first_release_facts_;
 };
 
 }  // namespace voxflow

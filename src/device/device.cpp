@@ -386,20 +386,6 @@ const Shape& Device::shape(const Kernel& kernel) {
   return is_rehearsing() ? tuning().shape_of(kernel.name) : state_->built(kernel).report.shape;
 }
 
-int Device::slices_to_march(int slices, int columns, int wasted) const {
-  // Work-groups run in waves of about two on each compute unit, and a wave takes as long as one march.
-  const int wave = 2 * info().compute_units;
-  const auto duration = [&](int length) {
-    const std::int64_t groups = std::int64_t{columns} * pieces(slices, length);
-    return (groups + wave - 1) / wave * (length + wasted);
-  };
-  int best = slices;
-  for (int length = slices - 1; length > 0; --length) {
-    if (duration(length) < duration(best)) best = length;
-  }
-  return best;
-}
-
 void Device::finish() {
   if (is_rehearsing()) return;
   checked("waiting for the device", [&] {

@@ -120,9 +120,6 @@ class Device {
   /// For kernels that place their work-groups themselves. It is split only if it states its reads.
   void launch_groups(const Kernel& kernel, const Size3& counts, std::initializer_list<Argument> arguments,
                      std::size_t reads_per_group = 0);
-  /// How many slices each work-group of a kernel that marches along z should take, given the number of columns and
-  /// the slices that it wastes at the ends.
-  int slices_to_march(int slices, int columns, int wasted) const;
   void finish();
 
   /// The kernels used so far.

@@ -54,16 +54,22 @@ std::optional<Shape> with_smaller_tile(Shape shape) {
 
 std::string to_string(const Size3& size) { return fmt::format("{}x{}x{}", size[0], size[1], size[2]); }
 
-std::optional<Size3> parse_tile(std::string_view text) {
+std::optional<Size3> parse_sides(std::string_view text) {
   const std::vector<std::string_view> sides = split(text, 'x');
   if (sides.size() != 3) return std::nullopt;
   Size3 tile;
   for (int axis = 0; axis < 3; ++axis) {
     const unsigned side = parse_number<unsigned>(sides[axis]).value_or(0);
-    if (!std::has_single_bit(side) || side > (axis == 0 ? 256 : 64)) return std::nullopt;
+    if (side == 0 || side > (axis == 0 ? 256 : 64)) return std::nullopt;
     tile[axis] = static_cast<int>(side);
   }
   return tile;
+}
+
+std::optional<Size3> parse_tile(std::string_view text) {
+  const std::optional<Size3> tile = parse_sides(text);
+  const auto is_power_of_two = [](int side) { return std::has_single_bit(static_cast<unsigned>(side)); };
+  return tile && std::ranges::all_of(*tile, is_power_of_two) ? tile : std::nullopt;
 }
 
 }  // namespace voxflow

@@ -19,7 +19,8 @@ enum class Schedule {
 std::string to_string(Schedule schedule);
 std::optional<Schedule> parse_schedule(std::string_view name);
 
-/// A work-group of `group` work-items serves `tile` voxels, `lanes` at a time along x. All are powers of two.
+/// A work-group of `group` work-items serves `tile` voxels, `lanes` at a time along x. All are powers of two, but for
+/// the sides of `iterate`.
 struct Shape {
   Size3 tile{8, 8, 8};
   Size3 group{8, 8, 4};
@@ -44,7 +45,10 @@ inline int pieces(int total, int length) { return (total + length - 1) / length;
 /// For example "8x8x8".
 std::string to_string(const Size3& size);
 
-/// Reads that form; nothing unless the sides are powers of two, up to 256x64x64.
+/// Reads that form, up to 256x64x64.
+std::optional<Size3> parse_sides(std::string_view text);
+
+/// The same, but nothing unless the sides are powers of two.
 std::optional<Size3> parse_tile(std::string_view text);
 
 }  // namespace voxflow

@@ -16,6 +16,18 @@ Shape capped(Shape shape, int registers) {
   return shape;
 }
 
+Shape marching_blur() { return shape_for({32, 16, 1}, 4); }
+
+Tuning tiles(const Shape& shape) {
+  // These two have no stencil, and so can work in vectors.
+  Tuning tuning{Schedule::Tiles, shape, {{"blur_march", marching_blur()}, {"pyramid", shape_for({32, 8, 4}, 4)}}};
+  // Those that compute much for each voxel that they stage do best with several voxels for each work-item.
+  const int items = std::min(static_cast<int>(voxel_count(shape.group)), 128);
+  for (const char* kernel : {"warp", "jacobian", "linearise"})
+    tuning.kernel_shapes[kernel] = shape_for(shape.tile, 1, items);
+  return tuning;
+}
+
 }  // namespace
 
 const Shape& Tuning::shape_of(std::string_view kernel) const {
@@ -38,17 +50,18 @@ Tuning choose_tuning(const DeviceInfo& device, std::optional<Schedule> schedule,
       const Shape gathering = shape_for({32, 4, 2}, 1);
       return {Schedule::Fused,
               shape_for(tile.value_or(Size3{128, 2, 2}), 4),
-              {{"iterate", capped(shape_for({32, 16, 1}, 2), 128)},
-               {"blur_march", shape_for({32, 16, 1}, 4)},
-               {"warp", gathering},
+              {{"iterate", capped(shape_for({32, 24, 1}, 2, 384), 168)},
+               {"blur_march", marching_blur()},
+               {"warp", shape_for({32, 4, 8}, 1)},
                {"patch_differences", gathering},
-               {"linearise_features", shape_for({64, 4, 2}, 2)},
+               {"linearise_march", capped(shape_for({32, 16, 1}, 2), 128)},
+               {"features_march", capped(shape_for({32, 8, 1}, 1), 128)},
                {"compose", gathering}}};
     }
     case Schedule::Tiles:
       break;
   }
-  return {Schedule::Tiles, shape_for(tile.value_or(Size3{8, 8, 8}), 1)};
+  return tiles(shape_for(tile.value_or(Size3{8, 8, 8}), 1));
 }
 
 std::vector<Tuning> tuning_candidates(const DeviceInfo& device) {
@@ -58,16 +71,20 @@ std::vector<Tuning> tuning_candidates(const DeviceInfo& device) {
     };
     return {rows(4, 32, 2), rows(8, 32, 2), rows(8, 8, 8), rows(16, 32, 2)};
   }
-  const auto fused = [](const Shape& shape, const Shape& blur, const Shape& iterate, int iterations) {
-    return Tuning{Schedule::Fused, shape, {{"blur_march", blur}, {"iterate", iterate}}, iterations};
+  const Tuning usual = choose_tuning(device, Schedule::Fused, {});
+  const auto fused = [&](const Shape& shape, const Shape& blur, const Shape& iterate, int iterations) {
+    Tuning tuning{Schedule::Fused, shape, {{"blur_march", blur}, {"iterate", iterate}}, iterations};
+    for (const char* kernel : {"linearise_march", "features_march"})
+      tuning.kernel_shapes[kernel] = usual.shape_of(kernel);
+    return tuning;
   };
   return {
-      {Schedule::Tiles, shape_for({8, 8, 8}, 1)},
-      {Schedule::Tiles, shape_for({8, 8, 8}, 1, 128)},
-      {Schedule::Tiles, shape_for({8, 8, 8}, 1, 64)},
-      {Schedule::Tiles, shape_for({32, 4, 4}, 1)},
+      tiles(shape_for({8, 8, 8}, 1)),
+      tiles(shape_for({8, 8, 8}, 1, 128)),
+      tiles(shape_for({8, 8, 8}, 1, 64)),
+      tiles(shape_for({32, 4, 4}, 1)),
       {Schedule::Direct, shape_for({64, 4, 4}, 4)},
-      choose_tuning(device, Schedule::Fused, {}),
+      usual,
       fused(shape_for({64, 4, 4}, 4), shape_for({32, 32, 1}, 4), shape_for({32, 16, 1}, 2), 2),
       fused(shape_for({32, 4, 4}, 4), shape_for({32, 16, 1}, 2), shape_for({64, 16, 1}, 4), 1),
       fused(shape_for({64, 4, 2}, 2), capped(shape_for({32, 16, 1}, 4), 128), shape_for({64, 8, 1}, 2), 1),

@@ -27,14 +27,16 @@ TuningJson json_of(const Shape& shape) {
           {"registers", shape.registers}};
 }
 
-Shape shape_from(const TuningJson& json, Schedule schedule) {
-  const std::optional<Size3> tile = parse_tile(json.at("tile").get<std::string>());
-  const std::optional<Size3> group = parse_tile(json.at("group").get<std::string>());
+Shape shape_from(const TuningJson& json, Schedule schedule, std::string_view kernel = {}) {
+  // Only iterate is written for sides of any length.
+  const auto parse = kernel == "iterate" ? parse_sides : parse_tile;
+  const std::optional<Size3> tile = parse(json.at("tile").get<std::string>());
+  const std::optional<Size3> group = parse(json.at("group").get<std::string>());
   const auto lanes = json.at("lanes").get<unsigned>();
   const bool is_shape = tile && group && std::has_single_bit(lanes) && lanes <= Layout::row_multiple &&
                         (*group)[0] * static_cast<int>(lanes) <= (*tile)[0] && (*group)[1] <= (*tile)[1] &&
                         (*group)[2] <= (*tile)[2];
-  if (!is_shape || (schedule == Schedule::Tiles && lanes > 1) ||
+  if (!is_shape || (schedule == Schedule::Tiles && lanes > (kernel == "blur_march" || kernel == "pyramid" ? 4 : 1)) ||
       (schedule == Schedule::Rows && voxel_count(*group) > 1)) {
     throw std::invalid_argument(fmt::format("{} is no shape for the kernels '{}'", json.dump(), to_string(schedule)));
   }
@@ -51,7 +53,7 @@ Tuning tuning_from(const TuningJson& json) {
   Tuning tuning = choose_tuning({}, schedule, {});
   tuning.shape = shape_from(json.at("shape"), *schedule);
   for (const auto& [kernel, shape] : json.at("kernel_shapes").items())
-    tuning.kernel_shapes[kernel] = shape_from(shape, *schedule);
+    tuning.kernel_shapes[kernel] = shape_from(shape, *schedule, kernel);
   tuning.fused_iterations = json.at("fused_iterations").get<int>();
   if (tuning.fused_iterations < 1 || tuning.fused_iterations > 4)
     throw std::invalid_argument("fused_iterations must be 1 to 4");

@@ -32,10 +32,11 @@ FoldRepair repair_folds(Device& device, const Planes& field, const Vec3& spacing
       erode(device, determinants, eroded);
       erode(device, eroded, determinants);
     }
-    unfold(device, field, spacing, determinants, repair_below, spare);
-    const double scale = repair.passes < smoothing_passes ? 1 : shrink_factor;
-    combine(device, scale, spare, 0, field, field);
-    repair.shrunk_to *= scale;
+    device.copy(field.buffer, spare.buffer, field.bytes());
+    unfold(device, spare, spacing, determinants, repair_below, field);
+    if (repair.passes < smoothing_passes) continue;
+    combine(device, shrink_factor, field, 0, field, field);
+    repair.shrunk_to *= shrink_factor;
   }
 }
 

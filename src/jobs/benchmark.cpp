@@ -29,12 +29,12 @@ double measure_iterations(Device& device, const Volume& texture, Format format) 
   const Planes base = textured(3);
   const int count = device.info().is_gpu ? 120 : 12;
   double seconds = INFINITY;
-  DualVariable dual;
-  const auto run = [&](DualVariable& kept) {
+  Planes dual;
+  const auto run = [&](Planes& kept) {
     iterate(device, {.huber_tv = 0.25, .huber_data = 0.25}, count, data_term, base, kept);
   };
   const Arena arena(device, Rehearsal::plan(device, [&] {
-                      DualVariable rehearsed;
+                      Planes rehearsed;
                       run(rehearsed);
                     }));
   for (int round = 0; round < 3; ++round) {

@@ -5,6 +5,8 @@
 #include "ops/arguments.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/reduce.h"
+#include "ops/data_term/quadratic_form.h"
+#include "ops/march.h"
 
 namespace voxflow {
 namespace {
@@ -30,59 +32,47 @@ Steps steps_for(const TvL1& problem, const Size3& size) {
           float(tau_lambda), float(std::max(problem.huber_data / tau_lambda, 1e-12))};
 }
 
+Define kind_of(const Planes& data_term) { return {"QUADRATIC", data_term.components == QuadraticForm::planes}; }
+
 void iterate_fused(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-                   DualVariable& kept) {
-  if (!kept.dual) kept = {zeros(device, base.size(), 8, base.format), zeros(device, base.size(), 4, base.format)};
+                   Planes& dual) {
   const int depth = device.tuning().fused_iterations;
-  const Kernel kernel{"iterate",
-                      {{"STATE", base.format}, {"DEPTH", depth}, {"QUADRATIC", data_term.components == form_planes}}};
+  const Kernel kernel{"iterate", {{"STATE", base.format}, {"DEPTH", depth}, kind_of(data_term)}};
   const Shape& shape = device.shape(kernel);
   const Size3& size = base.size();
-  Size3 groups{pieces(size[0], (shape.group[0] - 2 * pieces(depth, shape.lanes)) * shape.lanes),
-               pieces(size[1], shape.group[1] - 2 * depth), 1};
-  const int slices = device.slices_to_march(size[2], groups[0] * groups[1], 2 * depth);
-  groups[2] = pieces(size[2], slices);
-  // An even number of passes brings the unknowns home, and keeps the first, which reads the base, from being the last.
-  const int passes = 2 * pieces(count, 2 * depth);
-  auto [dual, primal] = kept;
-  Planes spare_dual = device.lease_like(dual);
-  Planes spare_primal = device.lease_like(primal);
+  const MarchPlan march = plan_march(
+      device.info(), shape, size,
+      {(shape.group[0] - 2 * pieces(depth, shape.lanes)) * shape.lanes, shape.group[1] - 2 * depth, 2 * depth});
+  // The first pass reads the base with a halo, and the last overwrites it.
+  const int passes = std::max(pieces(count, depth), 2);
+  Planes primal = base;
   for (int pass = 0; pass < passes; ++pass) {
     std::array<Steps, 4> steps{};
     for (int stage = 0; stage < std::ssize(steps); ++stage)
       steps[stage] = pass * depth + stage < count ? steps_for(problem, size) : standing_still;
-    const Planes step = pass + 1 == passes ? base : Planes{};
-    device.launch_groups(kernel, groups,
-                         {base.layout, steps, slices, data_term, primal, dual, pass == 0 ? base : Planes{}, InOut{step},
-                          spare_primal, spare_dual});
-    std::swap(primal, spare_primal);
-    std::swap(dual, spare_dual);
+    const bool is_last = pass + 1 == passes;
+    const Planes new_dual = device.lease_like(dual);
+    const Planes new_primal = is_last ? base : device.lease_like(base);
+    device.launch_groups(kernel, march.groups,
+                         {base.layout, steps, march.slices, int{is_last}, data_term, primal, dual,
+                          is_last ? Argument(InOut{new_primal}) : Argument(new_primal), new_dual});
+    primal = new_primal;
+    dual = new_dual;
   }
+}
+
+void launch_flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term,
+                 const Planes& previous, const Planes& primal, const Planes& extrapolated, bool is_last) {
+  device.launch(
+      {"flow", {{"STATE", dual.format}, kind_of(data_term)}}, dual.size(),
+      {dual.layout, steps_for(problem, dual.size()), int{is_last}, dual, data_term, previous, primal, extrapolated});
 }
 
 }  // namespace
 
-void add_to_form(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
-                 Planes& form) {
-  const bool is_first = !form;
-  if (is_first) form = device.lease(base.size(), form_planes);
-  // Pure L1 has no parabola at zero.
-  const double corner = std::max(problem.huber_data, 0.01);
-  device.launch({"accumulate", {{"STATE", base.format}}}, form.size(),
-                {form.layout, float(weight * problem.lambda * problem.tau), float(corner), int{is_first}, data_term,
-                 base, InOut{form}});
-}
-
-Planes proximal_map(Device& device, const Planes& form, Format format) {
-  Planes map = device.lease(form.size(), form_planes, format);
-  device.launch({"proximal_map", {{"STATE", map.format}}}, form.size(), {form.layout, form, map});
-  return map;
-}
-
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
           const Planes& primal, const Planes& extrapolated) {
-  device.launch({"flow", {{"STATE", dual.format}, {"QUADRATIC", data_term.components == form_planes}}}, dual.size(),
-                {dual.layout, steps_for(problem, dual.size()), dual, data_term, previous, primal, extrapolated});
+  launch_flow(device, problem, dual, data_term, previous, primal, extrapolated, false);
 }
 
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual) {
@@ -90,17 +80,22 @@ void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const 
                 {dual.layout, steps_for(problem, dual.size()), extrapolated, InOut{dual}});
 }
 
-void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-             DualVariable& kept) {
-  if (device.tuning().schedule == Schedule::Fused) return iterate_fused(device, problem, count, data_term, base, kept);
-  if (!kept.dual) kept.dual = zeros(device, base.size(), 9, base.format);
-  const Planes primal = device.lease_like(base);
-  const Planes extrapolated = device.lease_like(base);
-  for (int done = 0; done < count; ++done) {
-    flow(device, problem, kept.dual, data_term, done == 0 ? base : primal, primal, extrapolated);
-    rof(device, problem, extrapolated, kept.dual);
+void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base, Planes& dual,
+             Dual afterwards) {
+  if (!dual) dual = zeros(device, base.size(), 9, base.format);
+  if (device.tuning().schedule == Schedule::Fused) {
+    iterate_fused(device, problem, count, data_term, base, dual);
+  } else {
+    const Planes primal = device.lease_like(base);
+    const Planes extrapolated = device.lease_like(base);
+    for (int done = 0; done < count; ++done) {
+      const bool is_last = done + 1 == count;
+      launch_flow(device, problem, dual, data_term, done == 0 ? base : primal, is_last ? base : primal, extrapolated,
+                  is_last);
+      if (!is_last || afterwards == Dual::Kept) rof(device, problem, extrapolated, dual);
+    }
   }
-  combine(device, 1, primal, -1, base, base);
+  if (afterwards == Dual::Dropped) dual = {};
 }
 
 Energy energy(Device& device, const TvL1& problem, const Planes& primal, const Planes& data_term) {

@@ -13,18 +13,8 @@ struct TvL1 {
   double tau = 1;
 };
 
-/// Of a 3×3 quadratic form, in float, and of its proximal map.
-constexpr int form_planes = 9;
-
-/// Adds a residual, linearised around `base`, to such a form. An empty form is started.
-void add_to_form(Device& device, const TvL1& problem, const Planes& data_term, const Planes& base, double weight,
-                 Planes& form);
-
-/// The form's proximal step, solved once for all iterations.
-Planes proximal_map(Device& device, const Planes& form, Format format);
-
-// A data term has the four planes that linearise() writes, or is such a map. The dual variable p has nine planes:
-// 3·axis + component.
+// A data term has the four planes that linearise() writes, or is the proximal map of a QuadraticForm. The dual variable
+// p has nine planes: 3·axis + component.
 
 /// y ← previous + τ·div p, thresholded against the data term; extrapolated ← 2y − previous. `previous` may be y.
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
@@ -33,15 +23,13 @@ void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes&
 /// p ← (p + σ∇extrapolated) / (1 + σ·huber_tv), projected onto the unit ball.
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual);
 
-/// The dual variable from one call of iterate() to the next, in a layout of its own. It starts empty, as zero.
-struct DualVariable {
-  Planes dual{};
-  Planes primal{};  ///< The fused kernel keeps the ninth plane of p here.
-};
+/// Whether a further call of iterate() will go on with p.
+enum class Dual { Kept, Dropped };
 
-/// Runs `count` >= 1 iterations of flow and rof from y = base, and replaces the base by the step y − base.
-void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base,
-             DualVariable& kept);
+/// Runs `count` >= 1 iterations of flow and rof from y = base, and replaces the base by the step y − base. `dual` takes
+/// p from one call to the next, in a layout of the schedule's own; it starts empty, as zero.
+void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base, Planes& dual,
+             Dual afterwards = Dual::Kept);
 
 /// Means over the voxels; the energy is their sum.
 struct Energy {

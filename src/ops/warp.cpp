@@ -1,7 +1,5 @@
 #include "ops/warp.h"
 
-#include "ops/arguments.h"
-
 namespace voxflow {
 namespace {
 
@@ -17,8 +15,8 @@ Planes warp(Device& device, const Planes& field, const Vec3& spacing, const Affi
             const MaskedImage& moving, const Planes& fixed_mask, MaskContext context) {
   Planes warped = device.lease(field.size(), moving.image.components + 1, moving.image.format);
   device.launch({"warp", {{"STATE", warped.format}, {"COMPONENTS", moving.image.components}}}, field.size(),
-                {field.layout, reciprocals(spacing), field, to_map(to_moving), moving.image.layout, moving.image,
-                 moving.mask, fixed_mask, int{context == MaskContext::Kept}, warped});
+                {field.layout, Warping(spacing, to_moving, moving.image.layout), field, moving.image, moving.mask,
+                 fixed_mask, int{context == MaskContext::Kept}, warped});
   return warped;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "ops/arguments.h"
 
 namespace voxflow {
 
@@ -8,6 +9,16 @@ namespace voxflow {
 struct MaskedImage {
   Planes image;
   Planes mask{};
+};
+
+/// Takes a fixed voxel to to_moving(index + field / spacing). Mirrored in cl/include/displaced.cl.
+struct Warping {
+  Warping(const Vec3& spacing, const Affine& map, const Layout& target)
+      : per_spacing(reciprocals(spacing)), to_moving(to_map(map)), moving(target) {}
+
+  PerAxis per_spacing;
+  Map to_moving;
+  Layout moving;
 };
 
 /// Whether the voxels that a mask hides keep their place between 0 and 1, or become 0.

@@ -29,7 +29,8 @@ std::set<std::string> kernels_to_launch(const Configuration& configuration) {
   if (configuration.options.schedule == Schedule::Fused) {
     exempt({"rof"});
   } else {
-    exempt({"iterate", "blur_march"});
+    exempt({"iterate", "linearise_march", "features_march"});
+    if (configuration.options.schedule != Schedule::Tiles) exempt({"blur_march"});
   }
   return names;
 }

@@ -1,6 +1,7 @@
 // The kernels that mask a channel, and that sum the data terms of several.
 #include <cmath>
 
+#include "ops/data_term/quadratic_form.h"
 #include "ops/image/intensity.h"
 #include "ops/iterate.h"
 #include "ops/kernel_fixture.h"
@@ -45,10 +46,13 @@ TEST_P(FloatKernel, Exclude) {
 
 TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
   const ExactImage base = noise(3, -1, 1);
-  const std::array<ExactImage, 2> terms{noise(4, -1, 1), noise(4, -1, 1)};
-  const std::array<double, 2> weights{0.3, 25};
-  Planes sum;
-  for (int i = 0; i < 2; ++i) add_to_form(device, channel_problem, stored(terms[i]), stored(base), weights[i], sum);
+  const std::array terms{noise(4, -1, 1), noise(4, -1, 1), noise(4, -1, 1)};
+  const std::array weights{0.3, 25.0, 1.0};
+  QuadraticForm form(device, stored(base), 3);
+  for (int i = 0; i < 3; ++i) {
+    form.add_residual(stored(terms[i]), {float(weights[i] * channel_problem.lambda * channel_problem.tau),
+                                         float(channel_problem.huber_data)});
+  }
 
   const ExactImage random_dual = noise(9, -0.5, 0.5);
   const ExactImage dual = reference::tabulate(size, 9, [&](const Voxel& voxel, int entry) {
@@ -61,7 +65,7 @@ TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
   const ExactImage expected = reference::tabulate(size, 3, [&](const Voxel& voxel, int component) {
     Mat3 matrix;
     Vec3 right = without_data.vector(voxel);
-    for (int i = 0; i < 2; ++i) {
+    for (int i = 0; i < 3; ++i) {
       const auto [quadratic, linear] = parabola_at(voxel, terms[i], base, weights[i]);
       matrix = matrix - -1 * quadratic;
       right = right - linear;
@@ -69,7 +73,7 @@ TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
     return (inverse(matrix) * right)[component];
   });
 
-  const Planes map = proximal_map(device, sum, format);
+  const Planes& map = form.proximal_map();
   const Planes primal = stored_output(3);
   const Planes extrapolated = stored_output(3);
   flow(device, channel_problem, stored(dual), map, stored(previous), primal, extrapolated);
@@ -80,7 +84,7 @@ TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
 
   // One iteration from a dual variable of zero is the map alone, in the fused kernel too.
   const Planes step = stored(previous);
-  DualVariable fresh;
+  Planes fresh;
   iterate(device, channel_problem, 1, map, step, fresh);
   flow(device, channel_problem, stored(ExactImage(size, 9)), map, stored(previous), primal, extrapolated);
   EXPECT_TRUE(agrees(step, mix(1, from_device(device, primal), -1, previous), solve_rounding));

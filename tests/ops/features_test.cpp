@@ -3,9 +3,9 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "ops/image/blank.h"
-#include "ops/iterate.h"
 #include "ops/kernel_fixture.h"
 #include "reference/sampling.h"
 
@@ -62,35 +62,61 @@ TEST_P(AnyKernel, WarpWithSeveralComponents) {
   EXPECT_TRUE(agrees(warped.first(feature_planes), reference::tabulate(size, feature_planes, sampled), 1e-5));
 }
 
-TEST_P(AnyStencil, LineariseFeatures) {
+/// The features' quadratic form at a voxel: its matrix and its linear part. The last plane of `warped` is the trust.
+std::pair<Mat3, Vec3> form_at(const Voxel& voxel, const ExactImage& fixed, const ExactImage& warped,
+                              const ExactImage& base, const Vec3& gradient_scale, const FeatureCost& cost) {
+  Mat3 matrix = 0 * Mat3{};
+  Vec3 linear;
+  double length = 0;
+  for (int c = 0; c < feature_planes; ++c) {
+    Vec3 g;
+    for (int axis = 0; axis < 3; ++axis) {
+      g[axis] = gradient_scale[axis] * std::midpoint(reference::central_difference(fixed, voxel, c, axis),
+                                                     reference::central_difference(warped, voxel, c, axis));
+    }
+    const double residual = warped.at(voxel, c) - fixed.at(voxel, c);
+    length = std::hypot(length, residual);
+    for (int row = 0; row < 3; ++row) matrix[row] = matrix[row] + g[row] * g;
+    linear = linear + (residual - dot(g, base.vector(voxel))) * g;
+  }
+  const bool is_on_rim = std::min(voxel[0], fixed.size[0] - 1 - voxel[0]) < cost.rim[0];
+  const double curvature =
+      is_on_rim ? 0 : weight_at(warped, voxel, feature_planes) * cost.weight / std::max(length, cost.corner);
+  return {curvature * matrix, curvature * linear};
+}
+
+// The schedule Fused warps on the way, unless the moving rows have a single voxel.
+TEST_P(AnyStencil, AddFeatures) {
   const ExactImage fixed = noise(feature_planes, 0, 1);
-  const ExactImage warped = noise(feature_planes + 1, 0, 1);
+  const ExactImage trust = noise(1, 0.3, 1);
+  const ExactImage field = noise(3, -1, 1);
   const ExactImage base = noise(3, -1, 1);
   const Vec3 gradient_scale{0.9, 1, 0.4};
   // Lengths lie on both sides of the corner.
-  const FeatureCost cost{1.5, 1.4, {1.5, 0, 0}};
-  const ExactImage expected = reference::tabulate(size, form_planes, [&](const Voxel& voxel, int entry) {
-    if (voxel[0] < 2 || voxel[0] >= size[0] - 2) return 0.0;
-    double sum = 0;
-    double length_squared = 0;
-    for (int c = 0; c < feature_planes; ++c) {
-      Vec3 g;
-      for (int axis = 0; axis < 3; ++axis) {
-        g[axis] = gradient_scale[axis] * std::midpoint(reference::central_difference(fixed, voxel, c, axis),
-                                                       reference::central_difference(warped, voxel, c, axis));
+  const FeatureCost cost{1.5, 1.1, {1.5, 0, 0}};
+  for (const int width : {15, 1}) {
+    const ExactImage moving = noise({width, 12, 6}, feature_planes, 0, 1);
+    // The last voxels of the longest rows point between the last moving voxel and the face.
+    const Affine to_moving{Mat3::diagonal({width > 1 ? 0.21 : 0, 0.3, 0.25}), {width > 1 ? 0.4 : 0, 0.4, 0.6}};
+    const ExactImage warped = reference::tabulate(size, feature_planes + 1, [&](const Voxel& voxel, int c) {
+      const Vec3 step = inverse(Mat3::diagonal(spacing)) * field.vector(voxel);
+      return c < feature_planes ? reference::trilinear(moving, to_moving(to_point(voxel) + step), c) : trust.at(voxel);
+    });
+    for (const int terms : {1, 2}) {
+      QuadraticForm form(device, stored(base), terms);
+      for (int term = 0; term < terms; ++term) {
+        add_features(device, {{stored(fixed), stored(trust)}, {stored(moving)}, floats(field), spacing, to_moving},
+                     gradient_scale, cost, form);
       }
-      const double residual = warped.at(voxel, c) - fixed.at(voxel, c);
-      length_squared += residual * residual;
-      sum += std::array{g[entry % 3] * g[entry % 3], g[(entry + 1) % 3] * g[(entry + 2) % 3],
-                        g[entry % 3] * (residual - dot(g, base.vector(voxel)))}[entry / 3];
+      const ExactImage map = reference::tabulate(size, QuadraticForm::planes, [&](const Voxel& voxel, int entry) {
+        const auto [matrix, linear] = form_at(voxel, fixed, warped, base, gradient_scale, cost);
+        const Mat3 solved = inverse(Mat3{} - -terms * matrix);
+        const int c = entry % 3;
+        return std::array{1 - solved[c][c], -solved[(c + 1) % 3][(c + 2) % 3], terms * (solved * linear)[c]}[entry / 3];
+      });
+      EXPECT_TRUE(agrees(form.proximal_map(), map, format == Format::Half ? half_rounding : 1e-5))
+          << width << " " << terms;
     }
-    return weight_at(warped, voxel, feature_planes) * cost.weight / std::max(std::sqrt(length_squared), cost.corner) *
-           sum;
-  });
-  Planes form;
-  for (int times = 1; times <= 2; ++times) {
-    add_features(device, stored(fixed), stored(warped), stored(base), gradient_scale, cost, form);
-    EXPECT_TRUE(agrees(form, reference::mix(times, expected, 0, expected), 1e-5)) << times;
   }
 }
 

@@ -43,7 +43,8 @@ TEST_P(AnyStencil, Blur) {
   }
 }
 
-// A sigma with a known bound takes the schedule Fused through its single-pass kernel. Each bound is another build.
+// A sigma with a known bound takes the schedules Fused and Tiles through their single-pass kernel. Each bound is
+// another build.
 TEST_P(AnyStencil, BlurWithABoundedSigma) {
   const ExactImage image = noise(3, -1, 1);
   const Planes target = stored_output(3);
@@ -74,6 +75,16 @@ TEST_P(FloatKernel, RaiseResolution) {
     const Planes target = raise_resolution(device, floats(image), size);
     EXPECT_TRUE(agrees(target, reference::raise_resolution(image, size)));
   }
+}
+
+// Deep tiles stage the moving voxels if the alignment is upright. Some vectors stay within the halo, and some leave it.
+TEST_P(AnyStencil, WarpNearItsOwnPlace) {
+  const ExactImage field = noise(3, -1.2, 1.2);
+  const ExactImage moving = noise({40, 12, 9}, 1, 0, 1);
+  const Affine shift{.offset = {1.3, -0.2, 0.6}};
+  const ExactImage expected =
+      reference::warp(field, spacing, shift, moving, ExactImage(moving.size, 1, 1), ExactImage(size, 1, 1));
+  EXPECT_TRUE(agrees(warp(device, floats(field), spacing, shift, {stored(moving)}, {}), expected, position_rounding));
 }
 
 TEST_P(AnyKernel, Warp) {

@@ -73,9 +73,9 @@ TEST(Windows, AreAsWideAsAskedForDespiteTheirCells) {
   const Size3 line{1, 96, 1};
   const ExactImage rows = tabulate(line, 1, [](const Voxel& voxel, int) { return voxel[1]; });
   for (const double sigma : {1.5, 2.7, 3.98, 7.0}) {
-    const Windows windows(line, {1, sigma, 1});
-    const ExactImage cells =
-        reference::blur(reference::cell_moments(rows, ExactImage(line, 2, 1), cell_of(windows)), windows.sigma);
+    const Windows windows(line, Vec3(1, sigma, 1));
+    const ExactImage cells = reference::blur(reference::cell_moments(rows, ExactImage(line, 2, 1), cell_of(windows)),
+                                             windows.gaussian.along);
     const ExactImage moments = reference::cells_to_voxels(cells, cell_of(windows), line);
     const double mean = moments.at({0, 48, 0}, 1);
     EXPECT_NEAR(mean, 48, 1e-9);
@@ -90,8 +90,8 @@ TEST_P(AnyKernel, Moments) {
   for (const Vec3& sigma : window_sigmas) {
     const Windows windows(size, sigma);
     const Planes moments = local_moments(device, stored(fixed), stored(warped), windows);
-    EXPECT_TRUE(
-        agrees(moments, reference::blur(reference::cell_moments(fixed, warped, cell_of(windows)), windows.sigma)));
+    EXPECT_TRUE(agrees(
+        moments, reference::blur(reference::cell_moments(fixed, warped, cell_of(windows)), windows.gaussian.along)));
   }
 }
 
@@ -115,7 +115,7 @@ TEST_P(AnyKernel, Detrend) {
 TEST_P(FloatKernel, Coefficients) {
   const ExactImage moments = moments_from(noise(6, 0, 1));
   for (const Muting muting : {Muting::None, Muting::Unlike, Muting::AnyContrast}) {
-    const Planes coefficients = local_coefficients(device, floats(moments), 0.05, muting);
+    const Planes coefficients = local_coefficients(device, floats(moments), {0.05F, muting});
     // A variance is the difference of two moments that are up to a hundred times larger.
     EXPECT_TRUE(agrees(coefficients,
                        reference::coefficients(moments, 0.05, muting == Muting::AnyContrast, muting == Muting::Unlike),
@@ -151,6 +151,25 @@ TEST_P(AnyStencil, Linearise) {
                      reference::linearise(fixed, warped, base, per_spacing, raw)));
 }
 
+// The schedule Fused takes the narrow window in one pass.
+TEST_P(AnyStencil, LineariseStandardised) {
+  const ExactImage fixed = noise(1, 0, 1);
+  const ExactImage warped = with_gaps(noise(2, 0, 1));
+  const ExactImage base = noise(3, -1, 1);
+  const Vec3 per_spacing{0.9, 1.4, 0.4};
+  for (const double sigma : {0.8, 3.9}) {
+    const Windows windows(size, {sigma, {1, 1.2, 1.7}});
+    const ExactImage moments =
+        reference::blur(reference::cell_moments(fixed, warped, cell_of(windows)), windows.gaussian.along);
+    const ExactImage coefficients =
+        reference::cells_to_voxels(reference::coefficients(moments, 0.2, false, false), cell_of(windows), size);
+    EXPECT_TRUE(agrees(linearise_standardised(device, stored(fixed), stored(warped), stored(base), per_spacing, windows,
+                                              {0.2F, Muting::None}),
+                       reference::linearise(fixed, warped, base, per_spacing, coefficients), 2e-5))
+        << sigma;
+  }
+}
+
 TEST_P(AnyStencil, Flow) {
   const ExactImage dual = as_dual(noise(9, -0.5, 0.5));
   const ExactImage data_term = with_gaps(noise(4, -1, 1));
@@ -179,12 +198,13 @@ TEST_P(AnyStencil, Rof) {
   }
 }
 
-// The counts end both within and after a pass of the schedule Fused. Each call goes on with the last one's p.
+// The counts end both within and after a pass of the schedule Fused. Each call goes on with the last one's p, unless
+// that was dropped.
 TEST_P(AnyStencil, Iterate) {
   const TvL1& problem = problems[0];
-  DualVariable dual;
+  Planes dual;
   ExactImage p(size, 9);
-  for (const int count : {1, 4, 2, 5}) {
+  for (const int count : {1, 4, 2, 5, 3}) {
     const ExactImage data_term = with_gaps(noise(4, -1, 1));
     const ExactImage base = noise(3, -1, 1);
     ExactImage y = base;
@@ -193,7 +213,8 @@ TEST_P(AnyStencil, Iterate) {
       p = formulas(problem).rof(mix(2, y, -1, before), p);
     }
     const Planes step = stored(base);
-    iterate(device, problem, count, stored(data_term), step, dual);
+    iterate(device, problem, count, stored(data_term), step, dual, count == 5 ? Dual::Dropped : Dual::Kept);
+    if (count == 5) p = ExactImage(size, 9);
     EXPECT_TRUE(agrees(step, mix(1, y, -1, base), count * (format == Format::Half ? half_rounding : 2e-6))) << count;
   }
 }
@@ -239,7 +260,9 @@ TEST_P(FloatStencil, Jacobian) {
   const Mat3 oblique_and_mirrored = Mat3::rotation({0.4, -0.7, 0.2}) * Mat3::diagonal({1.2, -0.8, 2});
   for (const Mat3& edges : {Mat3::diagonal(spacing), oblique_and_mirrored}) {
     const Planes least = float_output(1);
-    jacobian(device, floats(field), edges, Determinant::Least, least);
+    const Planes copy = float_output(3);
+    jacobian(device, floats(field), edges, Determinant::Least, least, copy);
+    EXPECT_TRUE(agrees(copy, field, 0));
     EXPECT_TRUE(agrees(least, reference::least_jacobian(field, edges)));
     const Planes mean = float_output(1);
     jacobian(device, floats(field), edges, Determinant::Mean, mean);
@@ -257,7 +280,7 @@ TEST_P(FloatStencil, Erode) {
 TEST_P(FloatStencil, Unfold) {
   const ExactImage field = noise(3, -2, 2);
   const ExactImage determinants = noise(1, -0.1, 3);
-  const Planes relaxed = float_output(3);
+  const Planes relaxed = floats(field);
   unfold(device, floats(field), spacing, floats(determinants), 0.4, relaxed);
   EXPECT_TRUE(agrees(relaxed, reference::unfold(field, spacing, determinants, 0.4)));
 }

@@ -65,7 +65,7 @@ TEST(SelfTest, PassesOnlyOnADeviceThatComputesRightly) {
 
   // Two work-items then walk the same rows, and subtract the base twice.
   Tuning tuning = sound.tuning();
-  (tuning.kernel_shapes["combine"] = tuning.shape).group = {1, 1, 2};
+  (tuning.kernel_shapes["flow"] = tuning.shape).group = {1, 1, 2};
   Device faulty(sound.info(), tuning, {});
   EXPECT_PRED2(mentions, message_of<DeviceError>([&] { self_test(faulty, {Precision::Float}); }), "computes wrongly");
 }

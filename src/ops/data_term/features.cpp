@@ -4,7 +4,7 @@
 
 #include "ops/arguments.h"
 #include "ops/image/blur.h"
-#include "ops/iterate.h"
+#include "ops/march.h"
 
 namespace voxflow {
 namespace {
@@ -13,6 +13,13 @@ namespace {
 struct FeatureSums {
   enum { F = 0, W = feature_planes, FF = 2 * feature_planes, WW, FW, Voxels, AllFF, Energy, Count = 32 };
   std::array<float, Count> values;
+};
+
+/// Mirrors FeatureTerm in cl/include/feature_form.cl.
+struct FeatureConstants {
+  PerAxis gradient_scale;
+  HuberCost cost;
+  PerAxis rim;
 };
 
 /// One build of the single-pass blur serves all the usual sigmas.
@@ -48,13 +55,24 @@ Planes self_similarity(Device& device, const Planes& image, const FeatureScale& 
   return smooth;
 }
 
-void add_features(Device& device, const Planes& fixed, const Planes& warped, const Planes& base,
-                  const Vec3& gradient_scale, const FeatureCost& cost, Planes& form) {
-  const bool is_first = !form;
-  if (is_first) form = device.lease(base.size(), form_planes);
-  device.launch({"linearise_features", {{"STATE", fixed.format}}}, fixed.size(),
-                {fixed.layout, per_axis(gradient_scale), float(cost.weight), float(cost.corner), per_axis(cost.rim),
-                 int{is_first}, fixed, warped, base, InOut{form}});
+void add_features(Device& device, const FeaturePair& pair, const Vec3& gradient_scale, const FeatureCost& cost,
+                  QuadraticForm& form) {
+  const Planes& fixed = pair.fixed.image;
+  const FeatureConstants term{per_axis(gradient_scale), {float(cost.weight), float(cost.corner)}, per_axis(cost.rim)};
+  const auto [base, residual_cost, residual, earlier, sums, maps] = form.next_term();
+  if (device.tuning().schedule != Schedule::Fused || pair.moving.image.size()[0] == 1) {
+    const Planes warped = warp(device, pair.field, pair.spacing, pair.to_moving, pair.moving, pair.fixed.mask);
+    return device.launch({"linearise_features", {{"STATE", fixed.format}}}, fixed.size(),
+                         {fixed.layout, term, fixed, warped, base, residual_cost, residual, earlier, sums, maps});
+  }
+  const Kernel kernel{"features_march", {{"STATE", fixed.format}}};
+  const Shape& shape = device.shape(kernel);
+  const MarchPlan march = plan_march(device.info(), shape, fixed.size(), {shape.group[0] - 2, shape.group[1] - 2, 2});
+  device.launch_groups(
+      kernel, march.groups,
+      {fixed.layout, march.slices, term, Warping(pair.spacing, pair.to_moving, pair.moving.image.layout), pair.field,
+       fixed, pair.fixed.mask, pair.moving.image, pair.moving.mask, base, residual_cost, residual, earlier, sums,
+       maps});
 }
 
 FeatureAgreement compare_features(Device& device, const MaskedImage& fixed, const Planes& warped,

@@ -2,6 +2,7 @@
 // The self-similarity context, MIND-SSC (Heinrich, Jenkinson, Papież, Brady and Schnabel, 2013): twelve features that
 // say how a voxel's surroundings are shaped, whatever their contrast.
 
+#include "ops/data_term/quadratic_form.h"
 #include "ops/warp.h"
 
 namespace voxflow {
@@ -27,10 +28,18 @@ struct FeatureCost {
   Vec3 rim{};  ///< Only for add_features(): the voxels at each face that do not count.
 };
 
-/// Adds that cost, linearised around `base`, to a quadratic form as add_to_form() does. `warped` is what warp() wrote,
-/// and `gradient_scale` is as in linearise().
-void add_features(Device& device, const Planes& fixed, const Planes& warped, const Planes& base,
-                  const Vec3& gradient_scale, const FeatureCost& cost, Planes& form);
+/// Both volumes' features, and what warp() needs to bring them together.
+struct FeaturePair {
+  const MaskedImage& fixed;
+  const MaskedImage& moving;
+  const Planes& field;
+  Vec3 spacing;
+  Affine to_moving;
+};
+
+/// Adds that cost to the form. `gradient_scale` is as in linearise().
+void add_features(Device& device, const FeaturePair& pair, const Vec3& gradient_scale, const FeatureCost& cost,
+                  QuadraticForm& form);
 
 struct FeatureAgreement {
   double correlation = 0;  ///< Pearson's, of the features less each voxel's mean and each feature's mean.

@@ -12,4 +12,8 @@ constexpr int data_term_planes = 4;
 Planes linearise(Device& device, const Planes& fixed, const Planes& warped, const Planes& base,
                  const Vec3& gradient_scale, const Windows& windows, const Planes& coefficients);
 
+/// The same for intensities that are standardised in these windows.
+Planes linearise_standardised(Device& device, const Planes& fixed, const Planes& warped, const Planes& base,
+                              const Vec3& gradient_scale, const Windows& windows, const Standardising& how);
+
 }  // namespace voxflow

@@ -4,18 +4,20 @@
 #include <cmath>
 
 #include "ops/basic/reduce.h"
-#include "ops/image/blur.h"
 
 namespace voxflow {
 
-Windows::Windows(const Size3& volume, const Vec3& voxel_sigma, int widest_stride) : size(volume), sigma(voxel_sigma) {
+Windows::Windows(const Size3& volume, const Gaussian& window, int widest_stride) : size(volume), gaussian(window) {
+  constexpr double least_cells_in_sigma = 1.231;
   for (const int axis : {1, 2}) {
-    const int cell = std::clamp(static_cast<int>(voxel_sigma[axis] / 1.231), 1, widest_stride);
+    const int cell = std::clamp(static_cast<int>(window.along[axis] / least_cells_in_sigma), 1, widest_stride);
     stride[axis - 1] = cell;
     size[axis] = pieces(volume[axis], cell);
     // Averaging over a cell, and interpolating back, already do part of the blurring.
-    sigma[axis] = std::sqrt(voxel_sigma[axis] * voxel_sigma[axis] - (cell * cell - 1) / 4.0) / cell;
+    gaussian.along[axis] = std::sqrt(window.along[axis] * window.along[axis] - (cell * cell - 1) / 4.0) / cell;
   }
+  // A single pass is as wide along each axis as along the widest.
+  if (widest_stride > 1 && window.widest >= 2 * least_cells_in_sigma) gaussian.widest = INFINITY;
 }
 
 Planes local_moments(Device& device, const Planes& fixed, const Planes& warped, const Windows& windows) {
@@ -23,23 +25,21 @@ Planes local_moments(Device& device, const Planes& fixed, const Planes& warped, 
   device.launch({"moments", {{"STATE", fixed.format}}}, windows.size,
                 {cells.layout, windows.stride, fixed.layout, fixed, warped, cells});
   Planes moments = device.lease_like(cells);
-  blur(device, std::move(cells), windows.sigma, moments);
+  blur(device, std::move(cells), windows.gaussian, moments);
   return moments;
 }
 
-Planes detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma) {
+Planes detrend(Device& device, const Planes& fixed, const Planes& warped, const Gaussian& window) {
   Planes detrended = device.lease_like(fixed);
-  const Planes moments = local_moments(device, fixed, warped, {fixed.size(), voxel_sigma, 1});
+  const Planes moments = local_moments(device, fixed, warped, {fixed.size(), window, 1});
   device.launch({"detrend", {{"STATE", fixed.format}}}, fixed.size(),
                 {fixed.layout, moments, fixed, InOut{warped.first(1)}, detrended});
   return detrended;
 }
 
-Planes local_coefficients(Device& device, const Planes& moments, double eps, Muting muting) {
+Planes local_coefficients(Device& device, const Planes& moments, const Standardising& how) {
   Planes coefficients = device.lease(moments.size(), Windows::coefficient_planes);
-  device.launch({"coefficients"}, moments.size(),
-                {moments.layout, float(eps * eps), int{muting == Muting::AnyContrast}, int{muting == Muting::Unlike},
-                 moments, coefficients});
+  device.launch({"coefficients"}, moments.size(), {moments.layout, how, moments, coefficients});
   return coefficients;
 }
 

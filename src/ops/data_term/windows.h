@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/device.h"
+#include "ops/image/blur.h"
 
 namespace voxflow {
 
@@ -10,12 +10,12 @@ struct Windows {
   static constexpr int moment_planes = 6;
   static constexpr int coefficient_planes = 3;
 
-  /// `voxel_sigma` is in voxels of `volume`.
-  Windows(const Size3& volume, const Vec3& voxel_sigma, int widest_stride = 4);
+  /// The Gaussian is in voxels of `volume`.
+  Windows(const Size3& volume, const Gaussian& window, int widest_stride = 4);
 
   std::array<std::int32_t, 2> stride{};  ///< Along y and z.
   Size3 size{};
-  Vec3 sigma{};  ///< In cells of this grid.
+  Gaussian gaussian;  ///< In cells of this grid.
 };
 
 /// The local sums of 1, f, w, f², w² and f·w, weighted by the trust in w; `warped` is what warp() wrote.
@@ -23,7 +23,7 @@ Planes local_moments(Device& device, const Planes& fixed, const Planes& warped, 
 
 /// Subtracts from both images their means in a Gaussian window, over the trusted voxels. `warped` changes in place,
 /// and the fixed image is returned.
-Planes detrend(Device& device, const Planes& fixed, const Planes& warped, const Vec3& voxel_sigma);
+Planes detrend(Device& device, const Planes& fixed, const Planes& warped, const Gaussian& window);
 
 /// What a window's correlation does to its gains.
 enum class Muting {
@@ -32,8 +32,14 @@ enum class Muting {
   AnyContrast,  ///< They fade where the images are unrelated, and the fixed one takes the correlation's sign.
 };
 
+/// Mirrored in cl/include/windows.cl.
+struct Standardising {
+  float eps;  ///< Contrast below this counts as noise.
+  Muting muting;
+};
+
 /// gain_f, gain_w and shift, so that gain_w·w − gain_f·f − shift compares locally standardised intensities.
-Planes local_coefficients(Device& device, const Planes& moments, double eps, Muting muting);
+Planes local_coefficients(Device& device, const Planes& moments, const Standardising& how);
 
 /// Local correlation averaged over the windows that have structure, from −1 to 1.
 struct Similarity {

@@ -4,10 +4,11 @@
 
 namespace voxflow {
 
-void jacobian(Device& device, const Planes& field, const Mat3& voxel, Determinant which, const Planes& determinants) {
+void jacobian(Device& device, const Planes& field, const Mat3& voxel, Determinant which, const Planes& determinants,
+              const Planes& copy) {
   device.launch({"jacobian"}, field.size(),
                 {field.layout, to_map({voxel}), float(1 / determinant(voxel)), int{which == Determinant::Least}, field,
-                 determinants});
+                 determinants, copy});
 }
 
 void erode(Device& device, const Planes& source, const Planes& target) {

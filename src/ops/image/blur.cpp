@@ -4,67 +4,54 @@
 #include <utility>
 
 #include "ops/basic/arithmetic.h"
+#include "ops/march.h"
 
 namespace voxflow {
 namespace {
 
-constexpr int widest_marching_radius = 8;
+/// Mirrors WEIGHT_MARGIN in cl/image/blur.cl.
+constexpr int weight_margin = 8;
 
 int radius_of(double sigma, int most) {
   // The odd constant keeps round sigmas away from a tie, which the last digit of a spacing would decide.
   return static_cast<int>(std::min<double>(std::floor(2.5 * sigma + 0.937), most));
 }
 
-bool blurs_in_one_pass(const Tuning& tuning, const Gaussian& gaussian) {
-  return tuning.schedule == Schedule::Fused &&
-         radius_of(gaussian.widest, widest_marching_radius + 1) <= widest_marching_radius;
-}
-
-/// For each voxel along an axis, one over the sum of the weights that fall inside.
-Buffer border_scales(Device& device, const std::vector<double>& weights, int size) {
+/// For each voxel along an axis, one over the sum of the weights that fall inside; in whole vectors.
+std::vector<float> border_scales(const std::vector<double>& weights, int size) {
   const int radius = static_cast<int>(weights.size() / 2);
   std::vector<double> sum_before(weights.size() + 1);
   for (std::size_t tap = 0; tap < weights.size(); ++tap) sum_before[tap + 1] = sum_before[tap] + weights[tap];
-  std::vector<float> scales(size + Layout::row_multiple);
+  std::vector<float> scales(Layout({size, 1, 1}).row);
   for (int index = 0; index < size; ++index) {
     scales[index] = static_cast<float>(
         1 / (sum_before[radius + std::min(radius + 1, size - index)] - sum_before[std::max(radius - index, 0)]));
   }
-  return device.table(scales);
+  return scales;
 }
 
 void blur_along(Device& device, const Planes& source, int axis, double sigma, const Planes& target) {
   const std::vector<double> weights = gaussian_weights(sigma, source.size()[axis] - 1);
+  std::vector<float> padded(weights.size() + weight_margin + weight_margin);
+  std::ranges::copy(weights, padded.begin() + weight_margin);
   device.launch({"blur",
                  {{"AXIS", device.tuning().schedule == Schedule::Tiles ? axis : std::min(axis, 1)},
                   {"BATCH", source.components % 3 == 0 ? 3 : 1},
                   {"SOURCE", source.format},
                   {"TARGET", target.format}}},
                 source.size(),
-                {source.layout, source.components, axis, static_cast<int>(weights.size() / 2),
-                 device.table(std::vector<float>(weights.begin(), weights.end())),
-                 border_scales(device, weights, source.size()[axis]), source, target});
+                {source.layout, source.components, axis, static_cast<int>(weights.size() / 2), device.table(padded),
+                 device.table(border_scales(weights, source.size()[axis])), source, target});
 }
 
 void blur_marching(Device& device, const Planes& source, const Gaussian& gaussian, float own_share, float blurred_share,
                    const Planes& target) {
-  const Size3& size = source.size();
-  const int radius = radius_of(gaussian.widest, widest_marching_radius);
-  std::array<std::array<float, widest_marching_radius + 1>, 3> by_distance{};
-  std::array<Buffer, 3> scales;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::vector<double> weights = gaussian_weights(gaussian.along[axis], radius);
-    std::copy(weights.begin() + std::ssize(weights) / 2, weights.end(), by_distance[axis].begin());
-    scales[axis] = border_scales(device, weights, size[axis]);
-  }
+  const int radius = radius_of(gaussian.widest, MarchingBlur::widest_radius);
   const Kernel kernel{"blur_march", {{"RADIUS", radius}, {"SOURCE", source.format}, {"TARGET", target.format}}};
-  const Shape& shape = device.shape(kernel);
-  Size3 groups{pieces(size[0], shape.group[0] * shape.lanes), pieces(size[1], shape.group[1]), source.components};
-  const int slices = device.slices_to_march(size[2], static_cast<int>(voxel_count(groups)), 2 * radius);
-  groups[2] *= pieces(size[2], slices);
-  device.launch_groups(kernel, groups,
-                       {source.layout, source.components, slices, by_distance, scales[0], scales[1], scales[2],
-                        own_share, blurred_share, source, target});
+  const MarchingBlur march(device, kernel, source.size(), gaussian, source.components);
+  device.launch_groups(
+      kernel, march.groups,
+      {source.layout, march.constants, march.scales, source.components, own_share, blurred_share, source, target});
 }
 
 }  // namespace
@@ -77,8 +64,34 @@ std::vector<double> gaussian_weights(double sigma, int most) {
   return weights;
 }
 
+std::optional<int> MarchingBlur::radius(const Device& device, const Gaussian& gaussian, int most) {
+  const int radius = radius_of(gaussian.widest, most + 1);
+  const Schedule schedule = device.tuning().schedule;
+  return (schedule == Schedule::Fused || schedule == Schedule::Tiles) && radius <= most ? std::optional(radius)
+                                                                                        : std::nullopt;
+}
+
+MarchingBlur::MarchingBlur(Device& device, const Kernel& kernel, const Size3& size, const Gaussian& gaussian,
+                           int copies) {
+  const int reach = radius_of(gaussian.widest, widest_radius);
+  std::vector<float> all_scales;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double> weights = gaussian_weights(gaussian.along[axis], reach);
+    std::copy(weights.begin() + std::ssize(weights) / 2, weights.end(), constants.weights[axis].begin());
+    constants.first_scale[axis] = static_cast<int>(all_scales.size());
+    const std::vector<float> own = border_scales(weights, size[axis]);
+    all_scales.insert(all_scales.end(), own.begin(), own.end());
+  }
+  scales = device.table(all_scales);
+  const Shape& shape = device.shape(kernel);
+  const MarchPlan plan =
+      plan_march(device.info(), shape, size, {shape.group[0] * shape.lanes, shape.group[1], 2 * reach + 1, copies});
+  groups = plan.groups;
+  constants.slices = plan.slices;
+}
+
 void blur(Device& device, Planes source, const Gaussian& gaussian, const Planes& target) {
-  if (blurs_in_one_pass(device.tuning(), gaussian)) return blur_marching(device, source, gaussian, 0, 1, target);
+  if (MarchingBlur::radius(device, gaussian)) return blur_marching(device, source, gaussian, 0, 1, target);
   blur_along(device, std::exchange(source, {}), 0, gaussian.along[0], target);
   const Planes scratch = device.lease_like(target);
   blur_along(device, target, 1, gaussian.along[1], scratch);
@@ -89,7 +102,7 @@ Planes subtract_blurred(Device& device, const Planes& source, double share, cons
   Planes target = device.lease(source.size(), source.components, format);
   if (share == 0) {
     combine(device, 1, source, 0, source, target);
-  } else if (blurs_in_one_pass(device.tuning(), gaussian)) {
+  } else if (MarchingBlur::radius(device, gaussian)) {
     blur_marching(device, source, gaussian, 1, float(-share), target);
   } else {
     const Planes blurred = device.lease_like(source);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cmath>
+#include <optional>
 
 #include "device/device.h"
 
@@ -18,6 +20,27 @@ struct Gaussian {
 
   Vec3 along;
   double widest = INFINITY;
+};
+
+/// A blur in one pass, for the kernels that include cl/include/march.cl.
+struct MarchingBlur {
+  static constexpr int widest_radius = 10;
+
+  /// Mirrors March there.
+  struct Constants {
+    std::int32_t slices;
+    std::array<std::int32_t, 3> first_scale;
+    std::array<std::array<float, widest_radius + 1>, 3> weights;
+  };
+
+  /// Its radius on any grid, if the device's schedule marches and that is at most `most`.
+  static std::optional<int> radius(const Device& device, const Gaussian& gaussian, int most = widest_radius);
+  /// So many work-groups serve each column.
+  MarchingBlur(Device& device, const Kernel& kernel, const Size3& size, const Gaussian& gaussian, int copies = 1);
+
+  Size3 groups{};
+  Constants constants{};
+  Buffer scales;
 };
 
 /// Gaussian blur, renormalised at the borders. The memory of a source that is moved in serves as scratch.

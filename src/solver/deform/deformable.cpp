@@ -48,8 +48,8 @@ class Progress {
 void run_warps(const LevelTask& task, bool searches, const std::function<void()>& after_warp,
                std::vector<WarpEnergy>* energies) {
   const bool is_rehearsal = task.device.is_rehearsing();
-  // From the second on, all warps lease alike.
-  const int warps = std::min(task.options.warps.at(task.level.number), is_rehearsal ? 2 : INT_MAX);
+  // All warps between the first and the last lease alike.
+  const int warps = std::min(task.options.warps.at(task.level.number), is_rehearsal ? 3 : INT_MAX);
   LevelSolver solver(task);
   int warps_done = 0;
   const auto log_energy = [&] {
@@ -58,8 +58,7 @@ void run_warps(const LevelTask& task, bool searches, const std::function<void()>
     if (!is_rehearsal) energies->push_back({task.level.number, warps_done, energy.data, energy.smoothness});
   };
   const auto warp_once = [&] {
-    solver.warp_once();
-    ++warps_done;
+    solver.warp_once(++warps_done % warps == 0 ? Dual::Dropped : Dual::Kept);
     log_energy();
   };
   log_energy();
@@ -67,7 +66,6 @@ void run_warps(const LevelTask& task, bool searches, const std::function<void()>
     warp_once();
     after_warp();
   }
-  solver.restart();
   if (warps > 0 && searches && seed_by_search(task)) {
     while (warps_done < 2 * warps) warp_once();
   }

@@ -23,9 +23,9 @@ LevelSolver::LevelSolver(const LevelTask& task)
       problem_{level_.spacing, options_.lambda * std::pow(options_.lambda_per_octave, level_.octave), options_.huber_tv,
                options_.huber_data, options_.tau} {}
 
-void LevelSolver::warp_once() {
+void LevelSolver::warp_once(Dual afterwards) {
   Planes base = penalised_part();
-  iterate(device_, problem_, options_.iterations.at(level_.number), linearise_terms(base), base, dual_);
+  iterate(device_, problem_, options_.iterations.at(level_.number), linearise_terms(base), base, dual_, afterwards);
   take_step(std::move(base));
 }
 
@@ -50,11 +50,13 @@ void LevelSolver::for_each_term(const Planes& base,
 
 Planes LevelSolver::linearise_terms(const Planes& base) const {
   Planes linearised;
-  for_each_term(base, [&](const DataTerm& term, const TermInput& input) {
-    if (task_.data.size() > 1) return term.add_to(input, linearised);
-    linearised = term.linearise(input);
-  });
-  return linearised.components == form_planes ? proximal_map(device_, linearised, base.format) : linearised;
+  if (task_.data.size() == 1) {
+    for_each_term(base, [&](const DataTerm& term, const TermInput& input) { linearised = term.linearise(input); });
+    return linearised;
+  }
+  QuadraticForm form(device_, base, static_cast<int>(task_.data.size()));
+  for_each_term(base, [&](const DataTerm& term, const TermInput& input) { term.add_to(input, form); });
+  return form.proximal_map();
 }
 
 void LevelSolver::take_step(Planes step) const {
@@ -78,7 +80,7 @@ void LevelSolver::take_step(Planes step) const {
   }
   for (int guard = 0; guard < options_.guards; ++guard) {
     const Planes determinants = device_.lease(field.size(), 1);
-    jacobian(device_, field, Mat3::diagonal(level_.spacing), Determinant::Least, determinants);
+    jacobian(device_, field, Mat3::diagonal(level_.spacing), Determinant::Least, determinants, spare);
     unfold(device_, field, level_.spacing, determinants, options_.guard_jacobian, spare);
     std::swap(field, spare);
   }

@@ -32,9 +32,8 @@ class LevelSolver {
  public:
   explicit LevelSolver(const LevelTask& task);
 
-  /// Forgets the dual variable, which otherwise lasts from warp to warp.
-  void restart() { dual_ = {}; }
-  void warp_once();
+  /// The dual variable lasts from warp to warp, until it is dropped.
+  void warp_once(Dual afterwards);
 
   /// The energy of the field as it stands. Costs about half a warp, and does not change the result.
   Energy current_energy() const;
@@ -50,7 +49,7 @@ class LevelSolver {
   const Options& options_;
   const Level& level_;
   TvL1 problem_;
-  DualVariable dual_;
+  Planes dual_;
 };
 
 }  // namespace voxflow

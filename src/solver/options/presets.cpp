@@ -74,7 +74,8 @@ Options subjects_preset() {
           .guard_jacobian = 0.5,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{20, 12, 8, 10}}};
+          .warps = {{16, 12, 8, 10}},
+          .iterations = {{4}}};
 }
 
 Options multimodal_preset() {
@@ -92,7 +93,7 @@ Options multimodal_preset() {
           .huber_data = 0.3,
           .features = 2.5,
           .features_per_octave = 2,
-          .dilation = 2.5,
+          .dilation = 2,
           .patch = 0.4,
           .feature_eps = 0.015,
           .huber_features = 0.3,
@@ -105,7 +106,8 @@ Options multimodal_preset() {
           .guard_jacobian = 0.5,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{12, 8, 12}}};
+          .warps = {{16, 8, 6}},
+          .iterations = {{8, 4}}};
 }
 
 /// What acts before the choice is the same in all three presets that it may choose.
@@ -135,7 +137,6 @@ Options classic_preset() {
           .allow_folds = true,
           .undo_upsampling = false,
           .match_sharpness = false,
-          .coarsest = 10,
           .warps = {{5}},
           .iterations = {{30}},
           .precision = Precision::Float};

@@ -25,14 +25,18 @@ struct Neighbours {
 std::vector<Neighbours> sample_neighbours(const CanonicalVoxels& volume) {
   const Size3& size = volume.grid().size;
   const auto longest = std::ranges::max_element(size) - size.begin();
-  std::vector<Neighbours> sample;
-  for (int number = 0; number < fence_samples; ++number) {
-    Size3 voxel = volume.scattered(number);
-    const float first = volume.at(voxel);
-    voxel[longest] = (voxel[longest] + neighbour_distance) % size[longest];
-    const float second = volume.at(voxel);
-    if (std::isfinite(first) && std::isfinite(second)) sample.push_back({first, second});
+  // Nearly every read misses the cache, and only in a tight loop do the misses overlap.
+  std::vector<std::array<Size3, 2>> places(fence_samples);
+  for (int number = 0; auto& [first, second] : places) {
+    first = second = volume.scattered(number++);
+    second[longest] = (first[longest] + neighbour_distance) % size[longest];
   }
+  std::vector<Neighbours> sample(fence_samples);
+  std::ranges::transform(places, sample.begin(), [&](const std::array<Size3, 2>& place) {
+    return Neighbours{volume.at(place[0]), volume.at(place[1])};
+  });
+  std::erase_if(sample,
+                [](const Neighbours& pair) { return !std::isfinite(pair.first) || !std::isfinite(pair.second); });
   return sample;
 }
 

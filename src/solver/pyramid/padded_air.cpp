@@ -5,6 +5,7 @@
 
 #include "core/image/background.h"
 #include "core/image/hounsfield.h"
+#include "core/image/nearest_voxel.h"
 
 namespace voxflow {
 namespace {
@@ -12,17 +13,6 @@ namespace {
 constexpr std::size_t most_looks = 100'000;
 /// Between the 1st and the 99th percentile, in HU.
 constexpr float widest_even_air = 50;
-
-/// NaN beyond the volume, and in its padding.
-float nearest_value(const Volume& volume, const Vec3& index) {
-  std::size_t at = 0;
-  for (const int axis : {2, 1, 0}) {
-    const double nearest = std::round(index[axis]);
-    if (!(nearest >= 0 && nearest < volume.grid.size[axis])) return NAN;
-    at = at * volume.grid.size[axis] + static_cast<std::size_t>(nearest);
-  }
-  return volume.voxels()[at] == volume.padding ? NAN : volume.voxels()[at];
-}
 
 /// A sorted sample of what `other` measured where `volume` is padded.
 std::vector<float> seen_in_padding(const Volume& volume, const Volume& other) {
@@ -34,7 +24,7 @@ std::vector<float> seen_in_padding(const Volume& volume, const Volume& other) {
     for (int y = 0; y < size[1]; y += step) {
       for (int x = 0; x < size[0]; x += step) {
         if (volume.voxels()[(static_cast<std::size_t>(z) * size[1] + y) * size[0] + x] != volume.padding) continue;
-        if (const float value = nearest_value(other, to_other(Vec3(x, y, z))); std::isfinite(value))
+        if (const float value = nearest_voxel(other, to_other(Vec3(x, y, z))); std::isfinite(value))
           seen.push_back(value);
       }
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/image/nearest_voxel.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/image/blank.h"
 #include "ops/image/blur.h"
@@ -33,18 +34,6 @@ using Values = std::vector<float>;
 /// In canonical order, so that it does not depend on the file's.
 Grid lattice_over(const Grid& grid, double points_across) {
   return coarsened(canonical(grid), mean_extent(grid) / points_across);
-}
-
-/// NaN beyond the volume, and in its padding.
-float nearest_voxel(const Volume& volume, const Vec3& index) {
-  std::size_t at = 0;
-  for (const int axis : {2, 1, 0}) {
-    const double nearest = index[axis] + 0.5;
-    if (!(nearest >= 0 && nearest < volume.grid.size[axis])) return NAN;
-    at = at * volume.grid.size[axis] + static_cast<std::size_t>(nearest);
-  }
-  const float value = volume.voxels()[at];
-  return value == volume.padding ? NAN : value;
 }
 
 template <typename Visit>
@@ -81,14 +70,19 @@ void for_each_line(const Size3& size, int axis, Visit visit) {
 
 /// The sums in a cube around each point.
 Values box_sums(Values values, const Size3& size, int radius) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const int length = size[axis];
-    Values before(length + 1);
-    for_each_line(size, axis, [&](std::size_t first, std::size_t stride) {
-      for (int i = 0; i < length; ++i) before[i + 1] = before[i] + values[first + i * stride];
-      for (int i = 0; i < length; ++i)
-        values[first + i * stride] = before[std::min(i + radius + 1, length)] - before[std::max(i - radius, 0)];
-    });
+  std::size_t stride = 1;
+  for (const int length : size) {
+    // All lines that start side by side advance together.
+    Values before((length + 1) * stride);
+    for (float* lines = values.data(); lines != values.data() + values.size(); lines += length * stride) {
+      for (std::size_t at = 0; at < length * stride; ++at) before[at + stride] = before[at] + lines[at];
+      for (int i = 0; i < length; ++i) {
+        const float* last = &before[std::min(i + radius + 1, length) * stride];
+        std::transform(last, last + stride, &before[std::max(i - radius, 0) * stride], lines + i * stride,
+                       std::minus{});
+      }
+    }
+    stride *= length;
   }
   return values;
 }

@@ -8,6 +8,7 @@
 
 #include "core/geometry/closest_affine.h"
 #include "core/geometry/overlap.h"
+#include "core/parallel.h"
 #include "core/text/spelling.h"
 #include "solver/align/pose_search.h"
 #include "solver/align/pose_starts.h"
@@ -48,31 +49,12 @@ class StartFinder {
                      {has_favourite ? std::optional(pair_.oriented(plain)) : std::nullopt, !searches || is_given});
     StartEvidence evidence{.turned_rival = contest.turned_rival, .better_start = contest.better_start};
     evidence.stayed = contest.lead <= ContestRules::clear_margin;
-    Trial trial = std::move(contest.winner);
-    if (options_.one_sided && trials_.has_blanks()) look_for_one_sided_blanks(trial);
-
-    fitted_ = trial.pose * trials_.field_of(trial).closest_map();
-    const Blanks blanks = trial.blanks;
-    trial = {};
-    measure(blanks, evidence);
-    if (options_.align == Align::Rigid) {
-      const Vec3& pivot = pair_.source.aligned.region.center_of_mass;
-      const Mat3 rotation = polar_factor(fitted_.linear);
-      fitted_ = {rotation, fitted_(pivot) - rotation * pivot};
-    }
+    fit_pose(std::move(contest.winner), evidence);
     const Options chosen = chosen_options(options_, evidence);
-    // Between unlike volumes a trial wanders, so its field is no reason to leave a start that no other clearly beat.
-    const bool wanders = evidence.agreement < StartEvidence::weak_agreement || evidence.looks_unlike();
-    const bool plain_suffices =
-        contest.lead <= std::max(chosen.align_margin, ContestRules::clear_margin) || (is_given && wanders);
-    if (plain_suffices && wanders) fitted_ = pair_.oriented(plain);
-    const Region& region = pair_.source.aligned.region;
-    may_keep_headers_ = plain_suffices && !is_given && chosen.align_margin > 0;
-    const bool keeps_headers = may_keep_headers_ && chosen.deforms() &&
-                               distance_between(fitted_, {}, region) < longest_way_from_headers * trials_.extent();
     // Between two people no affine map is the right one, and the trial's serves a deformation better.
     wants_refinement_ = searches && (!chosen.deforms() || (chosen.align_margin == 0 && !evidence.is_two_people()));
-    return {!searches || keeps_headers ? plain : pair_.oriented(fitted_), chosen, evidence};
+    const Affine pose = plain_or_fitted(plain, is_given, contest.lead, chosen, evidence);
+    return {searches ? pose : plain, chosen, evidence};
   }
 
   /// By Role.
@@ -92,6 +74,33 @@ class StartFinder {
   }
 
  private:
+  /// Finds the one-sided blanks, the affine map that the winner ends near, and the figures of a trial from there.
+  void fit_pose(Trial winner, StartEvidence& evidence) {
+    if (options_.one_sided && trials_.has_blanks()) look_for_one_sided_blanks(winner);
+    fitted_ = winner.pose * trials_.field_of(winner).closest_map();
+    const Blanks blanks = winner.blanks;
+    winner = {};
+    measure(blanks, evidence);
+    if (options_.align != Align::Rigid) return;
+    const Vec3& pivot = pair_.source.aligned.region.center_of_mass;
+    const Mat3 rotation = polar_factor(fitted_.linear);
+    fitted_ = {rotation, fitted_(pivot) - rotation * pivot};
+  }
+
+  /// `lead` is that of the best other start over the plain one.
+  Affine plain_or_fitted(const Affine& plain, bool is_given, double lead, const Options& chosen,
+                         const StartEvidence& evidence) {
+    // Between unlike volumes a trial wanders, so its field is no reason to leave a start that no other clearly beat.
+    const bool wanders = evidence.agreement < StartEvidence::weak_agreement || evidence.looks_unlike();
+    const bool plain_suffices =
+        lead <= std::max(chosen.align_margin, ContestRules::clear_margin) || (is_given && wanders);
+    if (plain_suffices && wanders) fitted_ = pair_.oriented(plain);
+    may_keep_headers_ = plain_suffices && !is_given && chosen.align_margin > 0;
+    const bool is_near_headers =
+        distance_between(fitted_, {}, pair_.source.aligned.region) < longest_way_from_headers * trials_.extent();
+    return may_keep_headers_ && chosen.deforms() && is_near_headers ? plain : pair_.oriented(fitted_);
+  }
+
   double undeformed_score(const Affine& pose) {
     return score_of(trials_.agreement(trials_.run(pose, Blanks::Hidden, Depth::None), Blanks::Hidden));
   }
@@ -115,17 +124,18 @@ class StartFinder {
       trial = std::move(within);
       return;
     }
-    if (pair_.source.blank) {
-      const TrialField forward = trials_.field_of(within);
-      one_sided_[source] = one_sided_part(*pair_.source.blank, *pair_.target_volume,
-                                          [&](const Vec3& point) { return within.pose(forward(point)); });
-    }
-    if (pair_.target.blank) {
-      const TrialField back = trials_.reversed(within);
-      const Affine undone = inverse(within.pose);
-      one_sided_[1 - source] = one_sided_part(*pair_.target.blank, *pair_.source_volume,
-                                              [&](const Vec3& point) { return back(undone(point)); });
-    }
+    const auto forward = pair_.source.blank ? std::optional(trials_.field_of(within)) : std::nullopt;
+    const auto back = pair_.target.blank ? std::optional(trials_.reversed(within)) : std::nullopt;
+    const Affine undone = inverse(within.pose);
+    parallel_for(2, [&](std::size_t side) {
+      if (side == 0 && forward) {
+        one_sided_[source] = one_sided_part(*pair_.source.blank, *pair_.target_volume,
+                                            [&](const Vec3& point) { return within.pose((*forward)(point)); });
+      } else if (side == 1 && back) {
+        one_sided_[1 - source] = one_sided_part(*pair_.target.blank, *pair_.source_volume,
+                                                [&](const Vec3& point) { return (*back)(undone(point)); });
+      }
+    });
     if (one_sided_[0] || one_sided_[1]) trial = std::move(within);
   }
 

@@ -163,8 +163,11 @@ Similarity TrialSolver::similarity(const Trial& trial) const {
 
 TrialField TrialSolver::field_of(const Trial& trial) {
   Device& device = job_.device;
-  const Planes trust = source_thumbnail(Blanks::Hidden).image.mask.load({});
-  return {field_in_world(device, trial.field, level()), downloaded<Volume>(device, trust, level().fixed)};
+  if (!trusted_points_) {
+    const Planes trust = source_thumbnail(Blanks::Hidden).image.mask.load({});
+    trusted_points_ = TrialField::trusted_points(downloaded<Volume>(device, trust, level().fixed));
+  }
+  return {field_in_world(device, trial.field, level()), *trusted_points_};
 }
 
 TrialField TrialSolver::reversed(const Trial& trial) const {

@@ -76,6 +76,7 @@ class TrialSolver {
   Side target_;
   std::vector<Level> levels_;
   std::map<Blanks, Thumbnail> source_thumbnails_;
+  std::optional<std::vector<Vec3>> trusted_points_;
 };
 
 }  // namespace voxflow

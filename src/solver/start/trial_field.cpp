@@ -15,23 +15,26 @@ void add_outer_product(Mat3& sum, const Vec3& a, const Vec3& b) {
 
 }  // namespace
 
-TrialField::TrialField(Field field, const Volume& trust)
-    : field_(std::move(field)), to_index_(field_.grid.world_to_index()) {
+TrialField::TrialField(Field field, std::vector<Vec3> points)
+    : field_(std::move(field)), to_index_(field_.grid.world_to_index()), points_(std::move(points)) {}
+
+std::vector<Vec3> TrialField::trusted_points(const Volume& trust) {
   const std::span<const float> marks = trust.voxels();
   const auto is_trusted = [](float mark) { return mark > 0.75; };
   const auto trusted = static_cast<double>(std::ranges::count_if(marks, is_trusted));
-  if (trusted == 0) return;
-  const Size3& size = field_.grid.size;
+  const Size3& size = trust.grid.size;
   const int step = 1 + static_cast<int>(std::cbrt(trusted / most_sample_points));
-  const Affine to_world = field_.grid.index_to_world();
+  const Affine to_world = trust.grid.index_to_world();
+  std::vector<Vec3> points;
   for (int z = 0; z < size[2]; z += step) {
     for (int y = 0; y < size[1]; y += step) {
       for (int x = 0; x < size[0]; x += step) {
         if (is_trusted(marks[(std::size_t{1} * z * size[1] + y) * size[0] + x]))
-          points_.push_back(to_world(Vec3(x, y, z)));
+          points.push_back(to_world(Vec3(x, y, z)));
       }
     }
   }
+  return points;
 }
 
 Vec3 TrialField::operator()(const Vec3& point) const {

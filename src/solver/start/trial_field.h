@@ -4,11 +4,14 @@
 
 namespace voxflow {
 
-/// A trial's field on the host, in millimetres. Its measures count a sample of the voxels that are trusted.
+/// A trial's field on the host, in millimetres. Its measures count some points.
 class TrialField {
  public:
-  /// `trust` lies on the field's grid; without it, nothing can be measured.
-  TrialField(Field field, const Volume& trust);
+  /// Without points, nothing can be measured.
+  TrialField(Field field, std::vector<Vec3> points);
+
+  /// An even sample of the voxels that this mask trusts.
+  static std::vector<Vec3> trusted_points(const Volume& trust);
 
   /// x + u(x), with u from the nearest voxel.
   Vec3 operator()(const Vec3& point) const;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "ops/data_term/quadratic_form.h"
 #include "ops/iterate.h"
 #include "solver/memory/storage.h"
 #include "solver/pyramid/levels.h"
@@ -28,14 +29,14 @@ class DataTerm {
  public:
   virtual ~DataTerm() = default;
 
-  /// Adds itself, linearised around the base, to the 3×3 quadratic form of all terms; see add_to_form().
-  virtual void add_to(const TermInput& input, Planes& form) const = 0;
+  /// Adds itself, linearised around the base, to the form of all terms.
+  virtual void add_to(const TermInput& input, QuadraticForm& form) const = 0;
 
   /// What the iterations get if it is the only term. A single residual gives its four planes, which are faster.
   virtual Planes linearise(const TermInput& input) const {
-    Planes form;
+    QuadraticForm form(input.device, input.base, 1);
     add_to(input, form);
-    return form;
+    return form.proximal_map();
   }
 
   /// The mean over the voxels, with its weight and lambda.

@@ -18,9 +18,9 @@ class FeatureTerm : public DataTerm {
         corner_(options.huber_features),
         reach_(options.dilation + 2 * options.patch) {}
 
-  void add_to(const TermInput& input, Planes& form) const override {
+  void add_to(const TermInput& input, QuadraticForm& form) const override {
     const Level& level = input.level;
-    add_features(input.device, input.fixed.image, input.warped(), input.base,
+    add_features(input.device, {input.fixed, input.moving, input.field, level.spacing, input.to_moving},
                  Mat3::diagonal(level.free_axes) * level.in_voxels(1),
                  {input.problem.tau * weight_on(level), corner_, rim_on(level)}, form);
   }

@@ -1,5 +1,7 @@
 #include "solver/terms/intensity_terms.h"
 
+#include <algorithm>
+
 #include "ops/data_term/linearise.h"
 
 namespace voxflow {
@@ -10,8 +12,11 @@ class IntensityTerm : public DataTerm {
  public:
   explicit IntensityTerm(double weight) : weight_(weight) {}
 
-  void add_to(const TermInput& input, Planes& form) const override {
-    add_to_form(input.device, input.problem, linearise(input), input.base, weight_, form);
+  void add_to(const TermInput& input, QuadraticForm& form) const override {
+    const TvL1& problem = input.problem;
+    // Pure L1 has no parabola at zero.
+    form.add_residual(linearise(input),
+                      {float(weight_ * problem.lambda * problem.tau), float(std::max(problem.huber_data, 0.01))});
   }
 
   double energy(const TermInput& input) const override {
@@ -35,7 +40,7 @@ class IntensityDifference : public IntensityTerm {
 
   Planes linearise(const TermInput& input) const override {
     return voxflow::linearise(input.device, input.fixed.image, input.warped(), input.base, gradient_scale(input.level),
-                              {input.base.size(), {}}, {});
+                              {input.base.size(), Vec3{}}, {});
   }
 };
 
@@ -44,24 +49,21 @@ class IntensityDifference : public IntensityTerm {
 class LocalCorrelation : public IntensityTerm {
  public:
   LocalCorrelation(double weight, double window, double eps, Muting muting)
-      : IntensityTerm(weight), window_(window), eps_(eps), muting_(muting) {}
+      : IntensityTerm(weight), window_(window), standardising_{float(eps), muting} {}
 
   Planes linearise(const TermInput& input) const override {
     Device& device = input.device;
     const Level& level = input.level;
     const Planes moving = input.warped();
     const Planes fixed =
-        level.trend > 0 ? detrend(device, input.fixed.image, moving, level.in_voxels(level.trend)) : input.fixed.image;
-    const Windows windows(level.fixed.size, level.in_voxels(window_));
-    const Planes coefficients =
-        local_coefficients(device, local_moments(device, fixed, moving, windows), eps_, muting_);
-    return voxflow::linearise(device, fixed, moving, input.base, gradient_scale(level), windows, coefficients);
+        level.trend > 0 ? detrend(device, input.fixed.image, moving, {level.trend, level.spacing}) : input.fixed.image;
+    return linearise_standardised(device, fixed, moving, input.base, gradient_scale(level),
+                                  {level.fixed.size, {window_, level.spacing}}, standardising_);
   }
 
  private:
   double window_;
-  double eps_;
-  Muting muting_;
+  Standardising standardising_;
 };
 
 }  // namespace

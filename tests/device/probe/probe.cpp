@@ -9,6 +9,7 @@
 #include "ops/align/information.h"
 #include "ops/align/mass.h"
 #include "ops/data_term/features.h"
+#include "ops/data_term/linearise.h"
 #include "ops/field/jacobian.h"
 #include "ops/image/blank.h"
 #include "ops/image/intensity.h"
@@ -60,15 +61,19 @@ void launch_remaining_kernels(Device& device, Format format) {
   confine(device, noise(1), 2, noise(1, format));
   invert(device, noise(3), spacing, shift, noise(3));
 
-  Planes form;
-  add_to_form(device, {}, noise(4, format), noise(3, format), 1, form);
   const Planes features = self_similarity(device, noise(1, format), {1.5 * Mat3{}, {0.4, 0.4, 0.4}, 0.1});
-  const Planes warped = warp(device, noise(3), spacing, shift, {features}, {});
-  add_features(device, features, warped, noise(3, format), {1, 1, 1}, {1, 0.5}, form);
-  compare_features(device, {features, noise(1, format)}, warped);
-  const Planes map = proximal_map(device, form, format);
+  compare_features(device, {features, noise(1, format)}, warp(device, noise(3), spacing, shift, {features}, {}));
+  const Planes base = noise(3, format);
+  const Planes residual = linearise_standardised(device, noise(1, format), noise(2, format), base, {1, 1, 1},
+                                                 {base.size(), {0.8, {1, 1, 1}}}, {0.1F, Muting::AnyContrast});
+  QuadraticForm form(device, base, 4);
+  for (int channel = 0; channel < 2; ++channel) form.add_residual(residual, {1, 0.5});
+  // The schedule Fused has another kernel for moving rows of a single voxel.
+  for (const Planes& moving : {features, to_device(device, noise_image({1, 2, 2}, feature_planes, 0, 1, 1), format)})
+    add_features(device, {{features}, {moving}, noise(3), spacing, shift}, {1, 1, 1}, {1, 0.5}, form);
+  const Planes& map = form.proximal_map();
   flow(device, {}, noise(9, format), map, noise(3, format), noise(3, format), noise(3, format));
-  DualVariable dual;
+  Planes dual;
   iterate(device, {}, 1, map, noise(3, format), dual);
   hide(device, {noise(1, format), noise(1, format)}, mark_blank(device, noise(1, format), 0.5, noise(1), shift), 0.5);
 
