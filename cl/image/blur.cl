@@ -45,7 +45,7 @@ INLINE void blur_tile(Layout layout, int radius, const global float* weights, Pl
 // GPUs split an unaligned vector into scalar loads, so each aligned one is loaded once, and spread over the sums.
 INLINE void blur_site(Layout layout, int axis, int radius, const global float* weights, Plane source, Site site,
                       floatN sums[BATCH]) {
-  const int own = site.at[0];
+  const int own = along(site.at, axis);
   const int end = min(own + LANES + radius, layout.size[0]);
   for (int index = max(own - radius, 0) / LANES * LANES; index < end; index += LANES) {
     FOR_EACH_COMPONENT(c, BATCH) {

@@ -5,13 +5,14 @@
 #define SUMS 1
 
 typedef struct {
+  Layout layout;
   Plane source;
   Plane target;
   float own_share;
   float blurred_share;
 } Pass;
 
-INLINE Plane input_plane(Pass pass, int input) { return pass.source; }
+INLINE Plane input_plane(Pass pass, int input) { return later_plane(pass.source, pass.layout, input); }
 
 INLINE void summands(const float inputs[INPUTS], float values[SUMS]) { values[0] = inputs[0]; }
 
@@ -28,6 +29,7 @@ KERNEL blur_march(Layout layout, March march, const global float* restrict scale
                   float blurred_share, const global SOURCE* restrict source, global TARGET* restrict target) {
   local MarchRows rows;
   const int component = (int)get_group_id(2) % components;
-  const Pass pass = {PLANE(source, layout, component), PLANE(target, layout, component), own_share, blurred_share};
+  const Pass pass = {layout, PLANE(source, layout, component), PLANE(target, layout, component), own_share,
+                     blurred_share};
   march_through(layout, march, (int)get_group_id(2) / components, scales, pass, &rows);
 }
