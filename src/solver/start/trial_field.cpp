@@ -22,6 +22,7 @@ std::vector<Vec3> TrialField::trusted_points(const Volume& trust) {
   const std::span<const float> marks = trust.voxels();
   const auto is_trusted = [](float mark) { return mark > 0.75; };
   const auto trusted = static_cast<double>(std::ranges::count_if(marks, is_trusted));
+  if (trusted == 0) return {};
   const Size3& size = trust.grid.size;
   const int step = 1 + static_cast<int>(std::cbrt(trusted / most_sample_points));
   const Affine to_world = trust.grid.index_to_world();
