@@ -7,7 +7,7 @@ namespace voxflow {
 namespace {
 
 Schedule best_schedule(const DeviceInfo& device) {
-  if (device.is_cpu) return Schedule::Rows;
+  if (device.suits_rows()) return Schedule::Rows;
   return device.platform.starts_with("NVIDIA") ? Schedule::Fused : Schedule::Tiles;
 }
 
@@ -65,7 +65,7 @@ Tuning choose_tuning(const DeviceInfo& device, std::optional<Schedule> schedule,
 }
 
 std::vector<Tuning> tuning_candidates(const DeviceInfo& device) {
-  if (device.is_cpu) {
+  if (device.suits_rows()) {
     const auto rows = [](int lanes, int height, int depth) {
       return Tuning{Schedule::Rows, {{lanes, height, depth}, {1, 1, 1}, lanes}};
     };

@@ -89,8 +89,11 @@ TEST(ChooseDevice, ListsTheDevicesWhenNoneMatches) {
 TEST(Tuning, IsRowsOnACpuAndTilesOfEightOnAnUnknownGpu) {
   const std::vector<DeviceInfo> devices = made_up_devices();
   EXPECT_EQ(choose_tuning(devices[0], {}, {}).schedule, Schedule::Rows);
-  for (const Tuning& tuning : {choose_tuning(devices[3], {}, {}), choose_tuning(devices[0], {}, Size3{8, 8, 8}),
-                               choose_tuning(devices[2], {}, Size3{8, 8, 8})}) {
+  DeviceInfo llvmpipe = devices[0];
+  llvmpipe.platform = "rusticl";
+  for (const Tuning& tuning :
+       {choose_tuning(devices[3], {}, {}), choose_tuning(llvmpipe, {}, {}),
+        choose_tuning(devices[0], {}, Size3{8, 8, 8}), choose_tuning(devices[2], {}, Size3{8, 8, 8})}) {
     EXPECT_EQ(tuning.schedule, Schedule::Tiles);
     EXPECT_EQ(tuning.shape.tile, (Size3{8, 8, 8}));
     EXPECT_LE(voxel_count(tuning.shape.group), 256);
