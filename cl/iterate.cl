@@ -57,9 +57,8 @@ typedef struct {
 #define SHARED_ITEMS (GROUP_ITEMS + GROUP_X)
 typedef struct {
   floatN p_y[3][SHARED_ITEMS];
-  floatN ahead[3][SHARED_ITEMS];
+  FloatLanes ahead[3][SHARED_ITEMS];
   float p_x_last[3][SHARED_ITEMS];
-  float ahead_first[3][SHARED_ITEMS];
 } Shared;
 
 // With two, an iteration needs only one barrier.
@@ -133,8 +132,7 @@ INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* 
   FOR_EACH_AXIS(c) {
     shared->p_x_last[c][item + 1] = lane_of(slice.p[c], LANES - 1);
     shared->p_y[c][item + GROUP_X] = slice.p[3 + c];
-    shared->ahead_first[c][item] = lane_of(ahead_behind[c], 0);
-    shared->ahead[c][item] = ahead_behind[c];
+    shared->ahead[c][item].all = ahead_behind[c];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   floatN change[9];
@@ -147,9 +145,9 @@ INLINE Slice advance(Layout layout, Steps steps, Site site, Slice slice, Slice* 
   FOR_EACH_COMPONENT(c, DATA_PLANES) data[c] = widened(slice.data[c]);
   primal_update(slice.y, ahead, change, data, steps);
   FOR_EACH_AXIS(c) {
-    const floatN after = shifted(ahead_behind[c], 1, shared->ahead_first[c][item + 1]);
+    const floatN after = shifted(ahead_behind[c], 1, shared->ahead[c][item + 1].lane[0]);
     change[c] = if_neighbour(layout, site, 0, 1, after - ahead_behind[c], 0.0f);
-    change[3 + c] = shared->ahead[c][item + GROUP_X] - ahead_behind[c];
+    change[3 + c] = shared->ahead[c][item + GROUP_X].all - ahead_behind[c];
     change[6 + c] = ahead[c] - ahead_behind[c];
   }
   if (site.at[1] + 1 >= layout.size[1]) steps.dual_step[1] = 0.0f;

@@ -37,6 +37,7 @@ struct DeviceInfo {
   std::string kind() const { return is_gpu ? "GPU" : is_cpu ? "CPU" : "accelerator"; }
   bool is_pocl() const { return platform == "Portable Computing Language"; }
   bool is_mesa() const { return platform == "rusticl" || platform == "Clover"; }
+  bool is_llvmpipe() const { return is_cpu && is_mesa(); }
   /// llvmpipe works as a GPU does, and its compiler crashes on the CPU's kernels.
   bool suits_rows() const { return is_cpu && !is_mesa(); }
 };

@@ -75,7 +75,7 @@ void rename_axes(PointList& list, Coordinates coordinates) {
   const bool names_directions =
       std::string_view("lr").find(axis_letter(list.header[list.axes[0]])) != std::string_view::npos;
   const std::string_view letters = names_directions && !counts_voxels(coordinates) ? name_of(coordinates) : "xyz";
-  for (std::size_t axis = 0; axis < list.axes.size(); ++axis) list.header[list.axes[axis]] = letters.substr(axis, 1);
+  for (std::size_t axis = 0; axis < list.axes.size(); ++axis) list.header[list.axes[axis]] = letters[axis];
 }
 
 SlicerColumns::SlicerColumns(const PointList& list)

@@ -67,8 +67,9 @@ std::vector<double> gaussian_weights(double sigma, int most) {
 std::optional<int> MarchingBlur::radius(const Device& device, const Gaussian& gaussian, int most) {
   const int radius = radius_of(gaussian.widest, most + 1);
   const Schedule schedule = device.tuning().schedule;
-  return (schedule == Schedule::Fused || schedule == Schedule::Tiles) && radius <= most ? std::optional(radius)
-                                                                                        : std::nullopt;
+  // llvmpipe unrolls no long loop, and so would take many times as long.
+  const bool marches = schedule == Schedule::Fused || (schedule == Schedule::Tiles && !device.info().is_llvmpipe());
+  return marches && radius <= most ? std::optional(radius) : std::nullopt;
 }
 
 MarchingBlur::MarchingBlur(Device& device, const Kernel& kernel, const Size3& size, const Gaussian& gaussian,
