@@ -230,7 +230,7 @@ std::string dry_run(const BatchJob& job, const Warn& warn) {
   }
   if (errors > 0) throw DataError(fmt::format("{} of the {} rows to do cannot run", errors, due.size()));
   const std::size_t at_once = std::min(rows_at_once(job, devices), due.size());
-  most.host_bytes = std::min(most.host_bytes * at_once, job.large.max_host_memory.value_or(SIZE_MAX));
+  most.host_bytes = std::min(most.host_bytes_of(at_once), job.large.max_host_memory.value_or(SIZE_MAX));
   require_host_holds(most.host_bytes, job.large,
                      fmt::format("{} rows at once, which {} lowers", at_once, setting("jobs")));
   return fmt::format("rows to do: {}\nrows done before: {}\n", due.size(), rows.shard().size() - due.size()) +

@@ -51,6 +51,9 @@ Tuning tuning_from(const TuningJson& json) {
   const std::optional<Schedule> schedule = parse_schedule(json.at("kernels").get<std::string>());
   if (!schedule) throw std::invalid_argument("there are no kernels " + json.at("kernels").dump());
   Tuning tuning = choose_tuning({}, schedule, {});
+  // Built-in exceptions that follow the tile must not override the file's.
+  if (schedule == Schedule::Tiles)
+    std::erase_if(tuning.kernel_shapes, [](const auto& entry) { return entry.second.lanes == 1; });
   tuning.shape = shape_from(json.at("shape"), *schedule);
   for (const auto& [kernel, shape] : json.at("kernel_shapes").items())
     tuning.kernel_shapes[kernel] = shape_from(shape, *schedule, kernel);

@@ -55,11 +55,15 @@ Affine linear_output(const ChainJob& job, const Chain& chain) {
 
 Grid apply_grid(const ApplyJob& job, const Named<Chain>& chain, const Warn& warn) {
   const std::optional<Grid> reference = read_reference(job.chain, chain, warn);
-  if (reference || !chain.empty()) return output_grid(chain, reference);
+  if (!chain.empty()) return output_grid(chain, reference);
   if (std::error_code unknown; exists(ChainEntry(job.input).file, unknown) && !is_plain_image(job.input, job.reading)) {
-    throw UsageError(fmt::format("{} may be a transform; name the INPUT after it, or the grid for it with {}",
-                                 job.input.string(), setting("reference")));
+    const std::string doubt = job.input.string() + " may be a transform";
+    if (!reference)
+      throw UsageError(
+          fmt::format("{}; name the INPUT after it, or the grid for it with {}", doubt, setting("reference")));
+    warn(doubt + ", but as nothing follows it, it is itself resampled");
   }
+  if (reference) return *reference;
   return read_grid(job.input, job.reading, [](const std::string&) {});
 }
 

@@ -147,9 +147,12 @@ std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
   };
   const EvaluateInputs given = read_evaluate_inputs(job, warn_once);
   Device device(job.device);
-  if (!given.chain.empty()) self_test(device, FieldWork::Jacobian);
-  if (given.labels || given.mask) self_test(device, Interpolation::Nearest);
-  if (given.images || given.inverse) self_test(device, FieldWork::Compose);
+  // A device that fails gives way to another, which must take the earlier tests too.
+  for (int tested = -1; std::exchange(tested, device.info().number) != device.info().number;) {
+    if (!given.chain.empty()) self_test(device, FieldWork::Jacobian);
+    if (given.labels || given.mask) self_test(device, Interpolation::Nearest);
+    if (given.images || given.inverse) self_test(device, FieldWork::Compose);
+  }
   found.figures = evaluate(device, given, warn_once);
   std::string text = format_evaluation(found, table_format_for(job.output, job.format));
   if (!job.output.empty()) write_text(outputs, job.output, std::exchange(text, {}));

@@ -25,6 +25,8 @@ namespace {
 
 using Path = std::filesystem::path;
 
+constexpr const char* ants_warp_name = "1Warp.nii.gz";
+
 bool wants_pictures(const PairJob& job) { return !job.report.empty() || !job.preview.empty(); }
 
 Outputs checked_outputs(const PairJob& job) {
@@ -104,7 +106,7 @@ AntsFiles ants_files(const PairJob& job) {
   if (prefix.empty()) return {};
   const Path affine = prefix + "0GenericAffine.mat";
   if (job.settings.affine_only) return {affine};
-  return {affine, prefix + "1Warp.nii.gz", prefix + "1InverseWarp.nii.gz"};
+  return {affine, prefix + ants_warp_name, prefix + "1InverseWarp.nii.gz"};
 }
 
 Wanted wanted_by(const PairJob& job) {
@@ -175,6 +177,9 @@ void PairRun::write_pictures() {
 void PairRun::write_outputs() {
   const Affine& alignment = result_.summary.alignment;
   const AntsFiles ants = ants_files(job_);
+  if (std::error_code unknown; observer_.warn && !ants.affine.empty() && ants.warp.empty() &&
+                               exists(Path(job_.ants_prefix + ants_warp_name), unknown))
+    observer_.warn(job_.ants_prefix + ants_warp_name + " is from an earlier run, and does not go with the new affine");
   std::vector<std::function<void()>> tasks;
   const auto add_if = [&](bool is_wanted, const std::function<void()>& task) {
     if (is_wanted) tasks.push_back(task);

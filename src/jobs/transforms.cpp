@@ -61,7 +61,9 @@ bool keeps_slices(const Transform& step) {
 bool is_two_dimensional(const Chain& chain) { return std::ranges::all_of(chain, keeps_slices); }
 
 std::optional<Grid> slice_of(const Chain& chain, bool is_fixed) {
-  if (!is_two_dimensional(chain)) return std::nullopt;
+  // A matrix that stays in the plane may still be meant for a volume.
+  const auto is_matrix = [](const Transform& step) { return std::holds_alternative<Affine>(step); };
+  if (std::ranges::all_of(chain, is_matrix) || !is_two_dimensional(chain)) return std::nullopt;
   const auto field = std::ranges::find_if(chain, [](const auto& step) { return std::holds_alternative<Field>(step); });
   Grid slice = field == chain.end() ? Grid{} : std::get<Field>(*field).grid;
   if (!is_fixed) slice.origin = points_to_moving(chain, {slice.center()}, [](const std::string&) {}).front();

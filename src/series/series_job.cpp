@@ -14,6 +14,7 @@
 #include "io/files/input_watch.h"
 #include "io/image/write.h"
 #include "jobs/series_frame.h"
+#include "os/memory_limits.h"
 #include "series/series_outputs.h"
 #include "solver/memory/memory_plan.h"
 #include "solver/self_test/warm_up.h"
@@ -72,9 +73,10 @@ int frames_at_once(Device& device, const SeriesJob& job, const FrameSeries& seri
   if (wish == 1) return 1;
   const MemoryPlan plan = plan_frame(device, job, series);
   // Twice the plan leaves room for what is made of a frame's result.
-  const std::size_t fitting = std::min(device.memory_limit() / (2 * plan.whole_device_bytes),
-                                       job.large.max_host_memory.value_or(SIZE_MAX) / plan.host_bytes);
-  return static_cast<int>(std::clamp<std::size_t>(fitting, 1, std::min(wish, series.frames.size())));
+  std::size_t fitting = std::min({wish, series.frames.size(), device.memory_limit() / (2 * plan.whole_device_bytes)});
+  while (fitting > 1 && plan.host_bytes_of(fitting) > job.large.max_host_memory.value_or(memory_to_plan_with()))
+    --fitting;
+  return std::max(static_cast<int>(fitting), 1);
 }
 
 /// Hands out the frames in outward order, to threads that each have a device. A frame that needs the result of the one
@@ -246,7 +248,7 @@ MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& 
   require_host_memory(plan, job.large, job.inputs[0].string());
   const int at_once = frames_at_once(device, job, series);
   plan.device_bytes *= at_once;
-  plan.host_bytes *= at_once;
+  plan.host_bytes = plan.host_bytes_of(at_once);
   return plan;
 }
 

@@ -43,7 +43,10 @@ TEST_F(TuningFile, OfVersion1IsReadAndWrittenBack) {
   DeviceInfo device;
   device.name = "An earlier device";
   device.driver = "1.0";
-  EXPECT_EQ(nlohmann::json::parse(to_json(tuning, device)), nlohmann::json::parse(first_tuning_file));
+  nlohmann::json written = nlohmann::json::parse(to_json(tuning, device));
+  // These have no stencil, and work in vectors whatever the tile.
+  for (const char* kernel : {"blur_march", "pyramid"}) EXPECT_EQ(written.at("kernel_shapes").erase(kernel), 1);
+  EXPECT_EQ(written, nlohmann::json::parse(first_tuning_file));
 }
 
 TEST_F(TuningFile, HoldsEveryCandidate) {

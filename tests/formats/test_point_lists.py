@@ -85,6 +85,13 @@ def test_two_columns_lie_in_the_plane_of_their_slice():
     assert json.loads(Path("out.json").read_text())["after"]["landmark_error_mm"] == pytest.approx(1)
 
 
+def test_a_third_column_under_another_name_is_not_dropped_without_a_slice():
+    Path("a.csv").write_text("x,y,depth\n1,2,3\n")
+    Path("b.csv").write_text("x,y,depth\n1,2,13\n")
+    done = attempt("evaluate --fixed-points a.csv --moving-points b.csv --coordinates lps")
+    assert (done.returncode != 0, done.stdout, "slice" in done.stderr) == (True, "", True)
+
+
 def test_a_missing_coordinate_is_not_guessed():
     shifting(1, OBLIQUE, (2, 4, 0))
     assert numbers(moved("10 5\n", f"--coordinates voxel {IMAGES}")[0]) == [12, 9]

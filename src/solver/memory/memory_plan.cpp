@@ -7,6 +7,7 @@
 
 #include "core/text/text.h"
 #include "ops/data_term/features.h"
+#include "os/memory_limits.h"
 #include "solver/stages.h"
 #include "solver/terms/feature_term.h"
 
@@ -125,6 +126,10 @@ MemoryPlan plan_for(const Device& device, const JobShape& shape, const Options& 
 
 }  // namespace
 
+std::size_t MemoryPlan::host_bytes_of(std::size_t jobs) const {
+  return jobs == 0 ? 0 : host_bytes + (jobs - 1) * (host_bytes - program_bytes);
+}
+
 MemoryPlan plan_memory(Device& device, const JobShape& shape, const Options& options, const Wanted& wanted) {
   return plan_for(device, shape, options, wanted, resident_plan(device, shape, options, wanted).need);
 }
@@ -154,9 +159,9 @@ std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, con
     plan = resident_plan(device, shape, options, wanted);
   }
   if (fits(plan.need)) return plan;
-  // As a last resort, the job may have the tenth that is otherwise left to the system.
+  // As a last resort, the job may have the tenth that is otherwise left to the system; a control group leaves none.
   if (const std::size_t bytes = plan_for(device, shape, options, wanted, plan.need).host_bytes;
-      exceeds_shared_memory(device.info(), bytes / 10 * 9)) {
+      exceeds_shared_memory(device.info(), bytes > host_memory_limit().bytes ? bytes : bytes / 10 * 9)) {
     throw DeviceError(fmt::format("too little memory: even in blocks the job needs {}, and {} shares {} with the host",
                                   format_bytes(bytes), device.info().name,
                                   format_bytes(device.info().host_memory_bytes)));

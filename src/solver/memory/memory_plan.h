@@ -20,6 +20,9 @@ struct MemoryPlan {
   bool in_blocks = false;
   std::size_t device_bytes = 0;  ///< The most that it will use.
   std::size_t host_bytes = 0;    ///< For the process; with the device's memory, if that is the host's.
+
+  /// With so many such jobs at once in one process.
+  std::size_t host_bytes_of(std::size_t jobs) const;
 };
 
 /// The device's figures come from a rehearsal of the job.

@@ -67,7 +67,7 @@ struct Options {
   bool undo_upsampling = true;
   bool match_sharpness = true;
   double ratio = 2;
-  double coarsest = 10;
+  double coarsest = 9;
   int max_levels = 32;
   PerLevel warps{{6, 3}};
   PerLevel iterations{{8}};

@@ -137,6 +137,7 @@ Options classic_preset() {
           .allow_folds = true,
           .undo_upsampling = false,
           .match_sharpness = false,
+          .coarsest = 10,
           .warps = {{5}},
           .iterations = {{30}},
           .precision = Precision::Float};

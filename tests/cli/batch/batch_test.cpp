@@ -291,7 +291,7 @@ TEST_F(Batch, ADeviceThatFailsInARowIsStartedAfresh) {
 
 TEST_F(Batch, GoesOnAfterAFirstRowThatDoesNotFitTheDevice) {
   save("study.csv", "name,fixed,moving,preset\nr0,fixed.nii,moving.nii,followup\nr1,fixed.nii,moving.nii,motion\n");
-  const Outcome outcome = voxflow(batch({"--jobs", "1", "--max-memory", "2M"}));
+  const Outcome outcome = voxflow(batch({"--jobs", "1", "--max-memory", "3M"}));
   EXPECT_THAT(outcome.err, HasSubstr("too little device memory"));
   EXPECT_THAT(results("status"), ElementsAre("error", "done")) << outcome;
 }
