@@ -250,6 +250,8 @@ def test_an_alignment_alone_needs_no_field():
     start = f"register image.mha image.mha --init {saved(sitk.TranslationTransform(3, (1, 0, 0)))}"
     run(f"{start} --affine-only --ants-prefix p --report r.html")
     assert sorted(map(str, Path().iterdir())) == ["image.mha", "p0GenericAffine.mat", "r.html", "t.tfm"]
+    Path("p1Warp.nii.gz").touch()
+    assert "from an earlier run" in run(f"{start} --affine-only --ants-prefix p")
     assert attempt(f"{start} --affine-only").returncode == attempt(f"{start} --affine-out a.mat").returncode == 2
 
 
