@@ -61,18 +61,13 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
   }
 }
 
-void launch_flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term,
-                 const Planes& previous, const Planes& primal, const Planes& extrapolated, bool is_last) {
-  device.launch(
-      {"flow", {{"STATE", dual.format}, kind_of(data_term)}}, dual.size(),
-      {dual.layout, steps_for(problem, dual.size()), int{is_last}, dual, data_term, previous, primal, extrapolated});
-}
-
 }  // namespace
 
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
-          const Planes& primal, const Planes& extrapolated) {
-  launch_flow(device, problem, dual, data_term, previous, primal, extrapolated, false);
+          const Planes& primal, const Planes& extrapolated, bool is_last) {
+  device.launch(
+      {"flow", {{"STATE", dual.format}, kind_of(data_term)}}, dual.size(),
+      {dual.layout, steps_for(problem, dual.size()), int{is_last}, dual, data_term, previous, primal, extrapolated});
 }
 
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual) {
@@ -90,8 +85,7 @@ void iterate(Device& device, const TvL1& problem, int count, const Planes& data_
     const Planes extrapolated = device.lease_like(base);
     for (int done = 0; done < count; ++done) {
       const bool is_last = done + 1 == count;
-      launch_flow(device, problem, dual, data_term, done == 0 ? base : primal, is_last ? base : primal, extrapolated,
-                  is_last);
+      flow(device, problem, dual, data_term, done == 0 ? base : primal, is_last ? base : primal, extrapolated, is_last);
       if (!is_last || afterwards == Dual::Kept) rof(device, problem, extrapolated, dual);
     }
   }

@@ -17,8 +17,9 @@ struct TvL1 {
 // p has nine planes: 3·axis + component.
 
 /// y ← previous + τ·div p, thresholded against the data term; extrapolated ← 2y − previous. `previous` may be y.
+/// If it `is_last`, `primal` holds the base, and gets y − base.
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
-          const Planes& primal, const Planes& extrapolated);
+          const Planes& primal, const Planes& extrapolated, bool is_last = false);
 
 /// p ← (p + σ∇extrapolated) / (1 + σ·huber_tv), projected onto the unit ball.
 void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual);
