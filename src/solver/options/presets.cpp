@@ -74,8 +74,7 @@ Options subjects_preset() {
           .guard_jacobian = 0.5,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{16, 12, 8, 10}},
-          .iterations = {{4}}};
+          .warps = {{20, 12, 8, 10}}};
 }
 
 Options multimodal_preset() {
