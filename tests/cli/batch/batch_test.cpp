@@ -195,7 +195,10 @@ TEST_F(Batch, PlansItsMemoryAndKeepsToALimit) {
   };
   save_sweep(4);
   const std::size_t one_row = host_bytes(registration());
-  EXPECT_EQ(host_bytes(batch({"--jobs", "3"})), 3 * one_row);
+  // The program and its driver count once, and each row's volumes on top.
+  const std::size_t further_row = host_bytes(batch({"--jobs", "2"})) - one_row;
+  EXPECT_GT(further_row, 2 * fs::file_size(folder / "moving.nii"));
+  EXPECT_EQ(host_bytes(batch({"--jobs", "3"})), one_row + 2 * further_row);
   EXPECT_TRUE(fs::remove(folder / "moving.nii"));
   EXPECT_THAT(voxflow(batch({"--dry-run"})).err, HasSubstr("4 of the 4 rows to do cannot run"));
   EXPECT_FALSE(fs::exists(folder / "out"));
