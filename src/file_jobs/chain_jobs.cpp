@@ -173,7 +173,8 @@ PointsOutcome move_point_file(const PointsJob& job, const Warn& warn) {
   const Chain chain = read_chain(job.transforms, warn);
   PointList list = read_point_list(
       job.input,
-      {job.coordinates, grid_on(job.from_fixed), setting_of(job.from_fixed), slice_of(chain, job.from_fixed)}, warn);
+      {job.coordinates, grid_on(job.from_fixed), setting_of(job.from_fixed), slice_to_move_in(chain, job.from_fixed)},
+      warn);
   const PointWriting writing{job.output_coordinates, grid_on(!job.from_fixed), setting_of(!job.from_fixed), job.format};
 
   list.points = move_points(chain, {list.points, job.input}, job.from_fixed, warn);

@@ -70,6 +70,12 @@ std::optional<Grid> slice_of(const Chain& chain, bool is_fixed) {
   return slice;
 }
 
+std::optional<Grid> slice_to_move_in(const Chain& chain, bool is_fixed) {
+  const std::optional<Affine> map = as_affine(chain);
+  const bool keeps_z = map && is_two_dimensional(chain) && map->linear[2][2] == 1 && map->offset[2] == 0;
+  return keeps_z ? Grid{} : slice_of(chain, is_fixed);
+}
+
 Grid output_grid(const Named<Chain>& chain, const std::optional<Grid>& reference) {
   if (reference) return *reference;
   if (const Field* field = std::get_if<Field>(chain.empty() ? nullptr : chain.data())) return field->grid;

@@ -10,6 +10,8 @@ namespace voxflow {
 bool is_two_dimensional(const Chain& chain);
 /// Of such a chain, a grid in the plane of the fixed or the moving slice.
 std::optional<Grid> slice_of(const Chain& chain, bool is_fixed);
+/// The same for points that are only to be moved. Any slice will do for those, if matrices leave z as it is.
+std::optional<Grid> slice_to_move_in(const Chain& chain, bool is_fixed);
 
 /// The reference, or else the grid of the chain's first transform, which must then be a field.
 Grid output_grid(const Named<Chain>& chain, const std::optional<Grid>& reference);

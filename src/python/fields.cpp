@@ -66,13 +66,13 @@ nb::object inverted_field(nb::handle context, nb::handle chain, nb::handle refer
   return image_out(field);
 }
 
-PointList point_list_in(nb::handle points, const Chain& chain, bool is_fixed, const Warn& warn) {
+PointList point_list_in(nb::handle points, const std::optional<Grid>& slice, bool is_fixed, const Warn& warn) {
   const std::string name = text_in(points.attr("name"));
   if (const nb::object values = points.attr("values"); !values.is_none())
     return {.points = points_in(values), .file = name};
   return read_point_list(name,
                          {coordinates_in(points.attr("coordinates")), reference_in(points.attr("grid")),
-                          setting(is_fixed ? "fixed" : "moving"), slice_of(chain, is_fixed)},
+                          setting(is_fixed ? "fixed" : "moving"), slice},
                          warn);
 }
 
@@ -80,7 +80,7 @@ nb::tuple moved_points(nb::handle context, nb::handle chain, nb::handle points, 
   const Call call(context);
   const GivenChain given(chain);
   const Chain steps = Call::without_gil([&] { return given.checked(); });
-  PointList list = point_list_in(points, steps, from_fixed, call.warn);
+  PointList list = point_list_in(points, slice_to_move_in(steps, from_fixed), from_fixed, call.warn);
   list.points = Call::without_gil([&] { return move_points(steps, {list.points, list.file}, from_fixed, call.warn); });
   if (!output.is_none()) {
     const std::filesystem::path path = text_in(output.attr("name"));
@@ -145,8 +145,9 @@ std::string evaluation_json(nb::handle context, nb::handle chain, nb::handle fix
                         .fixed_grid = reference_in(fixed_grid)};
   if (preset_name) inputs.options = preset(*preset_name);
   if (!point_pair.is_none()) {
-    const PointList first = point_list_in(point_pair[0], inputs.chain, true, warn);
-    inputs.points = {pair_landmarks(first, point_list_in(point_pair[1], inputs.chain, false, warn), warn), first.file};
+    const PointList first = point_list_in(point_pair[0], slice_of(inputs.chain, true), true, warn);
+    const PointList second = point_list_in(point_pair[1], slice_of(inputs.chain, false), false, warn);
+    inputs.points = {pair_landmarks(first, second, warn), first.file};
   }
   const auto images = if_given(image_pair, image_pair_in);
   const auto labels = if_given(label_pair, image_pair_in);
