@@ -19,14 +19,6 @@
 namespace voxflow {
 namespace {
 
-void require_fill_of_type(double fill, PixelType type) {
-  if (is_integer(type) && std::abs(fill) >= last_whole_double)
-    throw UsageError(fmt::format("the fill value {} is too large to be exact; choose one below 2^53", fill));
-  const Image stored = allocate_image({.grid = {}, .type = type});
-  if (store_pixel(fill, stored.volume(), 0) > 0 || (is_integer(type) && fill != std::rint(fill)))
-    throw UsageError(fmt::format("the fill value {} is no {}; choose another, or another type", fill, name_of(type)));
-}
-
 /// 0 unless it is a spline.
 int spline_degree(Interpolation kind) {
   return kind == Interpolation::Cubic ? 3 : kind == Interpolation::Quintic ? 5 : 0;
@@ -155,6 +147,14 @@ class BlockSampler {
 };
 
 }  // namespace
+
+void require_fill_of_type(double fill, PixelType type) {
+  if (is_integer(type) && std::abs(fill) >= last_whole_double)
+    throw UsageError(fmt::format("the fill value {} is too large to be exact; choose one below 2^53", fill));
+  const Image stored = allocate_image({.grid = {}, .type = type});
+  if (store_pixel(fill, stored.volume(), 0) > 0 || (is_integer(type) && fill != std::rint(fill)))
+    throw UsageError(fmt::format("the fill value {} is no {}; choose another, or another type", fill, name_of(type)));
+}
 
 std::optional<Interpolation> parse_interpolation(std::string_view name) {
   constexpr std::array<std::string_view, 5> names{"nearest", "linear", "cubic", "quintic", "label"};

@@ -29,6 +29,9 @@ struct ApplyOptions {
   std::optional<double> fill{};
 };
 
+/// Throws a UsageError unless the type holds that value.
+void require_fill_of_type(double fill, PixelType type);
+
 struct Applied {
   Image image;
   std::size_t clipped = 0;   ///< Values that did not fit the type.

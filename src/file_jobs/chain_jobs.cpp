@@ -107,17 +107,24 @@ void run_apply(const ApplyJob& job, const Warn& warn) {
   const Named<Image> input{read_apply_input(job, chain, grid, warn), job.input};
   ImageLayout layout = input;
   layout.grid = grid;
-  layout.type = job.options.type.value_or(input.type);
+  layout.type = job.options.type.value_or(job.preserves_mass ? PixelType::float32 : input.type);
   if (!is_directed(layout.quantity)) layout.quantity = Quantity::scalars;
   check_image_fits(job.chain.output, layout);
-  warn_of_input(input, job.options, job.chose_interpolation, warn);
+  ApplyOptions options = job.options;
+  if (!job.chose_interpolation && !job.preserves_mass) options.interpolation = default_interpolation(input, warn);
+  warn_of_input(input, options, warn);
   if (!job.quantity && loses_convention(job, input))
     warn(input.name +
          ": its vectors are not marked as ITK's, but the output's are; if it is a field, use 'voxflow convert' first");
   Device device(job.chain.device);
-  self_test(device, job.options.interpolation);
-  const Applied applied =
-      apply_to(device, chain, input, grid, job.options, warn, output_quantity(input, job.chain.output));
+  if (job.preserves_mass) {
+    self_test(device, DensityWork{options.interpolation});
+  } else {
+    self_test(device, options.interpolation);
+  }
+  const Applied applied = job.preserves_mass ? apply_preserving_mass(device, chain, input, grid, options, warn)
+                                             : apply_to(device, chain, input, grid, options, warn,
+                                                        output_quantity(input, job.chain.output));
   if (!applied.meets_input) {
     throw DataError(
         job.input,

@@ -23,7 +23,8 @@ struct ApplyJob {
   ReadOptions reading{};
   ApplyOptions options{};
   std::optional<Quantity> quantity{};  ///< By default what the input's header says.
-  bool chose_interpolation = true;
+  bool chose_interpolation = true;     ///< Otherwise the input decides.
+  bool preserves_mass = false;
 };
 
 /// What vectors or tensors become in that file. ITK and its users take the channels of MetaImage and NRRD as LPS,

@@ -5,26 +5,13 @@
 #include <cmath>
 
 #include "core/text/spelling.h"
+#include "field/preserve_mass.h"
 #include "field/reorient.h"
+#include "jobs/label_likeness.h"
 #include "jobs/transforms.h"
 
 namespace voxflow {
 namespace {
-
-/// In a label map, most voxels that are not background equal their neighbour.
-bool looks_like_labels(const Image& image) {
-  return visit_pixel_type(image.type, [&]<typename Pixel>(Pixel) {
-    const Pixels pixels = image.volume();
-    std::size_t equal = 0;
-    std::size_t different = 0;
-    for (std::size_t at = 1; at < image.grid.voxels(); at += image.grid.voxels() / 1'000'003 + 1) {
-      const Pixel value = pixels.get<Pixel>(at);
-      if (value != std::rint(value)) return false;
-      if (value != pixels.get<Pixel>(0)) ++(value == pixels.get<Pixel>(at - 1) ? equal : different);
-    }
-    return equal > 2 * different;
-  });
-}
 
 bool has_missing_values(const Image& image) {
   return !is_integer(image.type) && visit_pixel_type(image.type, [&]<typename Pixel>(Pixel) {
@@ -46,10 +33,21 @@ void state_quantity(Image& image, Quantity quantity) {
   if (!is_tensor(quantity) || quantity == Quantity::tensor_mrtrix) image.tensor_rows = TensorRows::none;
 }
 
-void warn_of_input(const Named<Image>& input, const ApplyOptions& options, bool chose_interpolation, const Warn& warn) {
+Interpolation default_interpolation(const Named<Image>& input, const Warn& warn) {
+  if (is_label_map(input)) {
+    warn(fmt::format("{}: looks like a label map, so its values are not blended; {} confirms that, and {} blends them",
+                     input.name, setting("interpolation", "label"), setting("interpolation", "linear")));
+    return Interpolation::Label;
+  }
+  if (has_flat_regions(input)) {
+    warn(fmt::format("{}: may be a label map, which linear interpolation damages; see {}", input.name,
+                     setting("interpolation", "label")));
+  }
+  return Interpolation::Linear;
+}
+
+void warn_of_input(const Named<Image>& input, const ApplyOptions& options, const Warn& warn) {
   const auto say = [&](const std::string& text) { warn(input.name + ": " + text); };
-  if (!chose_interpolation && looks_like_labels(input))
-    say("looks like a label map, which linear interpolation damages; see " + setting("interpolation", "label"));
   if (!options.fill && !copies_values(options.interpolation) && has_missing_values(input))
     say("has NaN or infinite voxels, which become its background; " + setting("fill", "nan") + " keeps them missing");
   if (input.quantity == Quantity::unstated &&
@@ -80,6 +78,31 @@ Applied apply_to(Device& device, const Chain& chain, Named<Image> input, const G
   if (applied.clipped > 0 && (applied.image.type != input.type || turns))
     warn(clipping_warning(input.name, applied.clipped, applied.image.type));
   return applied;
+}
+
+Applied apply_preserving_mass(Device& device, const Chain& chain, Named<Image> input, const Grid& grid,
+                              const ApplyOptions& options, const Warn& warn) {
+  if (options.interpolation == Interpolation::Label) {
+    throw UsageError(fmt::format("{} would scale the ids; give it or {}", setting("preserve_mass"),
+                                 setting("interpolation", "label")));
+  }
+  if (is_directed(input.quantity)) {
+    throw DataError(input.name,
+                    fmt::format("holds {}, but {} is for densities; {} takes each channel for one",
+                                name_of(input.quantity), setting("preserve_mass"), setting("quantity", "scalars")));
+  }
+  check_coverage(chain, grid, warn);
+  input.quantity = Quantity::scalars;
+  const AppliedDensity applied = apply_to_density(device, chain, input, grid, options);
+  if (applied.clipped > 0) warn(clipping_warning(input.name, applied.clipped, applied.image.type));
+  if (applied.folds) warn(input.name + ": the transform folds, and the mass there counts several times");
+  if (applied.meets_input && std::abs(applied.kept_share - 1) > 0.01) {
+    warn(fmt::format("{}: the output has {:.1f}% of its mass; {}, or its details are too fine for this deformation",
+                     input.name, 100 * applied.kept_share,
+                     applied.kept_share < 1 ? "the rest lies beyond the output's grid"
+                                            : "voxels at the border reach beyond its edge"));
+  }
+  return {applied.image, applied.clipped, applied.meets_input};
 }
 
 }  // namespace voxflow

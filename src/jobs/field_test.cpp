@@ -81,6 +81,9 @@ void require_known_result(Device& device, FieldWork work) {
     case FieldWork::Strain:
       return require_known(device, "strain", Volume(strain_of(device, field).tensor).voxels(), 1e-3,
                            [&](const Vec3&) { return (dot(linear.column(0), linear.column(0)) - 1) / 2; });
+    case FieldWork::StrainAndJacobian:
+      require_known_result(device, FieldWork::Strain);
+      return require_known_result(device, FieldWork::Jacobian);
   }
 }
 
@@ -92,6 +95,14 @@ void self_test(Device& device, Interpolation interpolation) {
 
 void self_test(Device& device, FieldWork work) {
   device.pass_or_give_way([&] { require_known_result(device, work); });
+}
+
+void self_test(Device& device, DensityWork work) {
+  device.pass_or_give_way([&] {
+    require_known_result(device, work.interpolation);
+    require_known_result(device, FieldWork::Compose);
+    require_known_result(device, FieldWork::Jacobian);
+  });
 }
 
 }  // namespace voxflow

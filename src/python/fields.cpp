@@ -24,7 +24,7 @@ bool field_holds_alignment(nb::handle placed, nb::handle own_alignment, nb::hand
 
 nb::object warp_image(nb::handle context, nb::handle chain, nb::handle placed, nb::handle reference,
                       const std::optional<std::string>& interpolation, std::optional<double> fill, bool as_float,
-                      const std::optional<std::string>& quantity, bool advises) {
+                      const std::optional<std::string>& quantity, bool advises, bool preserves_mass) {
   const Call call(context);
   const GivenChain given(chain);
   const std::optional<Grid> grid = reference_in(reference);
@@ -35,8 +35,10 @@ nb::object warp_image(nb::handle context, nb::handle chain, nb::handle placed, n
   if (as_float) options.type = PixelType::float32;
   return image_out(Call::without_gil([&] {
     const Named<Chain> steps = given.checked();
-    if (advises) warn_of_input(image, options, interpolation.has_value(), call.warn);
-    return warp_in_memory(call.device, padded(image), steps, output_grid(steps, grid), options, call.warn, call.note);
+    if (!interpolation && !preserves_mass) options.interpolation = default_interpolation(image, call.warn);
+    if (advises) warn_of_input(image, options, call.warn);
+    return warp_in_memory(call.device, padded(image), steps, output_grid(steps, grid), options, call.warn, call.note,
+                          preserves_mass);
   }));
 }
 

@@ -9,7 +9,7 @@
 
 namespace voxflow {
 
-using DeviceTest = std::variant<TestScope, Interpolation, FieldWork>;
+using DeviceTest = std::variant<TestScope, Interpolation, FieldWork, DensityWork>;
 
 /// A device that takes its self-test once in each scope that it is asked for.
 struct TestedDevice {

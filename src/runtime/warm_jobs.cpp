@@ -117,12 +117,15 @@ ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair&
 }
 
 Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, const Chain& chain, const Grid& grid,
-                     const ApplyOptions& options, const Warn& warn, const Warn& note) {
+                     const ApplyOptions& options, const Warn& warn, const Warn& note, bool preserves_mass) {
   std::vector<std::string> warnings;
   const Warn keep = [&](const std::string& warning) { warnings.push_back(warning); };
   Applied applied;
-  with_warm_device(device, options.interpolation,
-                   [&](Device& warm) { applied = apply_to(warm, chain, image, grid, options, keep); });
+  const DeviceTest test = preserves_mass ? DeviceTest(DensityWork{options.interpolation}) : options.interpolation;
+  with_warm_device(device, test, [&](Device& warm) {
+    applied = preserves_mass ? apply_preserving_mass(warm, chain, image, grid, options, keep)
+                             : apply_to(warm, chain, image, grid, options, keep);
+  });
   if (image.padding && note) note(padding_note(padded_voxels(image), *image.padding));
   if (!applied.meets_input) warn("the field points wholly outside the image, so the result holds only the fill value");
   for (const std::string& warning : warnings) warn(warning);

@@ -26,7 +26,7 @@ ReportedRegistration register_in_memory(const DeviceOptions& device, const Pair&
 
 /// `warn` and `note` are called after the device is free again.
 Image warp_in_memory(const DeviceOptions& device, const Named<Image>& image, const Chain& chain, const Grid& grid,
-                     const ApplyOptions& options, const Warn& warn, const Warn& note = {});
+                     const ApplyOptions& options, const Warn& warn, const Warn& note = {}, bool preserves_mass = false);
 
 Volume jacobian_in_memory(const DeviceOptions& device, const Field& field);
 

@@ -107,6 +107,7 @@ TEST_F(DeviceFault, ThatIsSilentFailsTheSelfTestOfEachCommand) {
            {"invert", Words{"invert", "field.nii"} + output},
            {"jacobian", Words{"jacobian", "field.nii"} + output},
            {"strain", {"strain", "field.nii", "--magnitude", "out.nii"}},
+           {"jacobian", Words{"apply", "field.nii", "moving.nii", "--preserve-mass"} + output},
            {"jacobian", {"evaluate", "field.nii"}},
            {"resample", Words{"average", "fixed.nii", "moving.nii", "--reference", "fixed.nii"} + output}}) {
     EXPECT_TRUE(refuses(arguments, 4, {"computes wrongly"},

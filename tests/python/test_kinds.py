@@ -212,12 +212,12 @@ def test_tensors_keep_their_device_and_type(monkeypatch):
         result.warp(Tensor(moving, requires_grad=True))
 
 
-def test_an_array_of_labels_is_not_blended_in_silence():
+def test_an_array_of_labels_is_not_blended():
     labels, shift = np.zeros((24, 28), np.int64), np.full((2, 24, 28), 0.5)
     labels[:, 10:] = 4
     for values in labels, labels.astype(float):
         with pytest.warns(voxflow.VoxflowWarning, match="image: looks like a label map"):
-            voxflow.warp(values, shift)
+            assert set(voxflow.warp(values, shift).flat) == {0, 4}
     assert set(voxflow.warp(labels, shift, interpolation="label").flat) == {0, 4}
 
 

@@ -32,7 +32,8 @@ void run_apply_command(const Arguments& arguments) {
              .reading = reading,
              .options = options,
              .quantity = arguments.parsed("quantity", quantity_choices(), parse_quantity),
-             .chose_interpolation = arguments.has("interpolation")},
+             .chose_interpolation = arguments.has("interpolation"),
+             .preserves_mass = arguments.has("preserve-mass")},
             print_warning);
 }
 
@@ -53,8 +54,11 @@ Command apply_command() {
               {"reference", "IMAGE",
                "the output's grid; the default is the first field's, or with no TRANSFORM the input's"},
               {"interpolation", "KIND",
-               "linear (the default), nearest, cubic or quintic (B-splines), or label (the value with the most weight "
-               "among the eight neighbours)"},
+               "linear, nearest, cubic or quintic (B-splines), or label (the value with the most weight among the "
+               "eight neighbours); the default is label for a label map, and otherwise linear"},
+              {"preserve-mass", "",
+               "takes the values for a density, and scales them by the change of volume, so that their integral stays; "
+               "writes floats"},
               {"type", "TYPE", "the output's pixel type, such as int16 or float32; the default is the input's"},
               {"fill", "VALUE",
                "where the input has no voxel or a missing one; the default is its background: 0, or air in CT"},

@@ -70,6 +70,7 @@ def warp(
     as_float: bool,
     quantity: str | None,
     advises: bool,
+    preserves_mass: bool,
     /,
 ) -> Placed: ...
 def compose(call: Call, chain: Chain, reference: Grid | None, /) -> Placed: ...

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _chains, _core, _results
 from ._calls import Call
@@ -30,11 +29,6 @@ def _image_to_warp(image: Any, space: Space, quantity: str | None) -> Placed:
     return space.directed(placed, quantity)
 
 
-def _may_be_labels(values: NDArray[Any]) -> bool:
-    """Of the program's advice, an array needs only that on labels. Blending does not harm booleans."""
-    return values.dtype.kind != "b" and not np.ma.is_masked(values) and bool(np.isfinite(values).all())
-
-
 def warp(
     image: Any,
     field: Any = (),
@@ -42,6 +36,7 @@ def warp(
     interpolation: Interpolation | None = None,
     fill: float | None = None,
     as_float: bool = False,
+    preserve_mass: bool = False,
     quantity: str | None = None,
     reference: Any = None,
     channel_axis: int | None = None,
@@ -56,9 +51,12 @@ def warp(
         image: In the moving image's space. It may have channels, and frames unless it is an array.
         field: What `register` returned, a field, a matrix, an ITK transform or the path of one; or a list of them,
             from the fixed side to the moving one. Without one, the image is only resampled on `reference`.
-        interpolation: By default linear. `label` takes the value with the most weight among a point's neighbours.
+        interpolation: `label` takes the value with the most weight among a point's neighbours. It is the default for
+            a label map, and linear for any other image.
         fill: The value outside the image and where it is missing; by default its background: 0, or air in CT.
         as_float: Gives 32-bit floats. Otherwise values are rounded and clipped to the image's own type.
+        preserve_mass: Takes the values for a density, and scales them by the change of volume, so that their integral
+            stays. It gives floats.
         quantity: What the channels are, such as vector-lps or tensor-voxel, unless a header says so. Vectors and
             tensors are turned with the tissue. In an array, they count along its axes.
         reference: An image whose grid the result takes, in place of the first field's.
@@ -84,15 +82,15 @@ def warp(
         raise UsageError("channel_axis is for arrays; other images know their channels")
     source = _image_to_warp(image, space, quantity)
     outside = None if fill is None else float(fill)
-    advises = space.has_geometry or (interpolation is None and _may_be_labels(image))
-    warped = Call(device, max_memory).run(
-        _core.warp, chain, source, grid, interpolation, outside, bool(as_float), quantity, advises
-    )
+    if interpolation is None and isinstance(space, ArraySpace) and image.dtype.kind == "b" and not as_float:
+        interpolation = "linear"  # Blending does not harm booleans.
+    how = interpolation, outside, bool(as_float), quantity, space.has_geometry, bool(preserve_mass)
+    warped = Call(device, max_memory).run(_core.warp, chain, source, grid, *how)
     if not isinstance(space, ArraySpace):
         return space.to_image(warped)
     values = space.to_numpy(warped)
     values = values[..., np.newaxis] if values.ndim < np.ndim(image) else values
-    if not as_float and not np.ma.is_masked(image):
+    if not (as_float or preserve_mass) and not np.ma.is_masked(image):
         values = in_own_type(values, image.dtype, outside)
     return space.to_own_kind(values if channel_axis is None else np.moveaxis(values, -1, channel_axis))
 

@@ -54,12 +54,16 @@ TEST_F(Chains, ApplyTakesAnyReferenceAndSaysWhenItLeavesTheField) {
               HasSubstr("beyond the first field"));
 }
 
-TEST_F(Chains, ApplyWarnsOfDamageToLabels) {
+TEST_F(Chains, ApplyInventsNoLabelUnlessItIsToldToBlend) {
   Volume labels(grid);
   std::fill(labels.writable().begin() + 3000, labels.writable().end(), 300.0F);
   save("labels.nii", labels);
-  const Words words{"apply", "shift.nii", "labels.nii", "-o", "out.nii"};
+  const Words words{"apply", "shift.nii", "turn.mat", "labels.nii", "-o", "out.nii"};
+  const auto only_its_ids = testing::Each(testing::AnyOf(0, 300));
   EXPECT_THAT(voxflow(words).err, HasSubstr("labels.nii: looks like a label map"));
+  EXPECT_THAT(voxels_of(load("out.nii")), only_its_ids);
+  EXPECT_EQ(voxflow(words + Words{"--interpolation", "linear"}).err, "");
+  EXPECT_THAT(voxels_of(load("out.nii")), testing::Not(only_its_ids));
   EXPECT_EQ(voxflow(words + Words{"--interpolation", "label"}).err, "");
   EXPECT_THAT(voxflow(words + Words{"--interpolation", "label", "--type", "uint8"}).err, HasSubstr("do not fit uint8"));
 }
