@@ -143,6 +143,7 @@ class BatchRun {
     run.read();
     const RowTruth truth(row, warn_of_row);
     inputs.check();
+    if (const auto& labels = truth.labels()) run.outline((*labels)[0], (*labels)[1]);
     std::map<std::string, double> scores;
     pool.use(scope, [&](Device& device) {
       run.solve(device);

@@ -20,6 +20,8 @@ class RowTruth {
   /// Lists the labels that Dice leaves out. That is no warning, as it says nothing against the registration.
   std::optional<std::string> note() const;
 
+  const std::optional<std::array<LabelMap, 2>>& labels() const { return labels_; }
+
  private:
   std::optional<std::array<LabelMap, 2>> labels_;
   Named<LandmarkPairs> points_;

@@ -12,6 +12,7 @@
 #include "field/compose.h"
 #include "field/invert.h"
 #include "file_jobs/job_plan.h"
+#include "file_jobs/measure_inputs.h"
 #include "io/image/write.h"
 #include "io/transform/transform_file.h"
 #include "io/transform/vector_space.h"
@@ -47,6 +48,7 @@ Outputs checked_outputs(const PairJob& job) {
                  {job.affine, ants.affine, ants.warp, ants.inverse_warp, job.json, job.report, job.preview});
   std::vector<Path> inputs{job.fixed, job.moving, job.fixed_mask,        job.moving_mask,
                            job.start, job.config, job.device.tuning_file};
+  inputs.insert(inputs.end(), job.contours.begin(), job.contours.end());
   for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
   std::erase(outputs, Path());
   return {outputs, inputs};
@@ -127,9 +129,19 @@ void PairRun::read() {
     report_.warnings.push_back(warning);
     if (observer_.warn) observer_.warn(warning);
   });
+  if (!job_.contours[0].empty()) {
+    // What is only drawn says nothing against the registration, so its warnings stay out of the verdict.
+    const ReadOptions reading{.spacing = job_.fixed_reading.spacing};
+    const Named<LabelMap> fixed = read_labels(job_.contours[0], reading, observer_.warn);
+    outline(fixed, read_labels(job_.contours[1], reading, observer_.warn));
+  }
   outputs_.release_inputs();
   check_outputs_fit(job_, pair().fixed.grid, inputs_.all_channels.value_or(pair().moving));
   read_seconds_ = since_start_.seconds();
+}
+
+void PairRun::outline(const LabelMap& fixed, const LabelMap& moving) {
+  if (wants_pictures(job_)) outlined_ = {image_of_ids(fixed), image_of_ids(moving)};
 }
 
 void PairRun::solve(Device& device) {
@@ -163,8 +175,12 @@ void PairRun::solve(Device& device) {
 
 void PairRun::write_pictures() {
   if (!result_.jacobian) return;
-  const std::vector<SliceStack> stacks =
-      cut_slices({pair().fixed, pair().moving, result_.field, *result_.jacobian, result_.summary.alignment});
+  const std::vector<SliceStack> stacks = cut_slices({.fixed = pair().fixed,
+                                                     .moving = pair().moving,
+                                                     .field = result_.field,
+                                                     .jacobian = *result_.jacobian,
+                                                     .alignment = result_.summary.alignment,
+                                                     .labels = outlined_});
   const auto write_page = [&] {
     if (!job_.report.empty()) write_text(outputs_, job_.report, to_html(report_, stacks, job_.command));
   };

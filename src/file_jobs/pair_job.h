@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/stopwatch.h"
+#include "field/measure/label_map.h"
 #include "file_jobs/pair_inputs.h"
 #include "io/files/output_file.h"
 #include "io/image/read.h"
@@ -45,6 +46,8 @@ struct PairJob {
   std::filesystem::path report{};      ///< An HTML page.
   std::filesystem::path preview{};     ///< A PNG picture.
   std::vector<std::string> command{};  ///< The words that started the job, for the page.
+  /// Label maps of the fixed and the moving volume, which the pictures outline. Both or neither.
+  std::array<std::filesystem::path, 2> contours{};
 
   std::optional<float> fill{};
   LargeVolumeOptions large{};
@@ -75,6 +78,8 @@ class PairRun {
   PairRun(PairJob job, Observer observer);
 
   void read();
+  /// Has the pictures outline these labels.
+  void outline(const LabelMap& fixed, const LabelMap& moving);
   void solve(Device& device);
   /// Publishes all outputs or none.
   RunReport write(double start_seconds = 0);
@@ -93,6 +98,7 @@ class PairRun {
   Outputs outputs_;
   double read_seconds_ = 0;
   PairInputs inputs_;
+  std::optional<std::array<Image, 2>> outlined_;
   Registration result_;
   std::optional<Image> warped_;
   std::optional<Field> coarse_field_;

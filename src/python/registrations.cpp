@@ -3,6 +3,7 @@
 
 #include "batch/batch_job.h"
 #include "core/text/text.h"
+#include "field/measure/label_map.h"
 #include "jobs/series_frame.h"
 #include "python/choices.h"
 #include "report/html_report.h"
@@ -77,14 +78,22 @@ nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle ma
 }
 
 nb::bytes draw_result(nb::handle context, const RunReport& report, nb::handle fixed, nb::handle moving,
-                      nb::handle field, bool is_page) {
+                      nb::handle field, nb::handle labels, bool is_page) {
   const Call call(context);
   const std::array images{image_in(fixed), image_in(moving), image_in(field)};
+  std::vector<Named<Image>> label_maps;
+  for (const nb::handle each : labels) label_maps.push_back(image_in(each));
   const std::string content = Call::without_gil([&] {
     const Field vectors = as_field(images[2]);
-    const std::vector<SliceStack> stacks =
-        cut_slices({as_volume(images[0]), as_volume(images[1]), vectors, jacobian_in_memory(call.device, vectors),
-                    report.summary.alignment});
+    const auto checked = [&](int side) { return image_of_ids(to_label_map(label_maps[side], label_maps[side].name)); };
+    std::optional<std::array<Image, 2>> outlined;
+    if (!label_maps.empty()) outlined = {checked(0), checked(1)};
+    const std::vector<SliceStack> stacks = cut_slices({.fixed = as_volume(images[0]),
+                                                       .moving = as_volume(images[1]),
+                                                       .field = vectors,
+                                                       .jacobian = jacobian_in_memory(call.device, vectors),
+                                                       .alignment = report.summary.alignment,
+                                                       .labels = outlined});
     return is_page ? to_html(report, stacks, {}) : to_png(draw_preview(report, stacks));
   });
   return nb::bytes(content.data(), content.size());

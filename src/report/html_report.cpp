@@ -68,12 +68,16 @@ std::string sheet_url(const SliceStack& stack, const Shading& shading, Layer lay
 
 /// Holds nothing that a user wrote, so it is safe inside a script element.
 std::string stacks_json(const std::vector<SliceStack>& stacks, const Shading& shading) {
-  constexpr std::array layers{std::pair{"fixed", Layer::Fixed},
-                              std::pair{"before", Layer::Before},
-                              std::pair{"after", Layer::After},
-                              std::pair{"grid", Layer::GridLines},
-                              std::pair{"deformation", Layer::Deformation},
-                              std::pair{"jacobian", Layer::Jacobian}};
+  std::vector<std::pair<const char*, Layer>> layers{{"fixed", Layer::Fixed},
+                                                    {"before", Layer::Before},
+                                                    {"after", Layer::After},
+                                                    {"grid", Layer::GridLines},
+                                                    {"deformation", Layer::Deformation},
+                                                    {"jacobian", Layer::Jacobian},
+                                                    {"confidence", Layer::Confidence},
+                                                    {"before_contours", Layer::ContoursBefore},
+                                                    {"after_contours", Layer::ContoursAfter}};
+  std::erase_if(layers, [&](const auto& layer) { return !has_layer(stacks, layer.second); });
   std::vector<std::string> urls(stacks.size() * layers.size());
   parallel_for(urls.size(), [&](std::size_t at) {
     urls[at] = sheet_url(stacks[at / layers.size()], shading, layers[at % layers.size()].second);
@@ -90,7 +94,7 @@ std::string stacks_json(const std::vector<SliceStack>& stacks, const Shading& sh
 }
 
 std::string bar_html(const ColourBar& bar, Layer layer) {
-  return fmt::format(R"(<img alt="" src="{}"><span>{}</span>)", to_data_url(bar.shades, palette_of(layer)),
+  return fmt::format(R"(<img alt="" src="{}"><span>{}</span>)", to_data_url(bar.shades, palette_over_anatomy(layer)),
                      fmt::join(bar.labels, "</span><span>"));
 }
 
@@ -153,6 +157,7 @@ std::string to_html(const RunReport& report, const std::vector<SliceStack>& stac
       arg("mode", contrasts_differ(report) ? "checkerboard" : "overlay"), arg("grid_step", shading.grid_step()),
       arg("deformation_bar", bar_html(shading.deformation_bar(), Layer::Deformation)),
       arg("jacobian_bar", bar_html(shading.jacobian_bar(), Layer::Jacobian)),
+      arg("confidence_bar", bar_html(shading.confidence_bar(), Layer::Confidence)),
       arg("chart", energy_chart(report.summary)), arg("command", html_text(shell_line(command))),
       arg("files", definitions(report.files)), arg("facts", definitions(run_facts(report))),
       arg("options", definitions(report.options)));

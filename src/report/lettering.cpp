@@ -6,6 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "core/text/text.h"
 #include "report/assets.h"
 
 namespace voxflow {
@@ -74,6 +75,23 @@ void write_on(Picture& picture, int x, int y, std::string_view text, const Pen& 
     for (int right = -1; right <= 1; ++right) stamp_text(x + right, y + down, Rgb{});
   }
   stamp_text(x, y, pen.colour);
+}
+
+std::vector<std::string> wrapped_lines(std::string_view text, int width, const Pen& pen) {
+  const double blank = typeset(" ", pen.size).width;
+  std::vector<std::string> lines;
+  double used = INFINITY;
+  for (const std::string_view word : split(text, ' ')) {
+    const double length = typeset(word, pen.size).width;
+    used += blank + length;
+    if (used <= width) {
+      lines.back().append(" ").append(word);
+    } else {
+      lines.emplace_back(word);
+      used = length;
+    }
+  }
+  return lines;
 }
 
 }  // namespace voxflow

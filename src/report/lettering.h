@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "report/raster.h"
@@ -15,5 +16,8 @@ struct Pen {
 
 /// Writes ASCII text whose baseline is at `y`. What leaves the picture is cut off.
 void write_on(Picture& picture, int x, int y, std::string_view text, const Pen& pen);
+
+/// Breaks the text at blanks, into lines of at most so many pixels. Only a single word may be wider.
+std::vector<std::string> wrapped_lines(std::string_view text, int width, const Pen& pen);
 
 }  // namespace voxflow

@@ -18,12 +18,14 @@ constexpr int tile_gap = 3;
 constexpr int least_view_height = 48;
 constexpr int most_view_height = 380;
 constexpr int banner_height = 64;
+constexpr int reason_height = 20;
 constexpr int heading_height = 32;
 constexpr int legend_height = 38;
 constexpr int checker_side = 30;
 constexpr Rgb paper{255, 255, 255};
 constexpr Rgb dark_ink{27, 36, 48};
 constexpr Rgb pale_ink{90, 102, 118};
+constexpr Pen reason_pen{16, dark_ink};
 
 Picture plain_picture(int width, int height, const Rgb& colour) {
   Picture picture{width, height};
@@ -45,6 +47,20 @@ class SliceViews {
         height_(std::max(1, static_cast<int>(stack.height * pixels_per_mm))) {}
 
   Picture map(Layer layer) const { return resized(unscaled(layer), width_, height_); }
+
+  Picture map_over_anatomy(Layer layer) const {
+    Picture picture = unscaled(layer);
+    std::ranges::transform(picture.pixels, unscaled(Layer::Fixed).pixels, picture.pixels.begin(),
+                           [](const Rgb& colour, const Rgb& grey) { return mixed(colour, grey, anatomy_share); });
+    return resized(picture, width_, height_);
+  }
+
+  Picture with_contours(Picture picture, Layer layer) const {
+    std::ranges::transform(
+        picture.pixels, contours(middle(), layer, width_, height_).pixels, picture.pixels.begin(),
+        [&](const Rgb& under, std::uint8_t shade) { return shade > 0 ? palette_of(layer)[shade] : under; });
+    return picture;
+  }
 
   Picture overlay(Layer moving_layer) const {
     Picture picture = unscaled(Layer::Fixed);
@@ -75,9 +91,8 @@ class SliceViews {
   }
 
  private:
-  Picture unscaled(Layer layer) const {
-    return coloured(shading_.shades(stack_, stack_.slices[stack_.slices.size() / 2], layer), palette_of(layer));
-  }
+  const Slice& middle() const { return stack_.slices[stack_.slices.size() / 2]; }
+  Picture unscaled(Layer layer) const { return coloured(shading_.shades(stack_, middle(), layer), palette_of(layer)); }
 
   const SliceStack& stack_;
   const Shading& shading_;
@@ -129,10 +144,16 @@ void draw_panel(Picture& sheet, int left, int top, const Picture& strip, const c
   paste(sheet, left, top, strip);
 }
 
-void draw_banner(Picture& sheet, const Verdict& verdict) {
+Picture banner_of(const Verdict& verdict) {
   constexpr std::array<Rgb, 3> inks{{{20, 112, 60}, {147, 91, 0}, {179, 32, 31}}};
   const auto ink_of = [&](Grade grade) { return inks[static_cast<int>(grade)]; };
-  paste(sheet, 0, 0, plain_picture(sheet.width, banner_height, mixed(paper, ink_of(verdict.grade), 0.1)));
+  std::vector<std::string> lines;
+  for (const std::string& reason : verdict.reasons)
+    std::ranges::move(wrapped_lines(reason, panel_width(1), reason_pen), std::back_inserter(lines));
+  Picture sheet = plain_picture(sheet_width, banner_height + reason_height * static_cast<int>(lines.size()),
+                                mixed(paper, ink_of(verdict.grade), 0.1));
+  for (int row = 0; const std::string& line : lines)
+    write_on(sheet, sheet_margin, banner_height + 10 + reason_height * row++, line, reason_pen);
   write_on(sheet, sheet_margin, 42, verdict.headline, {30, ink_of(verdict.grade)});
   int left = panel_left(1, 2);
   for (const JudgedMeasure& measure : verdict.measures) {
@@ -140,13 +161,14 @@ void draw_banner(Picture& sheet, const Verdict& verdict) {
     write_on(sheet, left, 48, measure.value, {20, measure.grade == Grade::Good ? dark_ink : ink_of(measure.grade)});
     left += panel_width(2) / static_cast<int>(verdict.measures.size());
   }
+  return sheet;
 }
 
-void draw_bar(Picture& sheet, int left, const ColourBar& bar, Layer layer) {
-  const int top = sheet.height - legend_height + 5;
-  paste(sheet, left, top, resized(coloured(bar.shades, palette_of(layer)), panel_width(3), 10));
-  for (int i = 0; i < 3; ++i)
-    write_on(sheet, left + i * panel_width(3) / 2, top + 24, bar.labels[i], {14, pale_ink, i / 2.0});
+/// Under the panel whose strip ends at `bottom`.
+void draw_bar(Picture& sheet, int left, int bottom, int width, const ColourBar& bar, Layer layer) {
+  const int top = bottom + 5;
+  paste(sheet, left, top, resized(coloured(bar.shades, palette_over_anatomy(layer)), width, 10));
+  for (int i = 0; i < 3; ++i) write_on(sheet, left + i * width / 2, top + 24, bar.labels[i], {14, pale_ink, i / 2.0});
 }
 
 }  // namespace
@@ -154,33 +176,40 @@ void draw_bar(Picture& sheet, int left, const ColourBar& bar, Layer layer) {
 Picture draw_preview(const RunReport& report, const std::vector<SliceStack>& stacks) {
   const Shading shading(stacks);
   const bool is_checkered = contrasts_differ(report);
-  const auto comparison = [&](Layer layer) {
+  const bool has_labels = has_layer(stacks, Layer::ContoursAfter);
+  const int columns = has_layer(stacks, Layer::Confidence) ? 4 : 3;
+  const auto comparison = [&](Layer layer, Layer lines) {
     return strip_of(stacks, shading, panel_width(2), [&](const SliceViews& views) {
-      return is_checkered ? views.checkerboard(layer) : views.overlay(layer);
+      const Picture picture = is_checkered ? views.checkerboard(layer) : views.overlay(layer);
+      return has_labels ? views.with_contours(picture, lines) : picture;
     });
   };
-  const auto map = [&](Layer layer) {
-    return strip_of(stacks, shading, panel_width(3), [&](const SliceViews& views) { return views.map(layer); });
-  };
-  const Picture before = comparison(Layer::Before);
-  const Picture grid = strip_of(stacks, shading, panel_width(3), std::mem_fn(&SliceViews::grid));
+  const Picture banner = banner_of(judge_run(report));
+  const Picture before = comparison(Layer::Before, Layer::ContoursBefore);
+  const Picture grid = strip_of(stacks, shading, panel_width(columns), std::mem_fn(&SliceViews::grid));
 
-  const int upper = banner_height + heading_height;
+  const int upper = banner.height + heading_height;
   const int lower = upper + before.height + heading_height;
   Picture sheet = plain_picture(sheet_width, lower + grid.height + legend_height, paper);
-  draw_banner(sheet, judge_run(report));
+  paste(sheet, 0, 0, banner);
   draw_panel(sheet, panel_left(0, 2), upper, before, "Before",
              is_checkered ? "the squares show fixed and moving in turn"
                           : "magenta: fixed    green: moving    blue: no overlap");
-  draw_panel(sheet, panel_left(1, 2), upper, comparison(Layer::After), "After",
-             is_checkered ? "edges should run through them" : "grey: the volumes agree");
-  draw_panel(sheet, panel_left(0, 3), lower, grid, "Deformed grid",
+  draw_panel(sheet, panel_left(1, 2), upper, comparison(Layer::After, Layer::ContoursAfter), "After",
+             std::string(is_checkered ? "edges should run through them" : "grey: the volumes agree") +
+                 (has_labels ? "    labels: fixed orange, moving cyan" : ""));
+  draw_panel(sheet, panel_left(0, columns), lower, grid, "Deformed grid",
              fmt::format("{:g} mm squares", shading.grid_step()));
-  draw_panel(sheet, panel_left(1, 3), lower, map(Layer::Deformation), "Magnitude", "without the alignment");
-  draw_panel(sheet, panel_left(2, 3), lower, map(Layer::Jacobian), "Jacobian",
-             report.summary.least_jacobian > 0 ? "above 1: larger in moving" : "green: folded");
-  draw_bar(sheet, panel_left(1, 3), shading.deformation_bar(), Layer::Deformation);
-  draw_bar(sheet, panel_left(2, 3), shading.jacobian_bar(), Layer::Jacobian);
+  const auto draw_map = [&](int column, Layer layer, const ColourBar& bar, const char* heading, const char* note) {
+    const Picture strip =
+        strip_of(stacks, shading, grid.width, [&](const SliceViews& views) { return views.map_over_anatomy(layer); });
+    draw_panel(sheet, panel_left(column, columns), lower, strip, heading, note);
+    draw_bar(sheet, panel_left(column, columns), lower + strip.height, strip.width, bar, layer);
+  };
+  draw_map(1, Layer::Deformation, shading.deformation_bar(), "Magnitude", "without the alignment");
+  draw_map(2, Layer::Jacobian, shading.jacobian_bar(), "Jacobian",
+           report.summary.least_jacobian > 0 ? "above 1: larger in moving" : "green: folded");
+  if (columns == 4) draw_map(3, Layer::Confidence, shading.confidence_bar(), "Expected error", "");
   return sheet;
 }
 

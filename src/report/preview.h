@@ -5,7 +5,8 @@
 
 namespace voxflow {
 
-/// The verdict, and the middle slice of each stack in the report's five views, which all keep the aspect ratio.
+/// The verdict with its reasons, and the middle slice of each stack in the report's views, which all keep the aspect
+/// ratio.
 Picture draw_preview(const RunReport& report, const std::vector<SliceStack>& stacks);
 
 }  // namespace voxflow

@@ -14,6 +14,7 @@ namespace {
 constexpr int shade_count = 63;
 constexpr int line_shades = 4;
 constexpr int grid_picture_pixels = 440;
+constexpr int contour_picture_pixels = 320;
 constexpr double window_tail = 0.005;
 
 Palette ramp_through(const Rgb& special, const std::vector<Rgb>& stops, int count) {
@@ -102,6 +103,19 @@ Shades all_shades() {
   return bar;
 }
 
+ColourBar bar_of_lengths(double limit) {
+  return {all_shades(), {"0", fmt::format("{:g}", limit / 2), fmt::format("{:g} mm", limit)}};
+}
+
+/// Whether the pixel's id differs from that of the next one to the right or below, in a picture of that size.
+bool is_contour(const Raster<double>& ids, int x, int y, int width, int height) {
+  const auto id_at = [&](int column, int row) {
+    return ids.at((2 * std::min(column, width - 1) + 1) * ids.width / (2 * width),
+                  (2 * std::min(row, height - 1) + 1) * ids.height / (2 * height));
+  };
+  return id_at(x, y) != id_at(x + 1, y) || id_at(x, y) != id_at(x, y + 1);
+}
+
 /// How much of a pixel is covered by a line at each whole value of `cells`.
 double line_cover(const Raster<float>& cells, int x, int y) {
   const double here = cells.at(x, y);
@@ -111,6 +125,24 @@ double line_cover(const Raster<float>& cells, int x, int y) {
 
 }  // namespace
 
+bool has_layer(const std::vector<SliceStack>& stacks, Layer layer) {
+  const Slice& slice = stacks[0].slices[0];
+  if (layer == Layer::ContoursBefore || layer == Layer::ContoursAfter) return !slice.fixed_labels.pixels.empty();
+  return layer != Layer::Confidence || !slice.confidence.pixels.empty();
+}
+
+Shades contours(const Slice& slice, Layer layer, int width, int height) {
+  const Raster<double>& moving = layer == Layer::ContoursBefore ? slice.labels_before : slice.labels_after;
+  Shades lines{width, height};
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      lines.at(x, y) = (is_contour(slice.fixed_labels, x, y, width, height) ? 1 : 0) +
+                       (is_contour(moving, x, y, width, height) ? 2 : 0);
+    }
+  }
+  return lines;
+}
+
 const Palette& palette_of(Layer layer) {
   static const Palette greys = ramp_through({0, 0, 0}, {{4, 4, 4}, {255, 255, 255}}, shade_count);
   static const Palette lines = ramp_through({0, 0, 0}, {{64, 52, 20}, {255, 208, 80}}, line_shades);
@@ -118,9 +150,20 @@ const Palette& palette_of(Layer layer) {
       {0, 0, 0}, {{12, 10, 40}, {84, 28, 128}, {190, 56, 110}, {248, 140, 60}, {252, 246, 180}}, shade_count);
   static const Palette ratios = ramp_through(
       {0, 200, 0}, {{24, 70, 150}, {110, 170, 215}, {246, 246, 246}, {238, 146, 112}, {165, 20, 40}}, shade_count);
+  static const Palette errors =
+      ramp_through({0, 0, 0}, {{20, 40, 110}, {30, 140, 150}, {240, 220, 70}, {230, 60, 30}}, shade_count);
+  static const Palette edges{{0, 0, 0}, {255, 150, 0}, {0, 210, 255}, {255, 255, 130}};
+  if (layer == Layer::Confidence) return errors;
+  if (layer == Layer::ContoursBefore || layer == Layer::ContoursAfter) return edges;
   if (layer == Layer::GridLines) return lines;
   if (layer == Layer::Deformation) return lengths;
   return layer == Layer::Jacobian ? ratios : greys;
+}
+
+Palette palette_over_anatomy(Layer layer) {
+  Palette palette = palette_of(layer);
+  for (Rgb& colour : palette) colour = mixed(colour, {128, 128, 128}, anatomy_share);
+  return palette;
 }
 
 double round_number_above(double value) {
@@ -150,6 +193,9 @@ Shading::Shading(const std::vector<SliceStack>& stacks) {
   for (const double limit : {4.0, 2.0, 1.25}) {
     if (limit >= farthest) jacobian_limit_ = limit;
   }
+  if (!has_layer(stacks, Layer::Confidence)) return;
+  std::vector<float> errors = shared_values(stacks, &Slice::confidence, air);
+  confidence_limit_ = round_number_above(std::max(quantile_of(errors, 1 - window_tail), extent_ / 1e5));
 }
 
 // The lines are those of a regular grid on the aligned moving volume, so they bend as the warped picture does.
@@ -175,6 +221,14 @@ Shades Shading::grid_lines(const SliceStack& stack, const Slice& slice) const {
 
 Shades Shading::shades(const SliceStack& stack, const Slice& slice, Layer layer) const {
   if (layer == Layer::GridLines) return grid_lines(stack, slice);
+  if (layer == Layer::ContoursBefore || layer == Layer::ContoursAfter) {
+    const auto pixels = [&](double length) {
+      return std::max(2, static_cast<int>(contour_picture_pixels * length / extent_));
+    };
+    return contours(slice, layer, pixels(stack.width), pixels(stack.height));
+  }
+  if (layer == Layer::Confidence)
+    return shades_by(slice.confidence, [&](double error) { return error / confidence_limit_; });
   if (layer == Layer::Deformation)
     return shades_by(slice.deformation, [&](double length) { return length / deformation_limit_; });
   if (layer == Layer::Jacobian) {
@@ -187,9 +241,9 @@ Shades Shading::shades(const SliceStack& stack, const Slice& slice, Layer layer)
   return shades_by(layer == Layer::Fixed ? slice.fixed : moving, [&](double value) { return window.share(value); });
 }
 
-ColourBar Shading::deformation_bar() const {
-  return {all_shades(), {"0", fmt::format("{:g}", deformation_limit_ / 2), fmt::format("{:g} mm", deformation_limit_)}};
-}
+ColourBar Shading::deformation_bar() const { return bar_of_lengths(deformation_limit_); }
+
+ColourBar Shading::confidence_bar() const { return bar_of_lengths(confidence_limit_); }
 
 ColourBar Shading::jacobian_bar() const {
   return {all_shades(), {fmt::format("{:g}", 1 / jacobian_limit_), "1", fmt::format("{:g}", jacobian_limit_)}};

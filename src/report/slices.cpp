@@ -78,10 +78,41 @@ class LinearTaps {
   int count_ = 1;
 };
 
+/// The id at the nearest voxel, and 0 beyond the grid.
+class LabelPicker {
+ public:
+  explicit LabelPicker(const Image& labels)
+      : ids_(labels.volume()), size_(labels.grid.size), to_index_(labels.grid.world_to_index()) {}
+
+  double at(const Vec3& point) const {
+    const Vec3 index = to_index_(point);
+    std::size_t voxel = 0;
+    for (int axis = 2; axis >= 0; --axis) {
+      const double nearest = std::floor(index[axis] + 0.5);
+      if (!(nearest >= 0 && nearest < size_[axis])) return 0;
+      voxel = voxel * size_[axis] + static_cast<std::size_t>(nearest);
+    }
+    const double id =
+        visit_pixel_type(ids_.type, [&]<typename Pixel>(Pixel) { return static_cast<double>(ids_.get<Pixel>(voxel)); });
+    return std::isnan(id) ? 0 : id;
+  }
+
+ private:
+  Pixels ids_;
+  Size3 size_;
+  Affine to_index_;
+};
+
 Slice cut_slice(const RegisteredPair& pair, const Grid& grid, const Viewpoint& view, int position) {
   const Raster<float> blank{std::min(grid.size[view.across], most_slice_pixels),
                             std::min(grid.size[view.down], most_slice_pixels)};
   Slice slice{0, blank, blank, blank, blank, blank, blank, blank};
+  if (pair.confidence) slice.confidence = blank;
+  std::vector<LabelPicker> labels;
+  if (pair.labels) {
+    labels = {LabelPicker((*pair.labels)[0]), LabelPicker((*pair.labels)[1])};
+    slice.fixed_labels = slice.labels_before = slice.labels_after = {blank.width, blank.height};
+  }
   const Affine to_world = grid.index_to_world();
   const Affine to_fixed = pair.fixed.grid.world_to_index() * to_world;
   const Affine to_moving = pair.moving.grid.world_to_index();
@@ -113,6 +144,11 @@ Slice cut_slice(const RegisteredPair& pair, const Grid& grid, const Viewpoint& v
       slice.deformation.at(x, y) = norm(deformation);
       slice.rightward.at(x, y) = along_axes[view.across];
       slice.downward.at(x, y) = view.down_sign * along_axes[view.down];
+      if (pair.confidence) slice.confidence.at(x, y) = taps.of(*pair.confidence);
+      if (labels.empty()) continue;
+      slice.fixed_labels.at(x, y) = labels[0].at(point);
+      slice.labels_before.at(x, y) = labels[1].at(point);
+      slice.labels_after.at(x, y) = labels[1].at(moved);
     }
   }
   return slice;

@@ -14,6 +14,8 @@ struct RegisteredPair {
   const Field& field;      ///< On the fixed grid.
   const Volume& jacobian;  ///< Likewise.
   Affine alignment{};
+  std::optional<Volume> confidence{};            ///< The expected error in millimetres, on the fixed grid.
+  std::optional<std::array<Image, 2>> labels{};  ///< Of the fixed and the moving volume, on any grids.
 };
 
 /// One slice of the fixed grid, as it is shown. NaN stands where a volume has nothing.
@@ -27,6 +29,11 @@ struct Slice {
   Raster<float> deformation;
   Raster<float> rightward;
   Raster<float> downward;
+  // These are empty if the pair lacks them.
+  Raster<float> confidence{};
+  Raster<double> fixed_labels{};
+  Raster<double> labels_before{};
+  Raster<double> labels_after{};
 };
 
 /// Evenly spaced slices along one voxel axis, turned as radiologists view them.

@@ -108,6 +108,12 @@ def test_it_shows_its_preview_and_writes_its_page(result, tmp_path):
     assert min(picture.shape[:2]) > 200 and picture.std() > 10
     result.save_preview(tmp_path / "look.png")
     assert (tmp_path / "look.png").read_bytes() == result._repr_png_()
+    labels = np.indices(result.field.shape[1:])[-1] // 10
+    result.save_preview(tmp_path / "lines.png", fixed_contours=labels, moving_contours=labels)
+    orange = [
+        (np.asarray(Image.open(tmp_path / name)) == (255, 150, 0)).all(-1).any() for name in ("look.png", "lines.png")
+    ]
+    assert orange == [False, True]
     result.save_report(tmp_path / "look.html")
     assert result.verdict["reasons"][0][:20] in (tmp_path / "look.html").read_text()
     assert "good" in repr(result)

@@ -26,5 +26,18 @@ TEST(Lettering, AnOutlineShowsWhiteTextOnWhiteAllAround) {
   EXPECT_GT(edges, 5);
 }
 
+TEST(Lettering, WrappedLinesKeepEveryWordWithinTheWidth) {
+  const std::vector<std::string> lines = wrapped_lines("The volumes are less alike than they were before.", 120, {});
+  ASSERT_GT(lines.size(), 1);
+  std::string joined;
+  for (const std::string& line : lines) {
+    joined += line + " ";
+    Picture beyond{50, 30};
+    write_on(beyond, -121, 20, line, {14, {255, 255, 255}});
+    EXPECT_EQ(beyond.pixels, (Picture{50, 30}.pixels)) << line;
+  }
+  EXPECT_EQ(joined, "The volumes are less alike than they were before. ");
+}
+
 }  // namespace
 }  // namespace voxflow

@@ -123,6 +123,43 @@ TEST(Shading, MovesGridLinesWithTheWarpedPicture) {
   EXPECT_THAT(std::vector(&lines.at(213, 230), &lines.at(223, 230)), ElementsAre(0, 0, 4, 0, 0, 0, 0, 0, 0, 0));
 }
 
+TEST(Shading, OutlinesBothLabelMapsAndScalesTheExpectedError) {
+  const Grid grid = centered_grid({8, 8, 1});
+  const Volume volume = Texture().sample(grid);
+  const auto right_of = [&](double edge) { return volume_from(grid, [=](const Vec3& at) { return at[0] > edge; }); };
+  const Volume error = volume_from(grid, [](const Vec3& at) { return at[0] > 0 ? 0.3 : 0.15; });
+  const std::vector<SliceStack> stacks = cut_slices({volume,
+                                                     volume,
+                                                     field_of(grid, Affine{.offset = {-2, 0, 0}}),
+                                                     volume,
+                                                     {},
+                                                     error,
+                                                     std::array<Image, 2>{right_of(1), right_of(-1)}});
+  const Slice& slice = stacks[0].slices[0];
+  EXPECT_THAT(contours(slice, Layer::ContoursBefore, 8, 1).pixels, ElementsAre(0, 0, 2, 0, 1, 0, 0, 0));
+  EXPECT_THAT(contours(slice, Layer::ContoursAfter, 8, 1).pixels, ElementsAre(0, 0, 0, 0, 3, 0, 0, 0));
+  EXPECT_THAT(Shading(stacks).confidence_bar().labels, ElementsAre("0", "0.2", "0.4 mm"));
+  const Shades shades = Shading(stacks).shades(stacks[0], slice, Layer::Confidence);
+  EXPECT_NEAR(shades.at(7, 0), 2 * shades.at(0, 0), 2);
+
+  const auto has_orange = [](const std::vector<SliceStack>& shown) {
+    return std::ranges::count(draw_preview({}, shown).pixels, palette_of(Layer::ContoursBefore)[1]) > 0;
+  };
+  EXPECT_TRUE(has_orange(stacks));
+  EXPECT_FALSE(has_orange(stacks_of(volume, volume)));
+}
+
+TEST(Pictures, ThePreviewHasALineForEachReasonAndAnatomyUnderItsMaps) {
+  const Volume volume = Texture().sample(centered_grid({16, 16, 1}));
+  RunReport report;
+  const Picture preview = draw_preview(report, stacks_of(volume, volume));
+  // The Jacobian, at the lower right, is 1 everywhere.
+  const auto red_at = [&](int x) { return preview.at(x, preview.height - 150)[0]; };
+  EXPECT_GT(std::max({red_at(900), red_at(950), red_at(1050)}), std::min({red_at(900), red_at(950), red_at(1050)}) + 3);
+  report.warnings = {"one"};
+  EXPECT_GT(draw_preview(report, stacks_of(volume, volume)).height, preview.height);
+}
+
 TEST(Pictures, ComeOutOfOddShapesAndBlankVolumes) {
   for (const Size3& size : {Size3{1, 1, 1}, {900, 1, 1}, {1, 2, 900}, {2, 700, 2}}) {
     for (const float value : {0.0F, NAN}) {

@@ -63,6 +63,7 @@ PairJob job_from(const Arguments& arguments) {
               .report = arguments.text("report"),
               .preview = arguments.text("preview"),
               .command = arguments.command_line("register"),
+              .contours = {arguments.text("fixed-contours"), arguments.text("moving-contours")},
               .fill = arguments.parsed("fill", "a number", parse_number<float>),
               .large = large_volume_options(arguments),
               .log_energy = arguments.has("log-energy"),
@@ -73,6 +74,10 @@ PairJob job_from(const Arguments& arguments) {
   if (!keeps_result && !arguments.has("dry-run"))
     throw UsageError(job.settings.affine_only ? "register needs -o FIELD or --affine-out FILE"
                                               : "register needs -o FIELD");
+  if (job.contours[0].empty() != job.contours[1].empty())
+    throw UsageError("--fixed-contours and --moving-contours go together");
+  if (!job.contours[0].empty() && job.report.empty() && job.preview.empty())
+    throw UsageError("--fixed-contours and --moving-contours are for --report or --preview");
   job.fixed_reading.channel = job.moving_reading.channel = channel_option(arguments);
   job.device.profile = arguments.has("profile");
   return job;
@@ -117,6 +122,8 @@ FlagGroup everyday_flags() {
       group.flags.end(),
       {{"report", "FILE.html", "one page that shows whether the registration worked"},
        {"preview", "FILE.png", "one picture of the same"},
+       {"fixed-contours", "FILE", "a label map that those two outline; it does not change the field"},
+       {"moving-contours", "FILE", "likewise"},
        {"warped", "FILE", "the moving volume on the fixed grid, with all its channels"},
        {"fill", "VALUE", "for --warped, where the moving volume has no voxel; the default is 0, or air in CT"},
        {"inverse", "FILE", "the field on the moving grid that undoes the forward one"},

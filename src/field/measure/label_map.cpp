@@ -62,6 +62,21 @@ LabelMap to_label_map(const Image& image, const std::filesystem::path& file) {
   return labels;
 }
 
+Image image_of_ids(const LabelMap& labels) {
+  const bool is_narrow = std::ranges::all_of(labels.ids, [](std::int64_t id) { return std::in_range<int>(id); });
+  Image image = allocate_image({labels.grid, is_narrow ? PixelType::int32 : PixelType::int64});
+  const Pixels ids = image.volume();
+  for (std::size_t voxel = 0; voxel < labels.indices.size(); ++voxel) {
+    const std::int64_t id = labels.ids[labels.indices[voxel]];
+    if (is_narrow) {
+      ids.set(voxel, static_cast<std::int32_t>(id));
+    } else {
+      ids.set(voxel, id);
+    }
+  }
+  return image;
+}
+
 LabelMap warp_labels(Device& device, const Chain& chain, const LabelMap& labels, const Grid& grid) {
   if (chain.empty() && grid_difference(labels.grid, grid).empty()) return {grid, labels.ids, labels.indices};
   const Image indices = allocate_image({labels.grid, PixelType::int32});

@@ -21,6 +21,9 @@ struct LabelMap {
 /// NaN is background. Throws a DataError about `file` unless the image is one volume of whole numbers.
 LabelMap to_label_map(const Image& image, const std::filesystem::path& file);
 
+/// In 32-bit integers, or in 64 if the ids need them.
+Image image_of_ids(const LabelMap& labels);
+
 /// The labels nearest to chain(x), for each voxel x of `grid`. It keeps all `ids`, even those that no voxel has now.
 LabelMap warp_labels(Device& device, const Chain& chain, const LabelMap& labels, const Grid& grid);
 

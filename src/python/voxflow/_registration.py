@@ -133,9 +133,15 @@ def register(
     # The images themselves, as a view of their voxels may not outlive them.
     kept = [Image(placed) if is_path(image) else image for image, placed in [(fixed, target), (moving, source)]]
 
-    def draw(result: Transform[Any], is_page: bool) -> bytes:
+    def draw(result: Transform[Any], labels: Sequence[Any], is_page: bool) -> bytes:
         volumes = here.volume(kept[0], "fixed"), there.volume(kept[1], "moving")
-        return Call(device, max_memory).run(_core.draw, run, *volumes, here.field(result.field, "field"), is_page)
+        sides = (here, target, "fixed"), (there, source, "moving")
+        outlined = [
+            space.on_grid(space.image(image, f"{side}_contours"), placed.grid, side)
+            for image, (space, placed, side) in zip(labels, sides, strict=False)
+        ]
+        field = here.field(result.field, "field")
+        return Call(device, max_memory).run(_core.draw, run, *volumes, field, outlined, is_page)
 
     return Registration(
         here.to_field(forward),

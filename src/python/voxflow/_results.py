@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 import numpy as np
@@ -95,7 +95,7 @@ class Registration(Transform[Kind]):
     """The field on the moving grid that undoes it, if that was asked for."""
     report: dict[str, Any]
     """As from `voxflow register --json`. Its x is an array's last axis."""
-    _draw: Callable[[Transform[Kind], bool], bytes] | None = None
+    _draw: Callable[[Transform[Kind], Sequence[Any], bool], bytes] | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -112,26 +112,29 @@ class Registration(Transform[Kind]):
         """Writes that matrix: for itk as .mat, .tfm or .txt; or for flirt or aladin."""
         Call().run(_core.write_transform, self._matrix(), None, path, convention, self._fixed, self._moving)
 
-    def save_preview(self, path: FilePath) -> None:
-        """Writes one PNG picture that shows whether the registration worked."""
-        self._save_picture(path, (".png",), is_page=False)
+    def save_preview(self, path: FilePath, *, fixed_contours: Any = None, moving_contours: Any = None) -> None:
+        """Writes one PNG picture that shows whether the registration worked. The contours are two label maps."""
+        self._save_picture(path, (".png",), (fixed_contours, moving_contours), is_page=False)
 
-    def save_report(self, path: FilePath) -> None:
+    def save_report(self, path: FilePath, *, fixed_contours: Any = None, moving_contours: Any = None) -> None:
         """Writes an HTML page of the same, with slices to browse."""
-        self._save_picture(path, (".html", ".htm"), is_page=True)
+        self._save_picture(path, (".html", ".htm"), (fixed_contours, moving_contours), is_page=True)
 
     def _matrix(self) -> Matrix:
         return np.vstack([self.report["alignment"], [0, 0, 0, 1]])
 
-    def _save_picture(self, path: FilePath, endings: tuple[str, ...], is_page: bool) -> None:
+    def _save_picture(self, path: FilePath, endings: tuple[str, ...], contours: tuple[Any, Any], is_page: bool) -> None:
         if not str(path).lower().endswith(endings):
             raise UsageError(f"{path}: the name must end in {endings[0]}")
         if self._draw is None:
             raise UsageError("a result that was pickled or copied has no pictures, as it lacks the two images")
-        Call().run(_core.write_bytes, self._draw(self, is_page), path)
+        labels = [image for image in contours if image is not None]
+        if len(labels) == 1:
+            raise UsageError("fixed_contours and moving_contours go together")
+        Call().run(_core.write_bytes, self._draw(self, labels, is_page), path)
 
     def _repr_png_(self) -> bytes | None:
-        return None if self._draw is None else self._draw(self, False)
+        return None if self._draw is None else self._draw(self, (), False)
 
     def __repr__(self) -> str:
         similarity, verdict = self.report["similarity"], self.verdict

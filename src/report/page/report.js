@@ -6,6 +6,8 @@ const viewer = document.getElementById("viewer");
 const extent = Math.max(...stacks.flatMap((stack) => [stack.width, stack.height]));
 const canvasPixels = 640;
 const squares = 10;
+const maps = ["deformation", "jacobian", "confidence"];
+const anatomyShare = 0.3;
 
 function fromTemplate(id) {
   return document.getElementById(id).content.firstElementChild.cloneNode(true);
@@ -39,6 +41,14 @@ function overlaid(fixed, moving) {
   return fixed;
 }
 
+function withoutBlack(picture) {
+  const result = pixelsOf(picture);
+  const { data } = result;
+  for (let i = 0; i < data.length; i += 4) data[i + 3] = data[i] + data[i + 1] + data[i + 2] > 0 ? 255 : 0;
+  picture.getContext("2d").putImageData(result, 0, 0);
+  return picture;
+}
+
 function oddSquares({ width, height }) {
   const side = canvasPixels / squares;
   const path = new Path2D();
@@ -61,7 +71,11 @@ function paint(stack, view, canvas) {
     context.globalCompositeOperation = "screen";
     context.globalAlpha = 0.7;
     draw(sliceOf(stack, "after"));
-  } else if (view === "deformation" || view === "jacobian" || mode === "moving") {
+  } else if (maps.includes(view)) {
+    draw(sliceOf(stack, view));
+    context.globalAlpha = anatomyShare;
+    draw(sliceOf(stack, "fixed"));
+  } else if (mode === "moving") {
     draw(sliceOf(stack, view));
   } else if (mode === "overlay") {
     draw(overlaid(sliceOf(stack, "fixed"), sliceOf(stack, view)));
@@ -73,6 +87,10 @@ function paint(stack, view, canvas) {
     }
   }
   context.restore();
+  const contours = `${view}_contours`;
+  if (stack.images[contours] && document.querySelector("#contours :checked")) {
+    draw(withoutBlack(sliceOf(stack, contours)));
+  }
 }
 
 function show(stack) {
@@ -119,6 +137,9 @@ function setColumns() {
   viewer.style.setProperty("--columns", stacks.map((stack) => `minmax(0, ${(100 * stack.width) / width}fr)`).join(" "));
 }
 
+for (const part of viewer.querySelectorAll("[data-needs]")) {
+  if (!stacks[0].sheets[part.dataset.needs]) part.remove();
+}
 setColumns();
 for (const stack of stacks) {
   stack.images = {};
@@ -132,5 +153,6 @@ for (const stack of stacks) {
 // The page's load event waits for the sheets.
 window.addEventListener("load", () => {
   document.getElementById("modes").addEventListener("change", (event) => setMode(event.target.value));
+  viewer.querySelectorAll("#contours input").forEach((box) => (box.onchange = () => stacks.forEach(show)));
   setMode(viewer.dataset.mode);
 });

@@ -238,7 +238,9 @@ TEST_F(Batch, ScoresRowsAndShowsTheWorstFirst) {
        "right,../fixed.nii,../moving.nii,origin.txt,right.txt,../fixed_labels.nii,../moving_labels.nii\n"
        "wrong,../fixed.nii,../moving.nii,origin.txt,wrong.txt\n"
        "uneven,../fixed.nii,../moving.nii,origin.txt,two.txt\n");
-  EXPECT_EQ(voxflow({"batch", "lists/study.csv", "-o", "out", "--coordinates", "ras"}).status, 3);
+  EXPECT_EQ(voxflow({"batch", "lists/study.csv", "-o", "out", "--coordinates", "ras", "--report"}).status, 3);
+  EXPECT_THAT(contents_of(folder / "out/right/report.html"), HasSubstr("\"before_contours\":"));
+  EXPECT_THAT(contents_of(folder / "out/wrong/report.html"), Not(HasSubstr("\"before_contours\":")));
   EXPECT_NEAR(std::stod(results("landmark_error_mm_before")[0]), norm(true_shift), 1e-6);
   EXPECT_LT(std::stod(results("landmark_error_mm_after")[0]), 0.1);
   EXPECT_NEAR(std::stod(results("landmark_error_mm_after")[1]), 4, 0.1);

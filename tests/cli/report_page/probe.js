@@ -27,7 +27,9 @@
   }
 
   function inspect() {
-    const seen = { errors, start: views(), mode: document.querySelector(":checked").value };
+    const outlined = views();
+    for (const box of all("#contours input")) box.click();
+    const seen = { errors, outlined, start: views(), mode: document.querySelector(":checked").value };
     for (const id of ["fixed", "moving", "command"]) seen[id] = document.getElementById(id).textContent;
     seen.grade = document.getElementById("verdict").className;
     seen.warnings = texts("#warnings li");

@@ -61,13 +61,17 @@ class ReportPage : public CommandTest {
   }
 
   const Words pictures{"--report", "report.html", "--preview", "preview.png"};
+  const Words contours{"--fixed-contours", "labels.nii", "--moving-contours", "labels.nii"};
 };
 
 TEST_F(ReportPage, ShowsAGoodRunAndAnswersItsControls) {
   const Grid grid = centered_grid({30, 24, 10}, {1, 1, 2});
   save("fixed.nii", Texture(10).sample(grid, Affine{.offset = {1.5, -1, 0.5}}));
   save("moving.nii", Texture(10).sample(grid));
-  ASSERT_TRUE(succeeded(voxflow(registration(pictures + Words{"--warps", "4"}))));
+  Volume labels(grid);
+  std::ranges::fill(labels.writable().first(grid.voxels() / 2), 1.0F);
+  save("labels.nii", labels);
+  ASSERT_TRUE(succeeded(voxflow(registration(pictures + contours + Words{"--warps", "4"}))));
   EXPECT_GT(banner_colour()[1], banner_colour()[0]);
 
   const nlohmann::json seen = browse();
@@ -83,6 +87,9 @@ TEST_F(ReportPage, ShowsAGoodRunAndAnswersItsControls) {
     EXPECT_NEAR(start["after"][plane]["aspect"], aspect, 0.01);
     EXPECT_LT(start["after"][plane]["colour"].get<double>(), start["before"][plane]["colour"].get<double>() / 4);
   }
+
+  for (const char* view : {"before", "after"}) EXPECT_NE(seen["outlined"][view], start[view]) << view;
+  EXPECT_EQ(seen["outlined"]["jacobian"], start["jacobian"]);
 
   EXPECT_THAT(start["slices"], ElementsAre("slice 5", "slice 12", "slice 15"));
   EXPECT_THAT(seen["slid"]["slices"], ElementsAre("slice 8", "slice 12", "slice 15"));
@@ -139,6 +146,10 @@ TEST_F(ReportPage, RefusesBadNamesBeforeAnyWork) {
   EXPECT_TRUE(refuses(registration({"--preview", "picture.jpg"}), 3, {"picture.jpg", ".png"}));
   EXPECT_TRUE(refuses(registration({"--report", "report.pdf"}), 3, {"report.pdf", ".html"}));
   EXPECT_TRUE(refuses(registration({"--report", "absent/report.html"}), 3, {"absent/report.html"}));
+  EXPECT_TRUE(refuses(registration(contours), 2, {"--report"}));
+  EXPECT_TRUE(refuses(registration(pictures + Words{contours[0], contours[1]}), 2, {"go together"}));
+  EXPECT_TRUE(refuses(registration(pictures + Words{contours[0], "fixed.nii", contours[2], "fixed.nii"}), 3,
+                      {"fixed.nii", "not a label map"}));
 }
 
 }  // namespace
