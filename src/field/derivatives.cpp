@@ -16,9 +16,14 @@ Planes DerivativeOptions::deformation(Device& device, const Field& field) const 
 }
 
 Planes DerivativeOptions::smoothed(Device& device, const Planes& values, const Grid& grid) const {
-  if (window == 0) return values;
+  if (window == 0 && gauge == 0) return values;
   Planes means = device.allocate(values.size(), values.components);
-  blur(device, values, Gaussian(window, canonical(grid).spacing).along, means);
+  const Vec3 spacing = canonical(grid).spacing;
+  if (gauge > 0) {
+    box_mean(device, values, {gauge / spacing[0], gauge / spacing[1], gauge / spacing[2]}, means);
+  } else {
+    blur(device, values, Gaussian(window, spacing).along, means);
+  }
   return means;
 }
 
@@ -26,8 +31,12 @@ Image DerivativeOptions::in_blocks(const Device& device, const Field& field, int
                                    const std::function<Image(const Field&)>& measure) const {
   const Grid& grid = field.grid;
   Size3 halo;
-  for (int axis = 0; axis < 3; ++axis)
-    halo[axis] = 1 + static_cast<int>(gaussian_weights(window / grid.spacing[axis], grid.size[axis] - 1).size() / 2);
+  for (int axis = 0; axis < 3; ++axis) {
+    const int most = grid.size[axis] - 1;
+    const std::vector<double> weights =
+        gauge > 0 ? box_weights(gauge / grid.spacing[axis], most) : gaussian_weights(window / grid.spacing[axis], most);
+    halo[axis] = 1 + static_cast<int>(weights.size() / 2);
+  }
   const Tiler tiler{
       .device = device,
       .size = grid.size,

@@ -11,6 +11,7 @@ namespace voxflow {
 struct DerivativeOptions {
   Affine removed{};   ///< What is measured is removed⁻¹(x + u(x)).
   double window = 0;  ///< The sigma of a Gaussian window, in millimetres.
+  double gauge = 0;   ///< The side of a cube along the voxel axes, in millimetres, which is the window in its place.
 
   /// The field without `removed`, on the device.
   Planes deformation(Device& device, const Field& field) const;

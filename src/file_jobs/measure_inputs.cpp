@@ -7,10 +7,11 @@
 
 namespace voxflow {
 
-Outputs measure_outputs(FileList images, const std::filesystem::path& text, const FileList& inputs) {
+Outputs measure_outputs(FileList images, const FileList& others, const FileList& inputs) {
   std::erase(images, std::filesystem::path());
   for (const std::filesystem::path& image : images) check_image_name(image, Content::scalars);
-  if (!text.empty()) images.push_back(text);
+  images.insert(images.end(), others.begin(), others.end());
+  std::erase(images, std::filesystem::path());
   return {images, inputs};
 }
 

@@ -9,8 +9,8 @@ namespace voxflow {
 
 using FileList = std::vector<std::filesystem::path>;
 
-/// Checks `images` and `text` as outputs. All names may be empty.
-Outputs measure_outputs(FileList images, const std::filesystem::path& text, const FileList& inputs);
+/// Checks `images` and `others` as outputs. All names may be empty.
+Outputs measure_outputs(FileList images, const FileList& others, const FileList& inputs);
 
 Named<LabelMap> read_labels(const std::filesystem::path& file, const ReadOptions& reading, const Warn& warn);
 

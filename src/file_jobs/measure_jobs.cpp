@@ -1,10 +1,13 @@
 #include "file_jobs/measure_jobs.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "core/text/spelling.h"
 #include "field/points.h"
 #include "file_jobs/convert_image.h"
+#include "file_jobs/strain_image.h"
 #include "io/files/file_fault.h"
 #include "io/image/formats.h"
 #include "io/image/write.h"
@@ -12,16 +15,18 @@
 #include "io/transform/chain_entry.h"
 #include "io/transform/chain_file.h"
 #include "io/transform/transform_file.h"
-#include "jobs/derivatives.h"
+#include "io/vtk/vtk_image.h"
 #include "jobs/evaluate.h"
 #include "jobs/field_test.h"
+#include "jobs/label_statistics.h"
 #include "jobs/transforms.h"
 
 namespace voxflow {
 namespace {
 
-Outputs derivative_outputs(const DerivativeJob& job, const FileList& images) {
-  return measure_outputs(images, job.table, {job.field, job.reference, job.affine, job.labels, job.device.tuning_file});
+Outputs derivative_outputs(const DerivativeJob& job, const FileList& images, const std::filesystem::path& vtk = {}) {
+  return measure_outputs(images, {job.table, vtk},
+                         {job.field, job.reference, job.affine, job.labels, job.device.tuning_file});
 }
 
 Field derivative_field(const DerivativeJob& job, const std::optional<Grid>& grid, const Warn& warn) {
@@ -43,7 +48,7 @@ DerivativeInputs read_derivative_inputs(const DerivativeJob& job, const FileList
   if (!job.reference.empty()) grid = read_grid(job.reference, job.reference_reading, warn);
   const Field field = derivative_field(job, grid, warn);
   for (const std::filesystem::path& image : images) check_image_fits(image, {field.grid});
-  DerivativeInputs inputs{{field, job.field}, job.removes_affine, {}, job.window};
+  DerivativeInputs inputs{{field, job.field}, job.removes_affine, {}, job.window, job.gauge};
   inputs.labels = std::move(labels);
   if (job.removes_affine && !job.affine.empty()) {
     const Transform affine = read_as_one(job.affine, warn);
@@ -120,18 +125,49 @@ std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesyst
   return publish_table(outputs, job, table);
 }
 
-std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const StrainFiles& files, const Warn& warn) {
-  const FileList images{files.tensor, files.principal, files.magnitude};
-  if (!files.tensor.empty()) check_image_name(files.tensor, Content::vectors);
-  Outputs outputs = derivative_outputs(job, images);
+std::string run_strain(const DerivativeJob& job, StrainRequest request, const StrainFiles& files, const Warn& warn,
+                       const Warn& note) {
+  const std::filesystem::path vtk = has_vtk_image_name(files.tensor) ? files.tensor : "";
+  const std::filesystem::path tensor = vtk.empty() ? files.tensor : "";
+  const FileList images{tensor, files.principal, files.magnitude, files.cylindrical};
+  if (!tensor.empty()) check_image_name(tensor, Content::vectors);
+  Outputs outputs = derivative_outputs(job, images, vtk);
   const DerivativeInputs inputs = read_derivative_inputs(job, images, warn);
+  request.wants_motion = !vtk.empty();
   Device device(job.device);
-  self_test(device, FieldWork::Strain);
-  const auto [strain, table] = measure_strain(device, inputs, tensor);
-  if (!files.tensor.empty()) write_image(outputs, files.tensor, strain.tensor);
+  self_test(device, request.wants_motion ? FieldWork::StrainAndJacobian : FieldWork::Strain);
+  const MeasuredStrain strain = measure_strain(device, inputs, request, warn);
+  if (strain.axis) {
+    note(fmt::format("the long axis runs through ({:.4g}) mm along ({:.3f}), in LPS",
+                     fmt::join(strain.axis->point.values, ", "), fmt::join(strain.axis->direction.values, ", ")));
+  }
+  if (!vtk.empty()) write_strain_image(outputs, vtk, strain);
+  if (!tensor.empty()) write_image(outputs, tensor, strain.tensor);
   if (!files.principal.empty()) write_image(outputs, files.principal, strain.principal);
   if (!files.magnitude.empty()) write_image(outputs, files.magnitude, strain.magnitude);
-  return publish_table(outputs, job, table);
+  if (!files.cylindrical.empty()) write_image(outputs, files.cylindrical, strain.cylindrical.value());
+  return publish_table(outputs, job, strain.table);
+}
+
+std::string run_stats(const StatsJob& job, const Warn& warn) {
+  Outputs outputs = measure_outputs({}, {job.output}, {job.labels, job.image, job.device.tuning_file});
+  const Named<LabelMap> labels = read_labels(job.labels, {.spacing = job.reading.spacing}, warn);
+  if (labels.ids.size() == 1) warn(labels.name + ": has only zeros, so the table has no rows");
+  MeasureTable table;
+  if (job.image.empty()) {
+    table = label_volumes(labels);
+  } else {
+    ReadOptions reading = job.reading;
+    reading.on_shear = OnShear::keep;  // So it is interpolated only once.
+    const Named<Image> image{read_image(job.image, reading, warn), job.image};
+    Device device(job.device);
+    if (image.grid != labels.grid) self_test(device, Interpolation::Linear);
+    table = label_statistics(device, labels, image, job.percents, warn);
+  }
+  std::string text = format_table(table, table_format_for(job.output, job.format));
+  if (!job.output.empty()) write_text(outputs, job.output, std::exchange(text, {}));
+  outputs.commit();
+  return text;
 }
 
 std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
@@ -139,7 +175,7 @@ std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
   inputs.insert(inputs.end(), {job.inverse, job.mask, job.device.tuning_file});
   for (const FilePair& pair : {job.images, job.points, job.labels})
     inputs.insert(inputs.end(), {pair.fixed, pair.moving});
-  Outputs outputs = measure_outputs({}, job.output, inputs);
+  Outputs outputs = measure_outputs({}, {job.output}, inputs);
   Evaluation found;
   const Warn warn_once = [&](const std::string& warning) {
     // The fixed image is opened twice.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "field/measure/strain.h"
 #include "file_jobs/measure_inputs.h"
 #include "io/points/point_list.h"
 #include "jobs/average.h"
+#include "jobs/derivatives.h"
 #include "report/evaluation.h"
 #include "report/measure_table.h"
 #include "solver/options/options.h"
@@ -18,6 +18,7 @@ struct DerivativeJob {
   bool removes_affine = false;
   std::filesystem::path affine{};  ///< The one to remove; by default the closest.
   double window = 0;
+  double gauge = 0;
   std::filesystem::path labels{};
   ReadOptions labels_reading{};
   std::filesystem::path table{};
@@ -26,15 +27,30 @@ struct DerivativeJob {
 };
 
 struct StrainFiles {
-  std::filesystem::path tensor;
+  std::filesystem::path tensor;  ///< A VTK image gets all maps.
   std::filesystem::path principal;
   std::filesystem::path magnitude;
+  std::filesystem::path cylindrical;
 };
 
 // Each returns the table for the labels, unless there are none or it went to a file.
 
 std::string run_jacobian(const DerivativeJob& job, bool log, const std::filesystem::path& output, const Warn& warn);
-std::string run_strain(const DerivativeJob& job, StrainTensor tensor, const StrainFiles& files, const Warn& warn);
+std::string run_strain(const DerivativeJob& job, StrainRequest request, const StrainFiles& files, const Warn& warn,
+                       const Warn& note);
+
+struct StatsJob {
+  std::filesystem::path labels;
+  std::filesystem::path image{};  ///< May be empty.
+  std::vector<double> percents{};
+  ReadOptions reading{};
+  std::filesystem::path output{};
+  std::optional<TableFormat> format{};
+  DeviceOptions device{};
+};
+
+/// Returns the table, unless it went to a file.
+std::string run_stats(const StatsJob& job, const Warn& warn);
 
 struct FilePair {
   std::filesystem::path fixed{};

@@ -4,16 +4,24 @@
 
 #include "core/geometry/closest_affine.h"
 #include "field/jacobian.h"
+#include "field/points.h"
+#include "jobs/label_statistics.h"
 #include "jobs/transforms.h"
 
 namespace voxflow {
 namespace {
 
-DerivativeOptions options_for(const DerivativeInputs& inputs) {
-  if (!inputs.removes_affine) return {{}, inputs.window};
+DerivativeOptions options_for(const DerivativeInputs& inputs, const Warn& warn) {
+  if (inputs.window > 0 && inputs.gauge > 0)
+    throw UsageError(fmt::format("give either {} or {}", setting("smooth"), setting("gauge")));
+  if (const double least = 2 * inputs.field.grid.finest_spacing(); inputs.gauge > 0 && inputs.gauge < 0.999 * least) {
+    warn(fmt::format("{}: a difference spans two voxels, or {:g} mm, so the gauge is longer than the {:g} mm asked for",
+                     inputs.field.name, least, inputs.gauge));
+  }
+  if (!inputs.removes_affine) return {{}, inputs.window, inputs.gauge};
   const Named<Affine> affine =
       inputs.affine ? *inputs.affine : Named<Affine>{closest_affine(inputs.field), inputs.field.name};
-  if (std::abs(determinant(affine.linear)) > 1e-6) return {affine, inputs.window};
+  if (std::abs(determinant(affine.linear)) > 1e-6) return {affine, inputs.window, inputs.gauge};
   throw DataError(affine.name, "its affine part flattens space, and cannot be removed");
 }
 
@@ -21,11 +29,7 @@ struct LabelStatistics {
   LabelStatistics(Device& device, const DerivativeInputs& inputs) {
     if (!inputs.labels) return;
     labels = on_field_grid(device, *inputs.labels, inputs.field.grid);
-    const double voxel_volume = std::abs(determinant(labels->grid.index_to_world().linear));
-    const std::vector<std::size_t> voxels = voxels_by_label(*labels);
-    table.columns = {"label", "voxels", "volume_mm3"};
-    for (std::size_t at = 1; at < voxels.size(); ++at)
-      table.rows.push_back({labels->ids[at], static_cast<std::int64_t>(voxels[at]), voxel_volume * voxels[at]});
+    table = label_volumes(*labels);
   }
 
   /// Adds the first `count` of the mean, the deviation, the least and the greatest to the table, if there are labels.
@@ -50,7 +54,7 @@ struct LabelStatistics {
 std::pair<Volume, MeasureTable> measure_jacobian(Device& device, const DerivativeInputs& inputs, bool log,
                                                  const Warn& warn) {
   LabelStatistics statistics(device, inputs);
-  const Volume jacobian = jacobian_of(device, inputs.field, {options_for(inputs), log});
+  const Volume jacobian = jacobian_of(device, inputs.field, {options_for(inputs, warn), log});
   const auto folded =
       std::ranges::count_if(jacobian.voxels(), [&](float value) { return log ? std::isnan(value) : value <= 0; });
   if (folded > 0) {
@@ -61,15 +65,35 @@ std::pair<Volume, MeasureTable> measure_jacobian(Device& device, const Derivativ
   return {jacobian, statistics.table};
 }
 
-std::pair<Strain, MeasureTable> measure_strain(Device& device, const DerivativeInputs& inputs, StrainTensor tensor) {
+MeasuredStrain measure_strain(Device& device, const DerivativeInputs& inputs, const StrainRequest& request,
+                              const Warn& warn) {
+  std::optional<LongAxis> axis;
+  if (!request.myocardium.empty()) {
+    if (!inputs.labels) throw UsageError(fmt::format("{} needs {}", setting("myocardium"), setting("labels")));
+    axis = long_axis_of(*inputs.labels, request.myocardium);
+  }
   LabelStatistics statistics(device, inputs);
-  const Strain strain = strain_of(device, inputs.field, {options_for(inputs), tensor});
+  const DerivativeOptions options = options_for(inputs, warn);
+  MeasuredStrain strain{strain_of(device, inputs.field, {options, request.tensor})};
   statistics.tabulate("magnitude", strain.magnitude.voxels(), 4);
   for (int rank = 0; rank < 3; ++rank)
     statistics.tabulate(fmt::format("e{}", rank + 1), strain.principal.plane(rank), 2);
   const std::array entry_names{"xx", "xy", "xz", "yy", "yz", "zz"};
   for (int entry = 0; entry < 6; ++entry) statistics.tabulate(entry_names[entry], strain.tensor.plane(entry), 1);
-  return {strain, statistics.table};
+  if (axis) {
+    strain.axis = axis;
+    strain.cylindrical = cylindrical_strain(strain.tensor, *axis);
+    for (int frame = 0; frame < 3; ++frame)
+      statistics.tabulate(cylindrical_names[frame], strain.cylindrical->plane(frame), 2);
+  }
+  if (request.wants_motion) {
+    const Field& field = inputs.field;
+    strain.displacement = inputs.removes_affine ? sample_chain({field, inverse(options.removed)}, field.grid) : field;
+    strain.jacobian = jacobian_of(device, field, {options});
+  }
+  strain.table = std::move(statistics.table);
+  strain.labels = std::move(statistics.labels);
+  return strain;
 }
 
 }  // namespace voxflow

@@ -2,10 +2,13 @@
 #include "core/text/spelling.h"
 #include "field/compose.h"
 #include "file_jobs/measure_jobs.h"
+#include "file_jobs/strain_image.h"
 #include "io/points/landmark_pairs.h"
 #include "io/transform/held_alignment.h"
+#include "io/vtk/vtk_image.h"
 #include "jobs/derivatives.h"
 #include "jobs/evaluate.h"
+#include "jobs/label_statistics.h"
 #include "jobs/transforms.h"
 #include "python/choices.h"
 #include "runtime/warm_jobs.h"
@@ -103,8 +106,8 @@ Named<LabelMap> as_labels(const Named<Image>& image) { return {to_label_map(imag
 std::function<DerivativeInputs()> derivative_in(nb::handle inputs) {
   return [field = image_in(inputs.attr("field")), removes_affine = attribute<bool>(inputs, "removes_affine"),
           affine = if_given(inputs.attr("affine"), affine_in), window = attribute<double>(inputs, "window"),
-          labels = if_given(inputs.attr("labels"), image_in)] {
-    DerivativeInputs checked{as_field(field), removes_affine, {}, window};
+          gauge = attribute<double>(inputs, "gauge"), labels = if_given(inputs.attr("labels"), image_in)] {
+    DerivativeInputs checked{as_field(field), removes_affine, {}, window, gauge};
     if (affine) checked.affine = {*affine, "remove_affine"};
     if (labels) checked.labels = as_labels(*labels);
     return checked;
@@ -121,17 +124,40 @@ nb::tuple jacobian_map(nb::handle context, nb::handle inputs, bool log) {
   return nb::make_tuple(image_out(found.first), table_out(found.second));
 }
 
-nb::tuple strain_maps(nb::handle context, nb::handle inputs, bool is_small) {
+nb::tuple strain_maps(nb::handle context, nb::handle inputs, bool is_small, const std::vector<std::int64_t>& myocardium,
+                      const std::optional<std::filesystem::path>& vtk) {
   const Call call(context);
   const auto checked = derivative_in(inputs);
-  std::pair<Strain, MeasureTable> found;
+  std::optional<Outputs> outputs;
+  if (vtk) {
+    if (!has_vtk_image_name(*vtk)) throw UsageError(vtk->string() + ": the name must end in .vti");
+    outputs.emplace(FileList{*vtk}, FileList{});
+  }
+  const StrainRequest request{is_small ? StrainTensor::Small : StrainTensor::GreenLagrange, myocardium,
+                              vtk.has_value()};
+  MeasuredStrain found;
+  call.on_device([&](Device& device) { found = measure_strain(device, checked(), request, call.warn); },
+                 vtk ? FieldWork::StrainAndJacobian : FieldWork::Strain);
+  if (outputs) {
+    Call::without_gil([&] { write_strain_image(*outputs, *vtk, found); });
+    outputs->commit();
+  }
+  return nb::make_tuple(image_out(found.tensor), image_out(found.principal), image_out(found.magnitude),
+                        table_out(found.table), found.cylindrical ? image_out(*found.cylindrical) : nb::none(),
+                        found.axis ? points_out({found.axis->point, found.axis->direction}) : nb::none());
+}
+
+nb::list statistics_table(nb::handle context, nb::handle label_map, nb::handle placed,
+                          const std::vector<double>& percents) {
+  const Call call(context);
+  const Named<Image> labels = image_in(label_map);
+  if (placed.is_none()) return table_out(Call::without_gil([&] { return label_volumes(as_labels(labels)); }));
+  const Named<Image> image = image_in(placed);
+  MeasureTable table;
   call.on_device(
-      [&](Device& device) {
-        found = measure_strain(device, checked(), is_small ? StrainTensor::Small : StrainTensor::GreenLagrange);
-      },
-      FieldWork::Strain);
-  const auto& [maps, table] = found;
-  return nb::make_tuple(image_out(maps.tensor), image_out(maps.principal), image_out(maps.magnitude), table_out(table));
+      [&](Device& device) { table = label_statistics(device, as_labels(labels), padded(image), percents, call.warn); },
+      Interpolation::Linear);
+  return table_out(table);
 }
 
 std::array<Named<Image>, 2> image_pair_in(nb::handle pair) { return {image_in(pair[0]), image_in(pair[1])}; }
@@ -200,6 +226,7 @@ void define_fields(nb::module_& module) {
   define(module, "move_points", moved_points);
   define(module, "jacobian", jacobian_map);
   define(module, "strain", strain_maps);
+  define(module, "stats", statistics_table);
   define(module, "evaluate", evaluation_json);
   define(module, "average", average_image);
 }

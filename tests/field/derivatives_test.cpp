@@ -128,6 +128,8 @@ TEST_F(Derivatives, LittleMemoryGivesTheSameValues) {
   for (int entry = 0; entry < 6; ++entry)
     EXPECT_EQ(voxels_of(split.tensor, 0, entry), voxels_of(whole.tensor, 0, entry));
   EXPECT_EQ(voxels_of(jacobian_of(small, field, {{.window = 2}})), voxels_of(jacobian));
+  EXPECT_EQ(voxels_of(strain_of(small, field, {{.gauge = 8}}).magnitude),
+            voxels_of(strain_of(device, field, {{.gauge = 8}}).magnitude));
 }
 
 TEST_F(Derivatives, SlicesThatDoNotFitAreCutToo) {

@@ -20,6 +20,7 @@ Command average_command();
 Command convert_command();
 Command jacobian_command();
 Command strain_command();
+Command stats_command();
 Command evaluate_command();
 Command series_command();
 Command batch_command();

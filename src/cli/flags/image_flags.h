@@ -2,10 +2,23 @@
 // The flags of the commands that resample or measure images and transforms.
 
 #include "cli/flags/flags.h"
+#include "core/text/text.h"
 #include "file_jobs/chain_jobs.h"
 #include "file_jobs/measure_jobs.h"
 
 namespace voxflow {
+
+/// Nothing unless the text is numbers between commas.
+template <typename Number>
+std::optional<std::vector<Number>> parse_number_list(std::string_view text) {
+  std::vector<Number> numbers;
+  for (const std::string_view piece : split(text, ',')) {
+    const std::optional<Number> number = parse_number<Number>(piece);
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
 
 Flag reference_uid_flag();
 

@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "field/measure/kd_tree.h"
+#include "field/measure/percentile.h"
 
 namespace voxflow {
 namespace {
@@ -32,14 +33,6 @@ std::vector<Surface> label_surfaces(const LabelMap& labels) {
   return surfaces;
 }
 
-/// Linear between the two nearest ranks.
-double percentile_95(std::vector<double> values) {
-  std::ranges::sort(values);
-  const double rank = 0.95 * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<std::size_t>(rank);
-  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], rank - below);
-}
-
 }  // namespace
 
 std::vector<double> hausdorff_95(const LabelMap& first, const LabelMap& second, const std::vector<std::int64_t>& ids) {
@@ -50,8 +43,11 @@ std::vector<double> hausdorff_95(const LabelMap& first, const LabelMap& second, 
     const Surface& one = of_first[first.index_of(ids[label])];
     const Surface& other = of_second[second.index_of(ids[label])];
     if (one.empty() || other.empty()) return;
-    distances[label] = std::max(percentile_95(nearest_distances(one, other, first.grid.spacing)),
-                                percentile_95(nearest_distances(other, one, first.grid.spacing)));
+    const auto from = [&](const Surface& start, const Surface& end) {
+      std::vector<double> lengths = nearest_distances(start, end, first.grid.spacing);
+      return percentile_of(lengths, 95);
+    };
+    distances[label] = std::max(from(one, other), from(other, one));
   });
   return distances;
 }

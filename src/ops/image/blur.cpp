@@ -30,8 +30,8 @@ std::vector<float> border_scales(const std::vector<double>& weights, int size) {
   return scales;
 }
 
-void blur_along(Device& device, const Planes& source, int axis, double sigma, const Planes& target) {
-  const std::vector<double> weights = gaussian_weights(sigma, source.size()[axis] - 1);
+void blur_along(Device& device, const Planes& source, int axis, const std::vector<double>& weights,
+                const Planes& target) {
   std::vector<float> padded(weights.size() + weight_margin + weight_margin);
   std::ranges::copy(weights, padded.begin() + weight_margin);
   device.launch({"blur",
@@ -42,6 +42,15 @@ void blur_along(Device& device, const Planes& source, int axis, double sigma, co
                 source.size(),
                 {source.layout, source.components, axis, static_cast<int>(weights.size() / 2), device.table(padded),
                  device.table(border_scales(weights, source.size()[axis])), source, target});
+}
+
+void blur_axis_by_axis(Device& device, Planes source, std::vector<double> (*weights_of)(double, int),
+                       const Vec3& widths, const Planes& target) {
+  const auto weights = [&](int axis) { return weights_of(widths[axis], target.size()[axis] - 1); };
+  blur_along(device, std::exchange(source, {}), 0, weights(0), target);
+  const Planes scratch = device.lease_like(target);
+  blur_along(device, target, 1, weights(1), scratch);
+  blur_along(device, scratch, 2, weights(2), target);
 }
 
 void blur_marching(Device& device, const Planes& source, const Gaussian& gaussian, float own_share, float blurred_share,
@@ -93,10 +102,18 @@ MarchingBlur::MarchingBlur(Device& device, const Kernel& kernel, const Size3& si
 
 void blur(Device& device, Planes source, const Gaussian& gaussian, const Planes& target) {
   if (MarchingBlur::radius(device, gaussian)) return blur_marching(device, source, gaussian, 0, 1, target);
-  blur_along(device, std::exchange(source, {}), 0, gaussian.along[0], target);
-  const Planes scratch = device.lease_like(target);
-  blur_along(device, target, 1, gaussian.along[1], scratch);
-  blur_along(device, scratch, 2, gaussian.along[2], target);
+  blur_axis_by_axis(device, std::move(source), gaussian_weights, gaussian.along, target);
+}
+
+std::vector<double> box_weights(double width, int most) {
+  const auto radius = static_cast<int>(std::min<double>(std::ceil(width / 2 - 0.5), most));
+  std::vector<double> weights(2 * radius + 1, 1.0);
+  if (radius > 0) weights.front() = weights.back() = std::min(width / 2 + 0.5 - radius, 1.0);
+  return weights;
+}
+
+void box_mean(Device& device, Planes source, const Vec3& widths, const Planes& target) {
+  blur_axis_by_axis(device, std::move(source), box_weights, widths, target);
 }
 
 Planes subtract_blurred(Device& device, const Planes& source, double share, const Gaussian& gaussian, Format format) {

@@ -46,6 +46,12 @@ struct MarchingBlur {
 /// Gaussian blur, renormalised at the borders. The memory of a source that is moved in serves as scratch.
 void blur(Device& device, Planes source, const Gaussian& gaussian, const Planes& target);
 
+/// The weights of the voxels in a stretch of this many, with fractions at its ends. It reaches `most` voxels at most.
+std::vector<double> box_weights(double width, int most);
+
+/// The mean over a box that is so many voxels wide, or over as much of it as the volume has. As for blur().
+void box_mean(Device& device, Planes source, const Vec3& widths, const Planes& target);
+
 /// source − share·blur(source), in this format.
 Planes subtract_blurred(Device& device, const Planes& source, double share, const Gaussian& gaussian, Format format);
 

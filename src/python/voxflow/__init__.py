@@ -6,7 +6,7 @@ from ._core import DataError, DeviceError, UsageError
 from ._core import version as __version__
 from ._files import convert, read, read_transform, save
 from ._image import Image
-from ._measures import Strain, average, evaluate, jacobian, jacobian_by_label, strain
+from ._measures import Strain, average, evaluate, jacobian, jacobian_by_label, stats, strain
 from ._points import warp_points
 from ._registration import register
 from ._results import Registration, Transform, Verdict
@@ -42,6 +42,7 @@ __all__ = [
     "register",
     "save",
     "series",
+    "stats",
     "strain",
     "warp",
     "warp_points",

@@ -1,18 +1,20 @@
-"""jacobian, strain, evaluate and average."""
+"""jacobian, strain, stats, evaluate and average."""
 
 from __future__ import annotations
 
 import dataclasses
 import json
+import operator
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _chains, _core, _points, _results
 from ._calls import Call, Table
 from ._core import DataError, UsageError
-from ._placed import Matrix, Placed, is_path, real_array
+from ._placed import FilePath, Matrix, Placed, is_path, real_array
 from ._spaces import ArraySpace, Space, Spacing, space_of, world_space_of
 from ._steps import Spline
 
@@ -26,6 +28,7 @@ class Derivative:
     removes_affine: bool
     affine: Matrix | None
     window: float
+    gauge: float
     labels: Placed | None
 
 
@@ -38,21 +41,29 @@ def _one_field(chain: _chains.Chain, call: Call, reference: Any = None) -> Place
 
 
 def _derivative(
-    field: Any, reference: Any, spacing: Spacing, remove_affine: Any, smooth: float, labels: Any, call: Call
+    field: Any,
+    reference: Any,
+    spacing: Spacing,
+    remove_affine: Any,
+    smooth: float,
+    gauge: float,
+    labels: Any,
+    call: Call,
 ) -> Derivative:
     chain = _chains.chain_of(field, spacing, None, [reference, labels])
     if reference is None and any(isinstance(step, Spline) for step in chain.steps):
         reference = labels
     whole, space = _one_field(chain, call, reference), chain.here
-    if np.ndim(smooth) != 0 or not 0 <= smooth <= 1e6:
-        raise UsageError(f"smooth is {smooth}, but must be one length from 0 to 1000000")
+    for name, length in ("smooth", smooth), ("gauge", gauge):
+        if np.ndim(length) != 0 or not 0 <= length <= 1e6:
+            raise UsageError(f"{name} is {length}, but must be one length from 0 to 1000000")
     affine = None
     if not isinstance(remove_affine, bool | np.bool_):
         affine = _chains.chain_in(space, remove_affine, "remove_affine").matrix()
         if affine is None:
             raise DataError("remove_affine: it holds a field, but must be True, False or a linear transform")
     regions = None if labels is None else space.on_grid(space.image(labels, "labels"), whole.grid, "the field's grid")
-    return Derivative(space, whole, affine is not None or bool(remove_affine), affine, smooth, regions)
+    return Derivative(space, whole, affine is not None or bool(remove_affine), affine, smooth, gauge, regions)
 
 
 def jacobian(
@@ -62,6 +73,7 @@ def jacobian(
     remove_affine: Any = False,
     reference: Any = None,
     smooth: float = 0,
+    gauge: float = 0,
     spacing: Spacing = None,
     device: str | int = "auto",
     max_memory: str | int | None = None,
@@ -75,10 +87,11 @@ def jacobian(
             registration's `alignment`, is removed instead.
         reference: An image on whose grid to measure, which a B-spline needs; by default the field's, or the labels'.
         smooth: The sigma of a Gaussian window, in millimetres or in the unit of `spacing`.
+        gauge: A gauge length in the same unit: the side of a cube that is the window in its place.
         spacing: For an array, the voxel size along each axis.
     """
     call = Call(device, max_memory)
-    inputs = _derivative(field, reference, spacing, remove_affine, smooth, None, call)
+    inputs = _derivative(field, reference, spacing, remove_affine, smooth, gauge, None, call)
     return inputs.space.to_image(call.run(_core.jacobian, inputs, bool(log))[0])
 
 
@@ -90,6 +103,7 @@ def jacobian_by_label(
     remove_affine: Any = False,
     reference: Any = None,
     smooth: float = 0,
+    gauge: float = 0,
     spacing: Spacing = None,
     device: str | int = "auto",
     max_memory: str | int | None = None,
@@ -97,7 +111,7 @@ def jacobian_by_label(
     """A row for each label of a map on the fixed side, with the statistics of `jacobian`, which explains the rest."""
     call = Call(device, max_memory)
     return call.run(
-        _core.jacobian, _derivative(field, reference, spacing, remove_affine, smooth, labels, call), bool(log)
+        _core.jacobian, _derivative(field, reference, spacing, remove_affine, smooth, gauge, labels, call), bool(log)
     )[1]
 
 
@@ -114,6 +128,12 @@ class Strain:
     """The root of the sum of their squares."""
     by_label: Table
     """Empty without labels. Its x is an array's last axis."""
+    radial: Any = None
+    """Away from the long axis. This and the rest are None without `myocardium`."""
+    circumferential: Any = None
+    longitudinal: Any = None
+    axis: NDArray[np.float64] | None = None
+    """Two rows: a point on the long axis, and its direction, in the coordinates of points of this kind of image."""
 
 
 def strain(
@@ -121,9 +141,12 @@ def strain(
     *,
     tensor: Literal["green-lagrange", "small"] = "green-lagrange",
     labels: Any = None,
+    myocardium: int | Sequence[int] = (),
+    output: FilePath | None = None,
     remove_affine: Any = False,
     reference: Any = None,
     smooth: float = 0,
+    gauge: float = 0,
     spacing: Spacing = None,
     device: str | int = "auto",
     max_memory: str | int | None = None,
@@ -133,18 +156,51 @@ def strain(
     Args:
         tensor: Rotations disturb the small strain, but not that of Green and Lagrange.
         labels: A label map on the fixed side, for a table.
+        myocardium: The label of the left ventricle's wall, or several, for the strains about its long axis.
+        output: A .vti file that gets all maps, for ParaView.
     """
     if tensor not in ("green-lagrange", "small"):
         raise UsageError(f"tensor is '{tensor}', but must be green-lagrange or small")
     call = Call(device, max_memory)
-    inputs = _derivative(field, reference, spacing, remove_affine, smooth, labels, call)
-    entries, principal, magnitude, table = call.run(_core.strain, inputs, tensor == "small")
+    inputs = _derivative(field, reference, spacing, remove_affine, smooth, gauge, labels, call)
+    wall = [operator.index(label) for label in np.ravel(myocardium)]
+    entries, principal, magnitude, table, about, axis = call.run(_core.strain, inputs, tensor == "small", wall, output)
     space, entries = inputs.space, entries.but(quantity="tensor-lps")
     if space.ndim == 2:
         entries = entries.but(values=entries.values[..., [0, 1, 3]], tensor_rows="")
     if not space.has_header:
         principal = principal.but(values=principal.values.swapaxes(0, -1))
-    return Strain(space.to_image(entries), space.to_image(principal), space.to_image(magnitude), table)
+    maps = Strain(space.to_image(entries), space.to_image(principal), space.to_image(magnitude), table)
+    if about is None or axis is None:
+        return maps
+    radial, around, along = (space.to_image(about.but(values=frame[np.newaxis])) for frame in about.values)
+    own_axis = (axis @ space.world()[:3, :3])[:, space.axes()]
+    return dataclasses.replace(maps, radial=radial, circumferential=around, longitudinal=along, axis=own_axis)
+
+
+def stats(
+    image: Any = None,
+    *,
+    labels: Any,
+    percentiles: Sequence[float] = (5, 50, 95),
+    spacing: Spacing = None,
+    device: str | int = "auto",
+    max_memory: str | int | None = None,
+) -> Table:
+    """A row for each label with its volume, and the image's mean, spread, range, integral and percentiles in it.
+
+    Args:
+        image: Such as a dose, in the labels' space; on any grid, unless it is an array. Each frame and channel has
+            rows of its own. Missing values are left out.
+        labels: A label map.
+        percentiles: From 0 to 100.
+        spacing: For arrays, the voxel size along each axis.
+    """
+    space = space_of(labels, "labels", spacing)
+    regions = space.image(labels, "labels")
+    values = None if image is None else space.on_grid(space.image(image, "image"), regions.grid, "labels")
+    percents = [float(percent) for percent in real_array(percentiles, "percentiles").flat]
+    return Call(device, max_memory).run(_core.stats, regions, values, percents)
 
 
 def evaluate(
