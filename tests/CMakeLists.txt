@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 set(VOXFLOW_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Where the tests keep compiled kernels; checkouts may share it")
 # The slowest start first, so that none is left to run alone at the end.
-set(slow_tests ops device solver cli)
+set(slow_tests formats io ops device cli solver)
 
 # Makes the program <name>_tests from the sources in this folder; further arguments are libraries.
 function(voxflow_tests name)

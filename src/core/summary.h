@@ -53,6 +53,11 @@ struct StartEvidence {
   static constexpr double weak_agreement = 0.45;
   /// With few voxels, as in a slice, chance reaches higher.
   bool may_be_chance() const { return agreement < std::clamp(0.3 + 24 / std::sqrt(voxels + 1), weak_agreement, 0.7); }
+  /// The agreement that each sign would explain by chance: a turned rival, changes of volume, the other direction, and
+  /// noise. docs/report.md gives the runs behind the factors.
+  std::array<double, 4> signs_of_chance() const {
+    return {turned_rival / 0.88, log_jacobian_spread / 2.4, inverse_error / 7, 0.2};
+  }
   bool has_inverted_contrast() const { return same_sign < 0.5; }
   /// They differ, and not mainly in shape.
   bool looks_unlike() const { return likeness < 0.6 && same_sign < 0.98 && affine_share > 0.65; }

@@ -20,11 +20,6 @@ constexpr SimilarityLimits two_contrast_limits{0.38, 0.45};
 constexpr double notable_similarity_loss = 0.01;
 constexpr double least_overlap = 0.3;
 constexpr double ruinous_folded_share = 0.01;
-/// Each sign of a chance match is weighed against the agreement; at these multiples of it, the match has failed.
-constexpr double chance_rival = 0.88;
-constexpr double chance_jacobian_spread = 2.4;
-constexpr double chance_inverse_error = 7;
-constexpr double chance_agreement = 0.2;
 constexpr double clearly_same_sign = 0.9;
 constexpr double doubtful_share_of_chance = 0.93;
 
@@ -65,18 +60,19 @@ Finding judge_start(const std::optional<StartEvidence>& start) {
                                        setting("init"), setting("align"))};
   }
   if (!start->may_be_chance()) return {};
-  const auto [strength, sign] =
-      std::max({std::pair{start->turned_rival / chance_rival, "they match about as well when turned"},
-                {start->log_jacobian_spread / chance_jacobian_spread, "the match needs implausible changes of volume"},
-                {start->inverse_error / chance_inverse_error, "a solve in the other direction disagrees"},
-                {chance_agreement, "no more than noise would"}});
+  constexpr std::array wordings{"they match about as well when turned", "the match needs implausible changes of volume",
+                                "a solve in the other direction disagrees", "no more than noise would"};
+  const std::array signs = start->signs_of_chance();
+  const auto strongest = static_cast<std::size_t>(std::ranges::max_element(signs) - signs.begin());
+  const double strength = signs[strongest];
   if (strength < doubtful_share_of_chance * start->agreement) return {};
   if (start->stayed && start->same_sign > clearly_same_sign) {
     return {Grade::Doubtful,
             "The volumes lie together, but noise or symmetry leaves too little structure to check the match."};
   }
   return {strength < start->agreement ? Grade::Doubtful : Grade::Failed,
-          fmt::format("The volumes may not show the same anatomy: they share little structure, and {}.", sign)};
+          fmt::format("The volumes may not show the same anatomy: they share little structure, and {}.",
+                      wordings[strongest])};
 }
 
 Finding judge_overlap(const Summary& summary) {

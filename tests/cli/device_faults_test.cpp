@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "cli/support/command_fixture.h"
+#include "support/full_run.h"
 
 namespace voxflow {
 namespace {
@@ -80,13 +81,15 @@ TEST_F(DeviceFault, AtAnyCallSiteGivesNoWrongResult) {
   const Words prefix{cache_at(cache.path())};
   std::set<std::string> fatal;
   const Sites cached_sites = find_sites(prefix);
+  const auto is_covered = [&](const CallSite& site) { return !is_full_run() && fatal.contains(site.function); };
   for (const auto& [place, site] : cached_sites) {
+    if (is_covered(site)) continue;
     if (ends_in_refusal("OPENCL_FAIL_CALL", site, prefix)) fatal.insert(site.function);
   }
   // One kernel that is not in the cache reaches the calls that compile.
   remove(kernels.front());
   for (const auto& [place, site] : find_sites(prefix)) {
-    if (cached_sites.contains(place)) continue;
+    if (cached_sites.contains(place) || is_covered(site)) continue;
     remove(kernels.front());
     if (ends_in_refusal("OPENCL_FAIL_CALL", site, prefix)) fatal.insert(site.function);
   }

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "cli/support/command_fixture.h"
+#include "support/full_run.h"
 #include "support/phantom.h"
 #include "support/voxels.h"
 
@@ -78,7 +79,7 @@ class RandomImages {
 };
 
 TEST_F(RandomInputs, EndInAFiniteFieldOrAClearRefusal) {
-  constexpr unsigned cases = 60;
+  const unsigned cases = is_full_run() ? 60 : 24;
   const Words formats{"nii", "nii.gz", "mha", "nrrd"};
   unsigned fields = 0;
   for (unsigned seed = 0; seed < cases; ++seed) {

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "support/configurations.h"
+#include "support/full_run.h"
 #include "support/messages.h"
 #include "support/phantom.h"
 #include "support/scratch_folder.h"
@@ -128,7 +129,11 @@ TEST_P(UnderOclgrind, EveryKernelIsFreeOfRacesAndStaysInBounds) {
 
 std::vector<std::string> configuration_names() {
   std::vector<std::string> names;
-  for (const Configuration& configuration : configurations()) names.push_back(configuration.name);
+  for (const Configuration& configuration : configurations()) {
+    // GPUs store halves by default, and the tests of small devices check the tiles with floats.
+    if (is_full_run() || configuration.format == Format::Half || configuration.options.schedule == Schedule::Rows)
+      names.push_back(configuration.name);
+  }
   return names;
 }
 

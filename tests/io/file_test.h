@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "io/image/read.h"
+#include "support/full_run.h"
 #include "support/scratch_folder.h"
 #include "support/voxels.h"
 
@@ -85,6 +86,8 @@ class FileTest : public testing::Test {
   void expect_no_silent_truncation(const fs::path& file, const fs::path& input) {
     const Volume whole = read(input);
     for (std::size_t size = fs::file_size(file); size-- > 0;) {
+      // Each read of a DICOM file starts a process.
+      if (!is_full_run() && file.extension() == ".dcm" && size % 13 != 0) continue;
       fs::resize_file(file, size);
       Volume cut;
       if (error_of([&] { cut = read(input); }) == "no error") {

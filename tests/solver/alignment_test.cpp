@@ -6,6 +6,7 @@
 
 #include "solver/registration.h"
 #include "support/configurations.h"
+#include "support/full_run.h"
 #include "support/phantom.h"
 #include "support/voxels.h"
 
@@ -52,7 +53,7 @@ double error(const Affine& found, const Affine& truth, const Grid& grid = cube) 
 TEST(Alignment, RecoversRandomPosesWithinHalfAVoxel) {
   std::mt19937 random(1);
   const auto signed_unit = [&] { return std::ldexp(random(), -31) - 1; };
-  for (int trial = 0; trial < 12; ++trial) {
+  for (int trial = 0; trial < (is_full_run() ? 12 : 4); ++trial) {
     const Vec3 axis{signed_unit(), signed_unit(), signed_unit()};
     const Affine truth{Mat3::rotation(30 * degree * signed_unit() / norm(axis) * axis),
                        {9 * signed_unit(), 10 * signed_unit(), 8 * signed_unit()}};
@@ -65,7 +66,7 @@ TEST(Alignment, RecoversStretchAndShearInEveryConfiguration) {
   // The grid's corners lie twice as far out as anything that could place them.
   const Grid around_body = centered_grid({22, 26, 18});
   for (const Configuration& on : configurations()) {
-    if (on.stencils_only) continue;
+    if (on.stencils_only || (!is_full_run() && on.name != "rows" && on.name != "fused_half")) continue;
     const Affine found = aligned(bodies(truth), Align::Affine, 0, on);
     EXPECT_LT(error(found, truth, around_body), 0.5) << on.name;
     EXPECT_LT(error(found, truth), 1) << on.name;
@@ -122,11 +123,12 @@ TEST(Alignment, MovesASingleSliceOnlyInItsPlane) {
 
 TEST(Alignment, OnlyScalesWithTheSpacing) {
   const Affine usual = aligned(bodies(nearby), Align::Affine);
-  for (const double scale : {0.01, 100.0}) {
+  // Powers of two leave rounding as it is.
+  for (const double scale : {1.0 / 128, 128.0}) {
     Pair pair = bodies(nearby);
     pair.fixed.grid = pair.moving.grid = centered_grid(cube.size, {scale, scale, scale});
     const Affine found = aligned(pair, Align::Affine);
-    EXPECT_LT(error({found.linear, (1 / scale) * found.offset}, usual), 0.02) << scale;
+    EXPECT_LT(error({found.linear, (1 / scale) * found.offset}, usual), 1e-3) << scale;
   }
 }
 

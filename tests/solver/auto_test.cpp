@@ -89,7 +89,9 @@ TEST(Auto, FindsOnlyAWeakAgreementBetweenUnrelatedVolumes) {
   const StartEvidence found =
       solve({tissue.sample(box), Texture(6, 9).sample(box)}, preset("auto")).summary.start.value();
   EXPECT_LT(found.agreement, StartEvidence::weak_agreement);
-  EXPECT_GT(found.turned_rival, 0.8 * found.agreement);
+  // Which sign is the strongest depends on the processor's rounding.
+  EXPECT_GT(std::ranges::max(found.signs_of_chance()), found.agreement)
+      << testing::PrintToString(found.signs_of_chance());
 }
 
 TEST(Auto, DecidesOnceInASeries) {

@@ -3,9 +3,13 @@
 #include <map>
 #include <stdexcept>
 
+#include "support/full_run.h"
+
 namespace voxflow {
 
-const std::vector<Configuration>& configurations() {
+namespace {
+
+const std::vector<Configuration>& all_configurations() {
   const DeviceOptions rows{.schedule = Schedule::Rows};
   const DeviceOptions direct{.schedule = Schedule::Direct};
   const DeviceOptions fused{.schedule = Schedule::Fused};
@@ -13,19 +17,30 @@ const std::vector<Configuration>& configurations() {
   const DeviceOptions wide_tiles{.schedule = Schedule::Tiles, .tile = Size3{32, 4, 4}};
   static const std::vector<Configuration> all{
       {"rows", rows},
-      {"direct", direct},
-      {"direct_half", direct, Format::Half},
+      {.name = "direct", .options = direct, .is_rare = true},
+      {.name = "direct_half", .options = direct, .format = Format::Half, .is_rare = true},
       {"fused", fused},
       {"fused_half", fused, Format::Half},
       {"tiles", tiles},
       {"tiles_half", tiles, Format::Half},
-      {.name = "wide_tiles", .options = wide_tiles, .stencils_only = true},
+      {.name = "wide_tiles", .options = wide_tiles, .stencils_only = true, .is_rare = true},
   };
   return all;
 }
 
+}  // namespace
+
+const std::vector<Configuration>& configurations() {
+  static const std::vector<Configuration> chosen = [] {
+    std::vector<Configuration> all = all_configurations();
+    std::erase_if(all, [](const Configuration& candidate) { return candidate.is_rare && !is_full_run(); });
+    return all;
+  }();
+  return chosen;
+}
+
 const Configuration& configuration(std::string_view name) {
-  for (const Configuration& candidate : configurations()) {
+  for (const Configuration& candidate : all_configurations()) {
     if (candidate.name == name) return candidate;
   }
   throw std::invalid_argument("there is no configuration " + std::string(name));

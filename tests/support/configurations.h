@@ -14,6 +14,8 @@ struct Configuration {
   Format format = Format::Float;
   /// Only kernels that look at neighbours differ enough from another configuration's to be worth compiling.
   bool stencils_only = false;
+  /// No device gets it by default, so only a full run tries it.
+  bool is_rare = false;
 };
 
 /// A configuration that is added here is checked against the reference, and under Oclgrind.

@@ -4,6 +4,7 @@
 #include "io/transform/chain_file.h"
 #include "io/transform/itk_transforms.h"
 #include "io/transform/transform_file.h"
+#include "support/full_run.h"
 
 namespace voxflow {
 namespace {
@@ -90,7 +91,7 @@ TEST_F(Composite, ADamagedFileGivesAnErrorAndNeverACrash) {
   save_hdf5({to_itk(turn), warp()});
   const std::string whole = contents_of(folder / "t.h5");
   int refusals = 0;
-  for (std::size_t at = 0; at < whole.size(); at += 509) {
+  for (std::size_t at = 0; at < whole.size(); at += is_full_run() ? 509 : 1021) {
     save("t.h5", whole.substr(0, at));
     EXPECT_TRUE(refuses(convert("t.h5 -o /dev/null"), 3, {"t.h5"})) << at;
     save("t.h5", std::string(whole).replace(at, 64, 64, '\xFE'));
