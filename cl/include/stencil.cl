@@ -57,7 +57,8 @@ typedef struct {
   Layout layout;
 } Stencil;
 
-#define STENCIL(name, first, layout, components, faces) const Stencil name = {first, layout}
+#define STENCIL(name, first, layout, components, faces) Stencil name = {first, layout}
+#define RESTAGE(name, plane, layout, components) name.first = plane
 #define AWAIT_STENCILS()
 
 INLINE floatN beside(Stencil stencil, int component, Site site, int axis, int step) {

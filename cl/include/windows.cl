@@ -44,7 +44,7 @@ INLINE Window window_at(const global float* moments, Layout layout, Site site) {
 }
 
 // Mirrored in src/ops/data_term/windows.h.
-enum { MUTES_NONE, MUTES_UNLIKE, ANY_CONTRAST };
+enum { MUTES_NONE, MUTES_UNLIKE, ANY_CONTRAST, PLAIN_WHERE_UNLIKE };
 typedef struct {
   float eps;
   int muting;
@@ -66,9 +66,20 @@ INLINE void standardise(Window window, Standardising how, floatN coefficients[CO
     gain_f *= likeness * likeness;
     gain_w *= likeness * likeness;
   }
+  floatN shift = gain_w * window.mean_w - gain_f * window.mean_f;
+  if (how.muting == PLAIN_WHERE_UNLIKE) {
+    // What only one image shows, such as a crack, spoils that one's mean and variance. So unless they are very alike,
+    // they keep their means and share the greater gain.
+    floatN likeness = max_of(correlation, 0.0f);
+    FOR_EACH_COMPONENT(squaring, 3) likeness *= likeness;
+    const floatN plain = (1.0f - likeness) * max_of(gain_f, gain_w);
+    gain_f = plain + likeness * gain_f;
+    gain_w = plain + likeness * gain_w;
+    shift *= likeness;
+  }
   coefficients[GAIN_F] = gain_f;
   coefficients[GAIN_W] = gain_w;
-  coefficients[SHIFT] = gain_w * window.mean_w - gain_f * window.mean_f;
+  coefficients[SHIFT] = shift;
 }
 
 #endif

@@ -23,10 +23,8 @@ struct Steps {
 constexpr Steps standing_still{{}, {}, 1, 0, 1};
 
 Steps steps_for(const TvL1& problem, const Size3& size) {
-  Vec3 per_spacing;
-  for (int axis = 0; axis < 3; ++axis) per_spacing[axis] = size[axis] > 1 ? 1 / problem.spacing[axis] : 0;
-  // The largest dual step that converges: στ·|∇|² = 1.
-  const double sigma = 1 / (4 * problem.tau * std::max(dot(per_spacing, per_spacing), 1e-6));
+  const Vec3 per_spacing = difference_scales(problem, size);
+  const double sigma = dual_step(problem, size);
   const double tau_lambda = problem.tau * problem.lambda;
   return {per_axis(problem.tau * per_spacing), per_axis(sigma * per_spacing), float(1 / (1 + sigma * problem.huber_tv)),
           float(tau_lambda), float(std::max(problem.huber_data / tau_lambda, 1e-12))};
@@ -63,6 +61,18 @@ void iterate_fused(Device& device, const TvL1& problem, int count, const Planes&
 
 }  // namespace
 
+Vec3 difference_scales(const TvL1& problem, const Size3& size) {
+  Vec3 scales;
+  for (int axis = 0; axis < 3; ++axis) scales[axis] = size[axis] > 1 ? 1 / problem.spacing[axis] : 0;
+  return scales;
+}
+
+double dual_step(const TvL1& problem, const Size3& size) {
+  const Vec3 scales = difference_scales(problem, size);
+  // The largest that converges: στ·|∇|² = 1. With TGV, p also couples to the slope.
+  return (problem.tgv > 0 ? TvL1::share_of_gradient : 1) / (4 * problem.tau * std::max(dot(scales, scales), 1e-6));
+}
+
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
           const Planes& primal, const Planes& extrapolated, bool is_last) {
   device.launch(
@@ -70,9 +80,10 @@ void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes&
       {dual.layout, steps_for(problem, dual.size()), int{is_last}, dual, data_term, previous, primal, extrapolated});
 }
 
-void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual) {
-  device.launch({"rof", {{"STATE", dual.format}}}, dual.size(),
-                {dual.layout, steps_for(problem, dual.size()), extrapolated, InOut{dual}});
+void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual, const Planes& slope) {
+  device.launch({"rof", {{"STATE", dual.format}, {"TGV", static_cast<bool>(slope)}}}, dual.size(),
+                {dual.layout, steps_for(problem, dual.size()), extrapolated, float(dual_step(problem, dual.size())),
+                 slope, InOut{dual}});
 }
 
 void iterate(Device& device, const TvL1& problem, int count, const Planes& data_term, const Planes& base, Planes& dual,

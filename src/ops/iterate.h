@@ -11,7 +11,17 @@ struct TvL1 {
   double huber_tv = 0;
   double huber_data = 0;
   double tau = 1;
+  /// If above 0, the first term is the least huber(|∇y − s|, huber_tv) + tgv·|E s| over all slopes s.
+  double tgv = 0;
+
+  /// With TGV, the share of the bound on the step sizes that goes to ∇y.
+  static constexpr double share_of_gradient = 0.9;
 };
+
+/// 1/h, or 0 along an axis of one voxel.
+Vec3 difference_scales(const TvL1& problem, const Size3& size);
+/// The step size σ of p.
+double dual_step(const TvL1& problem, const Size3& size);
 
 // A data term has the four planes that linearise() writes, or is the proximal map of a QuadraticForm. The dual variable
 // p has nine planes: 3·axis + component.
@@ -21,8 +31,8 @@ struct TvL1 {
 void flow(Device& device, const TvL1& problem, const Planes& dual, const Planes& data_term, const Planes& previous,
           const Planes& primal, const Planes& extrapolated, bool is_last = false);
 
-/// p ← (p + σ∇extrapolated) / (1 + σ·huber_tv), projected onto the unit ball.
-void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual);
+/// p ← (p + σ(∇extrapolated − slope)) / (1 + σ·huber_tv), projected onto the unit ball. Only TGV has a slope.
+void rof(Device& device, const TvL1& problem, const Planes& extrapolated, const Planes& dual, const Planes& slope = {});
 
 /// Whether a further call of iterate() will go on with p.
 enum class Dual { Kept, Dropped };

@@ -3,6 +3,8 @@
 #include "solver/edge_trial.h"
 #include "solver/inputs_summary.h"
 #include "solver/memory/memory_plan.h"
+#include "solver/options/choice.h"
+#include "solver/pyramid/noise.h"
 #include "solver/stages.h"
 
 namespace voxflow {
@@ -29,14 +31,20 @@ Format storage_for(Precision precision, const DeviceInfo& device) {
 
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                            const Observer& observer) {
+  Stopwatch watch;
+  const std::optional<Noise> noise =
+      options.measure_noise && !device.is_rehearsing() ? estimate_noise(pair) : std::nullopt;
+  const double noise_seconds = watch.lap();
   const SolvePair solve = [&](const auto&... arguments) { return register_once(device, arguments...); };
-  Registration result = solve_with_better_edges(solve, pair, options, wanted, observer);
-  const Stopwatch watch;
+  Registration result =
+      solve_with_better_edges(solve, pair, noise ? suited_to_noise(options, *noise) : options, wanted, observer);
+  result.summary.seconds.solve += noise_seconds;
+  watch.lap();
   device.take_peak_bytes();
   complete_results(device, pair, wanted, result);
   summarise_inputs(pair, result.summary);
   result.summary.peak_device_bytes = std::max(result.summary.peak_device_bytes, device.take_peak_bytes());
-  result.summary.seconds.measure += watch.seconds();
+  result.summary.seconds.measure += watch.lap();
   return result;
 }
 

@@ -27,9 +27,7 @@ std::set<std::string> kernels_to_launch(const Configuration& configuration) {
     for (const char* kernel : kernels) names.erase(kernel);
   };
   exempt({"copy"});  // Only the measurement of bandwidth uses it.
-  if (configuration.options.schedule == Schedule::Fused) {
-    exempt({"rof"});
-  } else {
+  if (configuration.options.schedule != Schedule::Fused) {
     exempt({"iterate", "linearise_march", "features_march"});
     if (configuration.options.schedule != Schedule::Tiles) exempt({"blur_march"});
   }

@@ -59,7 +59,7 @@ TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
     return voxel[entry / 3] + 1 < size[entry / 3] ? random_dual.at(voxel, entry) : 0;
   });
   const ExactImage previous = noise(3, -1, 1);
-  const auto& [voxel_spacing, lambda, huber_tv, huber_data, tau] = channel_problem;
+  const auto& [voxel_spacing, lambda, huber_tv, huber_data, tau, tgv] = channel_problem;
   const ExactImage without_data =
       reference::TvL1{voxel_spacing, lambda, huber_tv, huber_data, tau}.flow(dual, ExactImage(size, 4), previous);
   const ExactImage expected = reference::tabulate(size, 3, [&](const Voxel& voxel, int component) {

@@ -121,6 +121,8 @@ TEST_P(FloatKernel, Coefficients) {
                        reference::coefficients(moments, 0.05, muting == Muting::AnyContrast, muting == Muting::Unlike),
                        2e-4));
   }
+  EXPECT_TRUE(agrees(local_coefficients(device, floats(moments), {0.05F, Muting::PlainWhereUnlike}),
+                     reference::mixed_coefficients(moments, 0.05), 2e-4));
 }
 
 TEST_P(FloatKernel, Correlation) {

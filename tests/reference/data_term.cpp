@@ -58,6 +58,15 @@ Image coefficients(const Image& moments, double eps, bool any_contrast, bool mut
   });
 }
 
+Image mixed_coefficients(const Image& moments, double eps) {
+  const Image standardising = coefficients(moments, eps, false);
+  return tabulate(moments.size, 3, [&](const Voxel& voxel, int which) {
+    const double likeness = std::pow(std::max(Window(moments, voxel).correlation, 0.0), 8);
+    const double gain = std::max(standardising.at(voxel, 0), standardising.at(voxel, 1));
+    return std::lerp(which < 2 ? gain : 0, standardising.at(voxel, which), likeness);
+  });
+}
+
 double similarity(const Image& moments, double eps, bool any_contrast) {
   const auto contrast = [&](double variance) { return std::sqrt(variance / (variance + eps * eps)); };
   double sum = 0;

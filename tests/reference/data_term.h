@@ -13,6 +13,8 @@ Image cell_moments(const Image& fixed, const Image& warped, const Size3& cell);
 
 /// The gains a and b and the shift s, for which b·w − a·f − s = b(w − μ_w) − a(f − μ_f).
 Image coefficients(const Image& moments, double eps, bool any_contrast, bool mutes_unlike = false);
+/// The same, blended with one gain and no shift where the windows are unlike.
+Image mixed_coefficients(const Image& moments, double eps);
 
 /// The windows' correlation, or its size, weighted by their trust and by how far their contrast stands above `eps`.
 double similarity(const Image& moments, double eps, bool any_contrast);

@@ -28,8 +28,9 @@ Planes detrend(Device& device, const Planes& fixed, const Planes& warped, const 
 /// What a window's correlation does to its gains.
 enum class Muting {
   None,
-  Unlike,       ///< They fade where the images differ, or one is the other's negative.
-  AnyContrast,  ///< They fade where the images are unrelated, and the fixed one takes the correlation's sign.
+  Unlike,            ///< They fade where the images differ, or one is the other's negative.
+  AnyContrast,       ///< They fade where the images are unrelated, and the fixed one takes the correlation's sign.
+  PlainWhereUnlike,  ///< Where the images differ, they share the greater gain and keep their means.
 };
 
 /// Mirrored in cl/include/windows.cl.

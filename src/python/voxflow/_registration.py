@@ -87,7 +87,7 @@ def register(
 
     Args:
         fixed, moving: Two arrays; or paths, SimpleITK, nibabel or ANTsPy images, in any mix. NaN counts as missing.
-        preset: auto, motion, sliding, followup, subjects, multimodal or classic.
+        preset: auto, motion, sliding, followup, subjects, multimodal, material or classic.
         spacing: For arrays, the voxel size along each of their axes. Their first voxels lie at the same point.
         moving_spacing: Likewise, if that of `moving` differs.
         fixed_mask, moving_mask: Only voxels where these are not zero count.

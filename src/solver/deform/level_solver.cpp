@@ -20,12 +20,19 @@ LevelSolver::LevelSolver(const LevelTask& task)
       device_(task.device),
       options_(task.options),
       level_(task.level),
-      problem_{level_.spacing, options_.lambda * std::pow(options_.lambda_per_octave, level_.octave), options_.huber_tv,
-               options_.huber_data, options_.tau} {}
+      problem_{level_.spacing,    options_.lambda * std::pow(options_.lambda_per_octave, level_.octave),
+               options_.huber_tv, options_.huber_data,
+               options_.tau,      options_.tgv} {}
 
 void LevelSolver::warp_once(Dual afterwards) {
   Planes base = penalised_part();
-  iterate(device_, problem_, options_.iterations.at(level_.number), linearise_terms(base), base, dual_, afterwards);
+  const int count = options_.iterations.at(level_.number);
+  if (problem_.tgv > 0) {
+    iterate_tgv(device_, problem_, count, linearise_terms(base), base, tgv_);
+    if (afterwards == Dual::Dropped) tgv_ = {};
+  } else {
+    iterate(device_, problem_, count, linearise_terms(base), base, dual_, afterwards);
+  }
   take_step(std::move(base));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/tgv/tgv.h"
 #include "solver/deform/initial_field.h"
 #include "solver/terms/data_term.h"
 
@@ -50,6 +51,7 @@ class LevelSolver {
   const Level& level_;
   TvL1 problem_;
   Planes dual_;
+  TgvState tgv_;
 };
 
 }  // namespace voxflow

@@ -17,10 +17,29 @@ Options taken_over(const Options& options, std::string_view name) {
   for (const OptionSpec& spec : option_table()) {
     if (options.given.contains(spec.name)) set_option(chosen, spec.name, to_text(spec.value(options)));
   }
-  return chosen;
+  if (!options.noise) return chosen;
+  chosen.given = options.given;
+  return suited_to_noise(chosen, *options.noise);
 }
 
 }  // namespace
+
+Options suited_to_noise(Options options, const Noise& noise) {
+  const auto set = [&]<typename Type>(const char* name, Type& member, Type value) {
+    if (!options.given.contains(name)) member = value;
+  };
+  // Two deviations hold nearly all of the noise.
+  set("eps", options.eps, std::max(options.eps, 2 * noise.share));
+  set("feature_eps", options.feature_eps, std::max(options.feature_eps, 2 * noise.share));
+  // On the finest level they would describe nothing but noise.
+  set("fine_features", options.fine_features, false);
+  if (noise.is_heavy()) set("image_sigma", options.image_sigma, std::max(options.image_sigma, 0.7 * noise.grain));
+  set("lambda", options.lambda, options.lambda / noise.grain);
+  set("features", options.features, options.features / noise.grain);
+  options.measure_noise = false;
+  options.noise = noise;
+  return options;
+}
 
 Options chosen_options(const Options& options, StartEvidence& evidence) {
   if (!options.chooses) return options;
@@ -33,6 +52,8 @@ Options chosen_options(const Options& options, StartEvidence& evidence) {
   if (evidence.has_inverted_contrast()) return take("multimodal", "what is bright in one is often dark in the other");
   if (evidence.looks_unlike())
     return take("multimodal", "they have one shape but share little structure, as with two contrasts or much noise");
+  if (options.noise && options.noise->is_heavy())
+    return take("followup", "noise hides their fine structure, so they are smoothed and taken for one specimen");
   if (evidence.agreement < StartEvidence::weak_agreement) {
     Options careful =
         take("subjects", "they differ in shape, as two people do; they share little structure, so lambda is halved");

@@ -10,7 +10,10 @@ namespace voxflow {
 /// `evidence` gets the choice and its reason.
 Options chosen_options(const Options& options, StartEvidence& evidence);
 
-/// Likewise where there is no evidence.
+/// Smooths more and trusts the images less, except in the options that the user gave.
+Options suited_to_noise(Options options, const Noise& noise);
+
+/// As chosen_options(), where there is no evidence.
 Options default_choice(const Options& options);
 
 /// All that chosen_options() may give.

@@ -99,10 +99,15 @@ const std::vector<OptionSpec>& option_table() {
       number("search", &Options::search, 0, 1,
              "how far to search for small structures that moved a long way, as a share of the volume's size; 0 for not "
              "at all"),
-      choice("residual", &Options::residual, {"local", "any-contrast", "raw"},
-             "what is compared: locally standardised intensities, the same up to their sign, or plain intensities"),
+      choice("residual", &Options::residual, {"local", "any-contrast", "raw", "mixed"},
+             "what is compared: locally standardised intensities, the same up to their sign, plain intensities, "
+             "or the first where the volumes are alike and plain ones elsewhere"),
       number("clip_percent", &Options::clip_percent, 0, 25,
              "the share of darkest and of brightest voxels that scaling to 0..1 clips"),
+      choice("share_range", &Options::share_range, {"false", "true"},
+             "clips both volumes to the intensities that both show, as suits two scans from one scanner"),
+      choice("measure_noise", &Options::measure_noise, {"false", "true"},
+             "estimates the noise, and smooths more and trusts the images less where it hides their detail"),
       number("image_sigma", &Options::image_sigma, 0, 50,
              "smooths both volumes first, against noise and aliasing; in their own voxels"),
       zero_or_number(
@@ -131,6 +136,9 @@ const std::vector<OptionSpec>& option_table() {
              "compares the features on the finest level too, and not only on the coarser ones"),
       number("huber_tv", &Options::huber_tv, 0, 1000,
              "field gradients below this count by their square; 0 is pure total variation"),
+      number("tgv", &Options::tgv, 0, 1000,
+             "the weight of bending against that of jumps, in voxels, for total generalised variation, under which "
+             "even strain is free; 0 for plain total variation"),
       number("tau", &Options::tau, 0.001, 100, "the primal step size; the dual one follows from it"),
       number("keep", &Options::keep, 0, 1, "the share of the smoothed field so far that is exempt from the penalty"),
       number("keep_sigma", &Options::keep_sigma, 0, 50, "the Gaussian sigma of that smoothing, in voxels"),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 namespace voxflow {
 
 enum class Align { None, Center, Rigid, Affine };
-enum class Residual { Local, AnyContrast, Raw };
+enum class Residual { Local, AnyContrast, Raw, Mixed };
 enum class Update { Compose, Add };
 /// Loose edges let blurs see what an organ's mask hides, and what fills a gap of over half a volume. Strict ones shut
 /// out all that is hidden or missing, and the voxels that it would spoil.
@@ -28,6 +29,17 @@ struct PerLevel {
 /// Whether each voxel axis of the fixed file may move.
 using Axes = std::array<bool, 3>;
 
+/// White noise in a pair of volumes.
+struct Noise {
+  double share = 0;  ///< Its deviation, as a share of the intensity range.
+  /// The side, in voxels, of the boxes whose means differ from their neighbours' as much by structure as by noise. It
+  /// is 1 if single voxels do so already.
+  double grain = 1;
+
+  bool is_heavy() const { return grain > 1; }
+  bool operator==(const Noise&) const = default;
+};
+
 /// The defaults are the preset `motion`. option_table.cpp explains each member.
 struct Options {
   std::string preset = "motion";
@@ -38,6 +50,8 @@ struct Options {
   double search = 0;
   Residual residual = Residual::Local;
   double clip_percent = 0.1;
+  bool share_range = false;
+  bool measure_noise = false;
   double image_sigma = 0.38;
   double trend_sigma = 1.25;
   double window = 3.9;
@@ -54,6 +68,7 @@ struct Options {
   double huber_features = 0.4;
   bool fine_features = false;
   double huber_tv = 0.2;
+  double tgv = 0;
   double tau = 2.2;
   double keep = 1;
   double keep_sigma = 0.57;
@@ -76,6 +91,7 @@ struct Options {
   /// For `auto`: the options that are not `given` are still to be taken from the preset that suits the pair.
   bool chooses = false;
   std::set<std::string> given{};
+  std::optional<Noise> noise{};  ///< What they have been suited to.
 
   bool deforms() const { return std::ranges::max(warps.counts) > 0; }
   bool searches_pose() const { return align == Align::Rigid || align == Align::Affine; }

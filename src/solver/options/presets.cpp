@@ -109,11 +109,41 @@ Options multimodal_preset() {
           .iterations = {{8, 4}}};
 }
 
+Options material_preset() {
+  return {.preset = "material",
+          .residual = Residual::Mixed,
+          .share_range = true,
+          .measure_noise = true,
+          .image_sigma = 0.5,
+          .trend_sigma = 0,
+          .window = 6,
+          .eps = 0.15,
+          .lambda = 6,
+          .lambda_per_octave = 1,
+          .huber_data = 0.2,
+          .huber_tv = 0,
+          .tgv = 3,
+          .tau = 0.1,
+          .keep = 0,
+          .step_sigma = 0,
+          .cap = 0.5,
+          .update = Update::Add,
+          .guards = 1,
+          .guard_jacobian = 0.05,
+          .allow_folds = true,
+          .undo_upsampling = false,
+          .coarsest = 10,
+          .warps = {{6}},
+          .iterations = {{30}},
+          .precision = Precision::Float};
+}
+
 /// What acts before the choice is the same in all three presets that it may choose.
 Options auto_preset() {
   Options options = followup_preset();
   options.preset = "auto";
   options.align_margin = 0.05;
+  options.measure_noise = true;
   options.chooses = true;
   return options;
 }
@@ -152,6 +182,7 @@ const std::vector<Preset>& presets() {
       {"one person on different days", followup_preset()},
       {"different people or animals, in one contrast", subjects_preset()},
       {"one person in different contrasts or modalities", multimodal_preset()},
+      {"a specimen under load, with cracks and slip planes; may fold", material_preset()},
       {"textbook TV-L1 on raw intensities; may fold", classic_preset()},
   };
   return all;

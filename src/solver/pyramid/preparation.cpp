@@ -10,7 +10,7 @@
 #include "ops/basic/transfer.h"
 #include "ops/image/blur.h"
 #include "ops/image/intensity.h"
-#include "solver/pyramid/survey.h"
+#include "solver/pyramid/shared_range.h"
 
 namespace voxflow {
 namespace {
@@ -171,9 +171,14 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGr
   double total_weight = 0;
   for (std::size_t i = 0; i < channels.size(); ++i) {
     InputChannel& channel = channels[i];
-    const Survey fixed = channel.fixed.survey(channel.moving);
-    prepared.data[i].fixed = channel.fixed.prepare(fixed);
-    const Survey moving = channel.moving.survey(channel.fixed);
+    Survey fixed = channel.fixed.survey(channel.moving);
+    // Preparing a volume frees what its survey holds.
+    if (!job.options.share_range) prepared.data[i].fixed = channel.fixed.prepare(fixed);
+    Survey moving = channel.moving.survey(channel.fixed);
+    if (job.options.share_range) {
+      share_range(fixed, moving);
+      prepared.data[i].fixed = channel.fixed.prepare(fixed);
+    }
     prepared.data[i].moving = channel.moving.prepare(moving);
     if (i == 0) prepared.ranges = {{{fixed.low, fixed.high}, {moving.low, moving.high}}};
     // A coarser grid may pass over a missing voxel.

@@ -79,7 +79,10 @@ Survey survey_volume(Device& device, const SurveyTask& task, const Options& opti
                   hidden,
                   air,
                   is_loose && 2 * all.finite_voxels < task.grid.voxels(),
-                  !task.volume.padding && all.finite_voxels == task.grid.voxels()};
+                  !task.volume.padding && all.finite_voxels == task.grid.voxels(),
+                  options.share_range
+                      ? quantiles(device, hidden == Hidden::CutOut ? task.masked : task.unmasked, 0.5, 0.5).low
+                      : 0};
   };
   const auto hidden = static_cast<double>(all.finite_voxels - kept.finite_voxels);
   if (hidden == 0) return survey(all.low, all.high, Hidden::None);

@@ -21,6 +21,7 @@ struct Survey {
   std::optional<float> air{};   ///< As padded_air() gives it.
   bool has_loose_gaps = false;  ///< So much is missing that shutting out its surroundings could leave too little.
   bool is_complete = false;     ///< No voxel is missing, though a mask may hide some.
+  float median = 0;             ///< Only found for `share_range`.
 
   bool is_blank() const { return low == high; }
   Looseness looseness() const;

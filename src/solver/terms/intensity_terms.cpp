@@ -70,6 +70,8 @@ class LocalCorrelation : public IntensityTerm {
 
 std::shared_ptr<const DataTerm> intensity_term(const Options& options, double weight, bool sees_context) {
   if (options.residual == Residual::Raw) return std::make_shared<IntensityDifference>(weight);
+  if (options.residual == Residual::Mixed)
+    return std::make_shared<LocalCorrelation>(weight, options.window, options.eps, Muting::PlainWhereUnlike);
   // Beyond a mask the volumes need not agree.
   const Muting same_contrast = sees_context ? Muting::Unlike : Muting::None;
   return std::make_shared<LocalCorrelation>(

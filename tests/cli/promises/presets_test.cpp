@@ -65,6 +65,10 @@ TEST_F(ShippedPreset, MultimodalFindsANewPoseAndABendInAnotherContrast) {
   EXPECT_GT(error_of("followup", bent_and(repositioned), moving), 1);
 }
 
+TEST_F(ShippedPreset, MaterialFollowsAStrainAndABend) {
+  EXPECT_LT(error_of("material", bent_and({Mat3::diagonal({1.02, 1.02, 0.95})}), wide_view()), tenth_of_a_voxel);
+}
+
 // Each volume is scaled by its own percentiles, so raw values are only nearly equal: that may cost a second tenth.
 TEST_F(ShippedPreset, ClassicFollowsABend) {
   EXPECT_LT(error_of("classic", bending, tissue.sample(fixed_grid)), 2 * tenth_of_a_voxel);

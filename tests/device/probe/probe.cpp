@@ -16,6 +16,7 @@
 #include "ops/image/interpolate.h"
 #include "ops/iterate.h"
 #include "ops/search/match.h"
+#include "ops/tgv/tgv.h"
 #include "solver/registration.h"
 #include "support/configurations.h"
 #include "support/device_images.h"
@@ -75,6 +76,8 @@ void launch_remaining_kernels(Device& device, Format format) {
   flow(device, {}, noise(9, format), map, noise(3, format), noise(3, format), noise(3, format));
   Planes dual;
   iterate(device, {}, 1, map, noise(3, format), dual);
+  TgvState second_order;
+  iterate_tgv(device, {.tgv = 2}, 1, residual, noise(3, format), second_order);
   hide(device, {noise(1, format), noise(1, format)}, mark_blank(device, noise(1, format), 0.5, noise(1), shift), 0.5);
 
   const PatchGrid patches{.size = {3, 3, 3}, .stride = {6, 3, 3}, .reach = {1, 1, 1}};

@@ -1,0 +1,74 @@
+// Specimens that part, and volumes that are mostly noise.
+#include <random>
+
+#include "solver/options/presets.h"
+#include "solver/options/settings.h"
+#include "solver/pyramid/noise.h"
+#include "solver/pyramid/shared_range.h"
+#include "solver/scenes.h"
+
+namespace voxflow::scenes {
+namespace {
+
+const Grid specimen_grid = centered_grid({30, 28, 32});
+
+Volume with_white_noise(Volume volume, float deviation, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<float> noise(0, deviation);
+  for (float& value : volume.writable()) value += noise(random);
+  return volume;
+}
+
+TEST(Material, KeepsBothSidesOfADarkCrackWhole) {
+  const PointMap truth = [](const Vec3& point) { return point + Vec3(0, 0, point[2] < 0 ? -1 : 1); };
+  const Volume opened = painted(specimen_grid, [](const Vec3& point) {
+    return std::abs(point[2]) < 1 ? -3 : tissue(point - Vec3(0, 0, point[2] < 0 ? -1 : 1));
+  });
+  const Field field = solve({tissue.sample(specimen_grid), opened}, preset("material")).field;
+  const auto is_beside = [](const Vec3& point) { return std::abs(point[2]) > 3 && norm(point) < 10; };
+  EXPECT_LT(noted("error", mean_distance(specimen_grid, map_of(field), truth, is_beside)), 0.06);
+}
+
+TEST(SharedRange, UndoesAChangeOfScaleAndClipsWhatOneVolumeShows) {
+  for (const float gain : {1.0F, 1.1F, 256.0F}) {
+    Survey fixed{.low = 10, .high = 30, .median = 25};
+    Survey moving{.low = -40 * gain + 7, .high = 30 * gain + 7, .median = 25 * gain + 7};
+    share_range(fixed, moving);
+    EXPECT_NEAR(fixed.low, 10, 1e-3);
+    EXPECT_NEAR(fixed.high, 30, 1e-3);
+    EXPECT_NEAR(moving.low, 10 * gain + 7, 1e-3 * gain);
+    EXPECT_NEAR(moving.high, 30 * gain + 7, 1e-3 * gain);
+  }
+}
+
+TEST(Noise, IsFoundOnlyWhereItIsTheFinestDetail) {
+  const Volume clean = tissue.sample(specimen_grid);
+  const auto noisy = [&](float deviation, unsigned seed) { return with_white_noise(clean, deviation, seed); };
+  EXPECT_FALSE(estimate_noise({clean, clean}));
+  const Volume speckle = with_white_noise(painted(specimen_grid, [](const Vec3&) { return 0; }), 1, 1);
+  EXPECT_FALSE(estimate_noise({speckle, speckle}));
+
+  const Volume faint = noisy(0.02F, 1);
+  EXPECT_FALSE(estimate_noise({clean, faint}));
+  const Noise light = estimate_noise({faint, noisy(0.02F, 2)}).value_or(Noise{});
+  const auto [darkest, brightest] = std::ranges::minmax(faint.voxels());
+  EXPECT_NEAR(light.share * (brightest - darkest), 0.02, 0.005);
+  EXPECT_FALSE(light.is_heavy());
+  EXPECT_TRUE(estimate_noise({clean, noisy(0.3F, 2)}).value_or(Noise{}).is_heavy());
+}
+
+TEST(Noise, SetsWhatTheUserDidNotInAuto) {
+  const PointMap truth = ripple({1, -0.8, 0.6}, 50);
+  const Pair pair{with_white_noise(tissue.sample(specimen_grid, truth), 0.3F, 1),
+                  with_white_noise(tissue.sample(specimen_grid), 0.3F, 2)};
+  const Registration suited = solve(pair, settings_from({{"feature_eps", "0.15"}}).options());
+  EXPECT_EQ(suited.summary.start.value().choice, "followup");
+  EXPECT_GT(suited.options.image_sigma, 0.7);
+  EXPECT_EQ(suited.options.feature_eps, 0.15);
+  const Registration plain = solve(pair, settings_from({{"measure_noise", "false"}}).options());
+  EXPECT_LT(noted("suited", field_error(suited.field, truth).mean),
+            noted("plain", field_error(plain.field, truth).mean));
+}
+
+}  // namespace
+}  // namespace voxflow::scenes
