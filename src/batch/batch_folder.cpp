@@ -45,6 +45,10 @@ std::string row_facts(const ManifestRow& row, const Options& options) {
     facts += fmt::format("channel={} {}\n", static_cast<int>(channel->kind), channel->index);
   if (pair.large.field_spacing) facts += fmt::format("field_spacing={}\n", *pair.large.field_spacing);
   for (const std::filesystem::path& input : row.inputs()) facts += input.empty() ? "none\n" : input_stamp(input);
+  // A file counts differently in another role.
+  for (const auto& [name, file] : pair.guidance.given()) facts += fmt::format("guided by {}\n", name);
+  if (!pair.guidance.fixed_points.empty() && pair.guidance.coordinates)
+    facts += fmt::format("coordinates={}\n", name_of(*pair.guidance.coordinates));
   const NamedValues of_preset = option_values(preset(options.preset));
   for (const auto& option : option_values(options)) {
     if (std::ranges::count(later_options, option.first) > 0 && std::ranges::count(of_preset, option) > 0) continue;

@@ -15,11 +15,8 @@ RowTruth::RowTruth(const ManifestRow& row, const Warn& warn) {
     labels_ = {read_labels(files.fixed_labels, reading, warn), read_labels(files.moving_labels, reading, warn)};
   }
   if (files.fixed_points.empty()) return;
-  const Grid fixed_grid = read_stored_grid(row.pair.fixed, row.pair.fixed_reading, {});
-  const Grid moving_grid = read_stored_grid(row.pair.moving, row.pair.moving_reading, {});
-  const PointList fixed = read_point_list(files.fixed_points, {files.coordinates, fixed_grid}, warn);
-  const PointList moving = read_point_list(files.moving_points, {files.coordinates, moving_grid}, warn);
-  points_ = {pair_landmarks(fixed, moving, warn), files.fixed_points};
+  points_ = {read_landmarks(row.pair, files.fixed_points, files.moving_points, files.coordinates, warn),
+             files.fixed_points};
 }
 
 std::optional<std::string> RowTruth::note() const {

@@ -11,9 +11,25 @@
 namespace voxflow {
 namespace {
 
-constexpr std::array<std::string_view, 13> manifest_input_keys{
-    "name",          "fixed",        "moving",        "fixed_mask",  "moving_mask", "init",      "fixed_labels",
-    "moving_labels", "fixed_points", "moving_points", "coordinates", "fixed_uid",   "moving_uid"};
+constexpr std::array<std::string_view, 19> manifest_input_keys{"name",
+                                                               "fixed",
+                                                               "moving",
+                                                               "fixed_mask",
+                                                               "moving_mask",
+                                                               "init",
+                                                               "fixed_labels",
+                                                               "moving_labels",
+                                                               "fixed_points",
+                                                               "moving_points",
+                                                               "coordinates",
+                                                               "fixed_uid",
+                                                               "moving_uid",
+                                                               "guide_fixed_labels",
+                                                               "guide_moving_labels",
+                                                               "guide_fixed_points",
+                                                               "guide_moving_points",
+                                                               "rigid_mask",
+                                                               "incompressible_mask"};
 
 bool is_option_key(const std::string& key) {
   return key == "preset" || std::ranges::count(option_table(), key, &OptionSpec::name) > 0;
@@ -86,6 +102,7 @@ class ManifestReader {
       row.truth.coordinates = coordinates.empty() ? defaults_.coordinates : parse_coordinates(coordinates);
       if (!coordinates.empty() && !row.truth.coordinates)
         throw FileFault("coordinates is {}, but must be lps, ras, voxel or voxel1", shown_cell(coordinates));
+      row.pair.guidance.coordinates = row.truth.coordinates;
     } catch (const std::runtime_error& error) {
       const std::string place = fmt::format("line {}", cells.line);
       const std::string cause = error.what();
@@ -110,8 +127,12 @@ class ManifestReader {
     if (const auto [first, is_new] = lines_by_name_.emplace(lowered(name), cells.line); !is_new)
       throw FileFault("the name {} is taken by line {}; choose another", shown_cell(name), first->second);
     for (const std::string kind : {"labels", "points"}) {
-      if (cell(cells, "fixed_" + kind).empty() != cell(cells, "moving_" + kind).empty())
-        throw FileFault("fixed_{0} and moving_{0} go together; give both or neither", kind);
+      for (const std::string use : {"", "guide_"}) {
+        const std::string fixed = fmt::format("{}fixed_{}", use, kind);
+        const std::string moving = fmt::format("{}moving_{}", use, kind);
+        if (cell(cells, fixed).empty() != cell(cells, moving).empty())
+          throw FileFault("{} and {} go together; give both or neither", fixed, moving);
+      }
     }
   }
 
@@ -128,6 +149,10 @@ class ManifestReader {
                 .moving_mask = file_in("moving_mask"),
                 .start = start.empty() ? std::filesystem::path() : ChainEntry(start).within(file_.parent_path())};
     row.pair.fixed_reading.channel = row.pair.moving_reading.channel = defaults_.channel;
+    // The columns without `guide_` only score the result.
+    row.pair.guidance = {file_in("guide_fixed_points"), file_in("guide_moving_points"),
+                         file_in("guide_fixed_labels"), file_in("guide_moving_labels"),
+                         file_in("rigid_mask"),         file_in("incompressible_mask")};
     row.truth = {file_in("fixed_labels"), file_in("moving_labels"), file_in("fixed_points"), file_in("moving_points")};
   }
 
@@ -154,8 +179,10 @@ class ManifestReader {
 }  // namespace
 
 std::vector<std::filesystem::path> ManifestRow::inputs() const {
-  return {pair.fixed,         pair.moving,         pair.fixed_mask,    pair.moving_mask,   pair.start,
-          truth.fixed_labels, truth.moving_labels, truth.fixed_points, truth.moving_points};
+  std::vector files{pair.fixed,         pair.moving,         pair.fixed_mask,    pair.moving_mask,   pair.start,
+                    truth.fixed_labels, truth.moving_labels, truth.fixed_points, truth.moving_points};
+  for (const auto& [role, file] : pair.guidance.given()) files.push_back(file);
+  return files;
 }
 
 Manifest read_manifest(const std::filesystem::path& file, const RowDefaults& defaults, const Warn& warn) {

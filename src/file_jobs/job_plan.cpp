@@ -34,6 +34,7 @@ MemoryPlan plan_job(Device& device, const PairJob& job, const Warn& warn) {
   for (const auto& mask : {job.fixed_mask, job.moving_mask}) {
     if (!mask.empty()) shape.masks.push_back(read_grid(mask, {.spacing = job.fixed_reading.spacing}, warn));
   }
+  shape.guidance = read_guidance_shape(job, warn);
   // An earlier field lies on the fixed grid as a rule, and not every format tells its own before it is read.
   if (!job.start.empty() && may_hold_field(job.start)) shape.start_field = shape.fixed;
   require_room_for_job(device, shape, job.settings.options(), wanted_by(job));

@@ -61,6 +61,7 @@ PairInputs read_pair(const PairJob& job, const Warn& warn) {
   if (!job.fixed_mask.empty()) pair.fixed_mask = read_volume(job.fixed_mask, of_masks, warn);
   if (!job.moving_mask.empty()) pair.moving_mask = read_volume(job.moving_mask, of_masks, warn);
   if (!job.start.empty()) pair.start = as_start(read_as_one_on(job.start, pair.fixed.grid, "the fixed volume", warn));
+  pair.guidance = read_guidance(job, warn);
   return inputs;
 }
 

@@ -50,6 +50,7 @@ Outputs checked_outputs(const PairJob& job) {
                            job.start, job.config, job.device.tuning_file};
   inputs.insert(inputs.end(), job.contours.begin(), job.contours.end());
   for (const ChannelFiles& channel : job.further_channels) inputs.insert(inputs.end(), {channel.fixed, channel.moving});
+  for (const auto& [name, file] : job.guidance.given()) inputs.push_back(file);
   std::erase(outputs, Path());
   return {outputs, inputs};
 }
@@ -74,6 +75,7 @@ NamedValues describe_files(const PairJob& job) {
                                    {"preview", job.preview}}) {
     if (!path.empty()) files.emplace_back(name, path.string());
   }
+  for (const auto& [name, file] : job.guidance.given()) files.emplace_back(name, file.string());
   int number = 1;
   for (const ChannelFiles& channel : job.further_channels) {
     ++number;

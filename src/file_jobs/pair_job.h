@@ -6,6 +6,7 @@
 
 #include "core/stopwatch.h"
 #include "field/measure/label_map.h"
+#include "file_jobs/guidance_files.h"
 #include "file_jobs/pair_inputs.h"
 #include "io/files/output_file.h"
 #include "io/image/read.h"
@@ -35,6 +36,7 @@ struct PairJob {
   std::filesystem::path moving_mask{};
   std::filesystem::path start{};   ///< A transform or a field.
   std::filesystem::path config{};  ///< Already read; named so that no output replaces it.
+  GuidanceFiles guidance{};
 
   std::filesystem::path field{};
   std::filesystem::path inverse{};

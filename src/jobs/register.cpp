@@ -1,6 +1,7 @@
 #include "jobs/register.h"
 
 #include "jobs/benchmark.h"
+#include "jobs/guidance_checks.h"
 #include "solver/options/option_table.h"
 
 namespace voxflow {
@@ -35,9 +36,13 @@ ReportedRegistration register_and_report(Device& device, const Pair& pair, const
     report.warnings.push_back(warning);
     if (observer.warn) observer.warn(warning);
   };
-  naming_inputs(names, [&] {
-    result = register_pair(device, pair, settings.options(), wanted, {record, observer.progress});
-  });
+  const Options options = settings.options();
+  check_guidance(pair, options, record);
+  Pair guided = pair;
+  // Guidance overrules a preset that keeps the headers, but not a user who does.
+  if (settings.given.contains("align") && !options.searches_pose()) guided.guidance.gives_start = false;
+  naming_inputs(names, [&] { result = register_pair(device, guided, options, wanted, {record, observer.progress}); });
+  check_guidance_met(device, pair.guidance, result, record);
   report.device = describe_device(device);
   report.options = option_values(result.options);
   report.summary = result.summary;

@@ -71,16 +71,6 @@ nb::object inverted_field(nb::handle context, nb::handle chain, nb::handle refer
   return image_out(field);
 }
 
-PointList point_list_in(nb::handle points, const std::optional<Grid>& slice, bool is_fixed, const Warn& warn) {
-  const std::string name = text_in(points.attr("name"));
-  if (const nb::object values = points.attr("values"); !values.is_none())
-    return {.points = points_in(values), .file = name};
-  return read_point_list(name,
-                         {coordinates_in(points.attr("coordinates")), reference_in(points.attr("grid")),
-                          setting(is_fixed ? "fixed" : "moving"), slice},
-                         warn);
-}
-
 nb::tuple moved_points(nb::handle context, nb::handle chain, nb::handle points, bool from_fixed, nb::handle output) {
   const Call call(context);
   const GivenChain given(chain);

@@ -6,6 +6,7 @@
 #include "field/measure/label_map.h"
 #include "jobs/series_frame.h"
 #include "python/choices.h"
+#include "python/given_guidance.h"
 #include "report/html_report.h"
 #include "report/preview.h"
 #include "runtime/warm_jobs.h"
@@ -57,19 +58,24 @@ struct GivenPair {
 
 nb::object field_if_any(const std::optional<Field>& field) { return field ? image_out(*field) : nb::none(); }
 
-nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle masks, nb::handle start, nb::handle texts,
-                          bool affine_only, bool wants_inverse, bool wants_energies, const nb::list& earlier_warnings) {
+nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle masks, nb::handle start,
+                          nb::handle guides, nb::handle texts, bool affine_only, bool wants_inverse,
+                          bool wants_energies, const nb::list& earlier_warnings) {
   const Call call(context);
   const GivenPair given(channels, masks, start);
+  std::vector<std::string> doubts;
+  for (const nb::handle warning : earlier_warnings) doubts.push_back(text_in(warning));
+  const GivenGuidance guidance(guides, [&](const std::string& warning) { call.warn(doubts.emplace_back(warning)); });
   Settings settings = settings_in(texts);
   settings.affine_only = affine_only;
   auto [found, report] = Call::without_gil([&] {
-    return register_in_memory(call.device, given.checked(), given.names(), settings,
+    Pair pair = given.checked();
+    pair.guidance = guidance.checked();
+    return register_in_memory(call.device, pair, given.names(), settings,
                               {.inverse = wants_inverse, .energies = wants_energies}, call.progress);
   });
   for (const std::string& warning : report.warnings) call.warn(warning);
-  auto place = report.warnings.begin();
-  for (const nb::handle warning : earlier_warnings) place = std::next(report.warnings.insert(place, text_in(warning)));
+  report.warnings.insert(report.warnings.begin(), doubts.begin(), doubts.end());
   for (int side = 0; side < 2; ++side) {
     const std::string file = text_in(channels[0][side].attr("grid").attr("file"));
     if (!file.empty()) report.files.emplace_back(side == 0 ? "fixed" : "moving", given.names().channels[0][side]);

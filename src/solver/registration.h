@@ -8,6 +8,7 @@
 #include "core/image/volume.h"
 #include "core/summary.h"
 #include "device/device.h"
+#include "solver/guide/guidance.h"
 #include "solver/options/options.h"
 
 namespace voxflow {
@@ -28,6 +29,7 @@ struct Pair {
   std::vector<Channel> further_channels{};
   /// An earlier result, which takes the place of the alignment.
   std::variant<std::monostate, Affine, Field> start{};
+  Guidance guidance{};
 };
 
 inline const Volume* pointer_to(const std::optional<Volume>& volume) { return volume ? &*volume : nullptr; }

@@ -2,6 +2,7 @@
 
 #include "solver/assessment.h"
 #include "solver/deform/deformable.h"
+#include "solver/guide/guides.h"
 #include "solver/options/choice.h"
 #include "solver/pyramid/file_field.h"
 #include "solver/pyramid/preparation.h"
@@ -34,9 +35,15 @@ Registration deform_and_measure(const SolverJob& job, const Pair& pair, const So
   if (job.options.features > 0 && job.options.deforms() && prepared.uses[0].weight > 0)
     prepared.data.push_back(
         feature_comparison(job, prepared.data[0], levels, summary.alignment, prepared.uses[0].weight));
+  const Guides guides(job, pair);
+  guides.add_to(prepared.data, levels);
   Deformation found =
       solve_levels(job, prepared.data, levels, summary.alignment, initial_field, observer, wanted.energies);
-  if (!job.options.allow_folds) remove_folds(job, finest, observer.warn, found.field);
+  const auto finish_on = [&](const Level& level) {
+    guides.enforce(level, summary.alignment, found.field);
+    if (!job.options.allow_folds) remove_folds(job, level, observer.warn, found.field);
+  };
+  finish_on(finest);
   clock.lap(&Seconds::solve);
 
   const Assessment assessment = assess(job, prepared.data[0], finest, found.field, summary.alignment);
@@ -45,7 +52,7 @@ Registration deform_and_measure(const SolverJob& job, const Pair& pair, const So
 
   if (finest.fixed != file.fixed) {
     found.field = field_on_file(job, found.field, finest, file, summary.alignment, initial_field);
-    if (!job.options.allow_folds) remove_folds(job, file, observer.warn, found.field);
+    finish_on(file);
   }
 
   // The warped image of a volume with missing voxels is left to complete_results().

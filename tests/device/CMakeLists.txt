@@ -4,7 +4,7 @@ target_include_directories(voxflow_strict_driver PUBLIC ${PROJECT_SOURCE_DIR}/te
 target_link_libraries(voxflow_strict_driver PUBLIC OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 # Oclgrind takes its device's limits once for each process, so the tests start this program under it.
-add_executable(probe probe/probe.cpp probe/measure_kernels.cpp)
+add_executable(probe probe/probe.cpp probe/guide_kernels.cpp probe/measure_kernels.cpp)
 target_compile_options(probe PRIVATE -O0)
 target_link_libraries(probe PRIVATE voxflow_solver voxflow_strict_driver voxflow_test_devices voxflow_test_support)
 

@@ -1,4 +1,4 @@
-"""Draws docs/tutorial/*.png from the folder that the tutorial leaves: python tests/manual/pictures.py scans"""
+"""Draws docs/tutorial/*.png from the folder that the tutorials leave: python tests/manual/pictures.py scans"""
 
 import sys
 from pathlib import Path
@@ -37,11 +37,61 @@ def save(name: str, panels: dict[str, Image.Image]) -> None:
         left = i * (width + GAP)
         sheet.paste(picture, (left, CAPTION_HEIGHT))
         ImageDraw.Draw(sheet).text((left + 2, 4), caption, fill="black", font=ImageFont.load_default(15))
-    sheet.quantize(64).save(PICTURES / name, optimize=True)
+    sheet.quantize(128, Image.Quantize.MAXCOVERAGE).save(PICTURES / name, optimize=True)
 
 
 def read_dicom(folder: Path) -> sitk.Image:
     return sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder)))
+
+
+def landmark_panel(scan: sitk.Image, spot: np.ndarray, partner: np.ndarray | None = None) -> Image.Image:
+    """A side view of the 90 mm around the spot."""
+    pixels, pixel_mm = 270, 1 / 3
+    origin = (spot - np.multiply((0, 1, 1), pixels * pixel_mm / 2)).tolist()
+    plane = sitk.Resample(scan, [1, pixels, pixels], sitk.Transform(), sitk.sitkLinear, origin, [pixel_mm] * 3)
+    grey = np.clip((sitk.GetArrayFromImage(plane)[::-1, :, 0] + 1000) / 1100, 0, 1)
+    picture = Image.fromarray((255 * grey).astype(np.uint8)).convert("RGB")
+    pen, middle = ImageDraw.Draw(picture), pixels / 2
+    pen.line([middle - 7, middle, middle + 7, middle], fill="orange", width=2)
+    pen.line([middle, middle - 7, middle, middle + 7], fill="orange", width=2)
+    if partner is not None:
+        _, back, up = (partner - spot) / pixel_mm
+        pen.circle((middle + back, middle - up), 11, outline="deepskyblue", width=2)
+    return picture
+
+
+def draw_landmark(folder: Path, baseline: sitk.Image) -> None:
+    spot, partner = (np.loadtxt(folder / f"spot_in_{scan}.txt") for scan in ("baseline", "followup"))
+    panels = {"Baseline": landmark_panel(baseline, spot)}
+    for caption, field, warped in ("without guidance", "field", "warped"), ("guided", "by_spot", "warped_by_spot"):
+        mapping = sitk.DisplacementFieldTransform(sitk.ReadImage(str(folder / f"{field}.nii"), sitk.sitkVectorFloat64))
+        # The point that the field takes to the partner, by damped fixed-point steps.
+        source = spot
+        for _ in range(200):
+            source = source + 0.2 * (partner - mapping.TransformPoint(source))
+        scan = sitk.ReadImage(str(folder / f"{warped}.nii.gz"))
+        panels[f"Follow-up, warped, {caption}"] = landmark_panel(scan, spot, source)
+    save("landmark.png", panels)
+
+
+def jacobian_panel(field: Path, baseline: sitk.Image) -> Image.Image:
+    """Full red is a doubling, and full blue a halving."""
+    determinants = sitk.DisplacementFieldJacobianDeterminant(sitk.ReadImage(str(field)))
+    change = np.clip(np.log2(side_view(determinants, baseline, sitk.sitkLinear, 1)), -1, 1)[..., None]
+    tint = np.where(change > 0, (200, 30, 30), (30, 70, 200))
+    return Image.fromarray((255 + np.abs(change) * (tint - 255)).astype(np.uint8))
+
+
+def draw_masks(folder: Path, baseline: sitk.Image) -> None:
+    bones, liver = (sitk.ReadImage(str(folder / f"baseline_{name}.nii.gz")) for name in ("bones", "liver"))
+    save(
+        "masks.png",
+        {
+            "Masks of the bones and liver": panel(baseline, baseline, bones | liver),
+            "Jacobian, without guidance": jacobian_panel(folder / "field.nii", baseline),
+            "Jacobian, guided": jacobian_panel(folder / "by_anatomy.nii", baseline),
+        },
+    )
 
 
 def main(folder: Path) -> None:
@@ -59,6 +109,8 @@ def main(folder: Path) -> None:
             "On the baseline, warped": panel(baseline, baseline, moved),
         },
     )
+    draw_landmark(folder, baseline)
+    draw_masks(folder, baseline)
 
 
 if __name__ == "__main__":

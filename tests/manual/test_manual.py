@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 PROGRAM = os.environ["VOXFLOW_PROGRAM"]
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 TROUBLESHOOTING = (ROOT / "docs/troubleshooting.md").read_text()
+GUIDED = (ROOT / "docs/guided.md").read_text()
 
 
 def blocks(page, language):
@@ -20,12 +21,12 @@ def blocks(page, language):
 
 @pytest.fixture(scope="module")
 def tutorial(tmp_path_factory):
-    """Runs the commands of both pages in one shell, and gives their folder and all that they printed."""
+    """Runs the commands of the three pages in one shell, and gives their folder and all that they printed."""
     folder = tmp_path_factory.mktemp("tutorial")
     for name in "data", "examples":
         (folder / name).symlink_to(ROOT / name)
     path = os.pathsep.join([str(Path(PROGRAM).parent), str(Path(sys.executable).parent), os.environ["PATH"]])
-    script = "".join(blocks(TUTORIAL + TROUBLESHOOTING, "sh"))
+    script = "".join(blocks(TUTORIAL + TROUBLESHOOTING + GUIDED, "sh"))
     done = subprocess.run(
         ["bash", "-ec", script], cwd=folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
     )
@@ -66,6 +67,23 @@ def test_the_warped_labels_lie_on_the_lung(tutorial, scan):
     assert overlap.GetDiceCoefficient() > 0.95
 
 
+def test_a_landmark_mends_the_worst_place(tutorial):
+    _, printed = tutorial
+    shown = re.search(r"falls from ([\d.]+) to ([\d.]+)", GUIDED).groups()
+    found = re.findall(r"^landmark_error_max_mm +\S+ +(\S+)$", printed, re.MULTILINE)
+    assert list(map(float, found)) == pytest.approx(list(map(float, shown)), abs=0.2)
+
+
+def test_masks_keep_the_volume_as_shown(tutorial):
+    _, printed = tutorial
+    bones, liver = (
+        re.search(rf"^\| {row} \|(.*)\|$", GUIDED, re.MULTILINE)[1].split("|") for row in ("Bones", "Liver")
+    )
+    shown = [*bones[:2], *liver[:2], *bones[2:], *liver[2:]]
+    rows = re.findall(r"^label .*jacobian_mean.*\n(?:\S+ +){3}(\S+) +(\S+)", printed, re.MULTILINE)[-4:]
+    assert [float(figure) for row in rows for figure in row] == pytest.approx(list(map(float, shown)), abs=0.01)
+
+
 def test_the_option_tables_are_current():
     remedy = f"run: python3 tests/manual/option_tables.py {PROGRAM}"
     assert option_tables.PAGE.read_text() == option_tables.page(PROGRAM), remedy
@@ -73,7 +91,7 @@ def test_the_option_tables_are_current():
 
 def test_the_advice_names_real_options():
     flag = re.compile(r"--[a-z][a-z-]+")
-    named = set(flag.findall(re.sub(r"\]\(.*?\)", "", TUTORIAL + TROUBLESHOOTING)))
+    named = set(flag.findall(re.sub(r"\]\(.*?\)", "", TUTORIAL + TROUBLESHOOTING + GUIDED)))
     assert len(named) > 20
     assert named <= set(flag.findall(option_tables.PAGE.read_text()))
 

@@ -87,8 +87,10 @@ Command batch_command() {
        "Registers each row of the manifest into DIR/<name>/field.nii. It needs the columns name, fixed and moving,\n"
        "with paths relative to the manifest. It may have fixed_mask, moving_mask, init, fixed_uid, moving_uid;\n"
        "fixed_labels and moving_labels for Dice; fixed_points, moving_points and coordinates for the landmark error;\n"
-       "and preset and any solver option, which override the flags. A bad row is recorded and the rest go on.\n"
-       "A rerun does only what is missing or has changed. All GPUs are used, or those of --device 0,2.",
+       "guide_fixed_labels, guide_moving_labels, guide_fixed_points, guide_moving_points, rigid_mask and\n"
+       "incompressible_mask, which guide the registration; and preset and any solver option, which override the\n"
+       "flags. A bad row is recorded and the rest go on. A rerun does only what is missing or has changed.\n"
+       "All GPUs are used, or those of --device 0,2.",
        {batch_flags(), large_volume_flags(), solver_flags(), device_flags()},
        "  voxflow batch study.csv -o results --preset followup --report\n"
        "  voxflow batch study.csv -o results --shard 3/16\n"},

@@ -38,6 +38,20 @@ std::vector<ChannelFiles> further_channels(const Arguments& arguments) {
   return channels;
 }
 
+GuidanceFiles guidance_files(const Arguments& arguments) {
+  for (const std::string kind : {"points", "labels"}) {
+    if (arguments.has("fixed-" + kind) != arguments.has("moving-" + kind))
+      throw UsageError(fmt::format("--fixed-{0} and --moving-{0} go together", kind));
+  }
+  return {.fixed_points = arguments.text("fixed-points"),
+          .moving_points = arguments.text("moving-points"),
+          .fixed_labels = arguments.text("fixed-labels"),
+          .moving_labels = arguments.text("moving-labels"),
+          .rigid_mask = arguments.text("rigid-mask"),
+          .incompressible_mask = arguments.text("incompressible-mask"),
+          .coordinates = coordinates_option(arguments)};
+}
+
 PairJob job_from(const Arguments& arguments) {
   if (arguments.positional().empty() || arguments.positional().size() % 2 != 0) {
     throw UsageError(fmt::format("register takes two volumes, FIXED and MOVING, or several such pairs, but got {}",
@@ -53,6 +67,7 @@ PairJob job_from(const Arguments& arguments) {
               .moving_mask = arguments.text("moving-mask"),
               .start = arguments.text("init"),
               .config = arguments.text("config"),
+              .guidance = guidance_files(arguments),
               .field = arguments.text("output"),
               .inverse = arguments.text("inverse"),
               .affine = arguments.text("affine-out"),
@@ -144,6 +159,17 @@ FlagGroup everyday_flags() {
   return group;
 }
 
+FlagGroup guidance_flags() {
+  return {"Guidance",
+          {{"fixed-points", "FILE", "landmarks in the fixed volume, which the field takes to their partners"},
+           {"moving-points", "FILE", "those partners, in the same order"},
+           coordinates_flag(),
+           {"fixed-labels", "FILE", "a label map of the fixed volume; the field matches each label with its namesake"},
+           {"moving-labels", "FILE", "one of the moving volume"},
+           {"rigid-mask", "FILE", "on the fixed volume; each connected part of one value only shifts and turns"},
+           {"incompressible-mask", "FILE", "on the fixed volume; tissue keeps its volume where this is not zero"}}};
+}
+
 FlagGroup input_flags() {
   return {"Input options",
           {channel_flag(),
@@ -160,7 +186,7 @@ Command register_command() {
           {"register FIXED MOVING [FIXED2 MOVING2 ...] -o FIELD [options]",
            "Finds the field u for which MOVING(x + u(x)) matches FIXED(x). It lies on the fixed grid, in LPS\n"
            "millimetres, as ITK and ANTs read it.",
-           {everyday_flags(), input_flags(), large_volume_flags(), solver_flags(), device_flags()},
+           {everyday_flags(), guidance_flags(), input_flags(), large_volume_flags(), solver_flags(), device_flags()},
            "  voxflow register exhale.nii.gz inhale.nii.gz -o field.nii --warped warped.nii\n"
            "  voxflow register 2023.mha 2024.mha -o field.nii --report check.html\n"
            "  voxflow register a_t1.nii b_t1.nii a_t2.nii b_t2.nii -o field.nii --preset subjects --weights 2,1\n"

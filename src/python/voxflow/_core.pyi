@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from ._batch import BatchRequest
 from ._calls import Call, Table
 from ._chains import Chain, Step
+from ._guidance import Guidance
 from ._measures import Derivative
 from ._placed import FilePath, Grid, Matrix, Placed, Points
 from ._series import SeriesRequest
@@ -111,6 +112,7 @@ def register(
     channels: Sequence[tuple[Placed, Placed, float]],
     masks: Sequence[Placed | None],
     start: Step | None,
+    guidance: Guidance,
     settings: Mapping[str, str],
     affine_only: bool,
     wants_inverse: bool,

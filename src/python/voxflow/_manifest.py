@@ -20,8 +20,9 @@ from ._placed import Grid, Placed, is_path
 from ._points import Side
 from ._spaces import Space, Spacing, space_of
 
-_IMAGES = ("fixed", "moving", "fixed_mask", "moving_mask", "fixed_labels", "moving_labels")
-_POINTS = ("fixed_points", "moving_points")
+_MASKS = ("fixed_mask", "moving_mask", "rigid_mask", "incompressible_mask")
+_IMAGES = ("fixed", "moving", *_MASKS, "fixed_labels", "moving_labels", "guide_fixed_labels", "guide_moving_labels")
+_POINTS = ("fixed_points", "moving_points", "guide_fixed_points", "guide_moving_points")
 _FILES = (*_IMAGES, *_POINTS, "init")
 
 
@@ -98,7 +99,7 @@ class Manifest:
         }
         row = Row(given, cells, space_of(given["fixed"], f"fixed of pairs[{number}]", self._spacing), {})
         if len({is_path(given[key]) for key in _POINTS if key in given}) > 1:
-            raise UsageError(f"pairs[{number}]: its two lists of points must both be paths, or both arrays")
+            raise UsageError(f"pairs[{number}]: its lists of points must all be paths, or all arrays")
         for key in (key for key in _FILES if key in given):
             name = f"{key} of pairs[{number}]"
             is_bracketed = key == "init" and isinstance(given[key], str) and given[key].startswith("[")
@@ -110,7 +111,7 @@ class Manifest:
         return row
 
     def _written(self, row: Row, key: str, name: str, stem: Path) -> Path:
-        value, space, side = row.given[key], row.space, key.split("_")[0]
+        value, space, side = row.given[key], row.space, "moving" if "moving" in key else "fixed"
         if key in _IMAGES:
             placed = space.on_grid(space.volume(value, name), row.grids.get(side), side)
             row.grids[key] = placed.grid

@@ -11,10 +11,12 @@ import numpy as np
 from . import _chains, _core
 from ._calls import Call
 from ._core import DataError, UsageError
+from ._guidance import guidance_of
 from ._image import Image
 from ._kinds import read_volumes
 from ._options import Option, option_lines, settings_of
 from ._placed import Placed, is_path
+from ._points import Coordinates, Side
 from ._progress import Progress, showing
 from ._results import Registration, Transform
 from ._spaces import Space, Spacing, respaced, space_of
@@ -69,6 +71,13 @@ def register(
     moving_spacing: Spacing = None,
     fixed_mask: Any = None,
     moving_mask: Any = None,
+    fixed_points: Any = None,
+    moving_points: Any = None,
+    coordinates: Coordinates | None = None,
+    fixed_labels: Any = None,
+    moving_labels: Any = None,
+    rigid_mask: Any = None,
+    incompressible_mask: Any = None,
     channels: Sequence[tuple[Any, Any, float]] = (),
     channel: int | str | None = None,
     init: Any = None,
@@ -91,6 +100,12 @@ def register(
         spacing: For arrays, the voxel size along each of their axes. Their first voxels lie at the same point.
         moving_spacing: Likewise, if that of `moving` differs.
         fixed_mask, moving_mask: Only voxels where these are not zero count.
+        fixed_points, moving_points: Landmarks, which the field takes to their partners: arrays with a row for each
+            point, or the paths of lists.
+        coordinates: Of those, as for `warp_points`.
+        fixed_labels, moving_labels: Label maps; the field matches each label that both have.
+        rigid_mask: On the fixed volume. Each connected part of one value only shifts and turns.
+        incompressible_mask: On the fixed volume. Tissue keeps its volume where this is not zero.
         channels: Further (fixed, moving, weight) of the same subjects. The first pair's weight is 1.
         channel: What to compare of files that have several: a number from 0, "all" or "brightness".
         init: What to start from, in place of the alignment: an earlier field, an ITK transform, a 4×4 matrix (3×3 in
@@ -122,12 +137,29 @@ def register(
         None if mask is None else space.on_grid(space.volume(mask, f"{side}_mask"), placed.grid, side)
         for space, mask, placed, side in [(here, fixed_mask, target, "fixed"), (there, moving_mask, source, "moving")]
     ]
+    guidance = guidance_of(
+        (Side("fixed", here, target.grid), Side("moving", there, source.grid)),
+        (fixed_points, moving_points),
+        coordinates,
+        (fixed_labels, moving_labels),
+        rigid_mask,
+        incompressible_mask,
+    )
     start = None if init is None else _start(init, here, target, Call(device, max_memory))
-    inputs = [*(volume for pair in pairs for volume in pair[:2]), *(mask for mask in masks if mask)]
+    inputs = [*(volume for pair in pairs for volume in pair[:2]), *(mask for mask in masks if mask), *guidance.images()]
     doubts = list(dict.fromkeys(warning for volume in inputs for warning in volume.warnings))
     with showing(progress, "register") as shown:
         forward, backward, run = Call(device, max_memory, shown).run(
-            _core.register, pairs, masks, start, settings, bool(affine_only), bool(inverse), bool(log_energy), doubts
+            _core.register,
+            pairs,
+            masks,
+            start,
+            guidance,
+            settings,
+            bool(affine_only),
+            bool(inverse),
+            bool(log_energy),
+            doubts,
         )
     report = json.loads(run.json())
     # The images themselves, as a view of their voxels may not outlive them.

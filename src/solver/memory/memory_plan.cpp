@@ -39,6 +39,7 @@ Pair stand_in_for(const JobShape& shape) {
     start.grid = *shape.start_field;
     start.channels = 3;
   }
+  pair.guidance = hollow_guidance(shape.guidance);
   return pair;
 }
 
@@ -71,7 +72,7 @@ ArenaPlan resident_plan(Device& device, JobShape shape, const Options& options, 
 }
 
 std::size_t host_bytes_for(const JobShape& shape, const Options& options, const Wanted& wanted, bool in_blocks) {
-  std::size_t bytes = 0;
+  std::size_t bytes = host_bytes_of(shape.guidance, shape.fixed, shape.moving, in_blocks);
   const std::size_t fixed = 4 * shape.fixed.voxels();
   const std::size_t moving = 4 * shape.moving.voxels();
   bytes += fixed + moving + (shape.start_field ? 12 * shape.start_field->voxels() : 0);
@@ -148,6 +149,7 @@ std::optional<ArenaPlan> plan_resident_job(Device& device, const Pair& pair, con
   for (const Channel& channel : pair.further_channels)
     shape.further_volumes.insert(shape.further_volumes.end(), {channel.fixed.grid, channel.moving.grid});
   if (const Field* start = std::get_if<Field>(&pair.start)) shape.start_field = start->grid;
+  shape.guidance = shape_of(pair.guidance);
   shape.has_missing_voxels =
       !shape.masks.empty() || !shape.further_volumes.empty() || pair.fixed.padding || pair.moving.padding;
   const auto fits = [&](const DeviceNeed& need) { return !plan_for(device, shape, options, wanted, need).in_blocks; };

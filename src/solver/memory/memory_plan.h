@@ -13,6 +13,7 @@ struct JobShape {
   std::vector<Grid> further_volumes{};  ///< Two for each further channel.
   std::optional<Grid> start_field{};
   bool has_missing_voxels = true;  ///< By a mask, padding or NaN; the headers cannot rule it out.
+  GuidanceShape guidance{};
 };
 
 struct MemoryPlan {

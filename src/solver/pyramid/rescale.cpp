@@ -24,7 +24,8 @@ Comparison reduced(const SolverJob& job, const Comparison& finer, const Level& l
   const auto on = [&](const Grid& grid, const StoredImage& image) {
     return StoredImage{reduced_planes(job, image.image, grid.size), reduced_planes(job, image.mask, grid.size)};
   };
-  return {finer.term, on(level.fixed, finer.fixed), on(level.moving, finer.moving), finer.finest_level};
+  return {finer.term, finer.fixed_on ? finer.fixed_on(level) : on(level.fixed, finer.fixed),
+          on(level.moving, finer.moving), finer.finest_level};
 }
 
 StoredPlanes reduced_field(const SolverJob& job, const StoredPlanes& field, const Level& from, const Level& to) {

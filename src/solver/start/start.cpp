@@ -12,6 +12,7 @@
 #include "core/text/spelling.h"
 #include "solver/align/pose_search.h"
 #include "solver/align/pose_starts.h"
+#include "solver/guide/guided_start.h"
 #include "solver/options/choice.h"
 #include "solver/start/contest.h"
 #include "solver/start/trial_pair.h"
@@ -225,6 +226,11 @@ Start find_start(const SolverJob& job, const Pair& pair, const SolverGrids& grid
   if (given && !std::isnormal(determinant(given->linear))) throw UnusableStart("it flattens space");
   Affine plain = given.value_or(options.searches_pose() ? plain_start(grids.fixed, grids.moving) : Affine{});
   if (!given && options.align == Align::Center) plain.offset = grids.moving.center() - grids.fixed.center();
+  const GuidedStart guided(pair, options);
+  // Points that leave the turn open must not keep the search from finding it.
+  const std::optional<Affine> pointed =
+      guided.knows_turn() || !options.searches_pose() ? guided.instead_of(plain) : std::nullopt;
+  plain = pointed.value_or(plain);
   const auto require_overlap = [&](const Affine& alignment) {
     if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return;
     throw NoOverlap(fmt::format("the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use {}",
@@ -233,7 +239,10 @@ Start find_start(const SolverJob& job, const Pair& pair, const SolverGrids& grid
   };
   require_overlap(plain);
   if (!needs_trials(options)) return {plain, default_choice(options)};
-  Start start = start_by_trials(job, pair, grids, prepared, plain, given.has_value());
+  Start start = start_by_trials(job, pair, grids, prepared, plain, given || pointed);
+  // The user's guidance outranks the trials, whose agreement still tells if it is wrong.
+  if (pointed && start.evidence) start.evidence->better_start = 0;
+  start.alignment = guided.instead_of(start.alignment).value_or(start.alignment);
   require_overlap(start.alignment);
   return start;
 }

@@ -174,8 +174,10 @@ TrialField TrialSolver::reversed(const Trial& trial) const {
   Options options = options_;
   options.max_levels = static_cast<int>(levels_.size());
   const std::vector<Level> levels = plan_levels(level().moving, level().fixed, options);
-  const auto& [term, source, target, _] = trial.features;
-  return {field_in_world(job_.device, solve({term, target, source}, levels, Depth::Full), levels.back()), {}};
+  const Comparison& features = trial.features;
+  return {field_in_world(job_.device, solve({features.term, features.moving, features.fixed}, levels, Depth::Full),
+                         levels.back()),
+          {}};
 }
 
 }  // namespace voxflow

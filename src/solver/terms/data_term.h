@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "ops/data_term/quadratic_form.h"
@@ -49,6 +50,8 @@ struct Comparison {
   StoredImage fixed{};
   StoredImage moving{};
   int finest_level = 0;  ///< The number of the last level on which it counts.
+  /// Makes the fixed image for each level, if a blur would spoil it.
+  std::function<StoredImage(const Level&)> fixed_on{};
 };
 
 }  // namespace voxflow

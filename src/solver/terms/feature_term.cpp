@@ -68,12 +68,16 @@ StoredImage features_of(const SolverJob& job, const StoredImage& image, const Gr
   return {StoredPlanes::computed(job, grid.size, feature_planes, job.format, compute, scale.halo()), image.mask};
 }
 
-Comparison feature_comparison(const SolverJob& job, const Comparison& images, std::span<const Level> levels,
-                              const Affine& alignment, double share) {
+const Level& finest_feature_level(std::span<const Level> levels) {
   while (levels.size() > 1 &&
          std::max(levels.back().fixed.voxels(), levels.back().moving.voxels()) > most_feature_voxels)
     levels = levels.first(levels.size() - 1);
-  const Level& level = levels.back();
+  return levels.back();
+}
+
+Comparison feature_comparison(const SolverJob& job, const Comparison& images, std::span<const Level> levels,
+                              const Affine& alignment, double share) {
+  const Level& level = finest_feature_level(levels);
   const Comparison own = reduced(job, images, level);
   Comparison features{feature_term(job.options, share), features_of(job, own.fixed, level.fixed, level),
                       features_of(job, own.moving, level.moving, level, alignment.linear), level.number};

@@ -9,6 +9,9 @@ namespace voxflow {
 /// Features take twelve times an image's memory, and on levels finer than this they add little.
 constexpr std::size_t most_feature_voxels = 1 << 25;
 
+/// The finest level that is not too large for them, or else the coarsest.
+const Level& finest_feature_level(std::span<const Level> levels);
+
 /// The self-similarity features of a channel's images, with their term. They are computed once, on the finest level
 /// that is not huge, and coarser levels pool them, so that fine texture still counts there. `share` is the channel's of
 /// all weights.

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "device/probe/guide_kernels.h"
 #include "device/probe/measure_kernels.h"
 #include "device/probe/strict_driver.h"
 #include "ops/align/information.h"
@@ -115,6 +116,7 @@ void register_tiny_pair(const Configuration& configuration) {
       register_pair(device, tiny_pair(), options, {.warped = true, .jacobian = true, .energies = true});
   launch_remaining_kernels(device, configuration.format);
   launch_interpolation_kernels(device);
+  launch_guide_kernels(device, configuration.format);
   launch_measure_kernels(device);
 
   fmt::print("levels {}\n", result.summary.levels.size());
