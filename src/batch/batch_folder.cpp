@@ -23,9 +23,10 @@ constexpr const char* success_record = "done.json";
 constexpr const char* error_record = "error.json";
 constexpr const char* aside_folder = "earlier";
 /// The first release lacked them. They count only where they differ from the preset, so that its rows stay done.
-constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "one_sided",    "features",
-                                   "features_per_octave", "dilation",        "patch",        "feature_eps",
-                                   "feature_sigma",       "huber_features",  "fine_features"};
+constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "one_sided",     "features",
+                                   "features_per_octave", "dilation",        "patch",         "feature_eps",
+                                   "feature_sigma",       "huber_features",  "fine_features", "tgv",
+                                   "share_range",         "measure_noise"};
 
 /// `motion` could have one more level in the first release, for fields that are as good. Those rows stay done too.
 Options options_in_first_release(const Settings& settings) {

@@ -136,6 +136,8 @@ void PairRun::read() {
     const ReadOptions reading{.spacing = job_.fixed_reading.spacing};
     const Named<LabelMap> fixed = read_labels(job_.contours[0], reading, observer_.warn);
     outline(fixed, read_labels(job_.contours[1], reading, observer_.warn));
+  } else if (const std::shared_ptr<const LabelMaps>& guides = pair().guidance.labels) {
+    outline((*guides)[0], (*guides)[1]);
   }
   outputs_.release_inputs();
   check_outputs_fit(job_, pair().fixed.grid, inputs_.all_channels.value_or(pair().moving));

@@ -65,7 +65,9 @@ def main() -> None:
             for path, back in zip(frames, backs, strict=True):
                 counts = rng.poisson(photons * np.maximum(sampled(scene, back, 3), 0))
                 sitk.WriteImage(sitk.GetImageFromArray(counts.astype(np.uint16)), path)
-            subprocess.run([arguments.voxflow, "series", *frames, "-o", Path(folder, "out"), "-q", *options], check=True)
+            subprocess.run(
+                [arguments.voxflow, "series", *frames, "-o", Path(folder, "out"), "-q", *options], check=True
+            )
             fields = sorted(Path(folder, "out").rglob("field*"))[1 - FRAMES :]
             errors = [
                 miss(np.moveaxis(sitk.GetArrayFromImage(sitk.ReadImage(path))[..., ::-1], -1, 0), back)

@@ -35,6 +35,15 @@ TEST_F(Guided, LandmarksAreMetAndNamedInTheReport) {
   EXPECT_LT(norm(load_field().at((8 * 18 + 9) * 20 + 10) - Vec3(1.5, 0, 0)), 0.02);
 }
 
+TEST_F(Guided, TheReportOutlinesGuidingLabels) {
+  const auto is_outlined = [&](const Words& guides) {
+    EXPECT_TRUE(succeeded(voxflow(registration(guides + Words{"--report", "page.html"}))));
+    return contents_of(folder / "page.html").find("before_contours") != std::string::npos;
+  };
+  EXPECT_TRUE(is_outlined({"--fixed-labels", "cube.nii", "--moving-labels", "cube.nii"}));
+  EXPECT_FALSE(is_outlined(by_points()));
+}
+
 TEST_F(Guided, LandmarksThatCannotCountAreWarnedOf) {
   save("fixed.txt", "0.5 0.5 0.5\n0.6 0.5 0.5\n12 0 0\n");
   save("moving.txt", "3 0.5 0.5\n-2 0.5 0.5\n12 0 0\n");

@@ -27,7 +27,7 @@ def test_outlines_are_matched_against_the_images():
     fixed, moving = disc((30, 24), 9), disc((28, 27), 9)
 
     def dice(result):
-        warped = result.warp(moving.astype(float)) > 0.5
+        warped = result.warp(moving.astype(float), interpolation="linear") > 0.5
         return 2 * np.sum(warped & fixed) / (warped.sum() + fixed.sum())
 
     assert dice(register()) < 0.7

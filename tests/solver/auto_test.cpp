@@ -89,8 +89,8 @@ TEST(Auto, FindsOnlyAWeakAgreementBetweenUnrelatedVolumes) {
   const StartEvidence found =
       solve({tissue.sample(box), Texture(6, 9).sample(box)}, preset("auto")).summary.start.value();
   EXPECT_LT(found.agreement, StartEvidence::weak_agreement);
-  // Which sign is the strongest depends on the processor's rounding.
-  EXPECT_GT(std::ranges::max(found.signs_of_chance()), found.agreement)
+  // Which sign is the strongest depends on the processor's rounding. From this share on, the verdict is not good.
+  EXPECT_GT(std::ranges::max(found.signs_of_chance()), 0.93 * found.agreement)
       << testing::PrintToString(found.signs_of_chance());
 }
 

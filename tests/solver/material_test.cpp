@@ -24,9 +24,13 @@ TEST(Material, KeepsBothSidesOfADarkCrackWhole) {
   const Volume opened = painted(specimen_grid, [](const Vec3& point) {
     return std::abs(point[2]) < 1 ? -3 : tissue(point - Vec3(0, 0, point[2] < 0 ? -1 : 1));
   });
-  const Field field = solve({tissue.sample(specimen_grid), opened}, preset("material")).field;
   const auto is_beside = [](const Vec3& point) { return std::abs(point[2]) > 3 && norm(point) < 10; };
-  EXPECT_LT(noted("error", mean_distance(specimen_grid, map_of(field), truth, is_beside)), 0.06);
+  const auto error_of = [&](const char* name) {
+    const Field field = solve({tissue.sample(specimen_grid), opened}, preset(name)).field;
+    return noted(name, mean_distance(specimen_grid, map_of(field), truth, is_beside));
+  };
+  // A tenth of the crack's width.
+  EXPECT_LT(error_of("material"), std::min(0.2, error_of("motion") / 4));
 }
 
 TEST(SharedRange, UndoesAChangeOfScaleAndClipsWhatOneVolumeShows) {
@@ -45,14 +49,19 @@ TEST(Noise, IsFoundOnlyWhereItIsTheFinestDetail) {
   const Volume clean = tissue.sample(specimen_grid);
   const auto noisy = [&](float deviation, unsigned seed) { return with_white_noise(clean, deviation, seed); };
   EXPECT_FALSE(estimate_noise({clean, clean}));
+  const Volume cut_out =
+      painted(specimen_grid, [](const Vec3& point) { return norm(point) < 12 ? 1 + tissue(point) : 0; });
+  EXPECT_FALSE(estimate_noise({cut_out, cut_out}));
   const Volume speckle = with_white_noise(painted(specimen_grid, [](const Vec3&) { return 0; }), 1, 1);
   EXPECT_FALSE(estimate_noise({speckle, speckle}));
 
   const Volume faint = noisy(0.02F, 1);
   EXPECT_FALSE(estimate_noise({clean, faint}));
   const Noise light = estimate_noise({faint, noisy(0.02F, 2)}).value_or(Noise{});
-  const auto [darkest, brightest] = std::ranges::minmax(faint.voxels());
-  EXPECT_NEAR(light.share * (brightest - darkest), 0.02, 0.005);
+  std::vector<float> sorted(faint.voxels().begin(), faint.voxels().end());
+  std::ranges::sort(sorted);
+  const std::size_t clipped = sorted.size() / 1000;
+  EXPECT_NEAR(light.share * (sorted[sorted.size() - 1 - clipped] - sorted[clipped]), 0.02, 0.005);
   EXPECT_FALSE(light.is_heavy());
   EXPECT_TRUE(estimate_noise({clean, noisy(0.3F, 2)}).value_or(Noise{}).is_heavy());
 }

@@ -12,10 +12,10 @@ from ._points import Side
 
 @dataclasses.dataclass
 class Guidance:
-    points: tuple[Points, Points] | None
-    labels: tuple[Placed, Placed] | None
-    rigid_mask: Placed | None
-    incompressible_mask: Placed | None
+    points: tuple[Points, Points] | None = None
+    labels: tuple[Placed, Placed] | None = None
+    rigid_mask: Placed | None = None
+    incompressible_mask: Placed | None = None
 
     def images(self) -> list[Placed]:
         return [image for image in (*(self.labels or ()), self.rigid_mask, self.incompressible_mask) if image]

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._calls import Call, turn, warn_caller
+from ._guidance import Guidance
 from ._placed import as_numpy, real_array
 from ._progress import showing
 from ._spaces import space_of
@@ -111,7 +112,8 @@ def optical_flow_tvl1(
     target, source = space.volume(reference, "reference_image"), space.volume(moving, "moving_image")
     with showing(None, "optical_flow_tvl1") as shown, turn():
         call = Call(progress=shown)
-        flow, _, _ = _core.register(call, [(target, source, 1)], [None, None], None, texts, False, False, False, [])
+        pairs = [(target, source, 1)]
+        flow, _, _ = _core.register(call, pairs, [None, None], None, Guidance(), texts, False, False, False, [])
     for warning in call.warnings:
         doubts.append(warning + " (only voxflow.register takes a preset)" * ("preset=" in warning))
     warn_caller(doubts)

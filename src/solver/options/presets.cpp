@@ -130,7 +130,6 @@ Options material_preset() {
           .update = Update::Add,
           .guards = 1,
           .guard_jacobian = 0.05,
-          .allow_folds = true,
           .undo_upsampling = false,
           .coarsest = 10,
           .warps = {{6}},
@@ -182,7 +181,7 @@ const std::vector<Preset>& presets() {
       {"one person on different days", followup_preset()},
       {"different people or animals, in one contrast", subjects_preset()},
       {"one person in different contrasts or modalities", multimodal_preset()},
-      {"a specimen under load, with cracks and slip planes; may fold", material_preset()},
+      {"a specimen under load, with cracks and slip planes", material_preset()},
       {"textbook TV-L1 on raw intensities; may fold", classic_preset()},
   };
   return all;

@@ -13,6 +13,8 @@ constexpr int fine_sites = 4096;
 constexpr int box_sites = 1024;
 /// White noise gives 1. The benchmark's pairs give 1.8 or more, as resampling or fine texture colours them.
 constexpr double most_colour = 1.4;
+/// The median site's power over the mean. Even noise gives 0.45, and the edges of a clean volume next to nothing.
+constexpr double least_evenness = 0.05;
 constexpr int widest_box = 8;
 /// Chance alone makes a sample's structure this large a share of its noise.
 constexpr double chance_structure = 0.15;
@@ -55,6 +57,7 @@ class BoxSampler {
 struct FinestDetail {
   double variance = 0;  ///< If it is white noise.
   double colour = INFINITY;
+  double evenness = 0;
   double range = 0;
   double varying_share = 0;
 };
@@ -70,6 +73,7 @@ FinestDetail finest_detail(const CanonicalVoxels& voxels) {
   double corner_power = 0;
   double axial_power = 0;
   std::vector<float> values;
+  std::vector<double> powers;
   for (int site = 0; site < fine_sites; ++site) {
     Size3 center = voxels.scattered(site);
     for (int axis = 0; axis < 3; ++axis)
@@ -97,16 +101,18 @@ FinestDetail finest_detail(const CanonicalVoxels& voxels) {
       axial += std::pow(both_sides(2) - 4 * both_sides(1) + 6 * middle, 2);
     }
     if (!std::isfinite(corner + axial) || (corner == 0 && axial == 0)) continue;
-    corner_power += corner * corner / std::pow(1.5, axes);
+    corner_power += powers.emplace_back(corner * corner / std::pow(1.5, axes));
     axial_power += axial / (70 * axes);
     values.push_back(static_cast<float>(middle));
   }
   if (corner_power == 0) return {};
   std::ranges::sort(values);
+  const auto median = powers.begin() + std::ssize(powers) / 2;
+  std::ranges::nth_element(powers, median);
   const std::size_t clipped = values.size() / 1000;
   const auto count = static_cast<double>(values.size());
-  return {corner_power / count, axial_power / corner_power, values[values.size() - 1 - clipped] - values[clipped],
-          count / fine_sites};
+  return {corner_power / count, axial_power / corner_power, *median * count / corner_power,
+          values[values.size() - 1 - clipped] - values[clipped], count / fine_sites};
 }
 
 /// The power of the differences between neighbouring boxes of this side, scaled so that white noise gives its
@@ -144,7 +150,7 @@ double grain_of(const CanonicalVoxels& voxels, const FinestDetail& detail) {
 std::optional<Noise> white_noise_of(const Volume& volume) {
   const CanonicalVoxels voxels(volume);
   const FinestDetail detail = finest_detail(voxels);
-  if (detail.colour > most_colour || detail.range == 0) return std::nullopt;
+  if (detail.colour > most_colour || detail.evenness < least_evenness || detail.range == 0) return std::nullopt;
   const double grain = grain_of(voxels, detail);
   // What is white at every scale is the structure itself, as in a speckle pattern.
   if (grain == 0) return std::nullopt;
