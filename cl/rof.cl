@@ -2,6 +2,10 @@
 #include "stencil.cl"
 #include "tvl1.cl"
 
+#ifndef TGV
+#define TGV 0
+#endif
+
 // With TGV, only what the extrapolated `slope` leaves of the gradient counts; see tgv.cl. Otherwise that is null.
 KERNEL rof(Layout layout, Steps steps, const global STATE* restrict extrapolated, float slope_step,
            const global float* restrict slope, global STATE* restrict dual) {
@@ -12,9 +16,7 @@ KERNEL rof(Layout layout, Steps steps, const global STATE* restrict extrapolated
     floatN change[9];
     FOR_EACH_COMPONENT(entry, 9) {
       p[entry] = LOAD(dual, layout, entry, site);
-#if TGV
-      p[entry] -= slope_step * LOAD(slope, layout, entry, site);
-#endif
+      if (TGV) p[entry] -= slope_step * LOAD(slope, layout, entry, site);
       change[entry] = forward_difference(y, entry % 3, site, entry / 3);
     }
     dual_update(p, change, steps);

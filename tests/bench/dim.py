@@ -27,7 +27,8 @@ def specimen(rng: np.random.Generator, blob_sigma: float) -> Array:
     """Its mean is 1."""
     smooth = ndimage.gaussian_filter(rng.normal(size=SHAPE), blob_sigma)
     blobs: Array = 0.1 + np.maximum(smooth / smooth.std(), 0)
-    return blobs / blobs.mean()
+    blobs /= blobs.mean()
+    return blobs
 
 
 def motion(rng: np.random.Generator) -> Array:

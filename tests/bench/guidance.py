@@ -102,12 +102,12 @@ def by_labels(case: Case) -> Figures:
 
 
 def with_mask(case: Case, flag: str, mask: sitk.Image, score: Callable[[sitk.Image], float]) -> Figures:
-    figures = {}
+    figures: Figures = {}
     for suffix, field in ("_plain", case.register()), ("", case.register(flag, case.saved(mask, "mask.nii"))):
         inside = jacobians(field, mask)
         figures |= {
             f"score{suffix}": score(field),
-            f"within_2_percent{suffix}": np.mean(np.abs(inside - 1) <= 0.02),
+            f"within_2_percent{suffix}": float(np.mean(np.abs(inside - 1) <= 0.02)),
             f"jacobian_spread{suffix}": inside.std(),
         }
     return figures

@@ -22,9 +22,6 @@ class Constraint : public DataTerm {
  protected:
   explicit Constraint(double stiffness) : stiffness_(stiffness) {}
 
-  /// On the input's level or block, in its units. The alignment is that of the world.
-  virtual Pull pull(const TermInput& input, const Affine& alignment) const = 0;
-
   /// 1 along each axis that may move, and 0 along the others.
   static Vec3 movable_axes(const Level& level);
 
@@ -35,6 +32,9 @@ class Constraint : public DataTerm {
                       const Correction& correction);
 
  private:
+  /// On the input's level or block, in its units. The alignment is that of the world.
+  virtual Pull pull(const TermInput& input, const Affine& alignment) const = 0;
+
   Pull pull_on(const TermInput& input) const;
 
   double stiffness_;
