@@ -15,11 +15,13 @@ struct RowOutput {
 
 inline constexpr RowOutput row_report{"json", "run.json", &PairJob::json};
 inline constexpr std::array<RowOutput, 2> usual_row_outputs{{{"output", "field.nii", &PairJob::field}, row_report}};
-inline constexpr std::array<RowOutput, 5> optional_row_outputs{{{"warped", "warped.nii", &PairJob::warped},
-                                                                {"inverse", "inverse.nii", &PairJob::inverse},
-                                                                {"jacobian", "jacobian.nii", &PairJob::jacobian},
-                                                                {"report", "report.html", &PairJob::report},
-                                                                {"preview", "preview.png", &PairJob::preview}}};
+inline constexpr std::array<RowOutput, 6> optional_row_outputs{
+    {{"warped", "warped.nii", &PairJob::warped},
+     {"inverse", "inverse.nii", &PairJob::inverse},
+     {"jacobian", "jacobian.nii", &PairJob::jacobian},
+     {"report", "report.html", &PairJob::report},
+     {"preview", "preview.png", &PairJob::preview},
+     {"confidence", "confidence.nii", &PairJob::confidence}}};
 
 /// Every `count`th row, from row `number` on; both count from 1.
 struct Shard {

@@ -1,6 +1,6 @@
 #include "field/derivatives.h"
 
-#include "device/tiler.h"
+#include "field/in_blocks.h"
 #include "ops/basic/arithmetic.h"
 #include "ops/basic/transfer.h"
 #include "ops/image/blur.h"
@@ -37,25 +37,8 @@ Image DerivativeOptions::in_blocks(const Device& device, const Field& field, int
         gauge > 0 ? box_weights(gauge / grid.spacing[axis], most) : gaussian_weights(window / grid.spacing[axis], most);
     halo[axis] = 1 + static_cast<int>(weights.size() / 2);
   }
-  const Tiler tiler{
-      .device = device,
-      .size = grid.size,
-      .need = [&](const Box& box) { return need_of_planes(canonical(cropped(grid, box)).size, planes, 6); },
-      .with_halo = halo_of(halo, grid.size),
-      // Larger blocks gain nothing, unless the halo is wide, and on a CPU they would take the host's memory.
-      .most_voxels = (1 << 24) + voxel_count({grid.size[0], grid.size[1], 4 * halo[2]})};
-  const std::vector<Block> blocks = tiler.blocks();
-  if (blocks.size() == 1) return measure(field);
-  Image results;
-  for (const Block& block : blocks) {
-    const Image values = measure(Field(cropped(field, block.padded)));
-    if (!results.data) results = float_image(grid, values.channels);
-    for (int c = 0; c < values.channels; ++c) {
-      copy_box({values.volume(0, c), block.padded.size, relative_to(block.padded, block.core)},
-               {results.volume(0, c), grid.size, block.core});
-    }
-  }
-  return results;
+  return measured_in_blocks(device, grid, {halo, planes, 6},
+                            [&](const Box& box) { return measure(Field(part_of(field, box))); });
 }
 
 }  // namespace voxflow

@@ -31,7 +31,7 @@ constexpr const char* ants_warp_name = "1Warp.nii.gz";
 bool wants_pictures(const PairJob& job) { return !job.report.empty() || !job.preview.empty(); }
 
 Outputs checked_outputs(const PairJob& job) {
-  std::vector<Path> outputs{job.field, job.inverse, job.warped, job.jacobian};
+  std::vector<Path> outputs{job.field, job.inverse, job.warped, job.jacobian, job.confidence};
   std::erase(outputs, Path());
   for (const Path& image : outputs)
     check_image_name(image, image == job.field || image == job.inverse ? Content::vectors : Content::scalars);
@@ -71,6 +71,7 @@ NamedValues describe_files(const PairJob& job) {
                                    {"ants_inverse_warp", ants.inverse_warp},
                                    {"warped", job.warped},
                                    {"jacobian", job.jacobian},
+                                   {"confidence", job.confidence},
                                    {"report", job.report},
                                    {"preview", job.preview}}) {
     if (!path.empty()) files.emplace_back(name, path.string());
@@ -99,6 +100,7 @@ void check_outputs_fit(const PairJob& job, const Grid& fixed, const ImageLayout&
   check_field_fits(ants_files(job).warp, fixed, job.large);
   check_field_fits(job.inverse, moving.grid, job.large);
   check_image_fits(job.jacobian, {fixed});
+  check_image_fits(job.confidence, {fixed});
   check_image_fits(job.warped, {.grid = fixed,
                                 .type = moving.channels > 1 ? moving.type : PixelType::float32,
                                 .channels = moving.channels,
@@ -118,6 +120,7 @@ Wanted wanted_by(const PairJob& job) {
           .jacobian = !job.jacobian.empty() || wants_pictures(job),
           .inverse = !job.inverse.empty(),
           .energies = job.log_energy || !job.report.empty(),
+          .confidence = !job.confidence.empty(),
           .fill = job.fill};
 }
 
@@ -184,6 +187,7 @@ void PairRun::write_pictures() {
                                                      .field = result_.field,
                                                      .jacobian = *result_.jacobian,
                                                      .alignment = result_.summary.alignment,
+                                                     .confidence = result_.confidence,
                                                      .labels = outlined_});
   const auto write_page = [&] {
     if (!job_.report.empty()) write_text(outputs_, job_.report, to_html(report_, stacks, job_.command));
@@ -212,6 +216,7 @@ void PairRun::write_outputs() {
   add_if(ants_inverse_warp_.has_value(), [&] { write_warp(outputs_, ants.inverse_warp, ants_inverse_warp_.value()); });
   add_if(warped_.has_value(), [&] { write_image(outputs_, job_.warped, warped_.value()); });
   add_if(!job_.jacobian.empty(), [&] { write_image(outputs_, job_.jacobian, result_.jacobian.value()); });
+  add_if(result_.confidence.has_value(), [&] { write_image(outputs_, job_.confidence, result_.confidence.value()); });
   side_by_side(tasks);
   for (const Path& affine : {job_.affine, ants.affine}) {
     if (!affine.empty()) write_transform(outputs_, affine, alignment);

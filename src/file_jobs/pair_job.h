@@ -44,6 +44,7 @@ struct PairJob {
   std::string ants_prefix{};
   std::filesystem::path warped{};
   std::filesystem::path jacobian{};
+  std::filesystem::path confidence{};
   std::filesystem::path json{};
   std::filesystem::path report{};      ///< An HTML page.
   std::filesystem::path preview{};     ///< A PNG picture.

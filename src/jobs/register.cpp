@@ -1,10 +1,21 @@
 #include "jobs/register.h"
 
+#include "core/stopwatch.h"
 #include "jobs/benchmark.h"
+#include "jobs/confidence.h"
 #include "jobs/guidance_checks.h"
 #include "solver/options/option_table.h"
 
 namespace voxflow {
+namespace {
+
+/// For one of several equal passes.
+std::function<void(double)> progress_of_pass(const Observer& observer, int pass, int passes) {
+  if (!observer.progress) return {};
+  return [&observer, pass, passes](double done) { observer.progress((pass + done) / passes); };
+}
+
+}  // namespace
 
 void naming_inputs(const PairNames& names, const std::function<void()>& work) {
   try {
@@ -37,11 +48,20 @@ ReportedRegistration register_and_report(Device& device, const Pair& pair, const
     if (observer.warn) observer.warn(warning);
   };
   const Options options = settings.options();
+  if (wanted.confidence && !options.deforms())
+    throw UsageError(setting("confidence") + " needs a run that deforms, as it compares the two directions");
   check_guidance(pair, options, record);
   Pair guided = pair;
   // Guidance overrules a preset that keeps the headers, but not a user who does.
   if (settings.given.contains("align") && !options.searches_pose()) guided.guidance.gives_start = false;
-  naming_inputs(names, [&] { result = register_pair(device, guided, options, wanted, {record, observer.progress}); });
+  naming_inputs(names, [&] {
+    const int passes = wanted.confidence ? 2 : 1;
+    result = register_pair(device, guided, options, wanted, {record, progress_of_pass(observer, 0, passes)});
+    if (!wanted.confidence) return;
+    const Stopwatch watch;
+    result.confidence = confidence_of(device, pair, result, progress_of_pass(observer, 1, passes));
+    result.summary.seconds.measure += watch.seconds();
+  });
   check_guidance_met(device, pair.guidance, result, record);
   report.device = describe_device(device);
   report.options = option_values(result.options);

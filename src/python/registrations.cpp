@@ -56,11 +56,14 @@ struct GivenPair {
   std::optional<GivenStep> start;
 };
 
-nb::object field_if_any(const std::optional<Field>& field) { return field ? image_out(*field) : nb::none(); }
+template <typename Kind>
+nb::object image_if_any(const std::optional<Kind>& image) {
+  return image ? image_out(*image) : nb::none();
+}
 
 nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle masks, nb::handle start,
                           nb::handle guides, nb::handle texts, bool affine_only, bool wants_inverse,
-                          bool wants_energies, const nb::list& earlier_warnings) {
+                          bool wants_confidence, bool wants_energies, const nb::list& earlier_warnings) {
   const Call call(context);
   const GivenPair given(channels, masks, start);
   std::vector<std::string> doubts;
@@ -72,7 +75,8 @@ nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle ma
     Pair pair = given.checked();
     pair.guidance = guidance.checked();
     return register_in_memory(call.device, pair, given.names(), settings,
-                              {.inverse = wants_inverse, .energies = wants_energies}, call.progress);
+                              {.inverse = wants_inverse, .energies = wants_energies, .confidence = wants_confidence},
+                              call.progress);
   });
   for (const std::string& warning : report.warnings) call.warn(warning);
   report.warnings.insert(report.warnings.begin(), doubts.begin(), doubts.end());
@@ -80,13 +84,15 @@ nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle ma
     const std::string file = text_in(channels[0][side].attr("grid").attr("file"));
     if (!file.empty()) report.files.emplace_back(side == 0 ? "fixed" : "moving", given.names().channels[0][side]);
   }
-  return nb::make_tuple(image_out(found.field), field_if_any(found.inverse), std::move(report));
+  return nb::make_tuple(image_out(found.field), image_if_any(found.inverse), image_if_any(found.confidence),
+                        std::move(report));
 }
 
 nb::bytes draw_result(nb::handle context, const RunReport& report, nb::handle fixed, nb::handle moving,
-                      nb::handle field, nb::handle labels, bool is_page) {
+                      nb::handle field, nb::handle confidence, nb::handle labels, bool is_page) {
   const Call call(context);
   const std::array images{image_in(fixed), image_in(moving), image_in(field)};
+  const std::optional<Named<Image>> errors = if_given(confidence, image_in);
   std::vector<Named<Image>> label_maps;
   for (const nb::handle each : labels) label_maps.push_back(image_in(each));
   const std::string content = Call::without_gil([&] {
@@ -94,12 +100,14 @@ nb::bytes draw_result(nb::handle context, const RunReport& report, nb::handle fi
     const auto checked = [&](int side) { return image_of_ids(to_label_map(label_maps[side], label_maps[side].name)); };
     std::optional<std::array<Image, 2>> outlined;
     if (!label_maps.empty()) outlined = {checked(0), checked(1)};
-    const std::vector<SliceStack> stacks = cut_slices({.fixed = as_volume(images[0]),
-                                                       .moving = as_volume(images[1]),
-                                                       .field = vectors,
-                                                       .jacobian = jacobian_in_memory(call.device, vectors),
-                                                       .alignment = report.summary.alignment,
-                                                       .labels = outlined});
+    const std::vector<SliceStack> stacks =
+        cut_slices({.fixed = as_volume(images[0]),
+                    .moving = as_volume(images[1]),
+                    .field = vectors,
+                    .jacobian = jacobian_in_memory(call.device, vectors),
+                    .alignment = report.summary.alignment,
+                    .confidence = errors ? std::optional(Volume(*errors)) : std::nullopt,
+                    .labels = outlined});
     return is_page ? to_html(report, stacks, {}) : to_png(draw_preview(report, stacks));
   });
   return nb::bytes(content.data(), content.size());
@@ -169,7 +177,7 @@ nb::tuple register_series(nb::handle context, nb::handle request, nb::handle kee
       Image corrected = in_type(applied.image, *job.correction.type);
       corrected.grid = result.field.grid;
       const nb::gil_scoped_acquire acquired;
-      keep(frame, grid_out(series.frames[frame].grid), image_out(result.field), field_if_any(result.inverse),
+      keep(frame, grid_out(series.frames[frame].grid), image_out(result.field), image_if_any(result.inverse),
            affine_out(result.summary.alignment), image_out(corrected), labels ? image_out(carried.first) : nb::none());
       return carried.second;
     };

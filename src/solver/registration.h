@@ -40,6 +40,7 @@ struct Wanted {
   bool jacobian = false;
   bool inverse = false;
   bool energies = false;
+  bool confidence = false;      ///< The solver only plans for it; register_and_report() makes it.
   std::optional<float> fill{};  ///< For the warped image where the moving one has no voxel; by default its background.
 };
 
@@ -57,6 +58,7 @@ struct Registration {
   std::optional<Volume> warped{};
   std::optional<Volume> jacobian{};
   std::optional<Field> inverse{};
+  std::optional<Volume> confidence{};
   Summary summary{};
   Looseness looseness = Looseness::None;
   Options options{};  ///< Those that it was found with.

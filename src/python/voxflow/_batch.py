@@ -112,7 +112,7 @@ def batch(
             or the path of a manifest. Images in memory pass through temporary files.
         output: The folder for the results. A rerun skips the pairs of files that are done. Without a folder, all
             fields are kept in memory.
-        also: Further files for each pair: warped, inverse, jacobian, report or preview.
+        also: Further files for each pair: warped, inverse, jacobian, confidence, report or preview.
         shard: (I, N) runs pairs I, I + N and so on, counted from 1.
         jobs: Pairs in host memory at once.
         coordinates: Those of landmarks, as for `warp_points`.

@@ -116,12 +116,21 @@ def register(
     settings: Mapping[str, str],
     affine_only: bool,
     wants_inverse: bool,
+    wants_confidence: bool,
     wants_energies: bool,
     earlier_warnings: Sequence[str],
     /,
-) -> tuple[Placed, Placed | None, RunReport]: ...
+) -> tuple[Placed, Placed | None, Placed | None, RunReport]: ...
 def draw(
-    call: Call, run: RunReport, fixed: Placed, moving: Placed, field: Placed, labels: Sequence[Placed], is_page: bool, /
+    call: Call,
+    run: RunReport,
+    fixed: Placed,
+    moving: Placed,
+    field: Placed,
+    confidence: Placed | None,
+    labels: Sequence[Placed],
+    is_page: bool,
+    /,
 ) -> bytes: ...
 
 # `keep` gets each frame's number and grid, its field, inverse and alignment, the corrected frame, and its labels.

@@ -83,6 +83,7 @@ def register(
     init: Any = None,
     affine_only: bool = False,
     inverse: bool = False,
+    confidence: bool = False,
     log_energy: bool = False,
     progress: Progress = None,
     device: str | int = "auto",
@@ -113,6 +114,7 @@ def register(
             `fixed` is from nibabel, and otherwise in LPS.
         affine_only: Stops after the alignment.
         inverse: Whether to find the inverse field too.
+        confidence: Whether to find each voxel's expected error too, which takes twice as long.
         log_energy: Adds the energy after each warp to the report and its page.
         progress: By default a long call shows a bar in a terminal or notebook. A function is told the share done.
         device: gpu, cpu, a number from `devices`, or part of a name.
@@ -149,7 +151,7 @@ def register(
     inputs = [*(volume for pair in pairs for volume in pair[:2]), *(mask for mask in masks if mask), *guidance.images()]
     doubts = list(dict.fromkeys(warning for volume in inputs for warning in volume.warnings))
     with showing(progress, "register") as shown:
-        forward, backward, run = Call(device, max_memory, shown).run(
+        forward, backward, errors, run = Call(device, max_memory, shown).run(
             _core.register,
             pairs,
             masks,
@@ -158,6 +160,7 @@ def register(
             settings,
             bool(affine_only),
             bool(inverse),
+            bool(confidence),
             bool(log_energy),
             doubts,
         )
@@ -173,13 +176,14 @@ def register(
             for image, (space, placed, side) in zip(labels, sides, strict=False)
         ]
         field = here.field(result.field, "field")
-        return Call(device, max_memory).run(_core.draw, run, *volumes, field, outlined, is_page)
+        return Call(device, max_memory).run(_core.draw, run, *volumes, field, errors, outlined, is_page)
 
     return Registration(
         here.to_field(forward),
         spacing,
         moving_spacing,
         inverse=None if backward is None else here.to_field(backward),
+        confidence=None if errors is None else here.to_image(errors),
         report=report,
         _fixed=target.grid,
         _moving=source.grid,

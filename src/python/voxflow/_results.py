@@ -93,6 +93,8 @@ class Registration(Transform[Kind]):
 
     inverse: Kind | None
     """The field on the moving grid that undoes it, if that was asked for."""
+    confidence: Kind | None = None
+    """Each fixed voxel's expected error, in the unit of the field, if that was asked for."""
     report: dict[str, Any]
     """As from `voxflow register --json`. Its x is an array's last axis."""
     _draw: Callable[[Transform[Kind], Sequence[Any], bool], bytes] | None = None

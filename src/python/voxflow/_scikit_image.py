@@ -113,7 +113,7 @@ def optical_flow_tvl1(
     with showing(None, "optical_flow_tvl1") as shown, turn():
         call = Call(progress=shown)
         pairs = [(target, source, 1)]
-        flow, _, _ = _core.register(call, pairs, [None, None], None, Guidance(), texts, False, False, False, [])
+        flow, *_ = _core.register(call, pairs, [None, None], None, Guidance(), texts, False, False, False, False, [])
     for warning in call.warnings:
         doubts.append(warning + " (only voxflow.register takes a preset)" * ("preset=" in warning))
     warn_caller(doubts)

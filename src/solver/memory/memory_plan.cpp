@@ -79,6 +79,8 @@ std::size_t host_bytes_for(const JobShape& shape, const Options& options, const 
   for (const auto* grids : {&shape.masks, &shape.further_volumes}) {
     for (const Grid& grid : *grids) bytes += 4 * grid.voxels();
   }
+  // The result waits beside the backward solve and its field, and then beside the round trip and the compared images.
+  if (wanted.confidence) bytes += 10 * fixed + 4 * moving;
   // As stored, in up to eight bytes a voxel.
   const std::size_t reading = 2 * (fixed + moving);
   const std::size_t results =

@@ -1,5 +1,6 @@
 #include "device/probe/measure_kernels.h"
 
+#include "ops/confidence/expected_error.h"
 #include "ops/field/strain.h"
 #include "support/device_images.h"
 
@@ -10,6 +11,9 @@ void launch_measure_kernels(Device& device) {
   world_gradient(device, noise(3), 2, {}, noise(3));
   strain(device, {noise(3), noise(3), noise(3)}, {}, StrainTensor::GreenLagrange, noise(6), noise(4));
   take_logarithm(device, noise(1));
+  const MatchedImages images{noise(1), noise(1)};
+  expected_error(device, images, shared_structure(device, images, pair_moments(device, images)),
+                 squared_doubts(device, images, noise(3), noise(3)), {{1, 1, 1}, 10, 3});
 }
 
 }  // namespace voxflow
