@@ -13,25 +13,30 @@ PROGRAM = os.environ["VOXFLOW_PROGRAM"]
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 TROUBLESHOOTING = (ROOT / "docs/troubleshooting.md").read_text()
 GUIDED = (ROOT / "docs/guided.md").read_text()
+SPECIMEN = (ROOT / "docs/specimen.md").read_text()
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
-@pytest.fixture(scope="module")
-def tutorial(tmp_path_factory):
-    """Runs the commands of the three pages in one shell, and gives their folder and all that they printed."""
-    folder = tmp_path_factory.mktemp("tutorial")
+def run_commands(pages, folder):
+    """Runs them in one shell, and gives all that they printed."""
     for name in "data", "examples":
         (folder / name).symlink_to(ROOT / name)
     path = os.pathsep.join([str(Path(PROGRAM).parent), str(Path(sys.executable).parent), os.environ["PATH"]])
-    script = "".join(blocks(TUTORIAL + TROUBLESHOOTING + GUIDED, "sh"))
+    script = "".join(blocks(pages, "sh"))
     done = subprocess.run(
         ["bash", "-ec", script], cwd=folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    return folder / "scans", done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def tutorial(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tutorial")
+    return folder / "scans", run_commands(TUTORIAL + TROUBLESHOOTING + GUIDED, folder)
 
 
 def test_the_tutorial_prints_what_it_shows(tutorial):
@@ -84,6 +89,20 @@ def test_masks_keep_the_volume_as_shown(tutorial):
     assert [float(figure) for row in rows for figure in row] == pytest.approx(list(map(float, shown)), abs=0.01)
 
 
+def test_the_specimen_has_the_strains_that_are_shown(tmp_path):
+    printed = run_commands(SPECIMEN, tmp_path)
+    still, loaded = (
+        {row[0]: dict(zip(names.split(), map(float, row), strict=True)) for row in map(str.split, rows)}
+        for names, *rows in re.findall(r"^(label .*zz_mean)\n(.*)\n(.*)", printed, re.MULTILINE)
+    )
+    floor = re.search(r"`magnitude_mean` is ([\d.]+\d)", SPECIMEN)[1]
+    assert still["1"]["magnitude_mean"] == pytest.approx(float(floor), abs=1e-4)
+    shown = re.findall(r"^\| (\d) \| `(\w+)` \| (\S+)", SPECIMEN, re.MULTILINE)
+    assert len(shown) == 3
+    for label, column, figure in shown:
+        assert loaded[label][column] == pytest.approx(float(figure), rel=0.01, abs=6e-4)
+
+
 def test_the_option_tables_are_current():
     remedy = f"run: python3 tests/manual/option_tables.py {PROGRAM}"
     assert option_tables.PAGE.read_text() == option_tables.page(PROGRAM), remedy
@@ -91,7 +110,7 @@ def test_the_option_tables_are_current():
 
 def test_the_advice_names_real_options():
     flag = re.compile(r"--[a-z][a-z-]+")
-    named = set(flag.findall(re.sub(r"\]\(.*?\)", "", TUTORIAL + TROUBLESHOOTING + GUIDED)))
+    named = set(flag.findall(re.sub(r"\]\(.*?\)", "", TUTORIAL + TROUBLESHOOTING + GUIDED + SPECIMEN)))
     assert len(named) > 20
     assert named <= set(flag.findall(option_tables.PAGE.read_text()))
 

@@ -44,19 +44,22 @@ def test_it_is_high_in_a_crack():
     assert errors[:, 47:49].mean() > 5 * errors[PLAIN].mean()
 
 
-@pytest.mark.parametrize("deviation", [0.05, 0.3])
-def test_it_follows_the_noise_in_the_unit_of_the_field(deviation):
-    result = register(texture(0), np.roll(texture(0), 1, 0), deviation, spacing=(3, 3))
-    inner = np.s_[10:-10, 10:-10]
-    misses = np.hypot(result.field[0] - 3, result.field[1])[inner]
-    assert 0.5 < misses.mean() / result.confidence[inner].mean() < 2
+@pytest.mark.parametrize("preset", ["auto", "material"])
+def test_it_follows_the_noise_in_the_unit_of_the_field(preset):
+    inner, expected = np.s_[10:-10, 10:-10], []
+    for deviation in 0.05, 0.3:
+        result = register(texture(0), np.roll(texture(0), 1, 0), deviation, preset=preset, spacing=(10, 10))
+        expected.append(result.confidence[inner].mean())
+        assert 1 / 3 < np.hypot(result.field[0] - 10, result.field[1])[inner].mean() / expected[-1] < 3
+    assert expected[1] > 3 * expected[0]
 
 
-def test_blocks_give_the_same_and_the_pictures_show_it():
+def test_blocks_give_the_same_and_the_page_shows_it(tmp_path):
     fixed = texture(0, (20, 24, 200))
     whole, parts = (register(fixed, np.roll(fixed, 1, 0), max_memory=most) for most in (None, "12M"))
     assert np.abs(whole.confidence - parts.confidence).mean() < 0.002
-    assert len(whole._repr_png_()) > len(register(fixed, np.roll(fixed, 1, 0), confidence=False)._repr_png_())
+    whole.save_report(tmp_path / "page.html")
+    assert '"confidence":' in (tmp_path / "page.html").read_text()
 
 
 def test_guidance_counts_in_both_directions():
@@ -66,4 +69,4 @@ def test_guidance_counts_in_both_directions():
 
 def test_an_alignment_alone_has_none():
     with pytest.raises(voxflow.UsageError, match="confidence.* needs a run that deforms"):
-        register(texture(0), texture(0), affine_only=True)
+        register(texture(0), texture(0), align="affine", affine_only=True)
