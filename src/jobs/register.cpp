@@ -9,6 +9,14 @@
 namespace voxflow {
 namespace {
 
+Options options_for(const Pair& pair, Settings settings) {
+  // Outlines can show that an organ has a fraction of its partner's size, which images alone should not be trusted for.
+  constexpr double guard_under_labels = 0.2;
+  if (pair.guidance.labels && settings.options().guard_jacobian > guard_under_labels)
+    settings.given.try_emplace("guard_jacobian", guard_under_labels);
+  return settings.options();
+}
+
 /// For one of several equal passes.
 std::function<void(double)> progress_of_pass(const Observer& observer, int pass, int passes) {
   if (!observer.progress) return {};
@@ -47,7 +55,7 @@ ReportedRegistration register_and_report(Device& device, const Pair& pair, const
     report.warnings.push_back(warning);
     if (observer.warn) observer.warn(warning);
   };
-  const Options options = settings.options();
+  const Options options = options_for(pair, settings);
   if (wanted.confidence && !options.deforms())
     throw UsageError(setting("confidence") + " needs a run that deforms, as it compares the two directions");
   check_guidance(pair, options, record);

@@ -35,6 +35,12 @@ TEST_F(Guided, LandmarksAreMetAndNamedInTheReport) {
   EXPECT_LT(norm(load_field().at((8 * 18 + 9) * 20 + 10) - Vec3(1.5, 0, 0)), 0.02);
 }
 
+TEST_F(Guided, LabelsLowerTheGuardUnlessItIsGiven) {
+  const Words labels{"--fixed-labels", "cube.nii", "--moving-labels", "cube.nii"};
+  EXPECT_EQ(report_of(labels)["options"]["guard_jacobian"], 0.2);
+  EXPECT_EQ(report_of(labels + Words{"--guard-jacobian", "0.45"})["options"]["guard_jacobian"], 0.45);
+}
+
 TEST_F(Guided, TheReportOutlinesGuidingLabels) {
   const auto is_outlined = [&](const Words& guides) {
     EXPECT_TRUE(succeeded(voxflow(registration(guides + Words{"--report", "page.html"}))));
