@@ -17,21 +17,30 @@ namespace {
 
 bool is_on_grid(const Grid& grid, const Vec3& point) { return lies_in(whole(grid.size), grid.world_to_index()(point)); }
 
-void check_landmarks(const Named<LandmarkPairs>& landmarks, const Pair& pair, const Warn& warn) {
+/// A pair whose partner lies outside the moving volume becomes unplaced, as nobody can have marked it there.
+void check_landmarks(Named<LandmarkPairs>& landmarks, const Pair& pair, const Warn& warn) {
   std::size_t placed = 0;
-  std::size_t partners_inside = 0;
+  std::vector<std::size_t> strays;
   std::vector<std::size_t> outside;
   for (std::size_t i = 0; i < landmarks.fixed.size(); ++i) {
     if (!is_placed(landmarks.fixed[i])) continue;
     ++placed;
-    if (is_on_grid(pair.moving.grid, landmarks.moving[i])) ++partners_inside;
+    if (!is_on_grid(pair.moving.grid, landmarks.moving[i])) strays.push_back(i + 1);
     if (!is_on_grid(pair.fixed.grid, landmarks.fixed[i])) outside.push_back(i + 1);
   }
-  if (outside.size() == placed || partners_inside == 0) {
+  if (outside.size() == placed || strays.size() == placed) {
     throw DataError(
         landmarks.name,
         fmt::format("none of the {0} landmarks lies in the {0} volume; check the order of the lists, and {1}",
                     outside.size() == placed ? "fixed" : "moving", setting("coordinates")));
+  }
+  for (const std::size_t number : strays) {
+    landmarks.fixed[number - 1] = landmarks.moving[number - 1] = Vec3(NAN, NAN, NAN);
+    std::erase(outside, number);
+  }
+  if (!strays.empty()) {
+    warn(fmt::format("{}: {} of {} landmarks, first number {}, lie outside the moving volume, and are left out",
+                     landmarks.name, strays.size(), placed, strays[0]));
   }
   if (outside.empty()) return;
   warn(fmt::format("{}: {} of {} landmarks, first number {}, lie outside the fixed volume, and guide only the start",
@@ -91,8 +100,8 @@ void check_volume_kept(const Named<Volume>& mask, const Volume& determinants, co
 
 }  // namespace
 
-void check_guidance(const Pair& pair, const Options& options, const Warn& warn) {
-  const Guidance& guidance = pair.guidance;
+void check_guidance(Pair& pair, const Options& options, const Warn& warn) {
+  Guidance& guidance = pair.guidance;
   if (guidance.landmarks) check_landmarks(*guidance.landmarks, pair, warn);
   if (guidance.labels) check_labels(*guidance.labels, pair);
   if (!options.deforms()) {

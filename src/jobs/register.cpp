@@ -58,8 +58,8 @@ ReportedRegistration register_and_report(Device& device, const Pair& pair, const
   const Options options = options_for(pair, settings);
   if (wanted.confidence && !options.deforms())
     throw UsageError(setting("confidence") + " needs a run that deforms, as it compares the two directions");
-  check_guidance(pair, options, record);
   Pair guided = pair;
+  check_guidance(guided, options, record);
   // Guidance overrules a preset that keeps the headers, but not a user who does.
   if (settings.given.contains("align") && !options.searches_pose()) guided.guidance.gives_start = false;
   naming_inputs(names, [&] {
@@ -67,10 +67,10 @@ ReportedRegistration register_and_report(Device& device, const Pair& pair, const
     result = register_pair(device, guided, options, wanted, {record, progress_of_pass(observer, 0, passes)});
     if (!wanted.confidence) return;
     const Stopwatch watch;
-    result.confidence = confidence_of(device, pair, result, progress_of_pass(observer, 1, passes));
+    result.confidence = confidence_of(device, guided, result, progress_of_pass(observer, 1, passes));
     result.summary.seconds.measure += watch.seconds();
   });
-  check_guidance_met(device, pair.guidance, result, record);
+  check_guidance_met(device, guided.guidance, result, record);
   report.device = describe_device(device);
   report.options = option_values(result.options);
   report.summary = result.summary;

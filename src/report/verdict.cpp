@@ -28,12 +28,6 @@ struct Finding {
   std::string reason{};
 };
 
-std::string advice_without_trials(const std::string& preset) {
-  if (preset == "auto") return "";
-  if (preset == "material") return fmt::format(" If the specimen moved far, try {}.", setting("align", "rigid"));
-  return fmt::format(" This run did not look for a start; {} does.", setting("preset", "auto"));
-}
-
 Finding judge_similarity(const RunReport& report) {
   const double after = report.summary.similarity_after;
   const SimilarityLimits limits = contrasts_differ(report) ? two_contrast_limits : one_contrast_limits;
@@ -49,7 +43,10 @@ Finding judge_similarity(const RunReport& report) {
   }
   if (after >= limits.doubtful) return {};
   const bool has_failed = !(after >= limits.failed);
-  const std::string advice = advice_without_trials(text_of(report.options, "preset"));
+  const std::string advice =
+      text_of(report.options, "preset") == "auto"
+          ? ""
+          : fmt::format(" This run did not look for a start; {} does.", setting("preset", "auto"));
   return {
       has_failed ? Grade::Failed : Grade::Doubtful,
       fmt::format("The volumes still differ{}: a close match reaches a similarity of {:g}, unless it is very noisy.{}",

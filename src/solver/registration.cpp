@@ -3,6 +3,7 @@
 #include "solver/edge_trial.h"
 #include "solver/inputs_summary.h"
 #include "solver/memory/memory_plan.h"
+#include "solver/noise_trial.h"
 #include "solver/options/choice.h"
 #include "solver/pyramid/noise.h"
 #include "solver/stages.h"
@@ -23,6 +24,28 @@ Registration register_once(Device& device, const Pair& pair, const Options& opti
   return result;
 }
 
+Registration register_for_noise(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
+                                const Observer& observer) {
+  const SolvePair once = [&](const auto&... arguments) { return register_once(device, arguments...); };
+  const auto solve = [&](const Options& own, const Observer& told) {
+    return solve_with_better_edges(once, pair, own, wanted, told);
+  };
+  const Stopwatch watch;
+  const std::optional<Noise> noise =
+      options.measure_noise && !device.is_rehearsing() ? estimate_noise(pair) : std::nullopt;
+  if (noise && noise->is_heavy() && (options.deforms() || options.searches_pose())) {
+    Options plain = options;
+    plain.measure_noise = false;
+    const auto solve_plainly = [&](const Observer& told) { return solve(plain, told); };
+    if (std::optional<Registration> result = unless_detail_is_noise(device, pair, observer, solve_plainly))
+      return std::move(*result);
+  }
+  const double noise_seconds = watch.seconds();
+  Registration result = solve(noise ? suited_to_noise(options, *noise) : options, observer);
+  result.summary.seconds.solve += noise_seconds;
+  return result;
+}
+
 }  // namespace
 
 Format storage_for(Precision precision, const DeviceInfo& device) {
@@ -31,20 +54,13 @@ Format storage_for(Precision precision, const DeviceInfo& device) {
 
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                            const Observer& observer) {
-  Stopwatch watch;
-  const std::optional<Noise> noise =
-      options.measure_noise && !device.is_rehearsing() ? estimate_noise(pair) : std::nullopt;
-  const double noise_seconds = watch.lap();
-  const SolvePair solve = [&](const auto&... arguments) { return register_once(device, arguments...); };
-  Registration result =
-      solve_with_better_edges(solve, pair, noise ? suited_to_noise(options, *noise) : options, wanted, observer);
-  result.summary.seconds.solve += noise_seconds;
-  watch.lap();
+  Registration result = register_for_noise(device, pair, options, wanted, observer);
+  const Stopwatch watch;
   device.take_peak_bytes();
   complete_results(device, pair, wanted, result);
   summarise_inputs(pair, result.summary);
   result.summary.peak_device_bytes = std::max(result.summary.peak_device_bytes, device.take_peak_bytes());
-  result.summary.seconds.measure += watch.lap();
+  result.summary.seconds.measure += watch.seconds();
   return result;
 }
 

@@ -52,10 +52,19 @@ TEST_F(Guided, TheReportOutlinesGuidingLabels) {
 
 TEST_F(Guided, LandmarksThatCannotCountAreWarnedOf) {
   save("fixed.txt", "0.5 0.5 0.5\n0.6 0.5 0.5\n12 0 0\n");
-  save("moving.txt", "3 0.5 0.5\n-2 0.5 0.5\n12 0 0\n");
+  save("moving.txt", "3 0.5 0.5\n-2 0.5 0.5\n9 0 0\n");
   const std::string warnings = report_of(by_points())["warnings"].dump();
   EXPECT_THAT(warnings, HasSubstr("1 of 3 landmarks, first number 3, lie outside the fixed volume"));
   EXPECT_THAT(warnings, HasSubstr("2 landmark(s) end over a voxel from their partners"));
+}
+
+TEST_F(Guided, AMistypedPartnerIsLeftOut) {
+  ASSERT_TRUE(succeeded(voxflow(registration(by_points()))));
+  const std::string field = contents_of(folder / "field.nii");
+  save("fixed.txt", contents_of(folder / "fixed.txt") + "3 3 3\n");
+  save("moving.txt", contents_of(folder / "moving.txt") + "300 3 3\n");
+  EXPECT_THAT(report_of(by_points())["warnings"].dump(), HasSubstr("first number 3, lie outside the moving volume"));
+  EXPECT_TRUE(contents_of(folder / "field.nii") == field);
 }
 
 TEST_F(Guided, AMaskThatLandmarksOverruleIsWarnedOf) {

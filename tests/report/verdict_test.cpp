@@ -26,14 +26,6 @@ TEST(Verdict, FollowsTheSimilarityThatTheContrastsAllow) {
   EXPECT_EQ(judge_run(report).grade, Grade::Failed);
 }
 
-TEST(Verdict, KeepsASpecimenWithItsPreset) {
-  RunReport report = run_reaching(0.7);
-  report.options = {{"preset", "motion"}};
-  EXPECT_TRUE(judge_run(report).reasons.at(0).ends_with("auto does."));
-  report.options = {{"preset", "material"}};
-  EXPECT_TRUE(judge_run(report).reasons.at(0).ends_with("rigid."));
-}
-
 TEST(Verdict, IsNotBoughtBySimilarityAlone) {
   const auto grade_after = [](const auto& change) {
     RunReport report = run_reaching(0.9);

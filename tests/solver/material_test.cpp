@@ -33,6 +33,18 @@ TEST(Material, KeepsBothSidesOfADarkCrackWhole) {
   EXPECT_LT(error_of("material"), std::min(0.2, error_of("motion") / 4));
 }
 
+TEST(Material, IsNotHeldBackByTheBlankAroundACylinder) {
+  const Affine truth{.offset = {1, 0, 0}};
+  const auto scanned = [](const PointMap& map) {
+    return painted(specimen_grid, [&](const Vec3& point) {
+      return std::hypot(point[0], point[1]) < 13 ? 0.5 + tissue(map(point)) : 0;
+    });
+  };
+  const Field field = solve({scanned(truth), scanned(Affine{})}, preset("material")).field;
+  const auto is_inner = [](const Vec3& point) { return norm(point) < 8; };
+  EXPECT_LT(noted("error", mean_distance(specimen_grid, map_of(field), truth, is_inner)), 0.03);
+}
+
 TEST(SharedRange, UndoesAChangeOfScaleAndClipsWhatOneVolumeShows) {
   for (const float gain : {1.0F, 1.1F, 256.0F}) {
     Survey fixed{.low = 10, .high = 30, .median = 25};
@@ -64,6 +76,27 @@ TEST(Noise, IsFoundOnlyWhereItIsTheFinestDetail) {
   EXPECT_NEAR(light.share * (sorted[sorted.size() - 1 - clipped] - sorted[clipped]), 0.02, 0.005);
   EXPECT_FALSE(light.is_heavy());
   EXPECT_TRUE(estimate_noise({clean, noisy(0.3F, 2)}).value_or(Noise{}).is_heavy());
+}
+
+TEST(Noise, IsNotAFineTextureThatMoves) {
+  const Volume fixed = with_white_noise(tissue.sample(specimen_grid), 0.3F, 1);
+  Volume moving = fixed;
+  const Affine truth{.offset = {2, 0, 1}};
+  moving.grid.origin = truth(moving.grid.origin);
+  ASSERT_TRUE(estimate_noise({fixed, moving}).value_or(Noise{}).is_heavy());
+  const Registration result = solve({fixed, moving}, preset("auto"));
+  EXPECT_EQ(result.options.image_sigma, 0);
+  EXPECT_LT(noted("error", field_error(result.field, truth).mean), 0.1);
+}
+
+TEST(Noise, NeitherShrinksTheMotionNorOverridesTheUserInMaterial) {
+  const Affine truth{.offset = {2, 0, 1}};
+  const Pair pair{with_white_noise(tissue.sample(specimen_grid, truth), 0.3F, 1),
+                  with_white_noise(tissue.sample(specimen_grid), 0.3F, 2)};
+  const Registration result = solve(pair, settings_from({{"preset", "material"}, {"lambda", "3"}}).options());
+  EXPECT_GT(result.options.image_sigma, 0.7);
+  EXPECT_EQ(result.options.lambda, 3);
+  EXPECT_LT(noted("error", field_error(result.field, truth).mean), 0.5);
 }
 
 TEST(Noise, SetsWhatTheUserDidNotInAuto) {

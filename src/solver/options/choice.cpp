@@ -28,8 +28,8 @@ Options suited_to_noise(Options options, const Noise& noise) {
   const auto set = [&]<typename Type>(const char* name, Type& member, Type value) {
     if (!options.given.contains(name)) member = value;
   };
-  // Two deviations hold nearly all of the noise.
-  set("eps", options.eps, std::max(options.eps, 2 * noise.share));
+  // Two deviations hold nearly all of the noise, and the smoothing leaves that of a mean over the grain.
+  set("eps", options.eps, std::max(options.eps, 2 * noise.share / std::pow(noise.grain, 1.5)));
   set("feature_eps", options.feature_eps, std::max(options.feature_eps, 2 * noise.share));
   // On the finest level they would describe nothing but noise.
   set("fine_features", options.fine_features, false);

@@ -111,6 +111,9 @@ Options multimodal_preset() {
 
 Options material_preset() {
   return {.preset = "material",
+          .align = Align::Rigid,
+          .align_margin = 0.05,
+          .one_sided = true,
           .residual = Residual::Mixed,
           .share_range = true,
           .measure_noise = true,

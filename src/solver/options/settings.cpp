@@ -40,11 +40,11 @@ Options Settings::laid_over(Options base) const {
   // Alone, the alignment of one person must not stretch. Before a deformation, a stretch only shortens the way.
   if (affine_only && base.preset == "multimodal") base.align = Align::Rigid;
   for (const auto& [name, value] : given) set_option(base, name, to_text(value));
-  if (base.chooses) {
+  if (base.chooses || base.measure_noise) {
     for (const auto& entry : given) base.given.insert(entry.first);
-    // An alignment would move along the axes that are to hold still.
-    if (base.axes != Options{}.axes && !given.contains("align") && !affine_only) base.align = Align::None;
   }
+  // An alignment would move along the axes that are to hold still.
+  if (base.chooses && base.axes != Options{}.axes && !given.contains("align") && !affine_only) base.align = Align::None;
   if (has_init && !refines_init) base.align = Align::None;
   if (affine_only) base.warps = {{0}};
   if (affine_only && !has_init && base.align == Align::None) {
