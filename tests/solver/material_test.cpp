@@ -40,9 +40,14 @@ TEST(Material, IsNotHeldBackByTheBlankAroundACylinder) {
       return std::hypot(point[0], point[1]) < 13 ? 0.5 + tissue(map(point)) : 0;
     });
   };
-  const Field field = solve({scanned(truth), scanned(Affine{})}, preset("material")).field;
   const auto is_inner = [](const Vec3& point) { return norm(point) < 8; };
-  EXPECT_LT(noted("error", mean_distance(specimen_grid, map_of(field), truth, is_inner)), 0.03);
+  const auto error_of = [&](const Options& options) {
+    const Field field = solve({scanned(truth), scanned(Affine{})}, options).field;
+    return mean_distance(specimen_grid, map_of(field), truth, is_inner);
+  };
+  Options unaware = preset("material");
+  unaware.one_sided = false;
+  EXPECT_LT(noted("error", error_of(preset("material"))), noted("unaware", error_of(unaware)) / 2);
 }
 
 TEST(SharedRange, UndoesAChangeOfScaleAndClipsWhatOneVolumeShows) {
