@@ -125,7 +125,7 @@ TEST(Settings, OverrideAPresetThatIsChosenLaterEvenWithTheDefaultsValue) {
     Options expected = chosen.options;
     expected.lambda = Options{}.lambda;
     expected.warps = {{3, 2}};
-    if (expected.chooses) expected.given = {"lambda", "warps"};
+    if (expected.chooses || expected.measure_noise) expected.given = {"lambda", "warps"};
     EXPECT_TRUE(settings.laid_over(chosen.options) == expected) << expected.preset;
   }
 }
