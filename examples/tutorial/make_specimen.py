@@ -32,7 +32,7 @@ def main(folder: Path) -> None:
     middle = (SIDE - 1) / 2
     place = np.indices([SIDE] * 3) - middle
 
-    def scan(name: str, source: NDArray[np.float64], is_open: NDArray[np.bool_] | bool = False) -> None:
+    def scan(name: str, source: NDArray[np.floating], is_open: NDArray[np.bool_] | bool = False) -> None:
         values = np.where(is_open, AIR, ndimage.map_coordinates(grains, source + middle + MARGIN, order=3))
         save(np.clip(values + rng.normal(0, NOISE, values.shape), 0, None).astype(np.uint16), folder / name)
 

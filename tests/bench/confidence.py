@@ -38,9 +38,8 @@ def main() -> None:
     true, expected = np.transpose(sorted(pooled, key=lambda errors: errors[1]))
     count = len(pooled)
     for name, part in ("all", np.s_[:]), ("lowest half", np.s_[: count // 2]), ("highest tenth", np.s_[-count // 10 :]):
-        print(
-            f"{name:14} {len(true[part]):4} landmarks: expected {expected[part].mean():.2f} mm, true {true[part].mean():.2f} mm"
-        )
+        means = f"expected {expected[part].mean():.2f} mm, true {true[part].mean():.2f} mm"
+        print(f"{name:14} {len(true[part]):4} landmarks: {means}")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """spam's subset correlation behind voxflow's command line: spam_peer.py register FIXED MOVING -o FIELD
 
-Each subset is searched for by whole voxels, and then refined as an affine map with cubic interpolation. One that does not
-converge takes its nearest neighbour's shift, and the field is linear between the subsets' centres.
+Each subset is searched for by whole voxels, and then refined as an affine map with cubic interpolation. One that does
+not converge takes its nearest neighbour's shift, and the field is linear between the subsets' centres.
 It needs spam 0.9.1, and volumes with voxels of size 1.
 """
 
