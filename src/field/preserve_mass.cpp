@@ -35,8 +35,6 @@ Grid subdivided(Grid grid, const Size3& parts) {
   return grid;
 }
 
-double volume_of_voxel(const Grid& grid) { return std::abs(determinant(grid.index_to_world().linear)); }
-
 /// The integrals of value − background, and of its size.
 std::pair<double, double> mass_of(const Image& image, const Pixels& pixels, double background) {
   double net = 0;
@@ -49,7 +47,7 @@ std::pair<double, double> mass_of(const Image& image, const Pixels& pixels, doub
       gross += std::abs(value - background);
     }
   });
-  return {net * volume_of_voxel(image.grid), gross * volume_of_voxel(image.grid)};
+  return {net * image.grid.voxel_volume(), gross * image.grid.voxel_volume()};
 }
 
 /// For each voxel of `grid`, the mean over its samples of |J| · (value − background); NaN if all are missing.
@@ -108,7 +106,7 @@ AppliedDensity apply_to_density(Device& device, const Chain& chain, const Image&
     applied.clipped += copy_pixels(pixels_of_doubles(values), applied.image.volume(frame, channel), values.size());
     // Against the gross mass, as values of both signs may add up to nothing.
     const auto [net, gross] = mass_of(input, input.volume(frame, channel), background);
-    const double gain = gross > 0 ? (mass * volume_of_voxel(grid) - net) / gross : 0;
+    const double gain = gross > 0 ? (mass * grid.voxel_volume() - net) / gross : 0;
     if (std::abs(gain) > std::abs(applied.kept_share - 1)) applied.kept_share = 1 + gain;
   }
   return applied;

@@ -11,8 +11,6 @@
 namespace voxflow {
 namespace {
 
-double voxel_volume_of(const LabelMap& labels) { return std::abs(determinant(labels.grid.index_to_world().linear)); }
-
 void check_percents(const std::vector<double>& percents) {
   for (const double percent : percents) {
     if (!(percent >= 0 && percent <= 100) || std::ranges::count(percents, percent) > 1)
@@ -63,7 +61,8 @@ MeasureTable label_volumes(const LabelMap& labels) {
   const std::vector<std::size_t> voxels = voxels_by_label(labels);
   MeasureTable table{{"label", "voxels", "volume_mm3"}};
   for (std::size_t at = 1; at < voxels.size(); ++at)
-    table.rows.push_back({labels.ids[at], static_cast<std::int64_t>(voxels[at]), voxel_volume_of(labels) * voxels[at]});
+    table.rows.push_back(
+        {labels.ids[at], static_cast<std::int64_t>(voxels[at]), labels.grid.voxel_volume() * voxels[at]});
   return table;
 }
 
@@ -88,7 +87,7 @@ MeasureTable label_statistics(Device& device, const Named<LabelMap>& labels, con
       if (!incomplete && std::ssize(values[at]) < std::get<std::int64_t>(row[1])) incomplete = labels.ids[at];
       if (image.frames > 1) row.emplace_back(std::int64_t{frame});
       if (image.channels > 1) row.emplace_back(std::int64_t{channel});
-      append_statistics(row, values[at], voxel_volume_of(labels), percents);
+      append_statistics(row, values[at], labels.grid.voxel_volume(), percents);
     }
   }
   if (incomplete) {

@@ -57,7 +57,7 @@ std::pair<Image, std::vector<LabelVolume>> carried_labels(Device& device, const 
   const Image carried = apply_chain(device, {inverse}, labels, inverse.grid, {Interpolation::Label}).image;
   const LabelMap map = to_label_map(carried, labels.name);
   const std::vector<std::size_t> counts = voxels_by_label(map);
-  const double voxel_millilitres = std::abs(determinant(map.grid.index_to_world().linear)) / 1000;
+  const double voxel_millilitres = map.grid.voxel_volume() / 1000;
   std::vector<LabelVolume> volumes;
   for (std::size_t at = 1; at < counts.size(); ++at)
     volumes.push_back({map.ids[at], voxel_millilitres * static_cast<double>(counts[at])});

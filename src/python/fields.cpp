@@ -90,8 +90,6 @@ nb::tuple moved_points(nb::handle context, nb::handle chain, nb::handle points, 
   return nb::make_tuple(points_out(list.points), text_out(name_of(list.coordinates)));
 }
 
-Named<LabelMap> as_labels(const Named<Image>& image) { return {to_label_map(image, image.name), image.name}; }
-
 /// What it returns needs no GIL.
 std::function<DerivativeInputs()> derivative_in(nb::handle inputs) {
   return [field = image_in(inputs.attr("field")), removes_affine = attribute<bool>(inputs, "removes_affine"),

@@ -21,9 +21,6 @@ GivenGuidance::GivenGuidance(nb::handle guidance, const Warn& warn)
 
 Guidance GivenGuidance::checked() const {
   Guidance guidance{landmarks_};
-  const auto as_labels = [](const Named<Image>& image) -> Named<LabelMap> {
-    return {to_label_map(image, image.name), image.name};
-  };
   if (labels_)
     guidance.labels = std::make_shared<const LabelMaps>(LabelMaps{as_labels((*labels_)[0]), as_labels((*labels_)[1])});
   if (rigid_mask_) guidance.rigid_mask = as_volume(*rigid_mask_);

@@ -97,9 +97,9 @@ nb::bytes draw_result(nb::handle context, const RunReport& report, nb::handle fi
   for (const nb::handle each : labels) label_maps.push_back(image_in(each));
   const std::string content = Call::without_gil([&] {
     const Field vectors = as_field(images[2]);
-    const auto checked = [&](int side) { return image_of_ids(to_label_map(label_maps[side], label_maps[side].name)); };
     std::optional<std::array<Image, 2>> outlined;
-    if (!label_maps.empty()) outlined = {checked(0), checked(1)};
+    if (!label_maps.empty())
+      outlined = {image_of_ids(as_labels(label_maps[0])), image_of_ids(as_labels(label_maps[1]))};
     const std::vector<SliceStack> stacks =
         cut_slices({.fixed = as_volume(images[0]),
                     .moving = as_volume(images[1]),

@@ -225,6 +225,8 @@ Named<Volume> as_volume(const Named<Image>& image) {
   return {volume, image.name};
 }
 
+Named<LabelMap> as_labels(const Named<Image>& image) { return {to_label_map(image, image.name), image.name}; }
+
 Named<Field> as_field(const Named<Image>& image) {
   Field field = checked_field(Field(image), image.name);
   field.grid = image.grid;

@@ -13,6 +13,7 @@
 
 #include "core/chain.h"
 #include "core/error.h"
+#include "field/measure/label_map.h"
 #include "report/measure_table.h"
 
 namespace voxflow {
@@ -71,6 +72,7 @@ struct GivenChain {
 
 Named<Image> padded(Named<Image> image);
 Named<Volume> as_volume(const Named<Image>& image);
+Named<LabelMap> as_labels(const Named<Image>& image);
 Named<Field> as_field(const Named<Image>& image);
 
 }  // namespace voxflow

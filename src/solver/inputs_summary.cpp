@@ -9,7 +9,7 @@ namespace voxflow {
 namespace {
 
 double volume_of_voxels(const Grid& grid, std::size_t voxels) {
-  return static_cast<double>(voxels) * std::abs(determinant(grid.index_to_world().linear));
+  return static_cast<double>(voxels) * grid.voxel_volume();
 }
 
 double chosen_volume(const Volume& mask) {

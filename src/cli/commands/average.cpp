@@ -15,13 +15,8 @@ std::vector<double> average_weights(const Arguments& arguments, std::size_t coun
   constexpr double most = 1e12;
   const bool is_sum = arguments.has("sum");
   const auto parse = [&](const std::string& text) -> std::optional<std::vector<double>> {
-    std::vector<double> weights;
-    for (const std::string_view piece : split(text, ',')) {
-      const std::optional<double> weight = parse_within(piece, is_sum ? -most : 0, most);
-      if (!weight) return std::nullopt;
-      weights.push_back(*weight);
-    }
-    if (weights.size() != count || (!is_sum && std::ranges::max(weights) < 1 / most)) return std::nullopt;
+    std::optional<std::vector<double>> weights = parse_list_within(text, is_sum ? -most : 0, most);
+    if (!weights || weights->size() != count || (!is_sum && std::ranges::max(*weights) < 1 / most)) return std::nullopt;
     return weights;
   };
   const std::string allowed = fmt::format("one number for each of the {} inputs, separated by commas{}", count,

@@ -16,13 +16,8 @@ namespace voxflow {
 namespace {
 
 std::optional<std::vector<double>> parse_weights(const std::string& text, std::size_t count) {
-  std::vector<double> weights;
-  for (const std::string_view piece : split(text, ',')) {
-    const std::optional<double> weight = parse_within(piece, 1e-6, 1e6);
-    if (!weight) return std::nullopt;
-    weights.push_back(*weight);
-  }
-  return weights.size() == count ? std::optional(weights) : std::nullopt;
+  const std::optional<std::vector<double>> weights = parse_list_within(text, 1e-6, 1e6);
+  return weights && weights->size() == count ? weights : std::nullopt;
 }
 
 std::vector<ChannelFiles> further_channels(const Arguments& arguments) {

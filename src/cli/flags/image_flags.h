@@ -8,16 +8,25 @@
 
 namespace voxflow {
 
-/// Nothing unless the text is numbers between commas.
-template <typename Number>
-std::optional<std::vector<Number>> parse_number_list(std::string_view text) {
+/// Nothing unless the text is numbers between commas, all of which `parse` takes.
+template <typename Number, typename Parse>
+std::optional<std::vector<Number>> parse_list(std::string_view text, Parse parse) {
   std::vector<Number> numbers;
   for (const std::string_view piece : split(text, ',')) {
-    const std::optional<Number> number = parse_number<Number>(piece);
+    const std::optional<Number> number = parse(piece);
     if (!number) return std::nullopt;
     numbers.push_back(*number);
   }
   return numbers;
+}
+
+template <typename Number>
+std::optional<std::vector<Number>> parse_number_list(std::string_view text) {
+  return parse_list<Number>(text, parse_number<Number>);
+}
+
+inline std::optional<std::vector<double>> parse_list_within(std::string_view text, double low, double high) {
+  return parse_list<double>(text, [&](std::string_view piece) { return parse_within(piece, low, high); });
 }
 
 Flag reference_uid_flag();

@@ -24,6 +24,8 @@ std::array<int, 3> closest_axes(const Mat3& direction) {
 
 }  // namespace
 
+double Grid::voxel_volume() const { return std::abs(determinant(index_to_world().linear)); }
+
 double Grid::finest_spacing() const {
   double finest = INFINITY;
   for (int axis = 0; axis < 3; ++axis) {

@@ -36,6 +36,7 @@ struct Grid {
   std::size_t voxels() const { return voxel_count(size); }
   Affine index_to_world() const { return {direction * Mat3::diagonal(spacing), origin}; }
   Affine world_to_index() const { return inverse(index_to_world()); }
+  double voxel_volume() const;
   Vec3 center() const { return index_to_world()(0.5 * Vec3(size[0] - 1, size[1] - 1, size[2] - 1)); }
   /// Among the axes that have more than one voxel, if there are any.
   double finest_spacing() const;

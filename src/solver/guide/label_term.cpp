@@ -13,26 +13,10 @@
 namespace voxflow {
 namespace {
 
-/// The Huber norm of the difference between the fixed and the warped planes, as for the features.
-class LabelTerm : public DataTerm {
- public:
-  void add_to(const TermInput& input, QuadraticForm& form) const override {
-    const Level& level = input.level;
-    add_features(input.device, {input.fixed, input.moving, input.field, level.spacing, input.to_moving},
-                 Mat3::diagonal(level.free_axes) * level.in_voxels(1), {input.problem.tau * weight_on(level), corner},
-                 form);
-  }
-
-  double energy(const TermInput& input) const override {
-    return compare_features(input.device, input.fixed, input.warped(), {weight_on(input.level), corner}).energy;
-  }
-
- private:
-  static constexpr float corner = 0.1F;
-
-  /// Pooling flattens the planes, so coarse levels weigh them more.
-  static double weight_on(const Level& level) { return 30 * std::pow(1.5, level.octave); }
-};
+constexpr double label_weight = 30;
+/// Pooling flattens the planes, so coarse levels weigh them more.
+constexpr double label_weight_per_octave = 1.5;
+constexpr float huber_labels = 0.1F;
 
 StoredImage painted_labels(const SolverJob& job, const LabelMap& map, const std::vector<float>& colours,
                            const Grid& grid) {
@@ -59,8 +43,9 @@ Comparison label_comparison(const SolverJob& job, const LabelMaps& maps, std::sp
   const Level& level = finest_feature_level(levels);
   std::array<std::vector<float>, 2> colours;
   if (!job.device.is_rehearsing()) colours = label_colours(maps, feature_planes);
-  return {std::make_shared<LabelTerm>(), painted_labels(job, maps[0], colours[0], level.fixed),
-          painted_labels(job, maps[1], colours[1], level.moving), level.number};
+  return {planes_term(label_weight, label_weight_per_octave, huber_labels),
+          painted_labels(job, maps[0], colours[0], level.fixed), painted_labels(job, maps[1], colours[1], level.moving),
+          level.number};
 }
 
 }  // namespace voxflow

@@ -131,7 +131,6 @@ Options material_preset() {
           .step_sigma = 0,
           .cap = 0.5,
           .update = Update::Add,
-          .guards = 1,
           .guard_jacobian = 0.05,
           .undo_upsampling = false,
           .coarsest = 10,

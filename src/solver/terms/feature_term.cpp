@@ -12,11 +12,8 @@ namespace {
 /// The Huber norm of the difference between the fixed and the warped features.
 class FeatureTerm : public DataTerm {
  public:
-  FeatureTerm(const Options& options, double share)
-      : weight_(share * options.features),
-        per_octave_(options.features_per_octave),
-        corner_(options.huber_features),
-        reach_(options.dilation + 2 * options.patch) {}
+  FeatureTerm(double weight, double per_octave, double corner, double reach)
+      : weight_(weight), per_octave_(per_octave), corner_(corner), reach_(reach) {}
 
   void add_to(const TermInput& input, QuadraticForm& form) const override {
     const Level& level = input.level;
@@ -50,7 +47,8 @@ class FeatureTerm : public DataTerm {
 }  // namespace
 
 std::shared_ptr<const DataTerm> feature_term(const Options& options, double share) {
-  return std::make_shared<FeatureTerm>(options, share);
+  return std::make_shared<FeatureTerm>(share * options.features, options.features_per_octave, options.huber_features,
+                                       options.dilation + 2 * options.patch);
 }
 
 StoredImage features_of(const SolverJob& job, const StoredImage& image, const Grid& grid, const Level& level,
@@ -66,6 +64,10 @@ StoredImage features_of(const SolverJob& job, const StoredImage& image, const Gr
   }
   const auto compute = [&](const Box& box) { return self_similarity(job.device, image.image.load(box), scale); };
   return {StoredPlanes::computed(job, grid.size, feature_planes, job.format, compute, scale.halo()), image.mask};
+}
+
+std::shared_ptr<const DataTerm> planes_term(double weight, double per_octave, double corner) {
+  return std::make_shared<FeatureTerm>(weight, per_octave, corner, 0);
 }
 
 const Level& finest_feature_level(std::span<const Level> levels) {

@@ -9,6 +9,9 @@ namespace voxflow {
 /// Features take twelve times an image's memory, and on levels finer than this they add little.
 constexpr std::size_t most_feature_voxels = 1 << 25;
 
+/// The features' term for any twelve planes, which count up to the volume's faces.
+std::shared_ptr<const DataTerm> planes_term(double weight, double per_octave, double corner);
+
 /// The finest level that is not too large for them, or else the coarsest.
 const Level& finest_feature_level(std::span<const Level> levels);
 
