@@ -26,7 +26,7 @@ constexpr const char* aside_folder = "earlier";
 constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "one_sided",     "features",
                                    "features_per_octave", "dilation",        "patch",         "feature_eps",
                                    "feature_sigma",       "huber_features",  "fine_features", "tgv",
-                                   "share_range",         "measure_noise"};
+                                   "share_range",         "measure_noise",   "rescale"};
 
 /// `motion` could have one more level in the first release, for fields that are as good. Those rows stay done too.
 Options options_in_first_release(const Settings& settings) {

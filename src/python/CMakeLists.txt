@@ -20,6 +20,7 @@ foreach(module IN LISTS modules)
   cmake_path(GET module FILENAME name)
   file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/voxflow/distributed ${package}/distributed SYMBOLIC)
 # The program is the helper that reads DICOM and HDF5.
 file(MAKE_DIRECTORY ${package}/bin)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/voxflow ${package}/bin/voxflow SYMBOLIC)

@@ -78,6 +78,8 @@ nb::tuple moved_points(nb::handle context, nb::handle chain, nb::handle points, 
   PointList list = point_list_in(points, slice_to_move_in(steps, from_fixed), from_fixed, call.warn);
   list.points = Call::without_gil([&] { return move_points(steps, {list.points, list.file}, from_fixed, call.warn); });
   if (!output.is_none()) {
+    // A field that is too large to pass has moved them already.
+    if (!output.attr("values").is_none()) list.points = points_in(output.attr("values"));
     const std::filesystem::path path = text_in(output.attr("name"));
     const PointWriting writing{coordinates_in(output.attr("coordinates")), reference_in(output.attr("grid")),
                                setting(from_fixed ? "moving" : "fixed")};
