@@ -102,6 +102,9 @@ const std::vector<OptionSpec>& option_table() {
       choice("residual", &Options::residual, {"local", "any-contrast", "raw", "mixed"},
              "what is compared: locally standardised intensities, the same up to their sign, plain intensities, "
              "or the first where the volumes are alike and plain ones elsewhere"),
+      choice("rescale", &Options::rescale, {"false", "true"},
+             "scales each volume's intensities to 0..1; false clips them to 0..1 as they are, so that the pieces of a "
+             "larger volume can share one scale"),
       number("clip_percent", &Options::clip_percent, 0, 25,
              "the share of darkest and of brightest voxels that scaling to 0..1 clips"),
       choice("share_range", &Options::share_range, {"false", "true"},

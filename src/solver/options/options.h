@@ -49,6 +49,7 @@ struct Options {
   Axes axes{true, true, true};
   double search = 0;
   Residual residual = Residual::Local;
+  bool rescale = true;
   double clip_percent = 0.1;
   bool share_range = false;
   bool measure_noise = false;

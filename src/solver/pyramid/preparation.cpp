@@ -168,14 +168,15 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGr
   if (after_upload) after_upload();
 
   PreparedPair prepared{std::vector<Comparison>(channels.size())};
+  const bool shares_range = job.options.share_range && job.options.rescale;
   double total_weight = 0;
   for (std::size_t i = 0; i < channels.size(); ++i) {
     InputChannel& channel = channels[i];
     Survey fixed = channel.fixed.survey(channel.moving);
     // Preparing a volume frees what its survey holds.
-    if (!job.options.share_range) prepared.data[i].fixed = channel.fixed.prepare(fixed);
+    if (!shares_range) prepared.data[i].fixed = channel.fixed.prepare(fixed);
     Survey moving = channel.moving.survey(channel.fixed);
-    if (job.options.share_range) {
+    if (shares_range) {
       share_range(fixed, moving);
       prepared.data[i].fixed = channel.fixed.prepare(fixed);
     }

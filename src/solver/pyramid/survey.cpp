@@ -73,8 +73,8 @@ Survey survey_volume(Device& device, const SurveyTask& task, const Options& opti
   const auto survey = [&](float low, float high, Hidden hidden) {
     // What a mask cuts out may be anything, even beside air.
     const auto air = hidden == Hidden::CutOut ? std::nullopt : padded_air(task.volume, task.other);
-    return Survey{std::min(low, air.value_or(low)),
-                  high,
+    return Survey{options.rescale ? std::min(low, air.value_or(low)) : 0,
+                  options.rescale ? high : 1,
                   kept.finite_voxels,
                   hidden,
                   air,
