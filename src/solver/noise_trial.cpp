@@ -1,6 +1,7 @@
 #include "solver/noise_trial.h"
 
 #include "field/apply.h"
+#include "solver/held_observer.h"
 #include "solver/pyramid/canonical_voxels.h"
 
 namespace voxflow {
@@ -34,17 +35,12 @@ double shared_detail(const Volume& fixed, const Volume& warped) {
 
 std::optional<Registration> unless_detail_is_noise(Device& device, const Pair& pair, const Observer& observer,
                                                    const std::function<Registration(const Observer&)>& solve) {
-  std::vector<std::string> warnings;
-  Observer quiet{[&](const std::string& warning) { warnings.push_back(warning); }};
-  // The observer may still cancel.
-  if (observer.progress) quiet.progress = [&](double) { observer.progress(0); };
-  Registration plain = solve(quiet);
+  HeldObserver attempt(observer, 0);
+  Registration plain = solve(attempt.held());
   const Applied warped =
       apply_chain(device, {plain.field}, pair.moving, pair.fixed.grid, {Interpolation::Cubic, {}, NAN});
   if (!(shared_detail(pair.fixed, Volume(warped.image)) >= least_shared_detail)) return std::nullopt;
-  for (const std::string& warning : warnings) {
-    if (observer.warn) observer.warn(warning);
-  }
+  attempt.release();
   if (observer.progress) observer.progress(1);
   return plain;
 }

@@ -6,6 +6,7 @@
 #include "solver/noise_trial.h"
 #include "solver/options/choice.h"
 #include "solver/pyramid/noise.h"
+#include "solver/shading/shading_trial.h"
 #include "solver/stages.h"
 
 namespace voxflow {
@@ -54,7 +55,12 @@ Format storage_for(Precision precision, const DeviceInfo& device) {
 
 Registration register_pair(Device& device, const Pair& pair, const Options& options, const Wanted& wanted,
                            const Observer& observer) {
-  Registration result = register_for_noise(device, pair, options, wanted, observer);
+  const auto solve = [&](const Pair& own, const Observer& told) {
+    return register_for_noise(device, own, options, wanted, told);
+  };
+  // The mixed residual compares plain intensities too.
+  const bool fears_shading = options.residual == Residual::Mixed && options.deforms() && !device.is_rehearsing();
+  Registration result = fears_shading ? solve_without_shading(pair, observer, solve) : solve(pair, observer);
   const Stopwatch watch;
   device.take_peak_bytes();
   complete_results(device, pair, wanted, result);

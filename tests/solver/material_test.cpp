@@ -1,11 +1,13 @@
 // Specimens that part, and volumes that are mostly noise.
 #include <random>
 
+#include "core/image/nearest_voxel.h"
 #include "solver/options/presets.h"
 #include "solver/options/settings.h"
 #include "solver/pyramid/noise.h"
 #include "solver/pyramid/shared_range.h"
 #include "solver/scenes.h"
+#include "solver/shading/shading.h"
 
 namespace voxflow::scenes {
 namespace {
@@ -48,6 +50,39 @@ TEST(Material, IsNotHeldBackByTheBlankAroundACylinder) {
   Options unaware = preset("material");
   unaware.one_sided = false;
   EXPECT_LT(noted("error", error_of(preset("material"))), noted("unaware", error_of(unaware)) / 2);
+}
+
+TEST(Material, TakesNoShadingForMotion) {
+  const Affine truth{.offset = {0.4, 0, 0.3}};
+  const auto is_inner = [](const Vec3& point) { return norm(point) < 10; };
+  const auto error_under = [&](const auto& gain) {
+    const Volume shaded = painted(specimen_grid, [&](const Vec3& point) { return gain(point) * (3 + tissue(point)); });
+    const Field field = solve({tissue.sample(specimen_grid, truth), shaded}, preset("material")).field;
+    return mean_distance(specimen_grid, map_of(field), truth, is_inner);
+  };
+  EXPECT_LT(noted("even", error_under([](const Vec3&) { return 1; })), 0.015);
+  // A tenth of the shift.
+  EXPECT_LT(noted("ramp", error_under([](const Vec3& point) { return 1 + point[0] / 150; })), 0.05);
+  EXPECT_LT(noted("cup", error_under([](const Vec3& point) { return 1 + dot(point, point) / 4000; })), 0.05);
+}
+
+TEST(Material, FindsShadingOnlyWhereThereIsSome) {
+  const auto scanned = [](double slope) {
+    return painted(specimen_grid, [&](const Vec3& point) {
+      return std::hypot(point[0], point[1]) < 13 ? (1 + slope * point[2]) * (3 + tissue(point)) : 0;
+    });
+  };
+  const Field still(specimen_grid);
+  EXPECT_FALSE(
+      shaded_like_moving({with_white_noise(scanned(0), 0.1F, 1), with_white_noise(scanned(0), 0.1F, 2)}, still, 0.07));
+  const Volume moving = scanned(0.005);
+  const Volume fixed = shaded_like_moving({scanned(0), moving}, still, 0.07).value_or(scanned(0));
+  // The moving volume rises by 16%. The fixed one keeps its own mean and contrast, and so takes less of that.
+  const auto rise = [](const Volume& volume) {
+    return nearest_voxel(volume, {15, 14, 30}) / nearest_voxel(volume, {15, 14, 1});
+  };
+  EXPECT_GT(rise(fixed) / rise(scanned(0)), 1.05);
+  EXPECT_EQ(fixed.voxels()[0], 0);
 }
 
 TEST(SharedRange, UndoesAChangeOfScaleAndClipsWhatOneVolumeShows) {

@@ -81,6 +81,8 @@ std::size_t host_bytes_for(const JobShape& shape, const Options& options, const 
   }
   // The result waits beside the backward solve and its field, and then beside the round trip and the compared images.
   if (wanted.confidence) bytes += 10 * fixed + 4 * moving;
+  // The fixed volumes with the moving ones' shading, of which one is being replaced.
+  if (options.residual == Residual::Mixed) bytes += fixed * (2 + shape.further_volumes.size() / 2);
   // As stored, in up to eight bytes a voxel.
   const std::size_t reading = 2 * (fixed + moving);
   const std::size_t results =
