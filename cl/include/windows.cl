@@ -1,14 +1,8 @@
-// Local statistics of the fixed image f and the warped image w. They vary slowly, so they live on a grid that
-// keeps every x but only one of `stride` rows and slices.
+// Local statistics of the fixed image f and the warped image w. They vary slowly, so they live on cells.
 #ifndef WINDOWS_CL
 #define WINDOWS_CL
 
-#include "sites.cl"
-
-typedef struct {
-  int y;
-  int z;
-} Stride;
+#include "cells.cl"
 
 // The planes of a moments buffer; each is weighted by the trust in w.
 enum { TRUST, SUM_F, SUM_W, SUM_FF, SUM_WW, SUM_FW, MOMENTS };

@@ -28,10 +28,15 @@ constexpr std::array later_options{"undo_upsampling",     "match_sharpness", "on
                                    "feature_sigma",       "huber_features",  "fine_features", "tgv",
                                    "share_range",         "measure_noise",   "rescale"};
 
-/// `motion` could have one more level in the first release, for fields that are as good. Those rows stay done too.
+/// `motion` had other counts of levels, warps and iterations in the first release, for fields that are as good. Those
+/// rows stay done too.
 Options options_in_first_release(const Settings& settings) {
   Options first = preset(settings.options().preset);
-  if (first.preset == "motion") first.coarsest = 7.53;
+  if (first.preset == "motion") {
+    first.coarsest = 7.53;
+    first.warps = {{6, 3}};
+    first.iterations = {{8}};
+  }
   return settings.laid_over(first);
 }
 

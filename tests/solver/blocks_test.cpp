@@ -161,7 +161,7 @@ TEST(Blocks, NeedNoMoreMemoryForTheTrialOfEdges) {
   const Registration unsplit = solve(pair, brief);
   ASSERT_NE(unsplit.looseness, Looseness::None);
   // The trial measures each result as an initial field, for which these blocks have no room.
-  constexpr std::size_t limit = 13 << 19;
+  constexpr std::size_t limit = 10 << 19;
   EXPECT_LT(noted("field", field_error(solve_within(limit, pair, brief).field, unsplit.field).mean), 0.01);
   pair.start = unsplit.field;
   EXPECT_THROW(solve_within(limit, pair, brief), DeviceError);

@@ -7,15 +7,8 @@
 
 namespace voxflow {
 
-Windows::Windows(const Size3& volume, const Gaussian& window, int widest_stride) : size(volume), gaussian(window) {
-  constexpr double least_cells_in_sigma = 1.231;
-  for (const int axis : {1, 2}) {
-    const int cell = std::clamp(static_cast<int>(window.along[axis] / least_cells_in_sigma), 1, widest_stride);
-    stride[axis - 1] = cell;
-    size[axis] = pieces(volume[axis], cell);
-    // Averaging over a cell, and interpolating back, already do part of the blurring.
-    gaussian.along[axis] = std::sqrt(window.along[axis] * window.along[axis] - (cell * cell - 1) / 4.0) / cell;
-  }
+Windows::Windows(const Size3& volume, const Gaussian& window, int widest_stride)
+    : Cells(volume, window, widest_stride) {
   // A single pass is as wide along each axis as along the widest.
   if (widest_stride > 1 && window.widest >= 2 * least_cells_in_sigma) gaussian.widest = INFINITY;
 }

@@ -1,21 +1,15 @@
 #pragma once
 
-#include "ops/image/blur.h"
+#include "ops/cells/cells.h"
 
 namespace voxflow {
 
-/// Gaussian windows over a volume. Their statistics vary slowly, so wide windows are kept for only some rows and
-/// slices.
-struct Windows {
+/// Gaussian windows over a volume.
+struct Windows : Cells {
   static constexpr int moment_planes = 6;
   static constexpr int coefficient_planes = 3;
 
-  /// The Gaussian is in voxels of `volume`.
   Windows(const Size3& volume, const Gaussian& window, int widest_stride = 4);
-
-  std::array<std::int32_t, 2> stride{};  ///< Along y and z.
-  Size3 size{};
-  Gaussian gaussian;  ///< In cells of this grid.
 };
 
 /// The local sums of 1, f, w, f², w² and f·w, weighted by the trust in w; `warped` is what warp() wrote.

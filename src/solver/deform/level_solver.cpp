@@ -15,6 +15,12 @@ Planes LevelTask::warped(const Planes& by, MaskContext context) const {
               data[0].fixed.mask, context);
 }
 
+Cells step_cells(const Options& options, const Level& level) {
+  // Cells cost accuracy on coarse levels, and with the sharper evidence of features.
+  const bool pools = level.number == 0 && options.features == 0;
+  return {level.fixed.size, {options.step_sigma, level.spacing}, pools ? 2 : 1};
+}
+
 LevelSolver::LevelSolver(const LevelTask& task)
     : task_(task),
       device_(task.device),
@@ -22,18 +28,34 @@ LevelSolver::LevelSolver(const LevelTask& task)
       level_(task.level),
       problem_{level_.spacing,    options_.lambda * std::pow(options_.lambda_per_octave, level_.octave),
                options_.huber_tv, options_.huber_data,
-               options_.tau,      options_.tgv} {}
+               options_.tau,      options_.tgv},
+      cells_(step_cells(options_, level_)) {}
 
 void LevelSolver::warp_once(Dual afterwards) {
-  Planes base = penalised_part();
+  Planes step = solve_step(afterwards);
+  if (options_.step_sigma > 0) {
+    Planes smooth = device_.lease_like(step);
+    blur(device_, std::move(step), cells_.gaussian, smooth);
+    step = std::move(smooth);
+  }
+  if (!cells_.are_voxels()) step = spread(device_, step, cells_, level_.fixed.size);
+  take_step(std::move(step));
+}
+
+Planes LevelSolver::solve_step(Dual afterwards) {
+  StepProblem step{.data_term = {}, .base = penalised_part()};
+  step.data_term = linearise_terms(step.base);
+  if (!cells_.are_voxels()) step = pool(device_, problem_, step, cells_);
+  TvL1 problem = problem_;
+  for (const int axis : {1, 2}) problem.spacing[axis] *= cells_.stride[axis - 1];
   const int count = options_.iterations.at(level_.number);
-  if (problem_.tgv > 0) {
-    iterate_tgv(device_, problem_, count, linearise_terms(base), base, tgv_);
+  if (problem.tgv > 0) {
+    iterate_tgv(device_, problem, count, step.data_term, step.base, tgv_);
     if (afterwards == Dual::Dropped) tgv_ = {};
   } else {
-    iterate(device_, problem_, count, linearise_terms(base), base, dual_, afterwards);
+    iterate(device_, problem, count, step.data_term, step.base, dual_, afterwards);
   }
-  take_step(std::move(base));
+  return std::move(step.base);
 }
 
 Energy LevelSolver::current_energy() const {
@@ -67,11 +89,6 @@ Planes LevelSolver::linearise_terms(const Planes& base) const {
 }
 
 void LevelSolver::take_step(Planes step) const {
-  if (options_.step_sigma > 0) {
-    Planes smooth = device_.lease_like(step);
-    blur(device_, std::move(step), {options_.step_sigma, level_.spacing}, smooth);
-    step = std::move(smooth);
-  }
   Planes field = device_.lease_like(task_.field);
   Planes spare = task_.field;
   const double cap = options_.cap > 0 ? options_.cap : INFINITY;

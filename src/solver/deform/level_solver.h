@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/cells/pooled_step.h"
 #include "ops/tgv/tgv.h"
 #include "solver/deform/initial_field.h"
 #include "solver/terms/data_term.h"
@@ -28,6 +29,9 @@ struct LevelTask {
   Planes warped(const Planes& by, MaskContext context = MaskContext::Kept) const;
 };
 
+/// The grid on which a level's steps are solved and smoothed.
+Cells step_cells(const Options& options, const Level& level);
+
 /// Improves the task's field in place, one warp at a time; docs/method.md describes the steps.
 class LevelSolver {
  public:
@@ -43,6 +47,7 @@ class LevelSolver {
   Planes penalised_part() const;
   void for_each_term(const Planes& base, const std::function<void(const DataTerm&, const TermInput&)>& visit) const;
   Planes linearise_terms(const Planes& base) const;
+  Planes solve_step(Dual afterwards);
   void take_step(Planes step) const;
 
   const LevelTask& task_;
@@ -50,6 +55,7 @@ class LevelSolver {
   const Options& options_;
   const Level& level_;
   TvL1 problem_;
+  Cells cells_;
   Planes dual_;
   TgvState tgv_;
 };

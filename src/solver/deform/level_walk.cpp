@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ops/data_term/windows.h"
 
@@ -18,10 +19,11 @@ Box with_halo(const LevelWalk& walk, const Box& core) {
   Size3 margins;
   for (int axis = 0; axis < 3; ++axis) margins[axis] = static_cast<int>(std::ceil(voxels[axis]));
   Box box = grown(core, margins, level.fixed.size);
-  // The windows must lie where they do on the whole level.
+  // The windows and the step's cells must lie where they do on the whole level.
+  const Cells cells = step_cells(walk.job.options, level);
   const Windows windows(level.fixed.size, level.in_voxels(walk.job.options.window));
   for (const int axis : {1, 2}) {
-    const int excess = box.first[axis] % windows.stride[axis - 1];
+    const int excess = box.first[axis] % std::lcm(windows.stride[axis - 1], cells.stride[axis - 1]);
     box.first[axis] -= excess;
     box.size[axis] += excess;
   }

@@ -85,8 +85,8 @@ struct Options {
   double ratio = 2;
   double coarsest = 9;
   int max_levels = 32;
-  PerLevel warps{{6, 3}};
-  PerLevel iterations{{8}};
+  PerLevel warps{{6, 4}};
+  PerLevel iterations{{8, 4}};
   Precision precision = Precision::Auto;
   Edges edges = Edges::Loose;  ///< Not the user's to set: register_pair() tries both.
   /// For `auto`: the options that are not `given` are still to be taken from the preset that suits the pair.

@@ -36,7 +36,8 @@ Options followup_preset() {
           .cap = 0.6,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{8, 5, 4}}};
+          .warps = {{8, 5, 4}},
+          .iterations = {{8}}};
 }
 
 Options sliding_preset() {
@@ -74,7 +75,8 @@ Options subjects_preset() {
           .guard_jacobian = 0.5,
           .ratio = 1.6,
           .coarsest = 16,
-          .warps = {{20, 12, 8, 10}}};
+          .warps = {{20, 12, 8, 10}},
+          .iterations = {{8}}};
 }
 
 Options multimodal_preset() {
