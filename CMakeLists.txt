@@ -40,7 +40,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/layers.cmake)
 
-foreach(layer os core device ops field solver io report jobs runtime file_jobs batch series cli library)
+foreach(layer os core device ops field solver io report jobs runtime file_jobs batch series template cli library)
   add_subdirectory(src/${layer})
 endforeach()
 if(VOXFLOW_PYTHON)

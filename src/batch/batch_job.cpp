@@ -144,6 +144,7 @@ class BatchRun {
     const RowTruth truth(row, warn_of_row);
     inputs.check();
     if (const auto& labels = truth.labels()) run.outline((*labels)[0], (*labels)[1]);
+    if (const auto& labels = truth.labels_to_warp()) run.carry(*labels);
     std::map<std::string, double> scores;
     pool.use(scope, [&](Device& device) {
       run.solve(device);

@@ -14,14 +14,16 @@ struct RowOutput {
 };
 
 inline constexpr RowOutput row_report{"json", "run.json", &PairJob::json};
-inline constexpr std::array<RowOutput, 2> usual_row_outputs{{{"output", "field.nii", &PairJob::field}, row_report}};
-inline constexpr std::array<RowOutput, 6> optional_row_outputs{
+inline constexpr RowOutput row_field{"output", "field.nii", &PairJob::field};
+inline constexpr std::array usual_row_outputs{row_field, row_report};
+inline constexpr std::array<RowOutput, 7> optional_row_outputs{
     {{"warped", "warped.nii", &PairJob::warped},
      {"inverse", "inverse.nii", &PairJob::inverse},
      {"jacobian", "jacobian.nii", &PairJob::jacobian},
      {"report", "report.html", &PairJob::report},
      {"preview", "preview.png", &PairJob::preview},
-     {"confidence", "confidence.nii", &PairJob::confidence}}};
+     {"confidence", "confidence.nii", &PairJob::confidence},
+     {"warped_labels", "warped_labels.nii.gz", &PairJob::warped_labels}}};
 
 /// Every `count`th row, from row `number` on; both count from 1.
 struct Shard {
@@ -39,6 +41,7 @@ struct BatchJob {
   LargeVolumeOptions large{};  ///< Its host memory is for all rows at once.
   DeviceOptions device{};
   std::vector<std::string> command{};  ///< For the reports.
+  std::optional<Manifest> rows{};      ///< In place of the manifest's file.
 };
 
 /// All are called on one thread at a time.

@@ -16,18 +16,31 @@ std::filesystem::path place_on_disk(const std::filesystem::path& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
 }
 
+/// Empty if there is none.
+std::string fault_of_labels(const ManifestRow& row) {
+  const bool warps_labels = !row.pair.warped_labels.empty();
+  if (row.truth.moving_labels.empty()) return warps_labels ? "warped labels need moving_labels, which is empty" : "";
+  if (warps_labels || !row.truth.fixed_labels.empty()) return "";
+  const bool has_flags = users_spelling == Spelling::Flags;
+  return "moving_labels needs fixed_labels to be scored against, or " +
+         (has_flags ? setting("warped_labels") : setting("also", "warped_labels"));
+}
+
 }  // namespace
 
 RowRecord failed_row(const std::string& message) { return {.status = RowRecord::Status::Error, .messages = {message}}; }
 
 BatchRows::BatchRows(const BatchJob& job, const Warn& warn)
-    : folder_(job.folder), manifest_file_(job.manifest), manifest_(read_manifest(job.manifest, job.defaults, warn)) {
+    : folder_(job.folder),
+      manifest_file_(job.manifest),
+      manifest_(job.rows ? *job.rows : read_manifest(job.manifest, job.defaults, warn)) {
   outputs_.insert(outputs_.end(), job.further_outputs.begin(), job.further_outputs.end());
   for (ManifestRow& row : manifest_.rows) {
     row.pair.large = job.large;
     row.pair.device = job.device;
     row.pair.command = job.command;
     for (const RowOutput& output : outputs_) row.pair.*output.path = folder_ / row.name / output.file;
+    if (row.fault.empty()) row.fault = fault_of_labels(row);
   }
   protect_inputs();
   for (std::size_t row = job.shard.number - 1; row < manifest_.rows.size(); row += job.shard.count)
@@ -38,7 +51,7 @@ bool BatchRows::is_input(const std::filesystem::path& file) const { return input
 
 // PairRun knows only its own row's inputs.
 void BatchRows::protect_inputs() {
-  inputs_.insert(place_on_disk(manifest_file_));
+  if (!manifest_file_.empty()) inputs_.insert(place_on_disk(manifest_file_));
   for (const ManifestRow& row : manifest_.rows) {
     for (const std::filesystem::path& input : row.inputs()) {
       if (input.empty() || !inputs_.insert(place_on_disk(input)).second || !state_of(input)) continue;

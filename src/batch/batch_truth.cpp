@@ -5,14 +5,18 @@
 #include "field/measure/dice.h"
 #include "file_jobs/measure_inputs.h"
 #include "jobs/evaluate.h"
+#include "report/batch_results.h"
 
 namespace voxflow {
 
 RowTruth::RowTruth(const ManifestRow& row, const Warn& warn) {
   const TruthFiles& files = row.truth;
-  if (!files.fixed_labels.empty()) {
+  if (!files.moving_labels.empty()) {
     const ReadOptions reading{.spacing = row.pair.fixed_reading.spacing};
-    labels_ = {read_labels(files.fixed_labels, reading, warn), read_labels(files.moving_labels, reading, warn)};
+    const Image stored = read_image(files.moving_labels, reading, warn);
+    LabelMap moving = to_label_map(stored, files.moving_labels);
+    if (!row.pair.warped_labels.empty()) labels_to_warp_ = stored;
+    if (!files.fixed_labels.empty()) labels_ = {read_labels(files.fixed_labels, reading, warn), std::move(moving)};
   }
   if (files.fixed_points.empty()) return;
   points_ = {read_landmarks(row.pair, files.fixed_points, files.moving_points, files.coordinates, warn),
@@ -40,7 +44,9 @@ std::map<std::string, double> RowTruth::score(Device& device, const Field& field
     return scores;
   }
   scores["dice_before"] = mean_of(dice_by_label(fixed, warp_labels(device, {}, moving, fixed.grid), ids));
-  scores["dice_after"] = mean_of(dice_by_label(fixed, warp_labels(device, {field}, moving, fixed.grid), ids));
+  const std::vector<double> dice = dice_by_label(fixed, warp_labels(device, {field}, moving, fixed.grid), ids);
+  scores["dice_after"] = mean_of(dice);
+  for (std::size_t at = 0; at < ids.size(); ++at) scores[fmt::format("{}{}", label_dice_prefix, ids[at])] = dice[at];
   return scores;
 }
 

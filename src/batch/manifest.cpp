@@ -130,6 +130,8 @@ class ManifestReader {
       for (const std::string use : {"", "guide_"}) {
         const std::string fixed = fmt::format("{}fixed_{}", use, kind);
         const std::string moving = fmt::format("{}moving_{}", use, kind);
+        // An atlas's labels may be there just to be warped.
+        if (fixed == "fixed_labels" && cell(cells, fixed).empty()) continue;
         if (cell(cells, fixed).empty() != cell(cells, moving).empty())
           throw FileFault("{} and {} go together; give both or neither", fixed, moving);
       }

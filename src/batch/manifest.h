@@ -9,7 +9,8 @@ namespace voxflow {
 inline constexpr std::string_view batch_table_name = "results.csv";
 inline constexpr std::string_view batch_index_name = "index.html";
 
-/// What a pair is scored against. Each kind is given for both images or for neither.
+/// What a pair is scored against. Each kind is given for both images or for neither, but for moving labels that are
+/// only warped.
 struct TruthFiles {
   std::filesystem::path fixed_labels{};
   std::filesystem::path moving_labels{};

@@ -1,5 +1,5 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
-voxflow_layer(cli batch series)
+voxflow_layer(cli batch series template)
 target_link_libraries(voxflow_cli PRIVATE Boost::program_options)
 
 add_executable(voxflow main.cpp)

@@ -35,10 +35,11 @@ std::string overview(const std::vector<Command>& commands) {
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
 void dispatch(const std::vector<std::string>& words) {
-  const std::vector<Command> commands{register_command(), apply_command(),   points_command(),   invert_command(),
-                                      compose_command(),  average_command(), convert_command(),  jacobian_command(),
-                                      strain_command(),   stats_command(),   evaluate_command(), series_command(),
-                                      batch_command(),    devices_command(), tune_command(),     bench_command()};
+  const std::vector<Command> commands{register_command(), apply_command(),    points_command(),   invert_command(),
+                                      compose_command(),  average_command(),  convert_command(),  jacobian_command(),
+                                      strain_command(),   stats_command(),    evaluate_command(), series_command(),
+                                      batch_command(),    template_command(), devices_command(),  tune_command(),
+                                      bench_command()};
   if (words.empty()) throw UsageError("a command is missing");
   if (asks_for_help(words[0]) || words[0] == "help") return fmt::print("{}", overview(commands));
   if (words[0] == "--version") return fmt::print("voxflow {}\n", version());

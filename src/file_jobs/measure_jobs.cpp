@@ -199,17 +199,26 @@ std::string run_evaluate(const EvaluateJob& job, const Warn& warn) {
 AverageInputs open_average_inputs(const AverageJob& job, const std::optional<Grid>& reference, const Warn& warn) {
   ReadOptions reading = job.reading;
   reading.on_shear = job.options.votes ? OnShear::nearest : OnShear::interpolate;
+  std::optional<Fusion> fusion;
+  if (!job.target.empty()) {
+    const auto atlas = [&job, &warn](std::size_t at) {
+      return Named<Volume>{read_volume(job.atlases[at], job.reading, warn), job.atlases[at]};
+    };
+    fusion = Fusion{{read_volume(job.target, job.reference_reading, warn), job.target}, atlas};
+  }
   return {job.options,
           average_layouts(job, reference),
           [&job, &warn, reading](std::size_t at) { return read_image(job.inputs[at], reading, warn); },
           [&job, &warn](std::size_t at) { return read_chain({job.inputs[at]}, warn); },
           job.output,
-          reference};
+          reference,
+          fusion};
 }
 
 void run_average(const AverageJob& job, const Warn& warn) {
   FileList inputs = job.inputs;
-  inputs.insert(inputs.end(), {job.reference, job.device.tuning_file});
+  inputs.insert(inputs.end(), {job.reference, job.target, job.device.tuning_file});
+  inputs.insert(inputs.end(), job.atlases.begin(), job.atlases.end());
   Outputs outputs = measure_outputs({job.output}, {}, inputs);
   std::optional<Grid> reference;
   if (!job.reference.empty()) reference = read_grid(job.reference, job.reference_reading, warn);
@@ -217,7 +226,7 @@ void run_average(const AverageJob& job, const Warn& warn) {
   check_image_fits(job.output, {given.reference.value_or(given.layouts[0].grid)});
   Device device(job.device);
   const auto has_other_grid = [&](const ImageLayout& layout) { return layout.grid != given.layouts[0].grid; };
-  if (reference || std::ranges::any_of(given.layouts, has_other_grid))
+  if (reference || given.fusion || std::ranges::any_of(given.layouts, has_other_grid))
     self_test(device, job.options.votes ? Interpolation::Nearest : Interpolation::Linear);
   write_image(outputs, job.output, average_of(device, given, warn));
   outputs.commit();

@@ -85,9 +85,11 @@ struct AverageJob {
   ReadOptions reading{};
   ReadOptions reference_reading{};
   DeviceOptions device{};
+  std::filesystem::path target{};  ///< For a fusion, as are the next.
+  FileList atlases{};              ///< The image of each input.
 };
 
-/// Reads the headers. The result refers to `job` and `warn`.
+/// Reads the headers, and a fusion's target. The result refers to `job` and `warn`.
 AverageInputs open_average_inputs(const AverageJob& job, const std::optional<Grid>& reference, const Warn& warn);
 
 void run_average(const AverageJob& job, const Warn& warn);

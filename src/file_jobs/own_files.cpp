@@ -101,6 +101,11 @@ FileNames OwnFiles::replaceable(const FileNames& names) const {
   }
 }
 
+void OwnFiles::remove(const FileNames& names) const {
+  for (const std::string& name : unchanged(names))
+    naming_file(folder_ / name, [&] { return std::filesystem::remove(folder_ / name); });
+}
+
 FileNames OwnFiles::reserve(const FileNames& names) const {
   FileNames earlier = replaceable(names);
   List list = current_list();

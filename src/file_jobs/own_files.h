@@ -33,6 +33,9 @@ class OwnFiles {
   /// Returns those that existed.
   FileNames replace(const FileNames& names, const std::function<void()>& publish) const;
 
+  /// Removes those of `names` that are unchanged.
+  void remove(const FileNames& names) const;
+
   /// The first step of `replace`: until the next one ends, the files count as voxflow's whatever they hold.
   FileNames reserve(const FileNames& names) const;
 

@@ -31,7 +31,7 @@ constexpr const char* ants_warp_name = "1Warp.nii.gz";
 bool wants_pictures(const PairJob& job) { return !job.report.empty() || !job.preview.empty(); }
 
 Outputs checked_outputs(const PairJob& job) {
-  std::vector<Path> outputs{job.field, job.inverse, job.warped, job.jacobian, job.confidence};
+  std::vector<Path> outputs{job.field, job.inverse, job.warped, job.warped_labels, job.jacobian, job.confidence};
   std::erase(outputs, Path());
   for (const Path& image : outputs)
     check_image_name(image, image == job.field || image == job.inverse ? Content::vectors : Content::scalars);
@@ -70,6 +70,7 @@ NamedValues describe_files(const PairJob& job) {
                                    {"ants_warp", ants.warp},
                                    {"ants_inverse_warp", ants.inverse_warp},
                                    {"warped", job.warped},
+                                   {"warped_labels", job.warped_labels},
                                    {"jacobian", job.jacobian},
                                    {"confidence", job.confidence},
                                    {"report", job.report},
@@ -151,6 +152,11 @@ void PairRun::outline(const LabelMap& fixed, const LabelMap& moving) {
   if (wants_pictures(job_)) outlined_ = {image_of_ids(fixed), image_of_ids(moving)};
 }
 
+void PairRun::carry(Image labels) {
+  check_image_fits(job_.warped_labels, {pair().fixed.grid, labels.type});
+  labels_ = std::move(labels);
+}
+
 void PairRun::solve(Device& device) {
   Wanted wanted = wanted_by(job_);
   if (inputs_.all_channels) wanted.warped = false;
@@ -159,6 +165,8 @@ void PairRun::solve(Device& device) {
   if (inputs_.all_channels) {
     warped_ = apply_chain(device, {result.field}, *inputs_.all_channels, result.field.grid, {.fill = job_.fill}).image;
   }
+  if (labels_)
+    warped_labels_ = apply_chain(device, {result.field}, *labels_, result.field.grid, {Interpolation::Label}).image;
   report.warnings.insert(report.warnings.begin(), report_.warnings.begin(), report_.warnings.end());
   result_ = std::move(result);
   report_ = std::move(report);
@@ -215,6 +223,7 @@ void PairRun::write_outputs() {
   add_if(ants_warp_.has_value(), [&] { write_warp(outputs_, ants.warp, ants_warp_.value()); });
   add_if(ants_inverse_warp_.has_value(), [&] { write_warp(outputs_, ants.inverse_warp, ants_inverse_warp_.value()); });
   add_if(warped_.has_value(), [&] { write_image(outputs_, job_.warped, warped_.value()); });
+  add_if(warped_labels_.has_value(), [&] { write_image(outputs_, job_.warped_labels, warped_labels_.value()); });
   add_if(!job_.jacobian.empty(), [&] { write_image(outputs_, job_.jacobian, result_.jacobian.value()); });
   add_if(result_.confidence.has_value(), [&] { write_image(outputs_, job_.confidence, result_.confidence.value()); });
   side_by_side(tasks);

@@ -43,6 +43,7 @@ struct PairJob {
   std::filesystem::path affine{};
   std::string ants_prefix{};
   std::filesystem::path warped{};
+  std::filesystem::path warped_labels{};  ///< Of those that PairRun::carry() is given.
   std::filesystem::path jacobian{};
   std::filesystem::path confidence{};
   std::filesystem::path json{};
@@ -83,6 +84,8 @@ class PairRun {
   void read();
   /// Has the pictures outline these labels.
   void outline(const LabelMap& fixed, const LabelMap& moving);
+  /// Has these labels of the moving volume warped.
+  void carry(Image labels);
   void solve(Device& device);
   /// Publishes all outputs or none.
   RunReport write(double start_seconds = 0);
@@ -104,6 +107,8 @@ class PairRun {
   std::optional<std::array<Image, 2>> outlined_;
   Registration result_;
   std::optional<Image> warped_;
+  std::optional<Image> labels_;
+  std::optional<Image> warped_labels_;
   std::optional<Field> coarse_field_;
   std::optional<Field> ants_warp_;
   std::optional<Field> ants_inverse_warp_;

@@ -9,6 +9,8 @@
 #include "core/image/background.h"
 #include "core/image/float_range.h"
 #include "core/text/spelling.h"
+#include "field/measure/fusion.h"
+#include "field/measure/intensity_scale.h"
 #include "field/measure/vote.h"
 #include "field/reorient.h"
 #include "jobs/apply.h"
@@ -93,12 +95,39 @@ std::pair<Image, PixelType> average_of_images(Device& device, const AverageInput
   return {result, overflows ? PixelType::float64 : type};
 }
 
+void require_warped_to(const Named<Volume>& target, const std::string& name, const Grid& grid) {
+  if (same_voxels(grid, target.grid)) return;
+  throw DataError(name, fmt::format("is not on the grid of {}: {}; register the atlas to it, and give the warped files",
+                                    target.name, grid_difference(grid, target.grid)));
+}
+
+Volume scaled_for_fusion(const Named<Volume>& volume) {
+  const std::optional<IntensityScale> scale = intensity_scale_of(volume);
+  if (!scale) throw DataError(volume.name, "is blank, so nothing can be compared with it");
+  return on_scale(volume, *scale);
+}
+
+LabelMap labels_on(Device& device, const AverageInputs& inputs, std::size_t at, const Grid& grid) {
+  return warp_labels(device, {}, to_label_map(inputs.image(at), inputs.layouts[at].name), grid);
+}
+
 Image vote_of_labels(Device& device, const AverageInputs& inputs, const Grid& grid) {
   LabelVote vote;
   for (std::size_t at = 0; at < inputs.layouts.size(); ++at)
-    vote.add(warp_labels(device, {}, to_label_map(inputs.image(at), inputs.layouts[at].name), grid),
-             inputs.weights[at]);
+    vote.add(labels_on(device, inputs, at, grid), inputs.weights[at]);
   return vote.result();
+}
+
+Image fusion_of_labels(Device& device, const AverageInputs& inputs, const Fusion& images) {
+  const Volume target = scaled_for_fusion(images.target);
+  LabelFusion fusion(target.grid);
+  for (std::size_t at = 0; at < inputs.layouts.size(); ++at) {
+    const Named<Volume> atlas = images.atlas(at);
+    require_warped_to(images.target, atlas.name, atlas.grid);
+    const Volume placed(on_average_grid(device, scaled_for_fusion(atlas), target, PixelType::float32));
+    fusion.add(labels_on(device, inputs, at, target.grid), atlas_weights(device, target, placed), inputs.weights[at]);
+  }
+  return fusion.result();
 }
 
 /// The first of `types` that holds every id.
@@ -116,11 +145,17 @@ Image average_of(Device& device, const AverageInputs& inputs, const Warn& warn) 
   ImageLayout layout = inputs.layouts[0];
   layout.measurement_frame = {};
   layout.grid = inputs.reference.value_or(layout.grid);
+  if (inputs.fusion) {
+    for (const Named<ImageLayout>& labels : inputs.layouts)
+      require_warped_to(inputs.fusion->target, labels.name, labels.grid);
+  }
   require_averageable(inputs, layout.grid);
   if (inputs.votes) {
     const auto types =
         inputs.type ? std::vector{*inputs.type} : std::vector{layout.type, PixelType::int32, PixelType::int64};
-    return with_label_type(vote_of_labels(device, inputs, layout.grid), types, inputs.output_name);
+    const Image labels =
+        inputs.fusion ? fusion_of_labels(device, inputs, *inputs.fusion) : vote_of_labels(device, inputs, layout.grid);
+    return with_label_type(labels, types, inputs.output_name);
   }
   if (std::ranges::any_of(inputs.layouts, &ImageLayout::holds_vectors)) {
     if (inputs.type) throw UsageError(setting("type") + " is for images; fields are written as float32");

@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(voxflow_python STABLE_ABI NB_SUPPRESS_WARNINGS)
-voxflow_layer(python batch series)
+voxflow_layer(python batch series template)
 # nanobind's own sources answer neither to our warnings nor to our lint.
 get_directory_property(nanobind_library BUILDSYSTEM_TARGETS)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)

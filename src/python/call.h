@@ -45,5 +45,6 @@ void define(nb::module_& module, const char* name, Result (*function)(Arguments.
 void define_files(nb::module_& module);
 void define_fields(nb::module_& module);
 void define_registrations(nb::module_& module);
+void define_templates(nb::module_& module);
 
 }  // namespace voxflow

@@ -182,7 +182,7 @@ std::string evaluation_json(nb::handle context, nb::handle chain, nb::handle fix
 }
 
 nb::object average_image(nb::handle context, const nb::list& sources, const std::vector<double>& weights, bool is_sum,
-                         bool votes, nb::handle reference) {
+                         bool votes, nb::handle reference, nb::handle target, nb::handle atlases) {
   const Call call(context);
   AverageJob job{{}, "the average", {weights, is_sum ? Total::Sum : Total::Mean, votes}};
   std::vector<Named<Image>> images;
@@ -197,6 +197,16 @@ nb::object average_image(nb::handle context, const nb::list& sources, const std:
     for (const nb::handle placed : sources) images.push_back(image_in(placed));
     for (const Named<Image>& image : images) inputs.layouts.push_back({image, image.name});
   }
+  // Those in files are read one at a time.
+  std::vector<Named<Image>> atlas_images;
+  if (!nb::try_cast(atlases, job.atlases)) {
+    for (const nb::handle placed : atlases) atlas_images.push_back(image_in(placed));
+  }
+  const auto atlas = [&](std::size_t at) {
+    if (!atlas_images.empty()) return as_volume(atlas_images[at]);
+    return Named<Volume>{read_volume(job.atlases[at], {}, call.warn), job.atlases[at]};
+  };
+  if (!target.is_none()) inputs.fusion = Fusion{as_volume(image_in(target)), atlas};
   Image result;
   call.on_device([&](Device& device) { result = average_of(device, inputs, call.warn); },
                  votes ? Interpolation::Nearest : Interpolation::Linear);

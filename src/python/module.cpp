@@ -61,4 +61,5 @@ NB_MODULE(_core, module) {
   define_files(module);
   define_fields(module);
   define_registrations(module);
+  define_templates(module);
 }

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text/text.h"
 #include "report/html_text.h"
+#include "report/table_page.h"
 
 namespace voxflow {
 namespace {
@@ -25,26 +27,6 @@ constexpr std::array<BatchMeasure, 9> batch_measures{{{"similarity_before", "Sim
                                                       {"jacobian_min", "Least Jacobian", 2},
                                                       {"jacobian_max", "Greatest Jacobian", 2},
                                                       {"folded_voxels", "Folded voxels", 0}}};
-
-constexpr std::string_view index_head = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>voxflow batch</title>
-<style>
-body { font: 15px/1.4 system-ui, sans-serif; margin: 1.5rem; color: #1c2228; background: #fff; }
-table { border-collapse: collapse; }
-th, td { padding: .35rem .7rem; border-bottom: 1px solid #d5dadf; text-align: left; vertical-align: top; }
-thead th { position: sticky; top: 0; background: #eef1f4; vertical-align: bottom; }
-tbody th { white-space: nowrap; }
-.number { text-align: right; font-variant-numeric: tabular-nums; }
-.notes { min-width: 18rem; overflow-wrap: anywhere; }
-.error, .failed { background: #fbd5d2; }
-.doubtful { background: #fdeebb; }
-.good { background: #d6f0d9; }
-</style>
-<h1>voxflow batch</h1>
-)";
 
 const char* status_name(const RowRecord& record) {
   return std::array{"error", "pending", "done"}[static_cast<int>(record.status)];
@@ -104,6 +86,18 @@ std::string index_tally(const BatchResults& results) {
   return tally;
 }
 
+/// The measures that hold a label's Dice in any row, by its id.
+std::map<std::int64_t, std::string> label_dice_keys(const BatchResults& results) {
+  std::map<std::int64_t, std::string> keys;
+  for (const BatchResults::Row& row : results.rows) {
+    for (const auto& [key, figure] : row.record.measures) {
+      if (!key.starts_with(label_dice_prefix)) continue;
+      if (const auto id = parse_number<std::int64_t>(key.substr(label_dice_prefix.size()))) keys[*id] = key;
+    }
+  }
+  return keys;
+}
+
 }  // namespace
 
 MeasureTable results_table(const BatchResults& results) {
@@ -112,7 +106,11 @@ MeasureTable results_table(const BatchResults& results) {
   for (const BatchMeasure& measure : batch_measures) header.emplace_back(measure.key);
   header.emplace_back("message");
   for (const std::string& column : results.columns)
-    header.push_back(std::ranges::count(header, column) > 0 ? "manifest_" + column : column);
+    header.push_back(std::ranges::count(header, column) > 0 || column.starts_with(label_dice_prefix)
+                         ? "manifest_" + column
+                         : column);
+  const std::map<std::int64_t, std::string> label_keys = label_dice_keys(results);
+  for (const auto& [id, key] : label_keys) header.push_back(key);
   for (const auto& [name, manifest_cells, record] : results.rows) {
     std::vector<Value>& cells = table.rows.emplace_back();
     cells = {name, status_name(record), is_row_done(record) ? name_of(record.grade) : ""};
@@ -123,6 +121,8 @@ MeasureTable results_table(const BatchResults& results) {
     }
     cells.emplace_back(fmt::to_string(fmt::join(record.messages, " ")));
     cells.insert(cells.end(), manifest_cells.begin(), manifest_cells.end());
+    for (const auto& [id, key] : label_keys)
+      cells.emplace_back(record.measures.contains(key) ? record.measures.at(key) : NAN);
   }
   return table;
 }
@@ -133,7 +133,7 @@ std::string results_index(const BatchResults& results) {
     return std::ranges::any_of(results.rows,
                                [&](const auto& row) { return row.record.measures.contains(measure.key); });
   });
-  std::string html(index_head);
+  std::string html = table_page_head("voxflow batch");
   html += "<p>" + index_tally(results) + R"(. The worst come first. <a href="results.csv">results.csv</a></p>)";
   html += "\n<table>\n<thead><tr><th>Name</th><th>Verdict</th>";
   for (const BatchMeasure& measure : measures) html += fmt::format(R"(<th class="number">{}</th>)", measure.heading);

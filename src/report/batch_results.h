@@ -5,6 +5,9 @@
 
 namespace voxflow {
 
+/// With a label's id, it names that label's Dice among a row's measures.
+inline constexpr std::string_view label_dice_prefix = "dice_label_";
+
 struct BatchResults {
   struct Row {
     std::string name;

@@ -7,32 +7,28 @@
 #include "cli/flags/common_flags.h"
 #include "cli/flags/device_flags.h"
 #include "cli/flags/image_flags.h"
+#include "cli/flags/shard_flag.h"
 #include "cli/flags/solver_flags.h"
 #include "cli/flags/verdict_flags.h"
-#include "core/text/text.h"
+#include "core/text/spelling.h"
 
 namespace voxflow {
 namespace {
 
-std::optional<Shard> parse_shard(const std::string& text) {
-  const std::vector<std::string_view> pieces = split(text, '/');
-  if (pieces.size() != 2) return std::nullopt;
-  const Shard shard{parse_number<int>(pieces[0]).value_or(0), parse_number<int>(pieces[1]).value_or(0)};
-  return shard.number >= 1 && shard.number <= shard.count ? std::optional(shard) : std::nullopt;
-}
+std::string flag_for(const RowOutput& output) { return setting(output.name).substr(2); }
 
 BatchJob batch_job_from(const Arguments& arguments) {
   BatchJob job{.manifest = positional_files(arguments, 1, 1, "one MANIFEST")[0],
                .folder = required_output(arguments),
                .defaults = {solver_settings(arguments), coordinates_option(arguments), spacing_option(arguments),
                             channel_option(arguments)},
-               .shard = arguments.parsed("shard", "I/N with I from 1 to N, such as 2/8", parse_shard).value_or(Shard{}),
+               .shard = shard_option(arguments).value_or(Shard{}),
                .rows_at_once = arguments.whole_number("jobs", 1, 256),
                .large = large_volume_options(arguments),
                .device = device_options(arguments),
                .command = arguments.command_line("batch")};
   for (const RowOutput& output : optional_row_outputs) {
-    if (arguments.has(output.name)) job.further_outputs.push_back(output);
+    if (arguments.has(flag_for(output))) job.further_outputs.push_back(output);
   }
   return job;
 }
@@ -65,7 +61,7 @@ FlagGroup batch_flags() {
   FlagGroup group{"Everyday options", {{"output,o", "DIR", "gets a folder for each row, results.csv and index.html"}}};
   for (const Flag& flag : preset_flags()) group.flags.push_back(flag);
   for (const RowOutput& output : optional_row_outputs)
-    group.flags.push_back({output.name, "", fmt::format("also writes {} for each row", output.file)});
+    group.flags.push_back({flag_for(output), "", fmt::format("also writes {} for each row", output.file)});
   group.flags.insert(group.flags.end(),
                      {{"shard", "I/N", "runs rows I, I+N, I+2N and so on; shards may run at once in one DIR"},
                       {"jobs", "N", "rows in host memory at once; by default 4 for each GPU, or else 2"},
@@ -86,13 +82,15 @@ Command batch_command() {
       {"batch MANIFEST.csv -o DIR [options]",
        "Registers each row of the manifest into DIR/<name>/field.nii. It needs the columns name, fixed and moving,\n"
        "with paths relative to the manifest. It may have fixed_mask, moving_mask, init, fixed_uid, moving_uid;\n"
-       "fixed_labels and moving_labels for Dice; fixed_points, moving_points and coordinates for the landmark error;\n"
+       "fixed_labels and moving_labels for Dice, or moving_labels alone for --warped-labels;\n"
+       "fixed_points, moving_points and coordinates for the landmark error;\n"
        "guide_fixed_labels, guide_moving_labels, guide_fixed_points, guide_moving_points, rigid_mask and\n"
        "incompressible_mask, which guide the registration; and preset and any solver option, which override the\n"
        "flags. A bad row is recorded and the rest go on. A rerun does only what is missing or has changed.\n"
        "All GPUs are used, or those of --device 0,2.",
        {batch_flags(), large_volume_flags(), solver_flags(), device_flags()},
        "  voxflow batch study.csv -o results --preset followup --report\n"
+       "  voxflow batch atlases.csv -o out --warped --warped-labels\n"
        "  voxflow batch study.csv -o results --shard 3/16\n"},
       run_batch_command};
 }

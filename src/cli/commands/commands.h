@@ -24,6 +24,7 @@ Command stats_command();
 Command evaluate_command();
 Command series_command();
 Command batch_command();
+Command template_command();
 Command devices_command();
 Command tune_command();
 Command bench_command();

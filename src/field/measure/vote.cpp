@@ -1,6 +1,5 @@
 #include "field/measure/vote.h"
 
-#include <map>
 #include <numeric>
 #include <utility>
 
@@ -15,7 +14,7 @@ std::vector<std::int32_t> whole_weights(const std::vector<double>& weights) {
   return whole;
 }
 
-/// The candidates with the most weight, in rising order. `votes` has a zero for each candidate, before and after.
+/// The candidates with the most weight. `votes` has a zero for each candidate, before and after.
 void find_leaders(const std::vector<std::int32_t>& ballots, const std::vector<std::int32_t>& weights,
                   std::vector<std::int32_t>& votes, std::vector<std::int32_t>& leaders) {
   std::int32_t most = 0;
@@ -25,10 +24,41 @@ void find_leaders(const std::vector<std::int32_t>& ballots, const std::vector<st
   for (const std::int32_t candidate : ballots) {
     if (std::exchange(votes[candidate], 0) == most) leaders.push_back(candidate);
   }
-  std::ranges::sort(leaders);
 }
 
 }  // namespace
+
+void merge_ids(const std::vector<std::int64_t>& further, std::vector<std::int64_t>& ids) {
+  ids.insert(ids.end(), further.begin(), further.end());
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+}
+
+Election::Election(const Grid& grid, std::vector<std::int64_t> ids)
+    : ids_(std::move(ids)), tally_{grid, std::vector<std::int32_t>(grid.voxels())} {}
+
+std::int32_t Election::candidate(std::int64_t id) const {
+  return static_cast<std::int32_t>(std::ranges::lower_bound(ids_, id) - ids_.begin());
+}
+
+void Election::declare(std::vector<std::int32_t>& leaders, std::size_t first, std::size_t end) {
+  std::int32_t winner = leaders[0];
+  if (leaders.size() > 1) {
+    std::ranges::sort(leaders);
+    const auto [tie, is_new] = known_ties_.try_emplace(leaders, tally_.ties.size());
+    if (is_new) tally_.ties.push_back(leaders);
+    winner = ~tie->second;
+  }
+  while (first < end) tally_.winners[first++] = winner;
+}
+
+Image Election::result() {
+  Image image = allocate_image({tally_.grid, PixelType::int64});
+  const std::vector<std::int32_t> winners = share_ties(std::move(tally_));
+  const Pixels elected = image.volume();
+  for (std::size_t voxel = 0; voxel < winners.size(); ++voxel) elected.set(voxel, ids_[winners[voxel]]);
+  return image;
+}
 
 void LabelVote::add(const LabelMap& labels, double weight) {
   grid_ = labels.grid;
@@ -38,15 +68,12 @@ void LabelVote::add(const LabelMap& labels, double weight) {
     if (end == labels.indices.size() || labels.indices[end] != labels.indices[end - 1])
       runs.push_back({labels.ids[labels.indices[end - 1]], end});
   }
-  ids_.insert(ids_.end(), labels.ids.begin(), labels.ids.end());
-  std::ranges::sort(ids_);
-  ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
+  merge_ids(labels.ids, ids_);
 }
 
-Tally LabelVote::tally() const {
+Image LabelVote::result() const {
   const std::vector<std::int32_t> weights = whole_weights(weights_);
-  Tally found{grid_, std::vector<std::int32_t>(grid_.voxels())};
-  std::map<std::vector<std::int32_t>, std::int32_t> known_ties;
+  Election election(grid_, ids_);
   std::vector<std::size_t> next_run(voters_.size());
   std::vector<std::int32_t> ballots(voters_.size());
   std::vector<std::int32_t> votes(ids_.size());
@@ -57,28 +84,13 @@ Tally LabelVote::tally() const {
     for (std::size_t voter = 0; voter < voters_.size(); ++voter) {
       const std::vector<Run>& runs = voters_[voter];
       std::size_t& next = next_run[voter];
-      if (next == 0 || runs[next - 1].end == start)
-        ballots[voter] = static_cast<std::int32_t>(std::ranges::lower_bound(ids_, runs[next++].id) - ids_.begin());
+      if (next == 0 || runs[next - 1].end == start) ballots[voter] = election.candidate(runs[next++].id);
       stop = std::min(stop, runs[next - 1].end);
     }
     find_leaders(ballots, weights, votes, leaders);
-    std::int32_t winner = leaders[0];
-    if (leaders.size() > 1) {
-      const auto [tie, is_new] = known_ties.try_emplace(leaders, found.ties.size());
-      if (is_new) found.ties.push_back(leaders);
-      winner = ~tie->second;
-    }
-    while (start < stop) found.winners[start++] = winner;
+    election.declare(leaders, std::exchange(start, stop), stop);
   }
-  return found;
-}
-
-Image LabelVote::result() const {
-  const std::vector<std::int32_t> winners = share_ties(tally());
-  Image image = allocate_image({grid_, PixelType::int64});
-  const Pixels elected = image.volume();
-  for (std::size_t voxel = 0; voxel < winners.size(); ++voxel) elected.set(voxel, ids_[winners[voxel]]);
-  return image;
+  return election.result();
 }
 
 }  // namespace voxflow

@@ -12,6 +12,7 @@ from ._registration import register
 from ._results import Registration, Transform, Verdict
 from ._scikit_image import optical_flow_tvl1
 from ._series import Series, series
+from ._template import Template, template
 from ._transforms import compose, invert, warp
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Registration",
     "Series",
     "Strain",
+    "Template",
     "Transform",
     "UsageError",
     "Verdict",
@@ -44,6 +46,7 @@ __all__ = [
     "series",
     "stats",
     "strain",
+    "template",
     "warp",
     "warp_points",
 ]

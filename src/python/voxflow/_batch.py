@@ -5,18 +5,17 @@ from __future__ import annotations
 import dataclasses
 import functools
 import tempfile
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._calls import Call, Table, turn
+from ._calls import Call, Table
 from ._core import DataError, UsageError
 from ._files import file_spacing as checked_file_spacing
+from ._interruptible import run_interruptibly
 from ._kinds import FileSpace
 from ._manifest import Manifest
 from ._options import Option, settings_of
@@ -60,27 +59,6 @@ class BatchRequest:
     settings: dict[str, str]
 
 
-class _Stopped(BaseException):
-    pass
-
-
-def _run(call: Call, request: BatchRequest, shown: Callable[[float], object] | None) -> Table:
-    """On another thread, since only a waiting one hears Ctrl-C. The pairs that are under way are finished first."""
-    stop = threading.Event()
-
-    def row_ended(share: float) -> None:
-        if stop.is_set():
-            raise _Stopped
-        if shown is not None:
-            shown(share)
-
-    with turn(), ThreadPoolExecutor(1) as pool:
-        try:
-            return pool.submit(_core.batch, call, request, row_ended).result()
-        finally:
-            stop.set()
-
-
 def _load(folder: Path, sources: _Sources, spacing: Spacing, name: str) -> Transform[Any]:
     space, grids = sources.get(name, (FileSpace(), {}))
     field = Call().run(_core.read_field, folder / name / "field.nii")
@@ -112,7 +90,7 @@ def batch(
             or the path of a manifest. Images in memory pass through temporary files.
         output: The folder for the results. A rerun skips the pairs of files that are done. Without a folder, all
             fields are kept in memory.
-        also: Further files for each pair: warped, inverse, jacobian, confidence, report or preview.
+        also: Further files for each pair: warped, warped_labels, inverse, jacobian, confidence, report or preview.
         shard: (I, N) runs pairs I, I + N and so on, counted from 1.
         jobs: Pairs in host memory at once.
         coordinates: Those of landmarks, as for `warp_points`.
@@ -137,7 +115,7 @@ def batch(
         file = manifest.file if manifest else pairs
         compared = None if channel is None else str(channel)
         request = BatchRequest(file, folder, also, shard, jobs, coordinates, lengths, compared, settings)
-        result = Batch(_run(call, request, shown))
+        result = Batch(run_interruptibly(functools.partial(_core.batch, call, request), shown))
         sources: _Sources = {}
         if manifest is not None:
             call.warnings = [manifest.in_callers_terms(warning) for warning in call.warnings]

@@ -11,6 +11,7 @@ from ._guidance import Guidance
 from ._measures import Derivative
 from ._placed import FilePath, Grid, Matrix, Placed, Points
 from ._series import SeriesRequest
+from ._template import TemplateRequest
 
 # A NIfTI header's intent code, name and first parameter.
 _Intent = tuple[int, str, float]
@@ -103,6 +104,8 @@ def average(
     is_sum: bool,
     votes: bool,
     reference: Grid | None,
+    target: Placed | None,
+    atlases: Sequence[Placed] | Sequence[FilePath],
     /,
 ) -> Placed: ...
 
@@ -136,3 +139,6 @@ def draw(
 # `keep` gets each frame's number and grid, its field, inverse and alignment, the corrected frame, and its labels.
 def series(call: Call, request: SeriesRequest, keep: Callable[..., Any], /) -> tuple[Table, float | None]: ...
 def batch(call: Call, request: BatchRequest, row_ended: Callable[[float], None], /) -> Table: ...
+
+# templates.cpp
+def template(call: Call, request: TemplateRequest, progress: Callable[[float], None], /) -> tuple[Table, str]: ...

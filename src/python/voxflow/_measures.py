@@ -284,12 +284,25 @@ def _weights(weights: Sequence[float] | None, count: int, is_sum: bool) -> list[
     return [float(value) for value in values]
 
 
+def _checked_atlases(atlases: Sequence[Any], fuse: Any, count: int, sums_or_resamples: bool) -> list[Any]:
+    if is_path(atlases) or world_space_of(atlases, "atlases"):
+        raise UsageError("atlases must be a list of images")
+    listed = list(atlases)
+    if len(listed) != (0 if fuse is None else count):
+        raise UsageError(f"fuse and atlases go together, with one atlas for each of the {count} label maps")
+    if fuse is not None and sums_or_resamples:
+        raise UsageError("fuse goes with neither sum nor reference")
+    return listed
+
+
 def average(
     images: Sequence[Any],
     *,
     weights: Sequence[float] | None = None,
     sum: bool = False,
     vote: bool = False,
+    fuse: Any = None,
+    atlases: Sequence[Any] = (),
     reference: Any = None,
     spacing: Spacing = None,
     device: str | int = "auto",
@@ -302,11 +315,16 @@ def average(
         weights: One for each; 1 by default.
         sum: Does not divide by the sum of the weights, which may then be negative.
         vote: Takes the label with the most weight.
+        fuse: The image to be labelled. It asks for a vote in which each label map counts more where its atlas looks
+            like this image.
+        atlases: For that, the image of each label map. Both are warped to `fuse` already.
         reference: An image whose grid all are resampled to.
         spacing: For arrays, the voxel size along each axis.
     """
     if is_path(images) or world_space_of(images, "images") or len(images := list(images)) == 0:
         raise UsageError("images must be a list of one or more images")
+    atlases = _checked_atlases(atlases, fuse, len(images), sum or reference is not None)
+    vote = vote or fuse is not None
     if sum and vote:
         raise UsageError("give either sum or vote")
     numbers, first = _weights(weights, len(images), sum), images[0]
@@ -325,7 +343,10 @@ def average(
         if not vote and any(map(_core.holds_vectors, inputs)):
             inputs = [space.field(image, f"images[{at}]") for at, image in enumerate(images)]
     grid = None if reference is None else space.grid(reference, "reference")
-    mean = Call(device, max_memory).run(_core.average, inputs, numbers, bool(sum), bool(vote), grid)
+    target = None if fuse is None else space.volume(fuse, "fuse")
+    if not (space.has_geometry and all(map(is_path, atlases))):
+        atlases = [space.volume(atlas, f"atlases[{at}]") for at, atlas in enumerate(atlases)]
+    mean = Call(device, max_memory).run(_core.average, inputs, numbers, bool(sum), bool(vote), grid, target, atlases)
     if is_result:
         return _results.Transform(space.to_field(mean), first.spacing, first.spacing)
     return space.to_field(mean) if _core.holds_vectors(mean) else space.to_image(mean)
