@@ -31,7 +31,7 @@ std::string template_signature(const TemplateJob& job, const std::vector<Subject
 
 FileNames names_in(const fs::path& folder) {
   FileNames names;
-  if (!state_of(folder)) return names;
+  if (std::error_code missing; !fs::is_directory(folder, missing)) return names;
   naming_file(folder, [&] {
     for (const auto& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
   });

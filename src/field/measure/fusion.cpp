@@ -15,7 +15,7 @@ constexpr double fusion_window = 1.5;
 constexpr double fusion_noise = 0.02;
 /// Keeps the weight of a perfect match finite.
 constexpr double least_mismatch = 0.01;
-constexpr int fusion_power = 3;
+constexpr int fusion_power = 2;
 
 /// The two planes that local_moments() takes for the warped image, and the fixed one.
 std::pair<Image, Volume> with_trust(const Image& target, const Image& atlas) {

@@ -9,13 +9,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._calls import Call, Table
 from ._core import UsageError
 from ._files import file_spacing as checked_file_spacing
 from ._interruptible import run_interruptibly
 from ._options import Option, settings_of
-from ._placed import FilePath, Grid, is_path
+from ._placed import FilePath, Grid, Placed, is_path
 from ._progress import Progress, showing
 from ._results import Transform
 from ._spaces import Space, Spacing, space_of, world_space_of
@@ -67,19 +69,25 @@ def _as_files(images: Sequence[Any], space: Space, scratch: Path) -> tuple[list[
         own = space.of(image, f"images[{place}]")
         placed = None if is_path(image) else own.volume(image, f"images[{place}]")
         if placed is not None:
-            if not space.has_geometry:
-                space.on_grid(placed, grids[0] if grids else None, "images[0]")
             Call().run(_core.write_image, placed, scratch / f"{place}.mha")
         files.append(image if placed is None else scratch / f"{place}.mha")
         grids.append(None if placed is None else placed.grid)
     return files, grids
 
 
+def _from_origin(field: Placed) -> Placed:
+    """The template lies where the images do on average, but as an array it starts at the origin."""
+    grid = field.grid
+    shift = grid.index_to_world()[:3] - np.column_stack([np.diag(grid.spacing), np.zeros(3)])
+    indices = np.moveaxis(np.indices(grid.size[::-1])[::-1], 0, -1)
+    return field.but(values=(field.values + indices @ shift[:, :3].T + shift[:, 3]).astype(np.float32))
+
+
 def _load(
     fields: Sequence[Path], grids: Sequence[Grid | None], space: Space, spacing: Spacing, place: int
 ) -> Transform[Any]:
     field = Call().run(_core.read_field, fields[place])
-    return Transform(space.to_field(field), spacing, spacing, _moving=grids[place])
+    return Transform(space.to_field(field if space.has_geometry else _from_origin(field)), spacing, spacing, _moving=grids[place])
 
 
 def template(
@@ -100,7 +108,7 @@ def template(
     """The unbiased mean of many images, or the half-way space of two, on all GPUs, as `voxflow template` makes it.
 
     Args:
-        images: Two or more, in any order. Those in memory pass through temporary files. Arrays must have one shape.
+        images: Two or more, in any order. Those in memory pass through temporary files.
         output: The folder for the template, the fields and the report. A rerun skips the rounds that are done. Without
             a folder, all fields are kept in memory.
         rounds: How often all images are registered and averaged.

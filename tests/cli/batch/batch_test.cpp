@@ -80,6 +80,33 @@ TEST_F(Batch, GivesTheBitsOfRegister) {
   EXPECT_THAT(results("preset"), ElementsAre("", "", "classic"));
 }
 
+TEST_F(Batch, WarpsLabelsAndScoresEach) {
+  // The second slab is as thick in both maps, and the first twice as thick in the moving one.
+  const auto save_slabs = [&](const std::string& name, int first_end) {
+    Volume labels(centered_grid({20, 18, 16}));
+    for (std::size_t at = 0; at < labels.grid.voxels(); ++at) {
+      const auto x = static_cast<int>(at % 20);
+      labels.writable()[at] = x >= 2 && x < first_end ? 10 : x >= 12 && x < 16 ? 9 : 0;
+    }
+    save(name, labels);
+  };
+  save_slabs("thin.nii", 5);
+  save_slabs("thick.nii", 8);
+  save("study.csv",
+       "name,fixed,moving,fixed_labels,moving_labels\nscored,fixed.nii,fixed.nii,thin.nii,thick.nii\n"
+       "atlas,fixed.nii,moving.nii,,thick.nii\nbare,fixed.nii,moving.nii\n");
+  EXPECT_EQ(voxflow(batch()).status, 3);
+  EXPECT_THAT(results("message"), ElementsAre("", HasSubstr("or --warped-labels"), ""));
+  EXPECT_EQ(voxflow(batch({"--warped-labels"})).status, 3);
+  EXPECT_THAT(results("message"), ElementsAre("", "", HasSubstr("need moving_labels")));
+  EXPECT_THAT(results("dice_label_9"), ElementsAre("1.000000", "", ""));
+  EXPECT_THAT(results("dice_label_10"), ElementsAre("0.666667", "", ""));
+  EXPECT_THAT(contents_of(folder / "out/results.csv"), HasSubstr("message,dice_label_9,dice_label_10"));
+  ASSERT_TRUE(succeeded(
+      voxflow({"apply", "out/atlas/field.nii", "thick.nii", "-o", "applied.nii.gz", "--interpolation", "label"})));
+  EXPECT_EQ(contents_of(folder / "out/atlas/warped_labels.nii.gz"), contents_of(folder / "applied.nii.gz"));
+}
+
 TEST_F(Batch, RecordsBadRowsAndGoesOn) {
   const std::vector<std::pair<std::string, std::string>> rows{
       {"lost,fixed.nii,<b>.nii", "<b>.nii"},

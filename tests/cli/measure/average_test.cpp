@@ -123,7 +123,56 @@ TEST_F(Average, Refusals) {
   EXPECT_TRUE(refuses({"average", "fixed.nii", "moving.nii", "-o", "moving.nii"}, 3, {"moving.nii"}));
 }
 
-TEST_F(Average, TheAtlasExampleOutvotesAWrongAtlas) {
+/// Atlas a looks like the target in the lower half of x, and the other two in the upper half.
+class Fusion : public Average {
+ protected:
+  Fusion() {
+    save("target.nii", Texture().sample(wide));
+    for (const auto& [name, id] : {std::pair{std::string("a"), huge_id}, {"b", 2}, {"c", 2}}) {
+      Volume atlas = Texture().sample(wide);
+      const Volume other = Texture(6, name[0]).sample(wide);
+      for_each_voxel(wide.size, [&, own = name](const Voxel& at) {
+        const std::size_t voxel = dense_index(wide.size, at);
+        const bool is_alike = (at[0] < wide.size[0] / 2) == (own == "a");
+        atlas.writable()[voxel] = 100 + static_cast<float>(own[0]) * (is_alike ? atlas : other).voxels()[voxel];
+      });
+      save(name + ".nii", atlas);
+      save_constant(name + " labels.nii", {wide, PixelType::int64}, id);
+    }
+  }
+
+  const Grid wide = centered_grid({48, 28, 24}, {1, 1, 1.5}, Mat3::rotation({0.2, 1.2, -0.4}));
+  const Words atlases{"a.nii", "b.nii", "c.nii"};
+  const Words labels{"a labels.nii", "b labels.nii", "c labels.nii"};
+  const Words fuse{"--fuse", "target.nii"};
+};
+
+TEST_F(Fusion, TheAtlasThatLooksAlikeOutweighsTheMajority) {
+  EXPECT_THAT(ids_of(average(labels + Words{"--vote"})), testing::Each(2));
+  const std::vector<std::int64_t> fused = ids_of(average(atlases + labels + fuse));
+  std::array<int, 2> won_by_a{};
+  for_each_voxel(wide.size, [&](const Voxel& at) {
+    won_by_a[at[0] / (wide.size[0] / 2)] += fused[dense_index(wide.size, at)] == huge_id ? 1 : 0;
+  });
+  EXPECT_GT(won_by_a[0], 0.8 * wide.voxels() / 2);
+  EXPECT_LT(won_by_a[1], 0.02 * wide.voxels() / 2);
+  EXPECT_EQ(ids_of(average(atlases + labels + fuse + Words{"--max-memory", "2M"})), fused);
+  EXPECT_THAT(ids_of(average(atlases + labels + fuse + Words{"--weights", "0,1,1"})), testing::Each(2));
+}
+
+TEST_F(Fusion, Refusals) {
+  const Words start = Words{"average", "-o", "out.nii"} + fuse;
+  save("blank.nii", Volume(wide));
+  EXPECT_TRUE(refuses(start + labels, 2, {"as many label maps"}));
+  EXPECT_TRUE(refuses(start + atlases + labels + Words{"--sum"}, 2, {"--sum"}));
+  EXPECT_TRUE(refuses(start + labels + atlases, 3, {"a labels.nii", "blank"}));
+  EXPECT_TRUE(refuses(start + Words{"a.nii", "b.nii"}, 3, {"b.nii", "not a label map"}));
+  EXPECT_TRUE(refuses(start + Words{"moving.nii", "a labels.nii"}, 3, {"moving.nii", "grid of target.nii"}));
+  EXPECT_TRUE(refuses(start + Words{"blank.nii", "a labels.nii"}, 3, {"blank.nii", "blank"}));
+  EXPECT_TRUE(refuses(Words{"average", "-o", "a.nii"} + fuse + atlases + labels, 3, {"would overwrite"}));
+}
+
+TEST_F(Average, TwoCommandsLabelAScanFromAtlases) {
   const Grid cube = centered_grid({20, 18, 16});
   const auto save_subject = [&](const std::string& name, const Vec3& shift, std::int64_t id) {
     save(name + ".nii", Texture().sample(cube, Affine{.offset = shift}));
@@ -131,15 +180,15 @@ TEST_F(Average, TheAtlasExampleOutvotesAWrongAtlas) {
                [&](const Voxel& at) { return norm(cube.index_to_world()(to_point(at)) + shift) < 4 ? id : 0; });
   };
   save_subject("target", {}, 5);
-  save_subject("a", {1, 0, 0}, 2);
+  save_subject("a", {1, 0, 0}, 5);
   save_subject("b", {1, 1, 0}, 5);
-  save_subject("c", {1, 0, -1}, 5);
-  Words script =
-      command({"target.nii", "out.nii", "a.nii", "a labels.nii", "b.nii", "b labels.nii", "c.nii", "c labels.nii"},
-              {"VOXFLOW=" VOXFLOW_PROGRAM, "PRESET=motion"});
-  std::ranges::replace(script, std::string(VOXFLOW_PROGRAM), std::string(ATLAS_SCRIPT));
-  ASSERT_TRUE(succeeded(Process(script).wait()));
-  EXPECT_EQ(ids_of(load("out.nii")), ids_of(load("target labels.nii")));
+  save("atlases.csv",
+       "name,fixed,moving,moving_labels\na,target.nii,a.nii,a labels.nii\nb,target.nii,b.nii,b labels.nii\n");
+  printed({"batch", "atlases.csv", "-o", "out", "--preset", "motion", "--warped", "--warped-labels"});
+  const Image fused = average({"out/a/warped.nii", "out/b/warped.nii", "out/a/warped_labels.nii.gz",
+                               "out/b/warped_labels.nii.gz", "--fuse", "target.nii"});
+  EXPECT_EQ(fused.type, PixelType::uint8);
+  EXPECT_EQ(ids_of(fused), ids_of(load("target labels.nii")));
 }
 
 }  // namespace

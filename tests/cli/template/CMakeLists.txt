@@ -1,0 +1,1 @@
+voxflow_command_tests(template)
