@@ -26,7 +26,7 @@ struct OutlierTest {
 };
 
 constexpr std::array<OutlierTest, 3> outlier_tests{
-    {{[](const SubjectFindings& subject) { return subject.similarity; }, 0.02,
+    {{[](const SubjectFindings& subject) { return subject.similarity; }, 0.015,
       "It is far less like the template than the others.", nullptr},
      {[](const SubjectFindings& subject) { return std::log(std::abs(subject.volume_ratio)); }, 0.05,
       "It is far smaller than the others.", "It is far larger than the others."},

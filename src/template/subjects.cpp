@@ -126,6 +126,7 @@ std::string reading_facts(const ReadOptions& reading) {
 
 std::vector<Subject> survey_subjects(const TemplateJob& job) {
   std::vector<Subject> subjects;
+  subjects.reserve(job.images.size());
   for (const fs::path& file : job.images) subjects.push_back({file, subjects.size()});
   name_subjects(subjects);
   const StoredSurveys known = load_surveys(job.folder);

@@ -12,8 +12,7 @@ from typing import Any
 import nibabel
 import numpy as np
 from common import positive, run
-from scipy.ndimage import gaussian_filter
-from scipy.spatial.transform import Rotation
+from scipy import ndimage, spatial
 from templates import voxels
 
 NODES = 32
@@ -25,8 +24,8 @@ def make_subject(voxflow: str, source: Path, number: int, folder: Path) -> Path:
     image: Any = nibabel.load(source)
     grid = image.affine @ np.diag([*((np.array(image.shape) - 1) / (NODES - 1)), 1])
     points = (np.moveaxis(np.indices((NODES,) * 3), 0, -1) - (NODES - 1) / 2) @ grid[:3, :3].T
-    linear = Rotation.from_rotvec(random.normal(0, 0.05, 3)).as_matrix() * random.normal(1, 0.03)
-    bends = gaussian_filter(random.normal(size=points.shape), (3, 3, 3, 0), mode="wrap")
+    linear = spatial.transform.Rotation.from_rotvec(random.normal(0, 0.05, 3)).as_matrix() * random.normal(1, 0.03)
+    bends = ndimage.gaussian_filter(random.normal(size=points.shape), (3, 3, 3, 0), mode="wrap")
     in_ras = points @ (linear - np.eye(3)).T + bends * 0.01 * np.ptp(points) / bends.std()
     field: Any = nibabel.Nifti1Image((in_ras * [-1, -1, 1])[:, :, :, None].astype(np.float32), grid)
     field.header.set_intent("vector")

@@ -1,5 +1,6 @@
 """Templates, and labels from atlases."""
 
+# mypy: ignore-errors
 import pickle
 from pathlib import Path
 

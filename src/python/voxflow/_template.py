@@ -87,7 +87,9 @@ def _load(
     fields: Sequence[Path], grids: Sequence[Grid | None], space: Space, spacing: Spacing, place: int
 ) -> Transform[Any]:
     field = Call().run(_core.read_field, fields[place])
-    return Transform(space.to_field(field if space.has_geometry else _from_origin(field)), spacing, spacing, _moving=grids[place])
+    return Transform(
+        space.to_field(field if space.has_geometry else _from_origin(field)), spacing, spacing, _moving=grids[place]
+    )
 
 
 def template(
