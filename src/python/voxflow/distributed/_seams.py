@@ -1,0 +1,94 @@
+"""Joins a block's field to those of its neighbours, and counts folds.
+
+Blocks take turns. Along each axis, one at an odd position comes after the two beside it. Its halo overlaps them, so
+on their outermost layer it has both their field and its own. It takes theirs there, and fades the difference out
+towards its middle. So each voxel is written once, and the result does not depend on which worker is faster.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import evaluate
+from ._arrays import Level
+from ._geometry import Box, Floats, Lattice, Tiling
+from ._workers import worker_device
+
+_FADE = 16
+"""In voxels. It is within the halo, so a block that is skipped as empty passes nothing on to any structure."""
+_SLAB = 16
+
+
+def turns(tiling: Tiling) -> NDArray[np.intp]:
+    """The numbers of all blocks, each after those that it needs."""
+    z, y, x = np.ix_(*((np.arange(count) % 2).astype(np.uint8) for count in tiling.counts))
+    return np.argsort((z + y + x).ravel(), kind="stable")
+
+
+def earlier_neighbours(tiling: Tiling, number: int) -> list[int]:
+    position = tiling.position(number)
+    return [
+        tiling.number([*position[:axis], position[axis] + step, *position[axis + 1 :]])
+        for axis in range(3)
+        for step in (-1, 1)
+        if position[axis] % 2 and position[axis] + step < tiling.counts[axis]
+    ]
+
+
+class Seams:
+    """`box` is the block and the layers of earlier blocks around it. Each cell of eight voxels lies in one such box."""
+
+    def __init__(self, field: Level, tiling: Tiling, number: int) -> None:
+        core = tiling.box(number)
+        self.box = core.grown(np.remainder(tiling.position(number), 2)).cut_to(field.lattice.box)
+        self._widths = np.clip(field.lattice.in_voxels(_FADE), 2, np.add(core.shape, 1))
+        self._faces = [
+            (axis, direction, field.read(self.box.along(axis, layer, layer + 1), slice(None)))
+            for axis in range(3)
+            for direction, layer in ((1, self.box.start[axis]), (-1, self.box.stop[axis] - 1))
+            if not core.start[axis] <= layer < core.stop[axis]
+        ]
+
+    def join(self, vectors: Floats) -> float:
+        """Changes a field on `box`. Gives the greatest mean distance that it had from a face."""
+        worst = 0.0
+        for axis, direction, face in self._faces:
+            layers = np.moveaxis(vectors, axis + 1, 0)[::direction]
+            difference = np.moveaxis(face, axis + 1, 0)[0] - layers[0]
+            worst = max(worst, float(np.linalg.norm(difference, axis=0).mean()))
+            width = self._widths[axis]
+            shares = (0.5 + 0.5 * np.cos(np.pi * np.arange(width) / width)).astype(np.float32)
+            layers[:width] += shares[:, None, None, None] * difference
+        self.pin(vectors)
+        return worst
+
+    def pin(self, vectors: Floats) -> None:
+        """Makes the faces exactly what is stored."""
+        for axis, direction, face in self._faces:
+            np.moveaxis(vectors, axis + 1, 0)[::direction][0] = np.moveaxis(face, axis + 1, 0)[0]
+
+
+def _may_fold(vectors: Floats, lattice: Lattice) -> bool:
+    """Bounds each entry of the Jacobian. No matrix within such bounds is singular if they pass Beeck's test."""
+    low, high = np.eye(3), np.eye(3)
+    for component, axis in np.ndindex(3, 3):
+        if lattice.shape[axis] > 1:
+            steps = np.diff(vectors[component], axis=axis)
+            low[component, axis] += steps.min() / lattice.spacing[axis]
+            high[component, axis] += steps.max() / lattice.spacing[axis]
+    middle, radius = (high + low) / 2, (high - low) / 2
+    if not np.linalg.det(middle) > 1e-6:
+        return True
+    return bool(np.abs(np.linalg.eigvals(np.abs(np.linalg.inv(middle)) @ radius)).max() > 0.99)
+
+
+def count_folds(vectors: Floats, lattice: Lattice) -> int:
+    """As `evaluate` does. A quick bound clears most blocks without a turn on the device."""
+    slabs = (slab.along(0, max(slab.start[0] - 1, 0), slab.stop[0]) for slab in lattice.box.slabs(_SLAB))
+    doubtful = [slab for slab in slabs if _may_fold(vectors[:, *slab.slices], lattice.part(slab))]
+    if not doubtful:
+        return 0
+    box = Box(doubtful[0].start, doubtful[-1].stop)
+    figures = evaluate(lattice.part(box).field(vectors[:, *box.slices]), device=worker_device())
+    return int(figures["after"]["folded_voxels"])

@@ -1,0 +1,95 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from stores import client, field_in, plain_zarr, texture  # noqa: F401
+
+import voxflow
+from voxflow import distributed
+from voxflow.distributed._clusters import devices_to_use
+from voxflow.distributed._command import main
+from voxflow.distributed._runner import Runner
+from voxflow.distributed._workers import Capacity
+
+BENCHMARK = Path(__file__).parents[1] / "bench/distributed.py"
+slow = pytest.mark.skipif(not os.environ.get("VOXFLOW_FULL_TESTS"), reason="only in a full run")
+
+
+def exit_code(*words):
+    with pytest.raises(SystemExit) as stop:
+        main(list(map(str, words)))
+    return stop.value.code
+
+
+def test_killing_a_worker_and_then_the_run_changes_no_bit(tmp_path):
+    options = ["--side", "128", "--specimen", "0.3", "--block", "32", "--preset", "motion", "--kill", "--quiet"]
+    done = subprocess.run([sys.executable, BENCHMARK, tmp_path, *options], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "files are the same" in done.stdout
+
+
+def test_a_local_cluster_is_closed_to_others_and_takes_a_command_by_its_address(tmp_path, capsys):
+    def listening(process):
+        family = [process, *process.children(recursive=True)]
+        return {each.laddr for one in family for each in one.net_connections() if each.status == "LISTEN"}
+
+    before = listening(psutil.Process())
+    with distributed.local_cluster(memory="1G") as own:
+        opened = listening(psutil.Process()) - before
+        assert {address.ip for address in opened} == {"127.0.0.1"}
+        assert own.scheduler.address.startswith("tls://")
+        assert own.run(lambda dask_worker: dask_worker.memory_manager.memory_limit).popitem()[1] == 2**30
+
+
+def test_the_command_takes_an_address_and_has_the_programs_exit_codes(client, tmp_path, capsys):
+    one, other = (plain_zarr(tmp_path / str(seed), texture((24, 24, 24), seed)) for seed in (0, 1))
+    words = ["--preset", "motion", "--scheduler", client.scheduler.address, "--require", "good"]
+    assert exit_code("register", one, one, "-o", tmp_path / "same", "--spacing", "1,2,3", *words) == 0
+    assert np.abs(field_in(tmp_path / "same")).max() < 0.05
+    assert "level 0, whole: 1 of 1" in capsys.readouterr().err
+    assert exit_code("register", one, other, "-o", tmp_path / "unlike", "--quiet", *words) == 5
+    assert capsys.readouterr().err.startswith("Verdict: failed.")
+    assert exit_code("register", one, tmp_path / "absent", "-o", tmp_path / "out") == 3
+    assert exit_code("register", one, one, "-o", tmp_path / "out", "--walltime", "5") == 2
+    assert exit_code("register", one, one, "-o", tmp_path / "out", "--slurm", "all\nrm x") == 2
+    assert exit_code("apply", one, one, "-o", tmp_path / "out") == 3
+
+
+def test_few_tasks_exist_at_once_however_many_there_are(client):
+    known = []
+    runner = Runner(lambda: client, lambda *_: known.append(len(client.futures)))
+    ledger = np.full((100, 1), np.nan, np.float32)
+    ledger[:10] = -1
+    runner.blocks("count", lambda number, _: (number,), ledger)
+    assert ledger[:, 0].tolist() == [-1] * 10 + list(range(10, 100))
+    assert max(known) < 10
+
+
+def test_each_gpu_of_one_driver_gets_a_worker():
+    rows = [("CPU", "PoCL", "cpu"), ("GPU", "rusticl", "Radeon"), ("GPU", "AMD", "gfx90a"), ("GPU", "AMD", "gfx90a")]
+    table = [
+        {"number": number, "kind": kind, "platform": platform, "name": name, "is_default": number == 2}
+        for number, (kind, platform, name) in enumerate(rows)
+    ]
+    chosen = {wanted: [row["number"] for row in devices_to_use(table, wanted)] for wanted in ("auto", "cpu", 3, "rade")}
+    assert chosen == {"auto": [2, 3], "cpu": [0], 3: [3], "rade": [1]}
+
+
+def test_blocks_shrink_with_the_memory():
+    def side(host, device=80 << 30, spread=1):
+        return Capacity("a GPU", True, device, host, 4).block_side("auto", spread)
+
+    assert 256 == side(64 << 30) > side(4 << 30) > side(4 << 30, spread=8)
+    assert side(64 << 30, device=2 << 30) < 192
+    with pytest.raises(voxflow.DeviceError, match="too little memory"):
+        side(400 << 20)
+
+
+@slow
+def test_a_pair_ten_times_the_workers_memory(tmp_path):
+    options = ["--side", "768", "--type", "float64", "--specimen", "0.25", "--memory", "680M", "--preset", "motion"]
+    subprocess.run([sys.executable, BENCHMARK, tmp_path, *options], check=True)
