@@ -242,7 +242,7 @@ def main() -> None:
     arguments, options = parser.parse_known_args()
     phantom, folder = Phantom(arguments.side, arguments.specimen, arguments.type), arguments.folder.absolute()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    cores = min(len(os.sched_getaffinity(0)), -(-phantom.side // PIECE) ** 2)
+    cores = 1 if phantom.side < 256 else len(os.sched_getaffinity(0))
     with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
         started = time.monotonic()
         make_pair(pool, phantom, folder)

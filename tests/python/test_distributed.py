@@ -137,21 +137,21 @@ def test_a_finished_run_is_not_repeated_and_another_is_refused(run, client, tmp_
 
 
 def test_a_turned_specimen_with_empty_space_and_a_changed_part(client, tmp_path):
-    shape = (32, 64, 208)
+    shape = (32, 64, 288)
     fixed = np.zeros(shape, np.float32)
-    fixed[..., :130] = texture((32, 64, 130))
+    fixed[..., :150] = texture((32, 64, 150))
     moving = fixed.copy()
-    moving[:, :40, 62:98] = texture((32, 40, 36), 5)
+    moving[:, :40, 90:134] = texture((32, 40, 44), 5)
     files = plain_zarr(tmp_path / "fixed", fixed), plain_zarr(tmp_path / "moving", 3 * np.rot90(moving, axes=(1, 2)))
     with pytest.warns(voxflow.VoxflowWarning, match="verdict"):
-        report = distributed.register(*files, tmp_path / "out", block=16, finest_level=0, cluster=client, warps=2)
+        report = distributed.register(*files, tmp_path / "out", block=32, cluster=client, warps=3)
     level = report["levels"][-1]
     assert level["solved_blocks"] < 0.8 * level["blocks"]
     assert level["ranges"][1][1] == pytest.approx(3 * level["ranges"][0][1], rel=0.05)
     assert level["poorest"]
-    assert all(48 <= box["start"][2] < 112 for box in level["poorest"])
+    assert all(64 <= box["start"][2] < 160 for box in level["poorest"])
     z, y, x = np.indices(shape)
-    assert distances(field_in(tmp_path / "out"), np.stack([0 * z, 207 - x - y, y - x]))[..., :30].mean() < 0.1
+    assert distances(field_in(tmp_path / "out"), np.stack([0 * z, 287 - x - y, y - x]))[..., :30].mean() < 0.1
     assert report["folded_voxels"] == voxflow.evaluate(field_in(tmp_path / "out"))["after"]["folded_voxels"] == 0
 
 
@@ -168,8 +168,8 @@ def test_without_rescaling_a_faint_piece_stays_faint():
 
 
 def test_blocks_that_disagree_join_without_a_step(tmp_path):
-    lattice = Lattice((48, 40, 33))
-    tiling, field = Tiling(lattice.shape, 16), create_level(tmp_path / "field", lattice, 3, np.float32, 16)
+    lattice = Lattice((70, 40, 33))
+    tiling, field = Tiling(lattice.shape, 32), create_level(tmp_path / "field", lattice, 3, np.float32, 32)
     done = set()
     for number in turns(tiling):
         assert done >= set(earlier_neighbours(tiling, number))

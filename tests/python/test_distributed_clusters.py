@@ -1,4 +1,5 @@
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -25,14 +26,15 @@ def exit_code(*words):
     return stop.value.code
 
 
-def test_killing_a_worker_and_then_the_run_changes_no_bit(tmp_path):
-    options = ["--side", "128", "--specimen", "0.3", "--block", "32", "--preset", "motion", "--kill", "--quiet"]
-    done = subprocess.run([sys.executable, BENCHMARK, tmp_path, *options], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "files are the same" in done.stdout
+def test_killing_a_worker_and_then_the_run_changes_no_bit(client, tmp_path):
+    moving = texture((5, 230, 450))
+    files = plain_zarr(tmp_path / "fixed.zarr", np.roll(moving, 2, 2)), plain_zarr(tmp_path / "moving.zarr", moving)
+    distributed.register(*files, tmp_path / "result", preset="motion", warps=2, block=32, cluster=client)
+    check_kills = runpy.run_path(str(BENCHMARK))["check_kills"]
+    assert check_kills(tmp_path, ["--preset", "motion", "--warps", "2", "--block", "32"])
 
 
-def test_a_local_cluster_is_closed_to_others_and_takes_a_command_by_its_address(tmp_path, capsys):
+def test_a_local_cluster_is_closed_to_others():
     def listening(process):
         family = [process, *process.children(recursive=True)]
         return {each.laddr for one in family for each in one.net_connections() if each.status == "LISTEN"}

@@ -135,8 +135,7 @@ class Lattice:
         components = np.moveaxis(np.ascontiguousarray(vectors[::-1]), 0, -1)
         return Image(Placed("the field", self.grid(), components[np.newaxis], "vector-lps"))
 
-    def reference(self) -> Image:
-        """An image of which only the grid counts."""
+    def blank(self) -> Image:
         return self.image(np.zeros(self.shape, np.uint8))
 
     def reached(self, vectors: Floats) -> Vector:

@@ -29,13 +29,14 @@ from ._outputs import FORMAT_VERSION, Output, claimed, require_outside
 from ._pyramids import input_pyramid, output_pyramid
 from ._runner import Progress, Runner
 from ._seams import earlier_neighbours, turns
-from ._solving import BlockFigures, BlockSolve, Channel, Pair, Survey, WholeSolve
+from ._solving import LEVELS_IN_BLOCK, BlockFigures, BlockSolve, Channel, Pair, Survey, WholeSolve
 from ._verdict import judge, level_figures
 from ._volumes import Volume, open_volume
 from ._workers import HALO, Capacity, own_capacity, require_block
 
 WARPED_NAME = "warped.ome.zarr"
 REPORT_NAME = "report.json"
+_LEAST_HALVED_SIDE = 48
 
 
 @dataclasses.dataclass
@@ -59,7 +60,7 @@ class _Job:
         top, last = len(fixed) - 1, self.finest_level
         # The moving volume may have detail at the top level's scale that did not fit whole.
         is_top_open = self._partner(fixed[top][0].lattice, moving, 1) != moving[-1]
-        numbers = range(top if is_top_open else top - 1, last - 1, -1)
+        numbers = range(last, top + is_top_open, LEVELS_IN_BLOCK)[::-1]
         field = self._field("coarse field" if numbers else None, fixed[top][0].lattice, record["block"])
         if "whole" not in record:
             names = [volume.name for volume in self.volumes]
@@ -100,24 +101,24 @@ class _Job:
         return self.runner.one("planning the blocks", own_capacity)
 
     def _pyramids(self) -> list[list[Channel]]:
-        """Each ends with the first level that takes no more memory than a block."""
+        """Both end with a level that takes no more memory than a block, and at about the same voxel size."""
         side = self.output.record["block"]
 
-        def fits(lattice: Lattice) -> bool:
-            return lattice.box.voxels <= (side + 2 * HALO) ** 3
+        def pyramid(which: int, wants_more: Callable[[Lattice, int], bool]) -> list[Channel]:
+            def is_last(lattice: Lattice, number: int) -> bool:
+                is_due = lattice.box.voxels > (side + 2 * HALO) ** 3 or (which == 0 and number < self.finest_level)
+                return not (is_due or (wants_more(lattice, number) and max(lattice.shape) >= _LEAST_HALVED_SIDE))
 
-        def pyramid(which: int, is_last: Callable[[Lattice, int], bool]) -> list[Channel]:
             role, volume = ("fixed", "moving")[which], self.volumes[which]
             return input_pyramid(self.runner, self.output, role, volume, self.channels[which], side, is_last)
 
-        moving = pyramid(1, lambda lattice, _: fits(lattice))
+        def is_finer(lattice: Lattice, other: Sequence[Channel]) -> bool:
+            return len(other) > 1 and 1.5 * lattice.finest < other[-1][0].lattice.finest
 
-        def ends_fixed(lattice: Lattice, number: int) -> bool:
-            # A small volume goes on to the scale of a large partner, from which the blocks then climb.
-            is_coarse = len(moving) == 1 or 1.5 * lattice.finest > moving[-1][0].lattice.finest
-            return number >= self.finest_level and fits(lattice) and (is_coarse or max(lattice.shape) < 48)
-
-        return [pyramid(0, ends_fixed), moving]
+        moving = pyramid(1, lambda *_: False)
+        # The finest blocks must start from as far up as they climb.
+        fixed = pyramid(0, lambda lattice, at: is_finer(lattice, moving) or 0 < at - self.finest_level < LEVELS_IN_BLOCK)
+        return [fixed, pyramid(1, lambda lattice, _: is_finer(lattice, fixed))]
 
     @staticmethod
     def _partner(fixed: Lattice, moving: Sequence[Channel], scale: float) -> Channel:
@@ -137,7 +138,7 @@ class _Job:
         task = BlockSolve(pair, overview, shared["options"], self.empty_below, field, tiling)
         ledger = self.output.ledger(key, (len(tiling), len(BlockFigures._fields)))
         self.runner.blocks(key, task, ledger, turns(tiling), functools.partial(earlier_neighbours, tiling))
-        return level_figures(ledger, tiling)
+        return level_figures(ledger, tiling, shared["options"]["preset"])
 
     @staticmethod
     def _described(number: int, field: Level, how: str) -> dict[str, Any]:

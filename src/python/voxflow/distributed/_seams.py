@@ -42,7 +42,7 @@ class Seams:
     def __init__(self, field: Level, tiling: Tiling, number: int) -> None:
         core = tiling.box(number)
         self.box = core.grown(np.remainder(tiling.position(number), 2)).cut_to(field.lattice.box)
-        self._widths = np.clip(field.lattice.in_voxels(_FADE), 2, np.add(core.shape, 1))
+        self._widths = np.clip(field.lattice.in_voxels(_FADE), 4, _FADE)
         self._faces = [
             (axis, direction, field.read(self.box.along(axis, layer, layer + 1), slice(None)))
             for axis in range(3)
@@ -59,7 +59,7 @@ class Seams:
             worst = max(worst, float(np.linalg.norm(difference, axis=0).mean()))
             width = self._widths[axis]
             shares = (0.5 + 0.5 * np.cos(np.pi * np.arange(width) / width)).astype(np.float32)
-            layers[:width] += shares[:, None, None, None] * difference
+            layers[:width] += shares[: len(layers), None, None, None] * difference
         self.pin(vectors)
         return worst
 

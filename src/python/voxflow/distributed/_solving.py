@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -22,19 +23,24 @@ from ._workers import HALO, worker_device
 Channel = tuple[Level, int]
 Range = Sequence[float]
 
+LEVELS_IN_BLOCK = 2
+"""A block climbs so many levels by its own pyramid, just as `register` climbs its last ones."""
+
 _SAMPLES = 24
 _SAMPLE_SIDE = 32
 _TRIAL_SIDE = 64
+_TRAVEL = 4
+"""In voxels. The rim of the halo may look so far beyond where its start points."""
 _REPAIRS = 6
+# The solver removes shading only from coarse levels of volumes below this size, and would take a block for one.
+_WIDEST_DETRENDED = 128
 # A block starts from the coarser level's field, and must decide nothing by itself that its neighbour might not.
 _IN_BLOCKS: dict[str, Any] = {
     "align": "none",
     "one_sided": False,
     "search": 0,
     "undo_upsampling": False,
-    "trend_sigma": 0,
     "rescale": False,
-    "max_levels": 2,
     "coarsest": 2,
 }
 
@@ -102,7 +108,7 @@ class Pair:
         lattice, moving_lattice = self.fixed[0].lattice.part(box), self.moving[0].lattice
         with clock("read"):
             vectors, coarse = field_around(self.start, lattice)
-            reach = moving_lattice.around(coarse.reached(vectors), 4)
+            reach = moving_lattice.around(coarse.reached(vectors), moving_lattice.in_voxels(_TRAVEL) + 2)
             if reach.voxels == 0:
                 return None
             fixed, moving = self.scaled(self.fixed, 0, box), self.scaled(self.moving, 1, reach)
@@ -173,12 +179,24 @@ class Survey:
     def _options(self) -> dict[str, Any]:
         report = self.whole["report"]
         options = {**self.given, **_IN_BLOCKS}
+        options["max_levels"] = max(round(LEVELS_IN_BLOCK / math.log2(report["options"]["ratio"])), 1)
+        lattice = self.pair.fixed[0].lattice
+        if np.median(np.multiply(lattice.shape, lattice.spacing)) >= _WIDEST_DETRENDED * lattice.finest:
+            options["trend_sigma"] = 0
         if options["preset"] == "auto":
             choice = (report.get("trials") or {}).get("choice") or "followup"
             # Only for two subjects does `auto` weigh the data by what its trials found.
             weight = {"lambda": report["options"]["lambda"]} if choice == "subjects" else {}
             options = {"measure_noise": True, **weight, **options, "preset": choice}
         return options
+
+
+def _repaired(vectors: Floats, lattice: Lattice) -> Floats:
+    """`register` ends by repairing folds, so it is given the field and nothing else to do."""
+    there = Lattice.of(lattice.shape, lattice.spacing, vectors.mean((1, 2, 3)) + lattice.origin)
+    options = {**_IN_BLOCKS, "preset": "motion", "warps": 0, "max_levels": 1, "device": worker_device()}
+    result = register(lattice.blank(), there.blank(), init=lattice.field(vectors), progress=False, **options)
+    return np.ascontiguousarray(vectors_of(result.field))
 
 
 class BlockFigures(NamedTuple):
@@ -256,11 +274,7 @@ class BlockSolve:
             if attempt >= _REPAIRS // 2:  # The coarser level's field has no seam at all.
                 vectors = (vectors + self._start_on(lattice)) / np.float32(2)
                 seams.join(vectors)
-            blank, only_repair = lattice.reference(), {**_IN_BLOCKS, "preset": "motion", "warps": 0, "max_levels": 1}
-            repaired = register(
-                blank, blank, init=lattice.field(vectors), device=worker_device(), progress=False, **only_repair
-            )
-            vectors = np.ascontiguousarray(vectors_of(repaired.field))
+            vectors = _repaired(vectors, lattice)
             seams.join(vectors)
             folds = count_folds(rounded(vectors, self.target.lattice), lattice)
         return vectors, folds

@@ -13,15 +13,17 @@ from ._geometry import Tiling
 from ._solving import BlockFigures
 
 _GRADES = ("good", "doubtful", "failed")
-# As `register` judges a pair. Two subjects reach no set similarity.
-_LEAST_SIMILARITY = {"subjects": 0.0, "multimodal": 0.38}
-_USUAL_LEAST_SIMILARITY = 0.6
+# The least similarity, and that of a close match, as `register` judges a pair. Two subjects reach no set similarity.
+_SIMILARITIES = {"subjects": (0.0, 0.3), "multimodal": (0.38, 0.45)}
+_USUAL_SIMILARITIES = 0.6, 0.8
+_POOR_SHARE = 0.85
+"""Of the similarity that the better blocks reach. The halo dilutes what goes wrong in a block."""
 _RUINOUS_FOLDED_SHARE = 0.01
 _MOST_MISMATCH = 0.5
 _LISTED_BLOCKS = 20
 
 
-def level_figures(ledger: NDArray[np.float32], tiling: Tiling) -> dict[str, Any]:
+def level_figures(ledger: NDArray[np.float32], tiling: Tiling, preset: str) -> dict[str, Any]:
     """Blocks count by their contrast, so that those with nothing but noise have no say."""
     column = dict(zip(BlockFigures._fields, np.asarray(ledger, np.float64).T, strict=True))
     similarity, contrast = column["similarity"], column["contrast"]
@@ -31,7 +33,9 @@ def level_figures(ledger: NDArray[np.float32], tiling: Tiling) -> dict[str, Any]
         return float(values @ weights / weights.sum()) if weights.any() else 0.0
 
     is_telling = (contrast >= 0.25 * mean(contrast)) & (weights > 0) & (column["overlap"] >= 0.3)
-    poor = np.flatnonzero(is_telling & (similarity < 0.7 * mean(similarity)))
+    usual = np.quantile(similarity[is_telling], 0.75) if is_telling.any() else 0
+    limit = min(_POOR_SHARE * usual, _SIMILARITIES.get(preset, _USUAL_SIMILARITIES)[1])
+    poor = np.flatnonzero(is_telling & (similarity < limit))
     worst = [tiling.box(number) for number in poor[np.argsort(similarity[poor], kind="stable")][:_LISTED_BLOCKS]]
     return {
         "blocks": len(ledger),
@@ -47,7 +51,7 @@ def level_figures(ledger: NDArray[np.float32], tiling: Tiling) -> dict[str, Any]
 
 def _findings(level: Mapping[str, Any]) -> list[tuple[int, str]]:
     """Of a level in blocks."""
-    least = _LEAST_SIMILARITY.get(level["options"]["preset"], _USUAL_LEAST_SIMILARITY)
+    least = _SIMILARITIES.get(level["options"]["preset"], _USUAL_SIMILARITIES)[0]
     found = []
     if level["solved_blocks"] == 0:
         return [(1, "No block had anything to compare, so the field has only the detail of a coarser level.")]
