@@ -1,7 +1,9 @@
 import json
+import os
 import shutil
 
 import numpy as np
+import psutil
 import pytest
 from ome_zarr.io import parse_url
 from ome_zarr.reader import Reader
@@ -134,6 +136,33 @@ def test_a_finished_run_is_not_repeated_and_another_is_refused(run, client, tmp_
     with pytest.raises(voxflow.UsageError, match="warps is '-1'"):
         distributed.register(*files[:2], tmp_path / "new", warps=-1, cluster=client, **OPTIONS)
     assert not (tmp_path / "new").exists()
+
+
+def listening():
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return {each.laddr for process in family for each in process.net_connections() if each.status == "LISTEN"}
+
+
+def test_a_lost_worker_and_a_resume_change_no_bit(run, client, tmp_path):
+    files, before = (run[0] / "fixed", run[0] / "moving", tmp_path), listening()
+    with distributed.local_cluster(memory="1G") as own:
+        assert {address.ip for address in listening() - before} == {"127.0.0.1"}
+        assert own.scheduler.address.startswith("tls://")
+        [worker] = own.run(os.getpid).values()
+
+        def disturb(stage, done, _):
+            if (stage, done) == ("level 0", 4):
+                psutil.Process(worker).kill()
+            if (stage, done) == ("level 0", 12):
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            distributed.register(*files, cluster=own, **OPTIONS | {"progress": disturb})
+    with pytest.raises(voxflow.DataError, match="no finished field"):
+        distributed.apply(tmp_path, files[1], tmp_path / "warped")
+    stage = distributed.register(*files, cluster=client, **OPTIONS)["stages"][0]
+    assert (stage["name"], stage["tasks"]) == ("level 0", 30 - 11)
+    assert field_in(tmp_path).tobytes() == field_in(run[0] / "out").tobytes()
 
 
 def test_a_turned_specimen_with_empty_space_and_a_changed_part(client, tmp_path):

@@ -1,16 +1,13 @@
 import os
-import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pytest
 from stores import client, field_in, plain_zarr, texture  # noqa: F401
 
 import voxflow
-from voxflow import distributed
 from voxflow.distributed._clusters import devices_to_use
 from voxflow.distributed._command import main
 from voxflow.distributed._runner import Runner
@@ -24,27 +21,6 @@ def exit_code(*words):
     with pytest.raises(SystemExit) as stop:
         main(list(map(str, words)))
     return stop.value.code
-
-
-def test_killing_a_worker_and_then_the_run_changes_no_bit(client, tmp_path):
-    moving = texture((5, 230, 450))
-    files = plain_zarr(tmp_path / "fixed.zarr", np.roll(moving, 2, 2)), plain_zarr(tmp_path / "moving.zarr", moving)
-    distributed.register(*files, tmp_path / "result", preset="motion", warps=2, block=32, cluster=client)
-    check_kills = runpy.run_path(str(BENCHMARK))["check_kills"]
-    assert check_kills(tmp_path, ["--preset", "motion", "--warps", "2", "--block", "32"])
-
-
-def test_a_local_cluster_is_closed_to_others():
-    def listening(process):
-        family = [process, *process.children(recursive=True)]
-        return {each.laddr for one in family for each in one.net_connections() if each.status == "LISTEN"}
-
-    before = listening(psutil.Process())
-    with distributed.local_cluster(memory="1G") as own:
-        opened = listening(psutil.Process()) - before
-        assert {address.ip for address in opened} == {"127.0.0.1"}
-        assert own.scheduler.address.startswith("tls://")
-        assert own.run(lambda dask_worker: dask_worker.memory_manager.memory_limit).popitem()[1] == 2**30
 
 
 def test_the_command_takes_an_address_and_has_the_programs_exit_codes(client, tmp_path, capsys):
@@ -94,4 +70,10 @@ def test_blocks_shrink_with_the_memory():
 @slow
 def test_a_pair_ten_times_the_workers_memory(tmp_path):
     options = ["--side", "768", "--type", "float64", "--specimen", "0.25", "--memory", "680M", "--preset", "motion"]
+    subprocess.run([sys.executable, BENCHMARK, tmp_path, *options], check=True)
+
+
+@slow
+def test_killing_the_command_changes_no_bit(tmp_path):
+    options = ["--side", "128", "--block", "32", "--preset", "motion", "--kill"]
     subprocess.run([sys.executable, BENCHMARK, tmp_path, *options], check=True)

@@ -16,6 +16,8 @@ _GRADES = ("good", "doubtful", "failed")
 # The least similarity, and that of a close match, as `register` judges a pair. Two subjects reach no set similarity.
 _SIMILARITIES = {"subjects": (0.0, 0.3), "multimodal": (0.38, 0.45)}
 _USUAL_SIMILARITIES = 0.6, 0.8
+_ONE_SPECIMEN = 0.95
+"""Blocks that match so well show one specimen, whatever the coarsest level suggested."""
 _POOR_SHARE = 0.85
 """Of the similarity that the better blocks reach. The halo dilutes what goes wrong in a block."""
 _RUINOUS_FOLDED_SHARE = 0.01
@@ -34,7 +36,8 @@ def level_figures(ledger: NDArray[np.float32], tiling: Tiling, preset: str) -> d
 
     is_telling = (contrast >= 0.25 * mean(contrast)) & (weights > 0) & (column["overlap"] >= 0.3)
     usual = np.quantile(similarity[is_telling], 0.75) if is_telling.any() else 0
-    limit = min(_POOR_SHARE * usual, _SIMILARITIES.get(preset, _USUAL_SIMILARITIES)[1])
+    close = _USUAL_SIMILARITIES if usual > _ONE_SPECIMEN else _SIMILARITIES.get(preset, _USUAL_SIMILARITIES)
+    limit = min(_POOR_SHARE * usual, close[1])
     poor = np.flatnonzero(is_telling & (similarity < limit))
     worst = [tiling.box(number) for number in poor[np.argsort(similarity[poor], kind="stable")][:_LISTED_BLOCKS]]
     return {
