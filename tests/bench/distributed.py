@@ -176,15 +176,17 @@ def files_in(folder: Path) -> Iterator[Path]:
 
 def describe(report: dict[str, Any], seconds: float, phantom: Phantom, result: Path) -> None:
     pair_bytes = 2 * phantom.side**3 * np.dtype(phantom.dtype).itemsize
-    finest = report["levels"][-1]
+    finest, device = report["levels"][-1], report["coarsest"]["device"]["name"]
     print(
-        f"{phantom.side}^3 {phantom.dtype}, a pair of {pair_bytes / 1e9:.2f} GB, on {report['coarsest']['device']['name']}: "
+        f"{phantom.side}^3 {phantom.dtype}, a pair of {pair_bytes / 1e9:.2f} GB, on {device}: "
         f"{seconds:.1f} s, verdict {report['verdict']['grade']}, {report['folded_voxels']} folds\n"
         f"  {finest['solved_blocks']} of {finest['blocks']} blocks of {finest['block']}^3 solved with "
         f"{finest['options']['preset']}; a worker had at most {report['peak_worker_bytes'] / 1e6:.0f} MB; "
         f"the output takes {sum((result / file).stat().st_size for file in files_in(result)) / 1e9:.2f} GB"
     )
-    print(f"  {'stage':<22}{'tasks':>6}{'wall s':>8}  seconds of all tasks; 'register' includes the wait for the device")
+    print(
+        f"  {'stage':<22}{'tasks':>6}{'wall s':>8}  seconds of all tasks; 'register' includes the wait for the device"
+    )
     for stage in report["stages"]:
         parts = ", ".join(f"{part} {spent:.1f}" for part, spent in stage["task_seconds"].items())
         print(f"  {stage['name']:<22}{stage['tasks']:>6}{stage['seconds']:>8.1f}  {parts}")
@@ -195,7 +197,7 @@ def describe(report: dict[str, Any], seconds: float, phantom: Phantom, result: P
 
 
 def await_share(run: "subprocess.Popen[bytes]", ledger: Path, share: float) -> None:
-    """Until so many of the blocks that will be solved or skipped are done."""
+    """Until that share of the blocks is done."""
     while run.poll() is None:
         with suppress(FileNotFoundError):
             if np.mean(~np.isnan(np.load(ledger)[:, 0])) >= share:

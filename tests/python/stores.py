@@ -1,14 +1,12 @@
 """Stored volumes and a cluster within this process, for the tests of voxflow.distributed."""
 
 import numpy as np
-import pytest
 import zarr
 from dask.distributed import Client
 from scipy import ndimage
 
 
-@pytest.fixture(scope="module")
-def client():
+def client_in_process():
     loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
     with Client(processes=False, n_workers=1, threads_per_worker=2, **loopback) as started:
         yield started

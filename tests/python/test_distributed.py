@@ -7,7 +7,7 @@ import psutil
 import pytest
 from ome_zarr.io import parse_url
 from ome_zarr.reader import Reader
-from stores import bend, client, distances, field_in, finest, ome_zarr, plain_zarr, pulled, texture  # noqa: F401
+from stores import bend, client_in_process, distances, field_in, finest, ome_zarr, plain_zarr, pulled, texture
 
 import voxflow
 from voxflow import distributed
@@ -16,6 +16,8 @@ from voxflow.distributed._geometry import Lattice, Tiling
 from voxflow.distributed._runner import Clock
 from voxflow.distributed._seams import Seams, count_folds, earlier_neighbours, turns
 from voxflow.distributed._solving import BlockSolve, Pair
+
+client = pytest.fixture(scope="module")(client_in_process)
 
 SHAPE = (41, 96, 150)
 SPACING = np.array([1.0, 0.5, 0.5])

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stores import client, field_in, plain_zarr, texture  # noqa: F401
+from stores import client_in_process, field_in, plain_zarr, texture
 
 import voxflow
 from voxflow.distributed._clusters import devices_to_use
 from voxflow.distributed._command import main
 from voxflow.distributed._runner import Runner
 from voxflow.distributed._workers import Capacity
+
+client = pytest.fixture(scope="module")(client_in_process)
 
 BENCHMARK = Path(__file__).parents[1] / "bench/distributed.py"
 slow = pytest.mark.skipif(not os.environ.get("VOXFLOW_FULL_TESTS"), reason="only in a full run")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tensorstore
 import zarr
-from stores import bend, client, distances, field_in, finest, ome_zarr, plain_zarr, pulled, texture  # noqa: F401
+from stores import bend, client_in_process, distances, field_in, finest, ome_zarr, plain_zarr, pulled, texture
 
 import voxflow
 from voxflow import distributed
@@ -13,6 +13,8 @@ from voxflow.distributed._geometry import Box, Lattice
 from voxflow.distributed._outputs import claimed
 from voxflow.distributed._pyramids import means
 from voxflow.distributed._volumes import open_volume
+
+client = pytest.fixture(scope="module")(client_in_process)
 
 VALUES = np.arange(6 * 8 * 10, dtype=np.uint16).reshape(6, 8, 10)
 PART = Box((1, 2, 3), (5, 7, 9))
@@ -96,6 +98,11 @@ def test_what_cannot_be_read_is_named(tmp_path):
     for name, cause in (causes | {"unit": "ell", "bare": "malformed", "plate": "members: A", "cut": "c/0/0/0"}).items():
         with pytest.raises(voxflow.DataError, match=f"{name}.*{cause}"):
             open_volume(tmp_path / name).levels[0].read(PART)
+
+
+def test_chunks_that_are_whole_slices_get_a_warning(tmp_path):
+    with pytest.warns(voxflow.VoxflowWarning, match=r"shape \(1, 2, 2048\)"):
+        open_volume(plain_zarr(tmp_path / "a", np.ones((2, 2, 2048)), chunks=(1, 2, 2048)))
 
 
 def test_a_spacing_on_one_side_only_is_refused(tmp_path):

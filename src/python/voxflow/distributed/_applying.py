@@ -80,7 +80,9 @@ class LabelTest:
     def __call__(self, clock: Clock) -> bool:
         tiling, votes = Tiling(self.image.lattice.shape, _SAMPLE_SIDE), []
         # This step visits every box once, and each far from the last.
-        step = next(step for step in range(int(0.618 * len(tiling)), len(tiling) + 1) if math.gcd(step, len(tiling)) == 1)
+        step = next(
+            step for step in range(int(0.618 * len(tiling)), len(tiling) + 1) if math.gcd(step, len(tiling)) == 1
+        )
         for visit in range(len(tiling)):
             with clock("read"):
                 values = self.image.read(tiling.box((len(tiling) // 2 + visit * step) % len(tiling)))
@@ -142,7 +144,9 @@ def apply_with(
         ledger = output.ledger("warp", (len(tiling), 1))
         runner.blocks("warp", BlockWarp(field.volume.levels[0], source, target, tiling, kind, outside), ledger)
         if not ledger.any():
-            raise DataError(f"{image.name}: the field points wholly outside it; it must lie in the moving volume's space")
+            raise DataError(
+                f"{image.name}: the field points wholly outside it; it must lie in the moving volume's space"
+            )
         holds = "labels" if kind in ("label", "nearest") else "intensities"
         lattices = output_pyramid(runner, output, "warped", target, side, holds, outside)
         name = Path(image.name).name

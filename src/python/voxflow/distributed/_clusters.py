@@ -16,12 +16,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import dask.config
+from dask.distributed import Client, Nanny, Scheduler, Security, SpecCluster
 from dask.system import CPU_COUNT
 from dask_jobqueue import SLURMCluster
-from dask.distributed import Client, Nanny, Scheduler, Security, SpecCluster
 from distributed.system import MEMORY_LIMIT
 
 from .._calls import Table, devices
@@ -29,7 +29,7 @@ from .._core import DeviceError, UsageError
 from ._runner import Progress, Runner
 from ._workers import DEVICE_VARIABLE, bytes_in, matching_devices, threads_for
 
-Cluster = Client | str | AbstractContextManager[Client] | None
+Cluster: TypeAlias = Client | str | AbstractContextManager[Client] | None
 
 _NO_PAGES = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 # Tasks leave nothing that Dask could spill, so a worker that it paused would never go on.

@@ -86,7 +86,7 @@ class Lattice:
 
     def in_voxels(self, length: float) -> NDArray[np.int64]:
         """Along each axis, for a length that counts the finest voxels."""
-        return np.ceil(length * self.finest / np.array(self.spacing) - 1e-6).astype(np.int64)
+        return np.asarray(np.ceil(length * self.finest / np.array(self.spacing) - 1e-6), np.int64)
 
     def places(self, indices: ArrayLike) -> Vector:
         return np.asarray(indices, np.float64) * self.spacing + self.origin
@@ -99,7 +99,7 @@ class Lattice:
 
     def corners(self) -> Vector:
         """The places of the first and the last voxel."""
-        return self.places([(0, 0, 0), np.subtract(self.shape, 1)])
+        return self.places(np.outer([0, 1], np.subtract(self.shape, 1)))
 
     def part(self, box: Box) -> Lattice:
         return Lattice.of(box.shape, self.spacing, self.places(box.start))

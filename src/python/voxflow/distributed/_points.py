@@ -111,7 +111,7 @@ def warp_points(
         raise UsageError(f"coordinates is '{coordinates}', but must be physical or voxel")
     if output is not None and not is_path(points):
         raise UsageError("output is for points from a file; an array is returned")
-    for path in filter(is_path, (points, output)):
+    for path in (path for path in (points, output) if path is not None and is_path(path)):
         if Path(path).suffix.lower() in (".fcsv", ".json"):
             raise UsageError(f"{path}: 3D Slicer's lists are in a patient's axes, which OME-Zarr lacks; use a table")
     stored = open_field(field)

@@ -45,9 +45,10 @@ def means(values: NDArray[Any], factors: Any) -> NDArray[Any]:
 def rounded(vectors: Floats, lattice: Lattice) -> Floats:
     """In place, to a power of two that is at most 1/512 voxel. The digits below are noise, and would not compress."""
     step = np.float32(2 ** np.floor(np.log2(lattice.finest / 512)))
-    for plane in vectors.reshape(-1, *vectors.shape[-2:]):
-        np.multiply(np.rint(plane / step), step, out=plane)
-        plane += 0  # No negative zero.
+    vectors *= 1 / step
+    np.rint(vectors, out=vectors)
+    vectors *= step
+    vectors += 0  # No negative zero, which would keep an empty chunk from being left out.
     return vectors
 
 

@@ -64,7 +64,9 @@ class _Job:
         field = self._field("coarse field" if numbers else None, fixed[top][0].lattice, record["block"])
         if "whole" not in record:
             names = [volume.name for volume in self.volumes]
-            whole = self.runner.one(f"level {top}, whole", WholeSolve(fixed[top], moving[-1], names, self.options, field))
+            whole = self.runner.one(
+                f"level {top}, whole", WholeSolve(fixed[top], moving[-1], names, self.options, field)
+            )
             self.output.keep(whole=whole)
         coarse = record["whole"]["report"]
         linear = np.array(coarse["alignment"])[:, :3]
@@ -117,7 +119,9 @@ class _Job:
 
         moving = pyramid(1, lambda *_: False)
         # The finest blocks must start from as far up as they climb.
-        fixed = pyramid(0, lambda lattice, at: is_finer(lattice, moving) or 0 < at - self.finest_level < LEVELS_IN_BLOCK)
+        fixed = pyramid(
+            0, lambda lattice, at: is_finer(lattice, moving) or 0 < at - self.finest_level < LEVELS_IN_BLOCK
+        )
         return [fixed, pyramid(1, lambda lattice, _: is_finer(lattice, fixed))]
 
     @staticmethod
@@ -146,7 +150,7 @@ class _Job:
 
 
 def _require_valid(settings: Mapping[str, str]) -> None:
-    """Before hours go into the pyramids. `register` checks its options, and refuses these values before it starts a device."""
+    """Before hours go into pyramids. `register` checks its options, then refuses these values, and needs no device."""
     options: dict[str, Any] = dict(settings)
     beyond_floats = np.array([[[0, 1e300]]])
     with suppress(DataError):

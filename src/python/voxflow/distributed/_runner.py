@@ -158,7 +158,7 @@ class Runner:
     ) -> None:
         """Runs the task for each row of the ledger that is still open, and puts its figures there."""
         order = np.arange(len(ledger)) if order is None else order
-        due = order[np.isnan(ledger).any(1)[order]]
+        due = order[np.isnan(ledger.sum(1))[order]]
         if len(due) > 0:
             for number, figures in self.each(name, task, map(int, due), len(ledger), len(ledger) - len(due), needs):
                 ledger[number] = figures

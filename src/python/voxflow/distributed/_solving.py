@@ -99,9 +99,9 @@ class Pair:
     def scaled(self, channel: Channel, side: int, box: Box) -> Floats:
         low, high = self.ranges[side]
         values = channel[0].read(box, channel[1])
-        values = np.subtract(values, low, dtype=np.result_type(values, np.float32)).astype(np.float32, copy=False)
-        values *= np.float32(1 / (high - low))
-        return values
+        scaled = np.asarray(np.subtract(values, low, dtype=np.result_type(values, np.float32)), np.float32)
+        scaled *= np.float32(1 / (high - low))
+        return scaled
 
     def solve(self, box: Box, options: Mapping[str, Any], clock: Clock) -> Registration[Image] | None:
         """None if the moving volume has nothing to compare with that box of the fixed one."""

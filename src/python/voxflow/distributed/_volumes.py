@@ -7,6 +7,7 @@ import hashlib
 import itertools
 import json
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ import h5py
 import numpy as np
 import zarr
 
+from .._calls import VoxflowWarning
 from .._core import DataError, UsageError
 from .._placed import FilePath
 from ._arrays import Format, Level, blaming, opened
@@ -22,6 +24,7 @@ from ._geometry import Lattice
 from ._ome import read_multiscale, unit_named, units_in
 
 _MOST_STAMPED_FILES = 100_000
+_WIDEST_CHUNK = 1024
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,6 +93,10 @@ def _level(format: Format, path: Path, axes: str | None, time: int | None, datas
         shape = tuple(array.shape)
         dtype = np.dtype(array.dtype if format == "hdf5" else array.dtype.numpy_dtype)
         labels = "" if format == "hdf5" else "".join(array.domain.labels).lower()
+        chunk = (array.chunks or ()) if format == "hdf5" else array.chunk_layout.read_chunk.shape
+    if max(chunk, default=0) > _WIDEST_CHUNK:
+        text = "so each block decodes far more than it needs; a copy with chunks of about 64³ would be much faster"
+        warnings.warn(f"{name}: its chunks have the shape {tuple(chunk)}, {text}", VoxflowWarning, 2)
     is_labelled = len(labels) == len(shape) and set("zyx") <= set(labels)
     axes = axes or (labels if is_labelled else "tczyx"[-len(shape) :])
     if not 3 <= len(shape) == len(axes) or 0 in shape:
@@ -143,14 +150,15 @@ def _open_n5(name: str, path: Path, time: int | None) -> Volume:
     """A group holds its levels as s0, s1 and so on. The attributes are those of Fiji's N5 plugins and Neuroglancer."""
     is_array = "dimensions" in _n5_attributes(path)
     folders = [path] if is_array else itertools.takewhile(Path.is_dir, (path / f"s{at}" for at in itertools.count()))
-    levels, unit, spacing = [], None, None
+    levels: list[Level] = []
+    unit, spacing = None, None
     for folder in folders:
         own = _n5_attributes(folder)
         if levels and "downsamplingFactors" not in own:
             break
         if not levels:
             stated = _n5_attributes(folder.parent) | own
-            resolution = stated.get("pixelResolution", stated.get("resolution"))
+            resolution: Any = stated.get("pixelResolution", stated.get("resolution"))
             is_table = isinstance(resolution, dict)
             spacing = resolution["dimensions"] if is_table else resolution
             unit = unit_named(resolution.get("unit") if is_table else stated.get("units", [None])[0])

@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 import os
 
-from dask.utils import format_bytes
 from dask.distributed import get_worker
+from dask.utils import format_bytes
 from distributed.system import MEMORY_LIMIT
 
 from .._calls import Table, devices
