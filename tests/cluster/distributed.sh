@@ -22,4 +22,6 @@ scancel --name=voxflow --user="$(id -un)"
 wait "$run"
 diff --recursive "$folder"/{result,slurm}/field.ome.zarr || fail "the field from Slurm is not that of a local cluster"
 [[ -z $(squeue --noheader --name=voxflow --states=PENDING,RUNNING) ]] || fail "a worker's job is left"
+# Slurm's daemons do not stop while a job is still ending.
+while [[ $(squeue --noheader --name=voxflow) ]]; do sleep 0.5; done
 echo "cluster: voxflow-distributed survives a cancelled job, and gives the field of a local cluster" >&2

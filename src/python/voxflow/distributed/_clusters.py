@@ -114,7 +114,7 @@ def slurm_cluster(
     # The jobs read their keys from there, and leave their logs.
     shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "voxflow", "slurm")
     shared.mkdir(parents=True, exist_ok=True)
-    folder = tempfile.mkdtemp(dir=shared)
+    logs = tempfile.mkdtemp(dir=shared)
 
     def configured(key: str) -> list[Any]:
         return list(dask.config.get(f"jobqueue.slurm.{key}", None) or [])
@@ -136,8 +136,8 @@ def slurm_cluster(
             python=shlex.quote(sys.executable),
             interface=interface,
             security=Security.temporary(),
-            shared_temp_directory=folder,
-            log_directory=folder,
+            shared_temp_directory=str(shared),
+            log_directory=logs,
             scheduler_options=_NO_PAGES,
             job_extra_directives=directives + ["--gres=gpu:1"] * (gpus and not asks_for_gpu),
             job_script_prologue=configured("job-script-prologue") + exports,
@@ -153,7 +153,7 @@ def slurm_cluster(
             raise DeviceError(f"Slurm refused the job: {str(error).rpartition('stderr:')[2].strip()}") from None
         cluster.adapt(minimum_jobs=workers, maximum_jobs=workers)
         yield client
-    shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(logs, ignore_errors=True)
 
 
 @contextmanager
