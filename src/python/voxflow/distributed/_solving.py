@@ -6,7 +6,7 @@ import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from ._workers import HALO, worker_device
 
 Channel = tuple[Level, int]
 Range = Sequence[float]
+_Lack = Literal["absent", "blank"]
 
 LEVELS_IN_BLOCK = 2
 """A block climbs so many levels by its own pyramid, just as `register` climbs its last ones."""
@@ -86,6 +87,18 @@ class WholeSolve:
         return {"report": result.report, "places": [places.tolist(), partners.tolist()], "folded_voxels": folds}
 
 
+def _smoothed(start: Floats, most_change: float) -> Floats:
+    """For presets that penalise the whole field. The solver exempts a start, so its roughness would stay.
+
+    It is a Gaussian of two voxels that keeps any even slope, and is held back at a crack.
+    """
+    smooth = start.copy()
+    for axis in (1, 2, 3) * 8:
+        rows = np.moveaxis(smooth, axis, 0)
+        rows[1:-1] += np.diff(rows, 2, axis=0) / 4
+    return start + np.clip(smooth - start, -most_change, most_change)
+
+
 @dataclasses.dataclass(frozen=True)
 class Pair:
     """One level of both volumes, and the field that it starts from."""
@@ -103,18 +116,20 @@ class Pair:
         scaled *= np.float32(1 / (high - low))
         return scaled
 
-    def solve(self, box: Box, options: Mapping[str, Any], clock: Clock) -> Registration[Image] | None:
-        """None if the moving volume has nothing to compare with that box of the fixed one."""
+    def solve(self, box: Box, options: Mapping[str, Any], clock: Clock) -> Registration[Image] | _Lack:
+        """Registers that box of the fixed volume, or says why the moving one has nothing to compare with it."""
         lattice, moving_lattice = self.fixed[0].lattice.part(box), self.moving[0].lattice
         with clock("read"):
             vectors, coarse = field_around(self.start, lattice)
+            if options.get("keep") == 0:
+                vectors = _smoothed(vectors, lattice.finest / 2)
             reach = moving_lattice.around(coarse.reached(vectors), moving_lattice.in_voxels(_TRAVEL) + 2)
             if reach.voxels == 0:
-                return None
+                return "absent"
             fixed, moving = self.scaled(self.fixed, 0, box), self.scaled(self.moving, 1, reach)
-        if not np.fmax.reduce(moving, None) > np.fmin.reduce(moving, None):
-            return None
-        # With floats from a known range and a finite start, the only fault that is left is a lack of overlap.
+        if np.fmax.reduce(moving, None) == np.fmin.reduce(moving, None):
+            return "blank"
+        # With floats from a known range and a finite start, the only fault that is left is that no usable voxels meet.
         with clock("register"), suppress(DataError):
             result = register(
                 lattice.image(fixed),
@@ -126,7 +141,7 @@ class Pair:
             )
             clock.seconds["device"] += result.report["seconds"]["total"]
             return result
-        return None
+        return "absent"
 
 
 def _finite_values(samples: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -173,7 +188,7 @@ class Survey:
         typical = np.argsort([_finite_values([sample]).std() for sample in fixed])[len(fixed) // 2]
         box = self.pair.fixed[0].lattice.nearest(self.whole["places"][0][typical], _TRIAL_SIDE // 2)
         trial = dataclasses.replace(self.pair, ranges=ranges).solve(box, options, clock)
-        options = trial.report["options"] if trial else options
+        options = trial.report["options"] if isinstance(trial, Registration) else options
         return {"ranges": ranges, "options": options | {"measure_noise": False}}
 
     def _options(self) -> dict[str, Any]:
@@ -230,9 +245,10 @@ class BlockSolve:
             seams, contrast = Seams(self.target, self.tiling, number), self._contrast(padded)
         lattice = whole.part(seams.box)
         result = self.pair.solve(padded, self.options, clock) if contrast is not None else None
-        figures = BlockFigures(contrast=contrast or 0, overlap=float(self._meets_moving(lattice)))
+        # Structure that meets a blank is a poor match, unlike structure that meets no data.
+        figures = BlockFigures(contrast=contrast or 0, overlap=float(result == "blank"))
         with clock("blend"):
-            if result is None:
+            if not isinstance(result, Registration):
                 vectors = self._start_on(lattice)
             else:
                 vectors = np.ascontiguousarray(vectors_of(result.field)[:, *seams.box.within(padded)])
@@ -253,10 +269,6 @@ class BlockSolve:
 
     def _start_on(self, lattice: Lattice) -> Floats:
         return raised(*field_around(self.pair.start, lattice), lattice)
-
-    def _meets_moving(self, lattice: Lattice) -> bool:
-        vectors, coarse = field_around(self.pair.start, Lattice.of((1, 1, 1), (1, 1, 1), lattice.corners().mean(0)))
-        return self.pair.moving[0].lattice.around(coarse.reached(vectors)).voxels > 0
 
     def _contrast(self, box: Box) -> float | None:
         """None for an empty box. It looks at means of about 4³ voxels, where noise has little say."""
