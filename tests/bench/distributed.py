@@ -1,9 +1,9 @@
 """Registers a made-up pair with voxflow-distributed, checks the field against the truth, and says where the time goes.
 
-distributed.py FOLDER [--side 1280] [--specimen 1] [--type uint16] [--check-every 1] [--kill] [OPTION...]
+distributed.py FOLDER [--side 1280] [--specimen 1] [--type uint16] [--check-every 1] [--compare] [--kill] [OPTION...]
 
 Further options go to `voxflow-distributed register`. FOLDER must be new or hold an earlier pair of this script, and
-needs about 7 bytes for each voxel that is not empty.
+needs about 6 bytes for each voxel.
 """
 
 import argparse
@@ -196,6 +196,16 @@ def describe(report: dict[str, Any], seconds: float, phantom: Phantom, result: P
         print(f"  ESTIMATE, if storage keeps up: {hours:.2g} h for a pair of 10 TB on {ESTIMATED_GPUS} such hosts")
 
 
+def check_against_register(folder: Path, preset: str) -> bool:
+    import voxflow
+
+    names = "fixed.zarr", "moving.zarr", "result/field.ome.zarr/0"
+    fixed, moving, found = (opened(folder / name).read().result() for name in names)
+    distance = np.linalg.norm(found - voxflow.register(fixed, moving, preset=preset).field, axis=0).mean()
+    print(f"the field is {distance:.4f} voxel from that of register (mean)")
+    return bool(distance <= MOST_ERROR)
+
+
 def await_share(run: "subprocess.Popen[bytes]", ledger: Path, share: float) -> None:
     """Until that share of the blocks is done."""
     while run.poll() is None:
@@ -240,8 +250,11 @@ def main() -> None:
     parser.add_argument("--specimen", type=float, default=1, help="its side, as a share of the volume's")
     parser.add_argument("--type", default="uint16")
     parser.add_argument("--check-every", type=int, default=1, help="checks only one in so many pieces of the field")
+    parser.add_argument("--preset", default="auto")
+    parser.add_argument("--compare", action="store_true", help="also registers the pair whole, in memory")
     parser.add_argument("--kill", action="store_true", help="runs it again with kills, and compares the bits")
     arguments, options = parser.parse_known_args()
+    options += ["--preset", arguments.preset]
     phantom, folder = Phantom(arguments.side, arguments.specimen, arguments.type), arguments.folder.absolute()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     cores = 1 if phantom.side < 256 else len(os.sched_getaffinity(0))
@@ -258,6 +271,7 @@ def main() -> None:
         print(f"  the disk has {shutil.disk_usage(folder).free / 1e9:.1f} GB left", flush=True)
         field, block = folder / "result/field.ome.zarr/0", report["levels"][-1]["block"]
         is_right = check_field(pool, phantom, field, block, arguments.check_every) and report["folded_voxels"] == 0
+    is_right = is_right and (not arguments.compare or check_against_register(folder, arguments.preset))
     sys.exit(0 if is_right and (not arguments.kill or check_kills(folder, options)) else 1)
 
 
