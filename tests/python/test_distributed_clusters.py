@@ -71,7 +71,8 @@ def test_blocks_shrink_with_the_memory():
 
 @slow
 def test_a_pair_ten_times_the_workers_memory(tmp_path):
-    options = ["--side", "704", "--type", "float64", "--specimen", "0.2", "--memory", "520M", "--block", "64", "--preset", "motion"]
+    options = ["--side", "704", "--type", "float64", "--specimen", "0.2", "--memory", "520M", "--block", "64"]
+    options += ["--preset", "motion"]
     subprocess.run([sys.executable, BENCHMARK, tmp_path, *options], check=True)
 
 

@@ -137,7 +137,7 @@ def _take_cluster(given: dict[str, Any]) -> Cluster:
 
 def _run(given: dict[str, Any]) -> int:
     command, is_quiet = given.pop("command"), given.pop("quiet", False)
-    shared = {"cluster": _take_cluster(given), "progress": not is_quiet}
+    shared: dict[str, Any] = {"cluster": _take_cluster(given), "progress": not is_quiet}
     if command != "register":
         (apply if command == "apply" else warp_points)(**given, **shared)
         return 0

@@ -96,7 +96,7 @@ def _smoothed(start: Floats, most_change: float) -> Floats:
     for axis in (1, 2, 3) * 8:
         rows = np.moveaxis(smooth, axis, 0)
         rows[1:-1] += np.diff(rows, 2, axis=0) / 4
-    return start + np.clip(smooth - start, -most_change, most_change)
+    return np.asarray(start + np.clip(smooth - start, -most_change, most_change))
 
 
 @dataclasses.dataclass(frozen=True)
