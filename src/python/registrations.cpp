@@ -1,24 +1,18 @@
-// One pair and its pictures, a series, and a batch.
+// One pair and its pictures, and a batch.
 #include <ranges>
 
 #include "batch/batch_job.h"
 #include "core/text/text.h"
 #include "field/measure/label_map.h"
-#include "jobs/series_frame.h"
 #include "python/choices.h"
 #include "python/given_guidance.h"
+#include "python/series.h"
 #include "report/html_report.h"
 #include "report/preview.h"
 #include "runtime/warm_jobs.h"
-#include "series/series_job.h"
 
 namespace voxflow {
 namespace {
-
-Settings settings_in(nb::handle settings) {
-  const auto texts = nb::cast<std::map<std::string, std::string>>(settings);
-  return settings_from({texts.begin(), texts.end()});
-}
 
 struct GivenChannel {
   Named<Image> fixed;
@@ -55,11 +49,6 @@ struct GivenPair {
   std::array<std::optional<Named<Image>>, 2> masks;
   std::optional<GivenStep> start;
 };
-
-template <typename Kind>
-nb::object image_if_any(const std::optional<Kind>& image) {
-  return image ? image_out(*image) : nb::none();
-}
 
 nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle masks, nb::handle start,
                           nb::handle guides, nb::handle texts, bool affine_only, bool wants_inverse,
@@ -113,84 +102,6 @@ nb::bytes draw_result(nb::handle context, const RunReport& report, nb::handle fi
   return nb::bytes(content.data(), content.size());
 }
 
-SeriesJob series_job_in(nb::handle request) {
-  const bool as_float = attribute<bool>(request, "as_float");
-  return {.inputs = attribute<std::vector<std::filesystem::path>>(request, "paths"),
-          .folder = text_in(request.attr("scratch")),
-          .reading = {.series_uid = attribute<std::string>(request, "uid"),
-                      .refuses_rounding = !as_float,
-                      .channel = channel_in(request.attr("channel"))},
-          .reference = attribute<int>(request, "reference"),
-          .tracking = {attribute<bool>(request, "frame_to_frame"), attribute<bool>(request, "independent")},
-          .time_step = attribute<std::optional<double>>(request, "time_step"),
-          .writes_inverses = attribute<bool>(request, "inverse"),
-          .correction = {interpolation_named(attribute<std::string>(request, "interpolation")),
-                         as_float ? std::optional(PixelType::float32) : std::nullopt,
-                         attribute<std::optional<double>>(request, "fill")},
-          .settings = settings_in(request.attr("settings"))};
-}
-
-FrameSeries frames_in(nb::handle frames) {
-  FrameSeries series;
-  for (const nb::handle placed : frames) {
-    const Named<Image> image = image_in(placed);
-    series.type = series.frames.empty() || image.type == series.type ? image.type : PixelType::float32;
-    // In their own type, the corrected frames keep the digits that floats would round.
-    series.frames.push_back({image.name, image.grid, image.grid, [image] {
-                               return ChannelVolumes{as_volume(image), {}, padded(image)};
-                             }});
-  }
-  return series;
-}
-
-/// The reference frame comes back from its correction as it was read.
-Image in_type(const Image& image, PixelType type) {
-  if (image.type == type) return image;
-  ImageLayout layout = image;
-  layout.type = type;
-  Image converted = allocate_image(layout);
-  copy_pixels(image.pixels(), converted.pixels(), image.values());
-  return converted;
-}
-
-nb::tuple register_series(nb::handle context, nb::handle request, nb::handle keep) {
-  const Call call(context);
-  SeriesJob job = series_job_in(request);
-  const FrameSeries series = job.inputs.empty() ? frames_in(request.attr("frames")) : Call::without_gil([&] {
-    return open_frames(job.inputs, job.reading, job.folder, call.warn);
-  });
-  require_reference_frame(job, series);
-  job.reading.note = call.note;
-  job.correction.type = job.correction.type.value_or(series.type);
-  const auto mask = if_given(request.attr("mask"), image_in);
-  const auto labels = if_given(request.attr("labels"), image_in);
-  if (mask) job.mask = mask->name;
-  if (labels) job.labels = labels->name;
-
-  std::vector<FrameRow> rows;
-  const auto track = [&](Device& device) {
-    if (labels) check_series_labels(*labels, series.frames[job.reference].grid);
-    const auto hand_over = [&](Device&, int frame, const Image& image, const Registration& result) {
-      const Applied applied = corrected_frame(device, image, frame == job.reference, result.field, job.correction);
-      std::pair<Image, std::vector<LabelVolume>> carried;
-      if (labels && result.inverse) carried = carried_labels(device, *labels, *result.inverse);
-      Image corrected = in_type(applied.image, *job.correction.type);
-      corrected.grid = result.field.grid;
-      const nb::gil_scoped_acquire acquired;
-      keep(frame, grid_out(series.frames[frame].grid), image_out(result.field), image_if_any(result.inverse),
-           affine_out(result.summary.alignment), image_out(corrected), labels ? image_out(carried.first) : nb::none());
-      return carried.second;
-    };
-    const std::optional<Volume> region = mask ? std::optional<Volume>(as_volume(*mask)) : std::nullopt;
-    rows = InputWatch(job.inputs).guard([&] {
-      return track_series(device, job, series, region, {call.warn, call.progress}, hand_over);
-    });
-  };
-  call.on_device(track, test_scope(job.settings.options()));
-  const std::optional<double> time_step = job.time_step ? job.time_step : series.time_step;
-  return nb::make_tuple(table_out(frame_table(rows, time_step)), time_step);
-}
-
 std::optional<RowOutput> parse_row_output(std::string_view name) {
   const auto* const found = std::ranges::find(optional_row_outputs, name, &RowOutput::name);
   return found == optional_row_outputs.end() ? std::nullopt : std::optional(*found);
@@ -225,7 +136,7 @@ void define_registrations(nb::module_& module) {
   nb::class_<RunReport>(module, "RunReport").def("json", [](const RunReport& report) { return to_json(report); });
   define(module, "register", register_images);
   define(module, "draw", draw_result);
-  define(module, "series", register_series);
+  define_series(module);
   define(module, "batch", register_batch);
 }
 

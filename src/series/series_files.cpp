@@ -5,16 +5,21 @@
 #include <regex>
 #include <set>
 
+#include "core/text/text.h"
 #include "io/image/formats.h"
 #include "series/unlisted_series.h"
 
 namespace voxflow {
 namespace {
 
-/// The images and points in `folder` that are named as a series names them.
-FileNames named_as_of_a_series(const std::filesystem::path& folder) {
-  const std::regex of_a_series(
-      R"((corrected|labels|(field|inverse|labels)_\d{4,})\.(nii|nii\.gz|mha|nrrd|(ome\.)?tiff?)|points_\d{4,}\..*)");
+/// The images and points of any series.
+constexpr const char* usual_series_names =
+    R"((corrected|labels|(field|inverse|labels)_\d{4,})\.(nii|nii\.gz|mha|nrrd|(ome\.)?tiff?)|points_\d{4,}\..*)";
+/// Users name their own files so too, and so only the folder's list can tell.
+constexpr const char* further_series_names = R"(mean\..*|affine_\d{4,}\.tfm)";
+
+FileNames named_as_of_a_series(const std::filesystem::path& folder, const char* pattern = usual_series_names) {
+  const std::regex of_a_series(pattern);
   FileNames names;
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
@@ -37,6 +42,10 @@ std::filesystem::path SeriesFiles::field_path(const char* name, int frame) const
   return job_.folder / fmt::format("{}_{:04}.{}", name, frame, is_tiff ? "nii" : job_.format);
 }
 
+std::filesystem::path SeriesFiles::affine_path(int frame) const {
+  return job_.folder / fmt::format("affine_{:04}.tfm", frame);
+}
+
 std::filesystem::path SeriesFiles::points_path(int frame) const {
   const std::string ending = extension_of(job_.points);
   return job_.folder / fmt::format("points_{:04}{}", frame, ending == ".json" ? ".mrk.json" : ending);
@@ -45,12 +54,20 @@ std::filesystem::path SeriesFiles::points_path(int frame) const {
 std::vector<std::filesystem::path> SeriesFiles::output_paths() const {
   std::vector<std::filesystem::path> outputs{image_path("corrected"), table_path()};
   if (!job_.labels.empty() && job_.inputs.size() == 1) outputs.push_back(image_path("labels"));
+  if (job_.wants_mean()) outputs.push_back(image_path("mean"));
   for (int frame = 0; frame < frames_; ++frame) {
+    if (job_.settings.affine_only) outputs.push_back(affine_path(frame));
     if (job_.writes_fields) outputs.push_back(field_path("field", frame));
     if (job_.writes_inverses) outputs.push_back(field_path("inverse", frame));
     if (!job_.labels.empty() && job_.inputs.size() > 1) outputs.push_back(image_path("labels", frame));
     if (!job_.points.empty()) outputs.push_back(points_path(frame));
   }
+  return outputs;
+}
+
+std::vector<std::filesystem::path> SeriesFiles::with_report() const {
+  std::vector<std::filesystem::path> outputs = output_paths();
+  if (!job_.report.empty()) outputs.push_back(job_.report);
   return outputs;
 }
 
@@ -71,18 +88,24 @@ OwnFiles SeriesFiles::own_files() const {
 }
 
 void SeriesFiles::require_room() const {
-  const std::vector<std::filesystem::path> outputs = output_paths();
+  // A name without an ending may be a pipe or a device.
+  if (const std::string ending = lowered(job_.report.extension());
+      !ending.empty() && ending != ".html" && ending != ".htm")
+    throw DataError(job_.report, "a report's name must end in .html");
+  const std::vector<std::filesystem::path> outputs = with_report();
   refuse_overwriting_inputs(outputs, input_paths());
   for (const std::filesystem::path& output : outputs) refuse_nifti_twin(output);
   own_files().replaceable(output_names());
 }
 
-Outputs SeriesFiles::checked_outputs() const { return {output_paths(), input_paths()}; }
+Outputs SeriesFiles::checked_outputs() const { return {with_report(), input_paths()}; }
 
 // They stay, as only the user knows whether they are still wanted.
 void SeriesFiles::warn_of_leftovers(const Warn& warn) const {
   std::set<std::filesystem::path> left;
   for (const std::string& name : named_as_of_a_series(job_.folder)) left.insert(job_.folder / name);
+  for (const std::string& name : own_files().unchanged(named_as_of_a_series(job_.folder, further_series_names)))
+    left.insert(job_.folder / name);
   for (const std::filesystem::path& output : output_paths()) left.erase(output);
   std::error_code unknown;
   for (const std::filesystem::path& input : input_paths())

@@ -14,6 +14,7 @@ class SeriesFiles {
   std::filesystem::path image_path(const char* name, std::optional<int> frame = {}) const;
   /// NIfTI beside images in TIFF, which cannot hold a field.
   std::filesystem::path field_path(const char* name, int frame) const;
+  std::filesystem::path affine_path(int frame) const;
   std::filesystem::path points_path(int frame) const;
   std::filesystem::path table_path() const { return job_.folder / "frames.csv"; }
 
@@ -26,7 +27,9 @@ class SeriesFiles {
 
  private:
   FileNames output_names() const;
+  /// Those in the folder, under names of the series' own choice.
   std::vector<std::filesystem::path> output_paths() const;
+  std::vector<std::filesystem::path> with_report() const;
   std::vector<std::filesystem::path> input_paths() const;
   OwnFiles own_files() const;
 

@@ -3,21 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 #include <utility>
 
-#include "core/image/background.h"
-#include "core/parallel.h"
+#include "core/text/text.h"
 #include "file_jobs/job_plan.h"
 #include "io/files/file_fault.h"
 #include "io/files/input_watch.h"
+#include "io/image/dicom/dicom_phases.h"
 #include "io/image/write.h"
-#include "jobs/series_frame.h"
 #include "os/memory_limits.h"
 #include "series/series_outputs.h"
 #include "solver/memory/memory_plan.h"
-#include "solver/self_test/warm_up.h"
 
 namespace voxflow {
 namespace {
@@ -41,13 +38,8 @@ class SeriesFolder {
   std::vector<std::filesystem::path> made_;  ///< The innermost first.
 };
 
-const Grid& largest_grid(const FrameSeries& series) {
-  return std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })
-      ->grid;
-}
-
 MemoryPlan plan_frame(Device& device, const SeriesJob& job, const FrameSeries& series) {
-  const Grid& reference = series.frames[job.reference].grid;
+  const Grid& reference = series.frames[job.reference.frame].grid;
   const Grid& largest = largest_grid(series);
   JobShape shape{job.tracking.frame_to_frame ? largest : reference, largest};
   if (!job.mask.empty()) shape.masks.push_back(read_grid(job.mask, {.spacing = job.reading.spacing}, {}));
@@ -55,12 +47,15 @@ MemoryPlan plan_frame(Device& device, const SeriesJob& job, const FrameSeries& s
     shape.further_volumes.insert(shape.further_volumes.end(), {shape.fixed, shape.moving});
   const Options options = job.settings.options();
   const bool has_starts = !job.tracking.independent && options.align == Align::None;
-  if (has_starts || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
-  require_room_for_job(device, shape, options, wanted_of_frames(job));
-  MemoryPlan plan = plan_memory(device, shape, options, wanted_of_frames(job));
+  const bool is_joint = needs_all_motions(job) && !job.settings.affine_only;
+  if (has_starts || is_joint || job.tracking.frame_to_frame) shape.start_field = shape.fixed;
+  require_room_for_job(device, shape, options, job.wanted());
+  MemoryPlan plan = plan_memory(device, shape, options, job.wanted());
   // The frame and its correction; a second attempt's fields; the labels, twice; the last frame and the chain to it.
   plan.host_bytes += largest.voxels() * (12 + (has_starts ? 24 : 0) + (job.labels.empty() ? 0 : 20) +
                                          (job.tracking.frame_to_frame ? 32 : 0));
+  // A blend of fields, one of its parts, and the way back; the mean, its weights, and the mean without one frame.
+  plan.host_bytes += reference.voxels() * ((is_joint ? 36 : 0) + (job.wants_mean() ? 24 * series.channels : 0));
   if (series.channels > 1) plan.host_bytes += 3 * largest.voxels() * series.channels * pixel_bytes(series.type);
   return plan;
 }
@@ -79,76 +74,6 @@ int frames_at_once(Device& device, const SeriesJob& job, const FrameSeries& seri
   return std::max(static_cast<int>(fitting), 1);
 }
 
-/// Hands out the frames in outward order, to threads that each have a device. A frame that needs the result of the one
-/// before has the turn until it is tracked, so that only the keeping of results overlaps.
-class SeriesTracking {
- public:
-  SeriesTracking(Tracker tracker, ChannelVolumes reference, const SeriesJob& job, const FrameSeries& series,
-                 const Observer& observer, const KeepFrame& keep)
-      : tracker_(std::move(tracker)),
-        reference_(std::move(reference)),
-        job_(job),
-        series_(series),
-        observer_(observer),
-        keep_(keep),
-        order_(outward_order(static_cast<int>(series.frames.size()), job.reference)),
-        rows_(order_.size()) {}
-
-  /// False if none was left, or one has failed.
-  bool do_next_frame(Device& device) {
-    std::unique_lock turn(turn_);
-    const std::size_t place = next_++;
-    if (place >= order_.size()) return false;
-    try {
-      do_frame(device, order_[place], turn);
-    } catch (...) {
-      next_ = order_.size();
-      throw;
-    }
-    const std::scoped_lock lock(counting_);
-    if (observer_.progress) observer_.progress(++done_ / static_cast<double>(order_.size()));
-    return true;
-  }
-
-  std::vector<FrameRow> take_rows() { return std::move(rows_); }
-
- private:
-  void do_frame(Device& device, int frame, std::unique_lock<std::mutex>& turn) {
-    const FrameSource& source = series_.frames[frame];
-    ChannelVolumes volume = frame == job_.reference ? std::exchange(reference_, {}) : source.read();
-    std::optional<Tracker> own;
-    if (tracker_.are_frames_apart()) own = tracker_;
-    Tracker& tracker = own ? *own : tracker_;
-    if (own) turn.unlock();
-    tracker.move_to(device);
-    const Warn warn = [&](const std::string& warning) { observer_.warn(fmt::format("frame {}: {}", frame, warning)); };
-    const std::string name = fmt::format("{}, frame {}", source.name, frame);
-    auto [result, row] = track_frame(tracker, frame - job_.reference, {volume, name}, job_.mask, warn);
-    if (!own) turn.unlock();
-
-    Image image = volume.whole.value_or(volume);
-    volume = {};
-    row.source = source.name;
-    row.displacements = displacements_in(result.field);
-    if (row.grade == Grade::Failed) observer_.warn(fmt::format("frame {} likely failed. {}", frame, row.messages[0]));
-    row.labels = keep_(device, frame, std::move(image), std::move(result));
-    rows_[frame] = std::move(row);
-  }
-
-  Tracker tracker_;
-  ChannelVolumes reference_;
-  const SeriesJob& job_;
-  const FrameSeries& series_;
-  const Observer& observer_;
-  const KeepFrame& keep_;
-  std::vector<int> order_;
-  std::vector<FrameRow> rows_;
-  std::mutex turn_;
-  std::atomic<std::size_t> next_ = 0;
-  std::mutex counting_;
-  double done_ = 0;
-};
-
 /// Calls the observer on one thread at a time. Its `warn` is never empty.
 Observer taking_turns(const Observer& observer, std::mutex& mutex) {
   const auto in_turn = [&mutex](const auto& call) {
@@ -160,60 +85,83 @@ Observer taking_turns(const Observer& observer, std::mutex& mutex) {
   return {in_turn(observer.warn), in_turn(observer.progress)};
 }
 
-}  // namespace
-
-void require_reference_frame(const SeriesJob& job, const FrameSeries& series) {
-  if (job.reference < 0 || job.reference >= std::ssize(series.frames)) {
-    throw UsageError(fmt::format("{} is {}, but the frames are 0 to {}", setting("reference"), job.reference,
-                                 series.frames.size() - 1));
-  }
-}
-
+/// Reads the headers, and checks that there are such frames as the job names and that no file is in the way.
 FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
   // One note, on the reference, stands for all frames.
   ReadOptions reading = job.reading;
   reading.note = {};
-  FrameSeries series = open_frames(job.inputs, reading, job.folder, warn);
-  require_reference_frame(job, series);
+  // A frame may be read several times.
+  FrameSeries series = open_frames(job.inputs, reading, job.folder, warning_once(warn));
+  require_named_frames(job, series);
   const SeriesFiles files(job, series);
   files.require_room();
-  check_image_fits(files.image_path("corrected"), {.grid = series.frames[job.reference].grid,
+  const Grid& grid = series.frames[job.reference.frame].grid;
+  check_image_fits(files.image_path("corrected"), {.grid = grid,
                                                    .type = job.correction.type.value_or(series.type),
                                                    .frames = static_cast<int>(series.frames.size()),
                                                    .channels = series.channels,
                                                    .quantity = Quantity::scalars});
-  if (job.writes_fields)
-    check_field_fits(files.field_path("field", job.reference), series.frames[job.reference].grid, job.large);
+  if (job.wants_mean())
+    check_image_fits(files.image_path("mean"), {.grid = grid, .channels = series.channels, .quantity = Quantity::scalars});
+  if (job.writes_fields) check_field_fits(files.field_path("field", job.reference.frame), grid, job.large);
   for (int frame = 0; job.writes_inverses && frame < std::ssize(series.frames); ++frame)
     check_field_fits(files.field_path("inverse", frame), series.frames[frame].grid, job.large);
   return series;
 }
 
-Wanted wanted_of_frames(const SeriesJob& job) { return {.inverse = job.writes_inverses || !job.labels.empty()}; }
+/// For its largest frame. Throws as plan_job() does.
+MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& series) {
+  MemoryPlan plan = plan_frame(device, job, series);
+  require_host_memory(plan, job.large, job.inputs[0].string());
+  const int at_once = frames_at_once(device, job, series);
+  plan.device_bytes *= at_once;
+  plan.host_bytes = plan.host_bytes_of(at_once);
+  return plan;
+}
 
-std::vector<FrameRow> track_series(Device& device, const SeriesJob& job, const FrameSeries& series,
-                                   std::optional<Volume> mask, const Observer& observer, const KeepFrame& keep,
-                                   int at_once) {
-  ChannelVolumes volume = series.frames[job.reference].read();
-  if (volume.padding && job.reading.note) {
-    job.reading.note(fmt::format("{}, frame {}: {}", series.frames[job.reference].name, job.reference,
-                                 padding_note(padded_voxels(volume), *volume.padding)));
+}  // namespace
+
+std::optional<FrameChoice> parse_frame_choice(std::string_view text) {
+  if (text == "mean") return FrameChoice{.is_mean = true};
+  const std::optional<int> frame = parse_number<int>(text);
+  return frame ? std::optional(FrameChoice{*frame}) : std::nullopt;
+}
+
+std::string name_of(const FrameChoice& choice) {
+  return choice.is_mean ? "the mean" : fmt::format("frame {}", choice.frame);
+}
+
+SeriesJob settled(SeriesJob job, bool has_drawings) {
+  const std::string drawn_on = setting("drawn_on");
+  const std::string mean = setting("reference", "mean");
+  if (job.drawn_on && !has_drawings)
+    throw UsageError(fmt::format("{} needs {} or {}", drawn_on, setting("labels"), setting("points")));
+  if (job.reference.is_mean && has_drawings && !job.drawn_on) {
+    throw UsageError(
+        fmt::format("with {}, add {} to say where the labels or points lie: a frame's number, or mean", mean, drawn_on));
   }
-  Pair reference{volume, {}};
-  for (const Volume& channel : volume.further) reference.further_channels.push_back({channel, {}});
-  reference.fixed_mask = std::move(mask);
-  SeriesTracking tracking({device, std::move(reference), job.settings, job.tracking, wanted_of_frames(job)},
-                          std::move(volume), job, series, observer, keep);
-  // The reference, a frame without a start and one with a start build the kernels for all devices.
-  constexpr int first_frames = 3;
-  for (int frame = 0; frame < first_frames; ++frame) tracking.do_next_frame(device);
-  std::vector<std::unique_ptr<Device>> siblings(at_once - 1);
-  for (auto& sibling : siblings) sibling = device.sibling();
-  parallel_for(at_once, [&](std::size_t thread) {
-    while (tracking.do_next_frame(thread == 0 ? device : *siblings[thread - 1])) {
-    }
-  });
-  return tracking.take_rows();
+  if (job.drawn().is_mean && !job.reference.is_mean)
+    throw UsageError(fmt::format("{} needs {}", setting("drawn_on", "mean"), mean));
+  if (job.is_cyclic && !job.smoothing) job.smoothing.emplace();
+  if (!job.settings.affine_only) return job;
+  if (job.tracking.frame_to_frame) {
+    throw UsageError(fmt::format("{} aligns each frame to the reference itself; leave out {}", setting("affine_only"),
+                                 setting("frame_to_frame")));
+  }
+  if (!job.settings.given.contains("align")) job.settings.set("align", "rigid");
+  return job;
+}
+
+void require_named_frames(const SeriesJob& job, const FrameSeries& series) {
+  for (const auto& [name, frame] : {std::pair{"reference", job.reference.frame}, {"drawn_on", job.drawn().frame}}) {
+    if (frame >= 0 && frame < std::ssize(series.frames)) continue;
+    throw UsageError(fmt::format("{} is {}, but the frames are 0 to {}", setting(name), frame, series.frames.size() - 1));
+  }
+}
+
+const Grid& largest_grid(const FrameSeries& series) {
+  return std::ranges::max_element(series.frames, {}, [](const FrameSource& frame) { return frame.grid.voxels(); })
+      ->grid;
 }
 
 std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer) {
@@ -226,30 +174,16 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   if (job.large.max_host_memory) plan_series(device, job, series);
   const SeriesFolder folder(job.folder);
   SeriesOutputs outputs(job, series, warn);
-  std::optional<Volume> mask;
-  if (!job.mask.empty()) mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
+  SeriesExtras extras;
+  if (!job.labels.empty()) extras.labels = outputs.labels();
+  if (!job.mask.empty()) extras.mask = read_volume(job.mask, {.spacing = job.reading.spacing}, warn);
   outputs.release_inputs();
-  self_test(device, test_scope(job.settings.options()));
-  const auto write = [&](Device& own, int frame, Image image, Registration result) {
-    outputs.write_corrected(own, frame, std::exchange(image, {}), result.field);
-    std::vector<LabelVolume> volumes = outputs.write_carried(own, frame, result, warn);
-    outputs.write_fields(own, frame, std::move(result));
-    return volumes;
-  };
-  std::vector<FrameRow> rows =
-      track_series(device, job, series, std::move(mask), shared, write, frames_at_once(device, job, series));
+  std::visit([&](const auto& test) { self_test(device, test); }, series_test(job));
+  const auto write = [&](Device& own, FrameResult result) { outputs.write(own, std::move(result), warn); };
+  SeriesResult result = track_series(device, job, series, extras, shared, write, frames_at_once(device, job, series));
   frame_files.check();
-  outputs.commit(rows, warn);
-  return rows;
-}
-
-MemoryPlan plan_series(Device& device, const SeriesJob& job, const FrameSeries& series) {
-  MemoryPlan plan = plan_frame(device, job, series);
-  require_host_memory(plan, job.large, job.inputs[0].string());
-  const int at_once = frames_at_once(device, job, series);
-  plan.device_bytes *= at_once;
-  plan.host_bytes = plan.host_bytes_of(at_once);
-  return plan;
+  outputs.commit(result, warn);
+  return std::move(result.rows);
 }
 
 std::string dry_run(const SeriesJob& job, const Warn& warn) {

@@ -20,16 +20,19 @@ struct Attempt {
   std::vector<std::string> warnings{};
 };
 
-/// A field that was found in blocks, or on a coarser grid, may not fit the device, so only a sample of it is blurred.
-Field broad_motion_of(Device& device, const Registration& result) {
-  const Summary& summary = result.summary;
-  if (summary.blocks == 1 && voxel_count(summary.levels.back()) == summary.voxels)
-    return broad_motion(device, result.field);
-  const Grid grid = result.field.grid;
+Field broad_motion_of_sample(Device& device, const Field& field) {
+  const Grid& grid = field.grid;
   constexpr int samples_across = 32;
   double step = 0;
   for (int axis = 0; axis < 3; ++axis) step = std::max(step, grid.size[axis] * grid.spacing[axis] / samples_across);
-  return broad_motion(device, compose_chain(device, {result.field}, coarsened(grid, step)));
+  return broad_motion(device, compose_chain(device, {field}, coarsened(grid, step)));
+}
+
+/// A field that was found in blocks, or on a coarser grid, may not fit the device, so only a sample of it is blurred.
+Field broad_motion_of(Device& device, const Registration& result) {
+  const Summary& summary = result.summary;
+  const bool fits = summary.blocks == 1 && voxel_count(summary.levels.back()) == summary.voxels;
+  return fits ? broad_motion(device, result.field) : broad_motion_of_sample(device, result.field);
 }
 
 bool is_blank(const Volume& volume) {
@@ -105,9 +108,35 @@ Registration Tracker::stay() {
   return measure({});
 }
 
-Registration Tracker::follow(Volume frame, const Warn& warn, const std::vector<Volume>& further) {
+void Tracker::take_frame(Volume frame, const std::vector<Volume>& further) {
   pair_.moving = std::move(frame);
   for (std::size_t at = 0; at < further.size(); ++at) pair_.further_channels.at(at).moving = further[at];
+}
+
+void Tracker::change_reference(Volume reference, const std::vector<Volume>& further) {
+  pair_.fixed = std::move(reference);
+  for (std::size_t at = 0; at < further.size(); ++at) pair_.further_channels.at(at).fixed = further[at];
+  so_far_ = {};
+  turn_back();
+}
+
+Registration Tracker::refine(Volume frame, const Warn& warn, const std::vector<Volume>& further, const Field& earlier) {
+  take_frame(std::move(frame), further);
+  turn_back();
+  if (continuing_.align == Align::None) start_ = broad_motion_of_sample(*device_, earlier);
+  // It leaves no start behind.
+  tracking_.independent = true;
+  return solve(pair_, {}, warn);
+}
+
+Registration Tracker::assess(Volume frame, const std::vector<Volume>& further, Field field, const Wanted& wanted) {
+  take_frame(std::move(frame), further);
+  wanted_ = wanted;
+  return measure(std::move(field));
+}
+
+Registration Tracker::follow(Volume frame, const Warn& warn, const std::vector<Volume>& further) {
+  take_frame(std::move(frame), further);
   if (!tracking_.frame_to_frame) return solve(pair_, wanted_, warn);
   // A blank frame has no step of its own, and offers nothing to the next.
   if (is_blank(pair_.moving) && std::ranges::all_of(further, is_blank)) return measure(previous_ ? so_far_ : Field{});

@@ -20,6 +20,12 @@ class Tracker {
   Registration stay();
   /// From the reference to the next frame, which has as many further channels.
   Registration follow(Volume frame, const Warn& warn, const std::vector<Volume>& further = {});
+  /// The same for any frame, from the broad part of a field that it got before. No other frame has a say.
+  Registration refine(Volume frame, const Warn& warn, const std::vector<Volume>& further, const Field& earlier);
+  /// Removes the folds of a frame's field, and measures it.
+  Registration assess(Volume frame, const std::vector<Volume>& further, Field field, const Wanted& wanted);
+  /// Takes another reference, and keeps what `auto` has chosen.
+  void change_reference(Volume reference, const std::vector<Volume>& further);
   /// Starts again from the reference, for the other direction.
   void turn_back();
 
@@ -31,6 +37,7 @@ class Tracker {
  private:
   /// `auto` decides once, on the first pair that shows anything.
   void adopt_choice(const Registration& first);
+  void take_frame(Volume frame, const std::vector<Volume>& further);
   Registration solve(Pair& pair, const Wanted& wanted, const Warn& warn);
   Registration measure(Field field);
 

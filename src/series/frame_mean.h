@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "core/image/volume.h"
+#include "field/measure/average.h"
+
+namespace voxflow {
+
+/// The mean of frames that arrive on any thread. It adds them in a given order, so that its bits repeat.
+class FrameMean {
+ public:
+  FrameMean(const Grid& grid, int channels, std::vector<int> order);
+
+  /// Every frame must arrive: as one volume for each channel, or as none if it has no part in the mean.
+  void add(int frame, std::vector<Volume> channels);
+  /// A plane for each channel, with NaN where no frame has a value.
+  Image finish();
+
+ private:
+  Image mean_;
+  Average average_;
+  std::vector<int> order_;
+  std::mutex mutex_;
+  std::size_t added_ = 0;
+  std::map<int, std::vector<Volume>> waiting_;
+};
+
+}  // namespace voxflow
