@@ -68,7 +68,10 @@ class FittingFinder final : public MotionFinder {
   }
 
   bool is_spoilt(int frame) const override {
-    return fits_[frame].similarity < failed_correlation && !fits_[frame].is_of_other_contrast;
+    const FrameFit& fit = fits_[frame];
+    // In a small overlap, chance reaches higher.
+    const double least = fit.overlap < least_fitted_overlap ? doubtful_correlation : failed_correlation;
+    return fit.similarity < least && !fit.is_of_other_contrast;
   }
   double similarity(int frame) const override { return fits_[frame].similarity; }
 
@@ -117,7 +120,7 @@ class FittingFinder final : public MotionFinder {
     for (int frame = 0; frame < std::ssize(fits_); ++frame) {
       if (frame != seed_) others.push_back(fits_[frame].similarity);
     }
-    limit_ = std::max(doubtful_correlation, 1 - 2 * (1 - percentile_of(others, 50)) - 0.03);
+    limit_ = std::max(doubtful_correlation, 1 - 2 * (1 - percentile_of(others, 50)) - 0.02);
   }
 
   bool is_poor(int frame) const { return verdict_on(frame).grade != Grade::Good; }

@@ -18,9 +18,16 @@
 namespace voxflow {
 namespace {
 
-// The band, as sigmas in voxels of a level. Below it lie noise and aliasing, and above it shading.
-constexpr double band_fine_sigma = 1;
-constexpr double band_broad_sigma = 4;
+/// The detail that is compared, between two blurs; in voxels of a level. Finer is noise, and broader is shading.
+struct FitBand {
+  double fine_sigma;
+  double broad_sigma;
+  double margin;  ///< A blur that meets the border shifts the image inwards.
+};
+
+// Fine detail fixes a pose best. Coarse levels need reach instead, and all of their few voxels.
+constexpr FitBand finest_band{0.6, 2, 2};
+constexpr FitBand coarse_band{1, 4, 1};
 /// Six parameters gain nothing from more.
 constexpr std::size_t most_fitted_voxels = 1 << 22;
 constexpr double fewest_fitted_across = 8;
@@ -30,7 +37,7 @@ constexpr int most_fit_steps = 40;
 /// Of intensities that run from 0 to 1.
 constexpr double first_residual_limit = 0.25;
 constexpr double least_residual_limit = 1e-3;
-constexpr double limit_in_deviations = 3.5;
+constexpr double limit_in_deviations = 4;
 // A level ends with a step below these, in its voxels.
 constexpr double coarse_resting_step = 0.02;
 constexpr double fine_resting_step = 0.001;
@@ -161,17 +168,17 @@ std::vector<RigidFitter::FitLevel> RigidFitter::pyramid_of(const Volume& volume,
     for (Planes* planes : {&plain.image, &plain.mask}) {
       if (*planes && planes->size() != grid.size) *planes = reduce_resolution(device_, *planes, grid.size);
     }
+    const FitBand& band = level == 0 ? finest_band : coarse_band;
     Vec3 in_voxels;
     Vec3 margins;
     for (int axis = 0; axis < 3; ++axis) {
       in_voxels[axis] = spacings_[level] / grid.spacing[axis];
-      // A blur that meets the border shifts the image inwards. Coarse levels need their few voxels more than they mind.
-      margins[axis] = std::min((level == 0 ? 2 : 1) * band_fine_sigma * in_voxels[axis], (grid.size[axis] - 1) / 4.0);
+      margins[axis] = std::min(band.margin * in_voxels[axis], (grid.size[axis] - 1) / 4.0);
     }
     const Planes smooth = device_.lease_like(plain.image);
-    blur(device_, plain.image, band_fine_sigma * in_voxels, smooth);
-    const Planes band = subtract_blurred(device_, smooth, 1, band_broad_sigma * in_voxels, Format::Float);
-    pyramid.push_back({{{band, plain.mask}, margins}, grid});
+    blur(device_, plain.image, band.fine_sigma * in_voxels, smooth);
+    const Planes detail = subtract_blurred(device_, smooth, 1, band.broad_sigma * in_voxels, Format::Float);
+    pyramid.push_back({{{detail, plain.mask}, margins}, grid});
   }
   return pyramid;
 }
