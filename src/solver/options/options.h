@@ -88,6 +88,8 @@ struct Options {
   PerLevel iterations{{8}};
   Precision precision = Precision::Auto;
   Edges edges = Edges::Loose;  ///< Not the user's to set: register_pair() tries both.
+  /// Nor is this. The fixed volume is known to have the moving one's gain and offset, and so takes its range.
+  bool has_one_scale = false;
   /// For `auto`: the options that are not `given` are still to be taken from the preset that suits the pair.
   bool chooses = false;
   std::set<std::string> given{};

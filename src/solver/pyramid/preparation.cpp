@@ -173,10 +173,11 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGr
     InputChannel& channel = channels[i];
     Survey fixed = channel.fixed.survey(channel.moving);
     // Preparing a volume frees what its survey holds.
-    if (!job.options.share_range) prepared.data[i].fixed = channel.fixed.prepare(fixed);
+    const bool shares_range = job.options.share_range || job.options.has_one_scale;
+    if (!shares_range) prepared.data[i].fixed = channel.fixed.prepare(fixed);
     Survey moving = channel.moving.survey(channel.fixed);
-    if (job.options.share_range) {
-      share_range(fixed, moving);
+    if (shares_range) {
+      (job.options.has_one_scale ? take_moving_range : share_range)(fixed, moving);
       prepared.data[i].fixed = channel.fixed.prepare(fixed);
     }
     prepared.data[i].moving = channel.moving.prepare(moving);

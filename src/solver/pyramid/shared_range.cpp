@@ -9,6 +9,12 @@ double middle_of(double a, double b, double c) { return std::clamp(c, std::min(a
 
 }  // namespace
 
+void take_moving_range(Survey& fixed, Survey& moving) {
+  if (fixed.is_blank() || moving.is_blank()) return;
+  fixed.low = moving.low;
+  fixed.high = moving.high;
+}
+
 void share_range(Survey& fixed, Survey& moving) {
   if (fixed.is_blank() || moving.is_blank()) return;
   const double whole = static_cast<double>(moving.high - moving.low) / (fixed.high - fixed.low);
