@@ -27,4 +27,12 @@ class FrameMean {
   std::map<int, std::vector<Volume>> waiting_;
 };
 
+// These take volumes on one grid, with NaN where they have no value.
+
+/// Leaves the mean of the other frames, if there are any.
+void take_out_of_mean(const Volume& frame, int frames, Volume& mean);
+
+/// Gives the mean the frame's gain and offset. They are measured over boxes of voxels, in which noise has little say.
+void match_brightness(const Volume& frame, Volume& mean);
+
 }  // namespace voxflow

@@ -1,11 +1,9 @@
 #include "series/tracked_frames.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "field/measure/percentile.h"
 #include "jobs/series_frame.h"
 #include "jobs/transforms.h"
+#include "series/frame_mean.h"
 
 namespace voxflow {
 namespace {
@@ -144,15 +142,11 @@ class TrackingFinder final : public MotionFinder {
     tracker.move_to(device);
     if (!mean_) return tracker;
     ChannelVolumes others = mean_->volume;
-    if (!is_spoilt(visit.frame) && mean_->frames > 1) {
-      const float share = 1.0F / static_cast<float>(mean_->frames - 1);
-      const std::vector<Volume> own = warped_channels(device, visit.volume, motion, work_.grid());
-      for (std::size_t channel = 0; channel < own.size(); ++channel) {
-        const std::span<float> values = (channel == 0 ? others : others.further[channel - 1]).writable();
-        std::ranges::transform(values, own[channel].voxels(), values.begin(), [share](float all, float part) {
-          return std::isfinite(part) ? all + share * (all - part) : all;
-        });
-      }
+    const std::vector<Volume> own = warped_channels(device, visit.volume, motion, work_.grid());
+    for (std::size_t channel = 0; channel < own.size(); ++channel) {
+      Volume& mean = channel == 0 ? others : others.further[channel - 1];
+      if (!is_spoilt(visit.frame)) take_out_of_mean(own[channel], mean_->frames, mean);
+      match_brightness(own[channel], mean);
     }
     tracker.change_reference(others, others.further);
     return tracker;

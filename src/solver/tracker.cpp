@@ -116,6 +116,7 @@ void Tracker::take_frame(Volume frame, const std::vector<Volume>& further) {
 void Tracker::change_reference(Volume reference, const std::vector<Volume>& further) {
   pair_.fixed = std::move(reference);
   for (std::size_t at = 0; at < further.size(); ++at) pair_.further_channels.at(at).fixed = further[at];
+  options_.has_one_scale = continuing_.has_one_scale = true;
   so_far_ = {};
   turn_back();
 }

@@ -4,9 +4,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "cli/support/command_fixture.h"
-#include "core/text/text.h"
-#include "io/image/frame_writer.h"
+#include "cli/series/series_fixture.h"
 #include "io/image/read.h"
 #include "io/image/write.h"
 #include "io/points/point_list.h"
@@ -19,20 +17,10 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Series : public CommandTest {
+class Series : public SeriesTest {
  protected:
-  using FrameAt = std::function<Volume(int)>;
-
   /// Tissue at x in frame 0 lies at x + frame · step later.
   Volume drifted(double frames) const { return Texture().sample(grid, Affine{.offset = -frames * step}); }
-
-  void save_frames(const std::string& name, const ImageLayout& layout, const FrameAt& frame_at) const {
-    Outputs outputs({folder / name}, {});
-    FrameWriter writer(outputs, folder / name, layout);
-    for (int frame = 0; frame < layout.frames; ++frame) writer.write(frame, frame_at(frame));
-    writer.finish();
-    outputs.commit();
-  }
 
   void save_drift(const std::string& name, int frames) const {
     save_frames(name, {.grid = grid, .frames = frames, .time_step = 0.25}, [&](int frame) { return drifted(frame); });
@@ -42,16 +30,6 @@ class Series : public CommandTest {
   double error_of_frame(int frame, double steps, const std::string& format = "nii") const {
     return field_error(load_field(fmt::format("out/field_{:04}.{}", frame, format)), Affine{.offset = steps * step}, 6)
         .mean;
-  }
-
-  Words column(const std::string& name) const {
-    const std::string text = contents_of(folder / "out/frames.csv");
-    const std::vector<std::string_view> lines = split(text, '\n');
-    const std::vector<std::string_view> header = split(lines[0], ',');
-    const auto place = std::ranges::find(header, name) - header.begin();
-    Words cells;
-    for (std::size_t line = 1; line + 1 < lines.size(); ++line) cells.emplace_back(split(lines[line], ',').at(place));
-    return cells;
   }
 
   Grid grid = centered_grid({24, 22, 20}, {1, 1, 1}, Mat3::diagonal({-1, -1, 1}));
