@@ -24,23 +24,24 @@ SeriesJob series_job_in(nb::handle request) {
     return parsed_keyword(request, keyword, "a frame's number or 'mean'", parse_frame_choice);
   };
   SeriesJob job{.inputs = attribute<std::vector<std::filesystem::path>>(request, "paths"),
-          .folder = text_in(request.attr("scratch")),
-          .reading = {.series_uid = attribute<std::string>(request, "uid"),
-                      .refuses_rounding = !as_float,
-                      .channel = channel_in(request.attr("channel"))},
-          .reference = frame_in("reference").value_or(FrameChoice{}),
-          .tracking = {attribute<bool>(request, "frame_to_frame"), attribute<bool>(request, "independent")},
-          .is_cyclic = attribute<bool>(request, "cyclic"),
-          .smoothing = parsed_keyword(request, "smooth_time", "'auto' or a number of frames up to 1000", parse_time_smoothing),
-          .time_step = attribute<std::optional<double>>(request, "time_step"),
-          .drawn_on = frame_in("drawn_on"),
-          .writes_fields = attribute<bool>(request, "needs_fields"),
-          .writes_inverses = attribute<bool>(request, "inverse"),
-          .correction = {interpolation_named(attribute<std::string>(request, "interpolation")),
-                         as_float ? std::optional(PixelType::float32) : std::nullopt,
-                         attribute<std::optional<double>>(request, "fill")},
-          .report = text_in(request.attr("report")),
-          .settings = settings_in(request.attr("settings"))};
+                .folder = text_in(request.attr("scratch")),
+                .reading = {.series_uid = attribute<std::string>(request, "uid"),
+                            .refuses_rounding = !as_float,
+                            .channel = channel_in(request.attr("channel"))},
+                .reference = frame_in("reference").value_or(FrameChoice{}),
+                .tracking = {attribute<bool>(request, "frame_to_frame"), attribute<bool>(request, "independent")},
+                .is_cyclic = attribute<bool>(request, "cyclic"),
+                .smoothing = parsed_keyword(request, "smooth_time", "'auto' or a number of frames up to 1000",
+                                            parse_time_smoothing),
+                .time_step = attribute<std::optional<double>>(request, "time_step"),
+                .drawn_on = frame_in("drawn_on"),
+                .writes_fields = attribute<bool>(request, "needs_fields"),
+                .writes_inverses = attribute<bool>(request, "inverse"),
+                .correction = {interpolation_named(attribute<std::string>(request, "interpolation")),
+                               as_float ? std::optional(PixelType::float32) : std::nullopt,
+                               attribute<std::optional<double>>(request, "fill")},
+                .report = text_in(request.attr("report")),
+                .settings = settings_in(request.attr("settings"))};
   job.settings.affine_only = attribute<bool>(request, "affine_only");
   return settled(std::move(job), attribute<bool>(request, "has_drawings"));
 }
@@ -92,8 +93,8 @@ nb::tuple register_series(nb::handle context, nb::handle request, nb::handle kee
     Image corrected = in_type(result.corrected.image, job.correction.type.value_or(series.type));
     corrected.grid = grid;
     const nb::gil_scoped_acquire acquired;
-    keep(result.frame, grid_out(own), image_if_any(field), image_if_any(back), affine_out(motion.alignment), image_out(corrected),
-         image_if_any(result.labels));
+    keep(result.frame, grid_out(own), image_if_any(field), image_if_any(back), affine_out(motion.alignment),
+         image_out(corrected), image_if_any(result.labels));
   };
   SeriesResult result;
   const auto track = [&](Device& device) {

@@ -53,9 +53,9 @@ class FittingFinder final : public MotionFinder {
     reference_ = static_cast<const Volume&>(volume);
     grain_ = estimate_noise({reference_, reference_}).value_or(Noise{}).grain;
     if (!(fitter_on(work_.passes.device())->measure(reference_, {}).similarity > 0)) {
-      throw DataError(volume.name, fmt::format("shows nothing to align the other frames to{}; choose another with {}",
-                                               work_.mask ? " within " + work_.job.mask.string() : "",
-                                               setting("reference")));
+      throw DataError(volume.name,
+                      fmt::format("shows nothing to align the other frames to{}; choose another with {}",
+                                  work_.mask ? " within " + work_.job.mask.string() : "", setting("reference")));
     }
     seed_ = seed;
     fit_all();
@@ -169,7 +169,8 @@ class FittingFinder final : public MotionFinder {
     } else if (fit.similarity < doubtful_correlation) {
       row.object(Grade::Doubtful,
                  "The frame still differs from the reference. It may be spoilt or deformed; for a contrast that "
-                 "changes, use " + advice + ".");
+                 "changes, use " +
+                     advice + ".");
     } else if (fit.similarity < limit_) {
       row.object(Grade::Doubtful, "The frame matches the reference clearly worse than most do. It may be spoilt.");
     } else if (fit.overlap < least_fitted_overlap) {

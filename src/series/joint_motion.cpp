@@ -12,8 +12,8 @@
 namespace voxflow {
 namespace {
 
-/// A frame's own field fits its noise too, and so is always a little more similar than the smoothed one.
-constexpr double harmful_smoothing_loss = 0.1;
+/// A frame's own motion fits its noise too. So the noisier it is, the more similarity a right smoothing takes from it.
+bool has_smoothing_harmed(double before, double after) { return before - after > 0.01 + (1 - before) / 4; }
 
 /// Of two volumes on one grid, and 0 if either is blank.
 double plain_correlation(const Volume& first, const Volume& second) {
@@ -98,7 +98,8 @@ TimeWeights final_weights(const SeriesWork& work, const MotionFinder& finder, co
   if (!smoothing) return time;
   time.sigma = smoothing->sigma ? *smoothing->sigma : best_sigma(time, store.samples());
   if (!smoothing->sigma && work.job.reading.note)
-    work.job.reading.note(fmt::format("the motion is smoothed as by {}", setting("smooth_time", fmt::format("{}", time.sigma))));
+    work.job.reading.note(
+        fmt::format("the motion is smoothed as by {}", setting("smooth_time", fmt::format("{}", time.sigma))));
   return time;
 }
 
@@ -116,7 +117,8 @@ void find_jointly(const SeriesWork& work, MotionFinder& finder, MotionStore& sto
   // Smoothing moves a reference frame too. Taking that out again also takes out the error that its noise gave to all.
   std::optional<Recentring> recentred;
   if (reference.is_mean || time.sigma > 0)
-    recentred.emplace(work.passes.device(), store.blend(reference.is_mean ? time.mean() : time.smoothed(reference.frame)));
+    recentred.emplace(work.passes.device(),
+                      store.blend(reference.is_mean ? time.mean() : time.smoothed(reference.frame)));
 
   work.passes.run(order, [&](Device& device) {
     return [&, judge = finder.judge_on(device)](FramePasses::Visit visit) {
@@ -128,10 +130,12 @@ void find_jointly(const SeriesWork& work, MotionFinder& finder, MotionStore& sto
       FrameRow& row = found.row;
       row.is_spoilt = !time.is_usable[frame];
       if (row.is_spoilt) {
-        row.object(Grade::Failed, "It counts as spoilt: its motion is that of its neighbours, and no mean includes it.");
-      } else if (time.sigma > 0 && row.summary.similarity_after < finder.similarity(frame) - harmful_smoothing_loss) {
+        row.object(Grade::Failed,
+                   "It counts as spoilt: its motion is that of its neighbours, and no mean includes it.");
+      } else if (time.sigma > 0 && has_smoothing_harmed(finder.similarity(frame), row.summary.similarity_after)) {
         row.object(Grade::Doubtful, fmt::format("The frame matched better before the smoothing; if it moved suddenly, "
-                                                "use a smaller {}.", setting("smooth_time")));
+                                                "use a smaller {}.",
+                                                setting("smooth_time")));
       }
       take(device, std::move(visit), std::move(found));
     };

@@ -102,7 +102,8 @@ FrameSeries open_series(const SeriesJob& job, const Warn& warn) {
                                                    .channels = series.channels,
                                                    .quantity = Quantity::scalars});
   if (job.wants_mean())
-    check_image_fits(files.image_path("mean"), {.grid = grid, .channels = series.channels, .quantity = Quantity::scalars});
+    check_image_fits(files.image_path("mean"),
+                     {.grid = grid, .channels = series.channels, .quantity = Quantity::scalars});
   if (job.writes_fields) check_field_fits(files.field_path("field", job.reference.frame), grid, job.large);
   for (int frame = 0; job.writes_inverses && frame < std::ssize(series.frames); ++frame)
     check_field_fits(files.field_path("inverse", frame), series.frames[frame].grid, job.large);
@@ -137,8 +138,8 @@ SeriesJob settled(SeriesJob job, bool has_drawings) {
   if (job.drawn_on && !has_drawings)
     throw UsageError(fmt::format("{} needs {} or {}", drawn_on, setting("labels"), setting("points")));
   if (job.reference.is_mean && has_drawings && !job.drawn_on) {
-    throw UsageError(
-        fmt::format("with {}, add {} to say where the labels or points lie: a frame's number, or mean", mean, drawn_on));
+    throw UsageError(fmt::format("with {}, add {} to say where the labels or points lie: a frame's number, or mean",
+                                 mean, drawn_on));
   }
   if (job.drawn().is_mean && !job.reference.is_mean)
     throw UsageError(fmt::format("{} needs {}", setting("drawn_on", "mean"), mean));
@@ -155,7 +156,8 @@ SeriesJob settled(SeriesJob job, bool has_drawings) {
 void require_named_frames(const SeriesJob& job, const FrameSeries& series) {
   for (const auto& [name, frame] : {std::pair{"reference", job.reference.frame}, {"drawn_on", job.drawn().frame}}) {
     if (frame >= 0 && frame < std::ssize(series.frames)) continue;
-    throw UsageError(fmt::format("{} is {}, but the frames are 0 to {}", setting(name), frame, series.frames.size() - 1));
+    throw UsageError(
+        fmt::format("{} is {}, but the frames are 0 to {}", setting(name), frame, series.frames.size() - 1));
   }
 }
 

@@ -85,7 +85,8 @@ class SeriesProducts {
  private:
   Volume shown_channel(const Image& image) const {
     const std::optional<ChannelChoice>& chosen = job_.reading.channel;
-    return series_.is_colour ? brightness_of(image) : Volume(image, 0, chosen && image.channels > 1 ? chosen->index : 0);
+    return series_.is_colour ? brightness_of(image)
+                             : Volume(image, 0, chosen && image.channels > 1 ? chosen->index : 0);
   }
 
   const SeriesJob& job_;
@@ -136,7 +137,8 @@ SeriesResult track_series(Device& device, const SeriesJob& job, const FrameSerie
   };
   if (is_joint) {
     MotionStore store(work.grid(), passes.frames(), job.folder, job.settings.options().align == Align::Rigid);
-    const auto finder = takes_rigid_fit(device, job, series) ? fitting_finder(work, store) : tracking_finder(work, store);
+    const auto finder =
+        takes_rigid_fit(device, job, series) ? fitting_finder(work, store) : tracking_finder(work, store);
     find_jointly(work, *finder, store, order, take);
   } else {
     follow_frames(work, take);

@@ -23,7 +23,9 @@ def errors_in(folder: Path, backs: list[Array]) -> tuple[float, float]:
         field = np.moveaxis(sitk.GetArrayFromImage(sitk.ReadImage(path))[..., ::-1], -1, 0)
         met.append(field + np.stack([sampled(component, field, 1) for component in back]))
     inner = np.array(met)[:, :, MARGIN:-MARGIN, MARGIN:-MARGIN, MARGIN:-MARGIN]
-    return np.linalg.norm(inner[1:] - inner[0], axis=1).mean(), np.linalg.norm(inner - inner.mean(axis=0), axis=1).mean()
+    return np.linalg.norm(inner[1:] - inner[0], axis=1).mean(), np.linalg.norm(
+        inner - inner.mean(axis=0), axis=1
+    ).mean()
 
 
 def main() -> None:
@@ -47,7 +49,9 @@ def main() -> None:
             cost = run([arguments.voxflow, "series", *frames, "-o", folder, "-q", *way.split(), *options])
             from_first, from_mean = errors_in(folder, backs)
             errors.append((from_first, from_mean))
-            print(f"{way or 'frame 0':26} {from_first:.3f} from frame 0, {from_mean:.3f} from the mean; {cost.cpu:.0f} CPU s")
+            print(
+                f"{way or 'frame 0':26} {from_first:.3f} from frame 0, {from_mean:.3f} from the mean; {cost.cpu:.0f} CPU s"
+            )
     raise SystemExit(bool((np.array(errors[1:]) >= errors[0]).any()))
 
 

@@ -41,7 +41,20 @@ def main() -> None:
                 arguments.cases.parent / row[name] for name in ("moving", "fixed", "moving_truth", "fixed_truth")
             )
             with tempfile.TemporaryDirectory() as folder:
-                run([arguments.voxflow, "series", *frames, "--labels", drawn, "-o", folder, "-q", *way.split(), *options])
+                run(
+                    [
+                        arguments.voxflow,
+                        "series",
+                        *frames,
+                        "--labels",
+                        drawn,
+                        "-o",
+                        folder,
+                        "-q",
+                        *way.split(),
+                        *options,
+                    ]
+                )
                 maps = [voxels_of(path) for path in (drawn, truth, Path(folder, "labels_0001.nii"))]
             found.append([measures(*(ids == label for ids in maps)) for label in VENTRICLES.values()])
         for name, (bias, beyond, dice) in zip(VENTRICLES, np.transpose(found, (1, 2, 0)), strict=True):

@@ -48,7 +48,9 @@ def grid_points() -> Array:
 def moved_frames(volume: Path, shifts: Array, turns: Any, drift: float) -> NDArray[np.int16]:
     """The tissue at x in the first frame lies at turn(x) + shift. The noise is a share of the brightest tissue."""
     image = load(volume)
-    scene = ndimage.gaussian_filter(image.get_fdata(dtype=np.float32), 0.4 * SPACING / np.array(image.header.get_zooms()))
+    scene = ndimage.gaussian_filter(
+        image.get_fdata(dtype=np.float32), 0.4 * SPACING / np.array(image.header.get_zooms())
+    )
     scene *= 1000 / np.percentile(scene, 99.9)
     to_index, middle = np.linalg.inv(TO_RAS @ image.affine)[:3, :3], np.array(ndimage.center_of_mass(scene))
 
@@ -69,7 +71,9 @@ def report(name: str, found: tuple[Array, Any], truth: tuple[Array, Any]) -> tup
     """The length of the miss at the centre, and the angle of the turn that is left; without the reference frame."""
     misses = np.linalg.norm(found[0] - truth[0], axis=1)[1:]
     angles = np.degrees((found[1] * truth[1].inv()).magnitude())[1:]
-    print(f"{name}: {misses.mean():.4f} mm and {angles.mean():.4f}°; at worst {misses.max():.4f} and {angles.max():.4f}")
+    print(
+        f"{name}: {misses.mean():.4f} mm and {angles.mean():.4f}°; at worst {misses.max():.4f} and {angles.max():.4f}"
+    )
     return misses.mean(), angles.mean()
 
 
@@ -77,7 +81,9 @@ def motions_in(table: Path) -> tuple[Array, Any]:
     with table.open(newline="") as file:
         rows = list(csv.DictReader(file))
     print(f"{sum(row['verdict'] == 'good' for row in rows)} of {len(rows)} frames are called good")
-    shifts, turns = (np.array([[float(row[f"{kind}_{axis}"]) for axis in "xyz"] for row in rows]) for kind in ("trans", "rot"))
+    shifts, turns = (
+        np.array([[float(row[f"{kind}_{axis}"]) for axis in "xyz"] for row in rows]) for kind in ("trans", "rot")
+    )
     return shifts, Rotation.from_euler("xyz", turns)
 
 
@@ -123,7 +129,9 @@ def main() -> None:
         if arguments.ants:
             save(frames, folder / "series.nii")
             save(frames[..., 0], folder / "first.nii")
-            limits += [report(metric, motions_by_ants(arguments.ants, folder, metric), truth) for metric in ANTS_METRICS]
+            limits += [
+                report(metric, motions_by_ants(arguments.ants, folder, metric), truth) for metric in ANTS_METRICS
+            ]
     raise SystemExit(bool((np.array(errors) > limits).any()))
 
 

@@ -54,7 +54,8 @@ TEST_P(FloatKernel, RigidSums) {
       expected.voxels += shared;
     });
 
-    const FitReference fixed{{{floats(still), is_plain ? Planes() : floats(masks[0])}, margins}, floats(gradient), spacing};
+    const FitReference fixed{
+        {{floats(still), is_plain ? Planes() : floats(masks[0])}, margins}, floats(gradient), spacing};
     const FitImage moving{{floats(frame), is_plain ? Planes() : floats(masks[1])}, frame_margins};
     const RigidSums found = rigid_sums(device, fixed, moving, how);
     const auto& matrix = expected.matrix;

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas
 import pytest
+import SimpleITK as sitk
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import inner, mean_error, points_of, texture
 
@@ -45,7 +46,7 @@ def test_the_mean_lies_at_the_mid_position():
 def test_points_in_a_file_start_from_their_own_frame(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for time, frame in enumerate(FRAMES):
-        voxflow.write(frame, f"{time}.nii")
+        sitk.WriteImage(sitk.GetImageFromArray(frame[np.newaxis]), f"{time}.nii")
     Path("tip.csv").write_text("x,y,z\n15,20,0\n")
     found = voxflow.series(
         ["0.nii", "1.nii", "2.nii"], affine_only=True, points="tip.csv", coordinates="voxel", drawn_on=2

@@ -16,11 +16,11 @@ RigidSums rigid_sums(Device& device, const FitReference& reference, const FitIma
   const Kernel kernel{.name = "rigid_sums", .walks_columns = true};
   std::vector<std::array<float, count>> partials(device.groups(kernel, size));
   const Buffer results = device.scratch(std::span(partials).size_bytes());
-  device.launch(kernel, size,
-                {reference.image.layout, per_axis(reference.spacing), per_axis(reference.margins), reference.image,
-                 reference.gradient, reference.mask, to_map(residual.to_frame), frame.image.layout,
-                 per_axis(frame.margins), frame.image, frame.mask, int{residual.is_cubic}, float(residual.gain),
-                 float(1 / residual.limit), results});
+  device.launch(
+      kernel, size,
+      {reference.image.layout, per_axis(reference.spacing), per_axis(reference.margins), reference.image,
+       reference.gradient, reference.mask, to_map(residual.to_frame), frame.image.layout, per_axis(frame.margins),
+       frame.image, frame.mask, int{residual.is_cubic}, float(residual.gain), float(1 / residual.limit), results});
   device.read(results, std::as_writable_bytes(std::span(partials)));
   std::array<double, count> totals{};
   for (const auto& partial : partials) {

@@ -190,7 +190,13 @@ def series(
         return from_file(grid, paths[frame]) if len(paths) > 1 and not uid else grid
 
     def keep(
-        frame: int, own: Grid, field: Placed | None, back: Placed | None, alignment: Matrix, image: Placed, ids: Placed | None
+        frame: int,
+        own: Grid,
+        field: Placed | None,
+        back: Placed | None,
+        alignment: Matrix,
+        image: Placed,
+        ids: Placed | None,
     ) -> None:
         nonlocal points
         first, own = stored(image.grid, 0 if reference == "mean" else int(reference)), stored(own, frame)

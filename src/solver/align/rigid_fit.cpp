@@ -26,7 +26,7 @@ struct FitBand {
 };
 
 // Fine detail fixes a pose best. Coarse levels need reach instead, and all of their few voxels.
-constexpr FitBand finest_band{0.6, 2, 2};
+constexpr FitBand finest_band{0.6, 2, 3};
 constexpr FitBand coarse_band{1, 4, 1};
 /// Six parameters gain nothing from more.
 constexpr std::size_t most_fitted_voxels = 1 << 22;

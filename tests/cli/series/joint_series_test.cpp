@@ -20,7 +20,8 @@ class JointSeries : public SeriesTest {
     save_frames("in.nii", {.grid = grid, .frames = static_cast<int>(shifts.size())}, [&](int frame) {
       Volume volume = Texture().sample(grid, Affine{.offset = -1 * shifts[frame]});
       std::normal_distribution<double> normal;
-      for (float& voxel : volume.writable()) voxel = static_cast<float>(gain_of(frame) * (voxel + noise * normal(random)));
+      for (float& voxel : volume.writable())
+        voxel = static_cast<float>(gain_of(frame) * (voxel + noise * normal(random)));
       return volume;
     });
   }
@@ -103,7 +104,8 @@ TEST_F(JointSeries, CarriesLabelsAndPointsFromTheFrameThatTheyWereDrawnOn) {
   const auto cube_in = [&](int frame) {
     const auto steps = static_cast<int>(shifts[frame][0]);
     Volume cube(grid);
-    for (int i = 0; i < 64; ++i) cube.writable()[((9 - steps + i / 16) * 22 + 9 + i / 4 % 4) * 24 + 9 + steps + i % 4] = 7;
+    for (int i = 0; i < 64; ++i)
+      cube.writable()[((9 - steps + i / 16) * 22 + 9 + i / 4 % 4) * 24 + 9 + steps + i % 4] = 7;
     return cube;
   };
   save_shifts();
@@ -115,7 +117,8 @@ TEST_F(JointSeries, CarriesLabelsAndPointsFromTheFrameThatTheyWereDrawnOn) {
     const Image labels = read_image(folder / "out/labels.nii", {}, {});
     for (int frame = 0; frame < 4; ++frame) {
       EXPECT_EQ(voxels_of(labels, frame), voxels_of(cube_in(frame))) << frame;
-      const PointList tip = read_point_list(folder / fmt::format("out/points_{:04}.csv", frame), {Coordinates::Lps}, {});
+      const PointList tip =
+          read_point_list(folder / fmt::format("out/points_{:04}.csv", frame), {Coordinates::Lps}, {});
       EXPECT_LT(norm(tip.points.at(0) - shifts[frame] - Vec3(0, 1, 0)), frame == 2 ? 1e-3 : 0.1) << frame;
     }
   }

@@ -17,6 +17,9 @@ using testing::HasSubstr;
 
 class RigidSeries : public SeriesTest {
  protected:
+  /// With so few voxels, more would hide a bias.
+  static constexpr double slight_noise = 0.005;
+
   struct Motion {
     Vec3 shift{};
     Vec3 turns{};
@@ -29,14 +32,14 @@ class RigidSeries : public SeriesTest {
     return {turn, grid.center() + motion.shift - turn * grid.center()};
   }
 
-  Volume frame_after(const Motion& motion, double noise = 0.03) {
+  Volume frame_after(const Motion& motion, double noise = slight_noise) {
     Volume volume = Texture(10).sample(grid, inverse(map_of(motion)));
     std::normal_distribution<float> normal(0, static_cast<float>(noise));
     for (float& voxel : volume.writable()) voxel += normal(random);
     return volume;
   }
 
-  void save_motions(const std::function<void(int, std::span<float>)>& alter = {}, double noise = 0.03) {
+  void save_motions(const std::function<void(int, std::span<float>)>& alter = {}, double noise = slight_noise) {
     save_frames("in.nii", {.grid = grid, .frames = static_cast<int>(motions.size())}, [&](int frame) {
       Volume volume = frame_after(motions[frame], noise);
       if (alter) alter(frame, volume.writable());
@@ -210,8 +213,11 @@ TEST_F(RigidSeries, DoubtsFramesThatSmoothingHarms) {
 }
 
 TEST_F(RigidSeries, RefusesWhatCannotWork) {
-  save_motions([](int frame, std::span<float> voxels) { std::ranges::fill(voxels.first(frame == 0 ? voxels.size() : 0), 1); });
-  const auto series = [](const Words& words) { return Words{"series", "in.nii", "-o", "out", "--affine-only"} + words; };
+  save_motions(
+      [](int frame, std::span<float> voxels) { std::ranges::fill(voxels.first(frame == 0 ? voxels.size() : 0), 1); });
+  const auto series = [](const Words& words) {
+    return Words{"series", "in.nii", "-o", "out", "--affine-only"} + words;
+  };
   EXPECT_TRUE(refuses(series({}), 3, {"in.nii, frame 0", "shows nothing", "--reference"}));
   EXPECT_TRUE(refuses(series({"--frame-to-frame"}), 2, {"--frame-to-frame"}));
   EXPECT_TRUE(refuses(series({"--fields", "--no-fields"}), 2, {"--fields"}));
