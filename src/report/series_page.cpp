@@ -63,17 +63,18 @@ std::string time_chart(const std::string& title, const std::vector<Curve>& curve
     legend += fmt::format(R"(<b class="curve{}">{} <output data-values="{:.3g}"></output></b>)", number++, curve.name,
                           fmt::join(curve.values, " "));
   }
-  const std::string time = report.time_step ? fmt::format(", {:g} s", *report.time_step * double(frames - 1)) : "";
+  const std::string time = report.time_step ? fmt::format(", at {:g} s", *report.time_step * double(frames - 1)) : "";
   return fmt::format(
       R"(<div class="chart"><hgroup><h2>{0}</h2>{1}</hgroup><p class="scale"><span>{2:g}</span><span>{3:g}</span></p>)"
       R"(<svg viewBox="-0.5 0 {4} 100" preserveAspectRatio="none" role="img" aria-label="{0}">{5})"
-      R"(<path class="cursor"/></svg><p class="times"><span>frame 0</span><span>{6}{7}</span></p></div>)",
+      R"(<path class="cursor"/></svg><p class="times"><span>frame 0</span><span>frame {6}{7}</span></p></div>)",
       title, legend, high, low, frames, plot, frames - 1, time);
 }
 
 std::string rigid_charts(const SeriesReport& report) {
-  std::vector<RigidParameters> motions;
-  for (const FrameRow& row : report.rows) motions.push_back(row.rigid.value_or(RigidParameters{}));
+  std::vector<RigidParameters> motions(report.rows.size());
+  std::ranges::transform(report.rows, motions.begin(),
+                         [](const FrameRow& row) { return row.rigid.value_or(RigidParameters{}); });
   std::vector<Curve> shifts{{"x", {}}, {"y", {}}, {"z", {}}};
   std::vector<Curve> turns = shifts;
   Curve jumps{"", {}};

@@ -148,7 +148,7 @@ class TrackingFinder final : public MotionFinder {
       if (!is_spoilt(visit.frame)) take_out_of_mean(own[channel], mean_->frames, mean);
       match_brightness(own[channel], mean);
     }
-    tracker.change_reference(others, others.further);
+    tracker.refer_to_mean(others, others.further);
     return tracker;
   }
 

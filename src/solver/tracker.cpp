@@ -113,10 +113,16 @@ void Tracker::take_frame(Volume frame, const std::vector<Volume>& further) {
   for (std::size_t at = 0; at < further.size(); ++at) pair_.further_channels.at(at).moving = further[at];
 }
 
-void Tracker::change_reference(Volume reference, const std::vector<Volume>& further) {
+void Tracker::refer_to_mean(Volume reference, const std::vector<Volume>& further) {
   pair_.fixed = std::move(reference);
   for (std::size_t at = 0; at < further.size(); ++at) pair_.further_channels.at(at).fixed = further[at];
-  options_.has_one_scale = continuing_.has_one_scale = true;
+  for (Options* options : {&options_, &continuing_}) {
+    options->has_one_scale = true;
+    if (!options->noise || !options->noise->is_heavy()) continue;
+    // A frame correlates better with a clean reference, so the data terms would follow its noise more closely.
+    if (!options->given.contains("lambda")) options->lambda /= 2;
+    if (!options->given.contains("features")) options->features /= 2;
+  }
   so_far_ = {};
   turn_back();
 }

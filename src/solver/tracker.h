@@ -24,8 +24,9 @@ class Tracker {
   Registration refine(Volume frame, const Warn& warn, const std::vector<Volume>& further, const Field& earlier);
   /// Removes the folds of a frame's field, and measures it.
   Registration assess(Volume frame, const std::vector<Volume>& further, Field field, const Wanted& wanted);
-  /// Takes another reference, which has the brightness and contrast of the next frame. It keeps what `auto` has chosen.
-  void change_reference(Volume reference, const std::vector<Volume>& further);
+  /// Takes a mean of frames as the reference, with the brightness and contrast of the next frame. It keeps what `auto`
+  /// has chosen.
+  void refer_to_mean(Volume reference, const std::vector<Volume>& further);
   /// Starts again from the reference, for the other direction.
   void turn_back();
 

@@ -49,9 +49,8 @@ def main() -> None:
             cost = run([arguments.voxflow, "series", *frames, "-o", folder, "-q", *way.split(), *options])
             from_first, from_mean = errors_in(folder, backs)
             errors.append((from_first, from_mean))
-            print(
-                f"{way or 'frame 0':26} {from_first:.3f} from frame 0, {from_mean:.3f} from the mean; {cost.cpu:.0f} CPU s"
-            )
+            name = way or "frame 0"
+            print(f"{name:26} {from_first:.3f} from frame 0, {from_mean:.3f} from the mean; {cost.cpu:.0f} CPU s")
     raise SystemExit(bool((np.array(errors[1:]) >= errors[0]).any()))
 
 

@@ -16,8 +16,7 @@ import nibabel
 import numpy as np
 from common import median_cost, positive, run
 from numpy.typing import NDArray
-from scipy import ndimage
-from scipy.spatial.transform import Rotation
+from scipy import ndimage, spatial
 
 SIZE, SPACING = np.array([96, 96, 60]), 2.5
 NOISE = 0.03
@@ -26,6 +25,7 @@ TO_RAS = np.diag([-1.0, -1, 1, 1])
 ANTS_METRICS = {"GC": "1,1,Random,0.2", "MI": "1,32,Regular,0.2"}
 
 Array = NDArray[np.float64]
+Rotation = spatial.transform.Rotation
 
 
 def load(path: Path) -> Any:
