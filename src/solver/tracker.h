@@ -20,6 +20,13 @@ class Tracker {
   Registration stay();
   /// From the reference to the next frame, which has as many further channels.
   Registration follow(Volume frame, const Warn& warn, const std::vector<Volume>& further = {});
+  /// The same for any frame, from the broad part of a field that it got before. No other frame has a say.
+  Registration refine(Volume frame, const Warn& warn, const std::vector<Volume>& further, const Field& earlier);
+  /// Removes the folds of a frame's field, and measures it.
+  Registration assess(Volume frame, const std::vector<Volume>& further, Field field, const Wanted& wanted);
+  /// Takes a mean of frames as the reference, with the brightness and contrast of the next frame. It keeps what `auto`
+  /// has chosen.
+  void refer_to_mean(Volume reference, const std::vector<Volume>& further);
   /// Starts again from the reference, for the other direction.
   void turn_back();
 
@@ -31,6 +38,7 @@ class Tracker {
  private:
   /// `auto` decides once, on the first pair that shows anything.
   void adopt_choice(const Registration& first);
+  void take_frame(Volume frame, const std::vector<Volume>& further);
   Registration solve(Pair& pair, const Wanted& wanted, const Warn& warn);
   Registration measure(Field field);
 

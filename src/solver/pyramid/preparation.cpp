@@ -168,7 +168,7 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGr
   if (after_upload) after_upload();
 
   PreparedPair prepared{std::vector<Comparison>(channels.size())};
-  const bool shares_range = job.options.share_range && job.options.rescale;
+  const bool shares_range = (job.options.share_range || job.options.has_one_scale) && job.options.rescale;
   double total_weight = 0;
   for (std::size_t i = 0; i < channels.size(); ++i) {
     InputChannel& channel = channels[i];
@@ -177,7 +177,7 @@ PreparedPair prepare_pair(const SolverJob& job, const Pair& pair, const SolverGr
     if (!shares_range) prepared.data[i].fixed = channel.fixed.prepare(fixed);
     Survey moving = channel.moving.survey(channel.fixed);
     if (shares_range) {
-      share_range(fixed, moving);
+      (job.options.has_one_scale ? take_moving_range : share_range)(fixed, moving);
       prepared.data[i].fixed = channel.fixed.prepare(fixed);
     }
     prepared.data[i].moving = channel.moving.prepare(moving);

@@ -9,6 +9,7 @@
 #include "device/probe/strict_driver.h"
 #include "ops/align/information.h"
 #include "ops/align/mass.h"
+#include "ops/cells/pooled_step.h"
 #include "ops/data_term/features.h"
 #include "ops/data_term/linearise.h"
 #include "ops/field/jacobian.h"
@@ -77,6 +78,9 @@ void launch_remaining_kernels(Device& device, Format format) {
   flow(device, {}, noise(9, format), map, noise(3, format), noise(3, format), noise(3, format));
   Planes dual;
   iterate(device, {}, 1, map, noise(3, format), dual);
+  const Cells cells(base.size(), Vec3(3, 3, 3), 2);
+  for (const Planes& data_term : {residual, map})
+    spread(device, pool(device, {}, {data_term, base}, cells).base, cells, base.size());
   TgvState second_order;
   iterate_tgv(device, {.tgv = 2}, 1, residual, noise(3, format), second_order);
   hide(device, {noise(1, format), noise(1, format)}, mark_blank(device, noise(1, format), 0.5, noise(1), shift), 0.5);
