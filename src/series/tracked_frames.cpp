@@ -76,11 +76,12 @@ class TrackingFinder final : public MotionFinder {
     const bool keeps_fields = work_.job.tracking.frame_to_frame;
     work_.passes.run(work_.passes.order_from(0), [&](Device& device) {
       return [&](const FramePasses::Visit& visit) {
-        if (keeps_fields || is_spoilt(visit.frame)) return;
+        if (is_spoilt(visit.frame)) return;
         const Field earlier = as_field_on(device, {store_.get(visit.frame)}, work_.grid());
         Tracker tracker = tracker_for(device, visit, earlier);
-        Warnings warnings;
+        Warnings warnings = keeps_fields ? records_[visit.frame].warnings : Warnings();
         const Registration result = naming_frame(visit.volume, work_.job.mask, [&] {
+          if (keeps_fields) return tracker.assess(visit.volume, visit.volume.further, earlier, {});
           return tracker.refine(visit.volume, noting_in(warnings), visit.volume.further, earlier);
         });
         record(visit.frame, result, std::move(warnings));
@@ -89,9 +90,7 @@ class TrackingFinder final : public MotionFinder {
   }
 
   bool is_spoilt(int frame) const override { return records_[frame].is_spoilt; }
-  double similarity(int frame) const override {
-    return mean_ && work_.job.tracking.frame_to_frame ? 0 : records_[frame].similarity;
-  }
+  double similarity(int frame) const override { return records_[frame].similarity; }
 
   Judge judge_on(Device& device) const override {
     return [this, &device](const FramePasses::Visit& visit, Transform motion) {

@@ -92,6 +92,15 @@ TEST_F(JointSeries, KeepsThePeaksOfACleanCycleWhateverTheJobs) {
     EXPECT_TRUE(contents_of(folder / "out" / name) == contents_of(folder / "three" / name)) << name;
 }
 
+TEST_F(JointSeries, DoubtsAJumpThatTheSmoothingFlattens) {
+  shifts = {{}, {}, {1.5, 0, 0}, {}, {}};
+  save_shifts();
+  for (const Words& options : {Words{}, Words{"--reference", "mean", "--frame-to-frame"}}) {
+    ASSERT_TRUE(succeeded(follow(with_motion({"--smooth-time", "2"}) + options)));
+    EXPECT_THAT(column("message")[2], testing::HasSubstr("before the smoothing"));
+  }
+}
+
 TEST_F(JointSeries, BridgesABlankFrame) {
   gain_of = [](int frame) { return frame == 1 ? 0 : 1; };
   save_shifts();
