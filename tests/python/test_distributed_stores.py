@@ -85,6 +85,13 @@ def test_hdf5(tmp_path):
     assert_holds_values(open_volume(hdf5(tmp_path / "b.h5", np.stack([0 * VALUES, VALUES], -1), axistags=tags)), 1)
 
 
+def test_a_path_may_lead_through_a_parent_folder(tmp_path, monkeypatch):
+    plain_zarr(tmp_path / "a", VALUES)
+    (tmp_path / "scripts").mkdir()
+    monkeypatch.chdir(tmp_path / "scripts")
+    assert_holds_values(open_volume("../a"))
+
+
 def test_what_cannot_be_read_is_named(tmp_path):
     (tmp_path / "text").write_text("no volume")
     plain_zarr(tmp_path / "slice", VALUES[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,7 +50,7 @@ def opened(format: Format, path: str, dataset: str = "") -> Iterator[Any]:
             with h5py.File(path, "r") as file:
                 yield file[dataset]
         else:
-            spec = {"driver": format, "kvstore": {"driver": "file", "path": path}}
+            spec = {"driver": format, "kvstore": {"driver": "file", "path": os.path.realpath(path)}}  # It refuses "..".
             array = tensorstore.open(spec, context=_context()).result()
             yield array.T if format == "n5" else array  # N5 lists the fastest axis first.
 
