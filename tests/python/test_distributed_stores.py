@@ -92,6 +92,13 @@ def test_a_path_may_lead_through_a_parent_folder(tmp_path, monkeypatch):
     assert_holds_values(open_volume("../a"))
 
 
+def test_an_external_link_of_hdf5_leads_to_its_own_file(tmp_path):
+    hdf5(tmp_path / "later.h5", VALUES)
+    with h5py.File(hdf5(tmp_path / "master.h5", 0 * VALUES), "a") as file:
+        file["later"] = h5py.ExternalLink("later.h5", "/scan/data")
+    assert_holds_values(open_volume(tmp_path / "master.h5/later"))
+
+
 def test_what_cannot_be_read_is_named(tmp_path):
     (tmp_path / "text").write_text("no volume")
     plain_zarr(tmp_path / "slice", VALUES[0])

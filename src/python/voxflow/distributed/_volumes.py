@@ -181,6 +181,7 @@ def _open_hdf5(name: str, path: Path, inner: str, time: int | None) -> Volume:
             choices = ", ".join(f"{path}{dataset.name}" for dataset in found[:10])
             raise DataError(f"{name}: it holds {len(found)} volumes" + (f"; name one of {choices}" if found else ""))
         dataset, attributes = found[0].name.lstrip("/"), dict(found[0].attrs)
+        path = Path(found[0].file.filename).absolute()  # Behind an external link, that name is one in another file.
     # As ilastik writes them.
     tags = json.loads(attributes["axistags"])["axes"] if "axistags" in attributes else []
     level = _level("hdf5", path, "".join(tag["key"] for tag in tags), time, dataset)
