@@ -80,10 +80,11 @@ def test_another_library_reads_the_outputs(run):
     assert np.abs(np.asarray(warped.data[0]).astype(int) - expected)[:, *INNER].max() <= 1
 
 
-def test_labels_are_not_blended(run, client, tmp_path):
+@pytest.mark.parametrize("least", [np.uint32(0), np.uint64(2**60), np.int32(-1)])
+def test_labels_are_not_blended(run, client, tmp_path, least):
     folder = run[0]
     z, y, x = np.indices(SHAPE)
-    labels = (1000 * (z // 20 + 3 * (y // 24) + 17 * (x // 30))).astype(np.uint32)
+    labels = least + (1000 * (z // 20 + 3 * (y // 24) + 17 * (x // 30))).astype(least.dtype)
     with pytest.warns(voxflow.VoxflowWarning, match="label map"):
         distributed.apply(
             folder / "out", plain_zarr(tmp_path / "labels", labels), tmp_path / "out", block=64, cluster=client
