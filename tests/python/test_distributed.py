@@ -93,6 +93,15 @@ def test_labels_are_not_blended(run, client, tmp_path, least):
     assert np.mean(finest(tmp_path / "out")[0] != expected) < 1e-4
 
 
+@pytest.mark.parametrize("factor", [1, 2])
+def test_an_image_without_an_origin_starts_at_the_corner_of_the_moving_one(run, client, tmp_path, factor):
+    ramp = (np.indices((41, 96, 150 // factor), np.float32)[2] + 0.5) * factor - 0.5
+    options = {"spacing": SPACING * (1, 1, factor), "unit": "um", "interpolation": "linear", "cluster": client}
+    distributed.apply(run[0] / "out", plain_zarr(tmp_path / "ramp", ramp), tmp_path / "out", **options)
+    expected = np.arange(150) + in_voxels(run[0])[2]
+    assert np.abs(finest(tmp_path / "out")[0] - expected)[INNER].max() < 1e-3
+
+
 def test_an_image_elsewhere_is_refused(run, client, tmp_path):
     image = ome_zarr(tmp_path / "far", [run[2][0]], [SPACING], [(0, 0, 1000)])
     with pytest.raises(voxflow.DataError, match="far: the field points wholly outside"):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import math
-import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -156,6 +155,26 @@ def apply_with(
         output.keep(ome_attributes(name, lattices, field.volume.unit, image.display), is_finished=True)
 
 
+def _in_moving_space(volume: Volume, field: StoredField) -> Volume:
+    """What a volume does not state is as in the moving one."""
+    moving, unit = field.moving, field.volume.unit
+    if volume.has_spacing:
+        volume = volume.in_unit(unit, field.volume.name)
+        if volume.has_origin:
+            return volume
+        # The outer corners of their first voxels meet, as those of a pyramid's levels do.
+        origin = moving.places(-0.5) + np.divide(volume.lattice.spacing, 2)
+        lattice = Lattice.of(volume.lattice.shape, volume.lattice.spacing, origin)
+    elif volume.lattice.shape == moving.shape:
+        lattice = moving
+    else:
+        raise DataError(
+            f"{volume.name}: it states no voxel size, and its shape {volume.lattice.shape} is not that of the "
+            f"moving volume, {moving.shape}; give its spacing"
+        )
+    return dataclasses.replace(volume, levels=[dataclasses.replace(volume.levels[0], lattice=lattice)], unit=unit)
+
+
 def apply(
     field: FilePath,
     image: FilePath,
@@ -175,7 +194,7 @@ def apply(
     Args:
         field: The output of `register`, or the field within it.
         image: In the moving volume's space, at any resolution. An array that states no voxel size and has that
-            volume's shape is taken to lie where it does.
+            volume's shape is taken to lie where it does. One that states no origin starts at that volume's corner.
         output: A new or empty folder.
         interpolation: As for `voxflow.warp`: by default `label` for a label map, and otherwise `linear`.
         fill: The value outside the image; by default 0.
@@ -183,16 +202,7 @@ def apply(
     """
     require_block(block)
     stored = open_field(field)
-    volume = open_volume(image, time, spacing, unit)
-    if not volume.has_spacing:
-        if volume.lattice.shape != stored.moving.shape:
-            raise DataError(
-                f"{os.fspath(image)}: it states no voxel size, and its shape {volume.lattice.shape} is not that of the "
-                f"moving volume, {stored.moving.shape}; give its spacing"
-            )
-        finest = dataclasses.replace(volume.levels[0], lattice=stored.moving)
-        volume = dataclasses.replace(volume, levels=[finest], unit=stored.volume.unit)
-    volume = volume.in_unit(stored.volume.unit, stored.volume.name)
+    volume = _in_moving_space(open_volume(image, time, spacing, unit), stored)
     require_outside(output, [stored.volume, volume])
     with running(cluster, progress) as runner:
         apply_with(runner, stored, volume, output, interpolation, fill, block)

@@ -35,6 +35,7 @@ class Volume:
     unit: str | None = None
     has_spacing: bool = True
     display: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    has_origin: bool = False
 
     @property
     def lattice(self) -> Lattice:
@@ -138,7 +139,7 @@ def _open_zarr(name: str, path: Path, time: int | None) -> Volume:
         _placed(_level(format, path / inner, image.axes, time), spacing, origin)
         for inner, spacing, origin in zip(image.paths, image.spacings, image.origins, strict=True)
     ]
-    return Volume(name, levels, image.unit, display=image.display)
+    return Volume(name, levels, image.unit, display=image.display, has_origin=True)
 
 
 def _n5_attributes(path: Path) -> dict[str, Any]:
@@ -167,7 +168,7 @@ def _open_n5(name: str, path: Path, time: int | None) -> Volume:
         levels.append(_placed(_level("n5", folder, None, time), finest * factors, finest * (factors - 1) / 2))
     if not levels:
         raise DataError(f"{name}: it is an N5 group without s0; name a data set within it")
-    return Volume(name, levels, unit, bool(spacing))
+    return Volume(name, levels, unit, bool(spacing), has_origin=any(levels[0].lattice.origin))
 
 
 def _open_hdf5(name: str, path: Path, inner: str, time: int | None) -> Volume:
