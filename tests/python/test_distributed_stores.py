@@ -59,6 +59,14 @@ def test_plain_zarr_goes_by_the_names_of_its_axes(tmp_path):
     assert_holds_values(volume)
 
 
+def test_a_given_spacing_is_used_or_said_to_be_unused(tmp_path):
+    given = {"spacing": (3, 2, 1), "unit": "um"}
+    volume = open_volume(ome_zarr(tmp_path / "a", [VALUES], [(1, 1, 1)], unit=None), **given)
+    assert (volume.lattice.spacing, volume.unit) == ((3, 2, 1), "micrometer")
+    with pytest.warns(voxflow.VoxflowWarning, match="b: it states the voxel size"):
+        assert open_volume(ome_zarr(tmp_path / "b", [VALUES], [(1, 1, 1)]), **given).lattice.spacing == (1, 1, 1)
+
+
 def test_n5_with_levels(tmp_path):
     n5(tmp_path / "s0", VALUES)
     n5(tmp_path / "s1", VALUES[:, ::2, ::2], downsamplingFactors=[2, 2, 1])

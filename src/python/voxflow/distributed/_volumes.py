@@ -221,10 +221,17 @@ def open_volume(
         raise UsageError(f"a spacing was given, but {error}") from None
     with blaming(os.fspath(path)):
         volume = _open(os.fspath(path), time)
-    if spacing is not None and not volume.has_spacing:
+    # Writers that must state a voxel size and know none state 1, without a unit.
+    is_open = not volume.has_spacing or (volume.unit is None and volume.lattice.spacing == (1, 1, 1))
+    if spacing is not None and is_open:
         levels = [
             _placed(level, np.multiply(level.lattice.spacing, spacing), np.multiply(level.lattice.origin, spacing))
             for level in volume.levels
         ]
         volume = dataclasses.replace(volume, levels=levels, has_spacing=True)
+    elif spacing is not None:
+        stated = volume.lattice.scaled(units_in(volume.unit, unit)).spacing
+        if not np.allclose(stated, spacing, rtol=1e-3, atol=0):
+            text = f"it states the voxel size {volume.lattice.spacing} along z, y and x, so the given one is not used"
+            warnings.warn(f"{volume.name}: {text}", VoxflowWarning, 3)
     return dataclasses.replace(volume, unit=volume.unit or (unit if volume.has_spacing else None))
