@@ -80,6 +80,13 @@ def test_n5_with_levels(tmp_path):
     assert_holds_values(volume)
 
 
+def test_n5_with_channels_before_z_as_in_imagej(tmp_path):
+    n5(tmp_path, np.stack([0 * VALUES, VALUES], 1), axes=list("xycz"), resolution=[2, 3, 1, 5], blockSize=[4] * 4)
+    volume = open_volume(tmp_path)
+    assert volume.lattice == Lattice((6, 8, 10), (5, 3, 2))
+    assert_holds_values(volume, 1)
+
+
 def test_hdf5(tmp_path):
     path = hdf5(tmp_path / "a.h5", VALUES.astype(">u2"), element_size_um=[3, 2, 1])
     assert open_volume(path).lattice.spacing == (3, 2, 1)

@@ -20,7 +20,7 @@ from .._calls import VoxflowWarning
 from .._core import DataError, UsageError
 from .._placed import FilePath
 from ._arrays import Format, Level, blaming, opened
-from ._geometry import Lattice
+from ._geometry import Lattice, Vector
 from ._ome import read_multiscale, unit_named, units_in
 
 _MOST_STAMPED_FILES = 100_000
@@ -147,6 +147,14 @@ def _n5_attributes(path: Path) -> dict[str, Any]:
     return dict(json.loads(file.read_bytes())) if file.exists() else {}
 
 
+def _n5_lengths(stated: Sequence[float] | None, level: Level) -> Vector:
+    """Along z, y and x, from a list with the fastest axis first, which may hold only those of space."""
+    if not stated:
+        return np.ones(3)
+    axes = [axis for axis in reversed(level.axes) if len(stated) == len(level.axes) or axis in "zyx"]
+    return np.array([stated[axes.index(axis)] for axis in "zyx"], float)
+
+
 def _open_n5(name: str, path: Path, time: int | None) -> Volume:
     """A group holds its levels as s0, s1 and so on. The attributes are those of Fiji's N5 plugins and Neuroglancer."""
     is_array = "dimensions" in _n5_attributes(path)
@@ -163,9 +171,9 @@ def _open_n5(name: str, path: Path, time: int | None) -> Volume:
             is_table = isinstance(resolution, dict)
             spacing = resolution["dimensions"] if is_table else resolution
             unit = unit_named(resolution.get("unit") if is_table else stated.get("units", [None])[0])
-        factors = np.array(own.get("downsamplingFactors", [1, 1, 1])[2::-1], float)
-        finest = np.array(spacing[2::-1] if spacing else [1, 1, 1], float)
-        levels.append(_placed(_level("n5", folder, None, time), finest * factors, finest * (factors - 1) / 2))
+        level = _level("n5", folder, None, time)
+        factors, finest = (_n5_lengths(each, level) for each in (own.get("downsamplingFactors"), spacing))
+        levels.append(_placed(level, finest * factors, finest * (factors - 1) / 2))
     if not levels:
         raise DataError(f"{name}: it is an N5 group without s0; name a data set within it")
     return Volume(name, levels, unit, bool(spacing), has_origin=any(levels[0].lattice.origin))
