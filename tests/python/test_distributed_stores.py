@@ -151,6 +151,17 @@ def test_an_output_has_one_writer_and_a_version(tmp_path):
         pass
 
 
+def test_a_finished_run_does_not_pass_for_another_unit_or_without_its_field(client, tmp_path):
+    files = *[plain_zarr(tmp_path / "a", texture((16, 16, 16)))] * 2, tmp_path / "out"
+    options = {"preset": "motion", "spacing": (1, 1, 1), "cluster": client}
+    distributed.register(*files, unit="um", **options)
+    with pytest.raises(voxflow.DataError, match="differs in: fixed"):
+        distributed.register(*files, unit="mm", **options)
+    (files[2] / "field.ome.zarr").rename(tmp_path / "moved")
+    with pytest.raises(voxflow.DataError, match="no finished field"):
+        distributed.register(*files, unit="um", **options)
+
+
 def test_means_pass_over_missing_voxels():
     values = np.array([[[1, 3, np.nan, 8, np.nan, np.nan, 5]]])
     assert np.array_equal(means(values, (1, 1, 2)), [[[2, 8, np.nan, 5]]], equal_nan=True)

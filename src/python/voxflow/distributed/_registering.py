@@ -246,8 +246,9 @@ def register(
             files = {"fixed": target.name, "moving": source.name}
             folder.keep(report={"format_version": FORMAT_VERSION, "version": version, "files": files, **found})
             folder.keep(is_finished=True)
+        field = open_field(folder.path)  # It may have been removed since an earlier run.
         if warped:
-            apply_with(runner, open_field(folder.path), source, folder.path / WARPED_NAME, "linear", None, block)
+            apply_with(runner, field, source, folder.path / WARPED_NAME, "linear", None, block)
         report: dict[str, Any] = folder.record["report"] | {
             "seconds": monotonic() - started,
             "stages": runner.stages,

@@ -70,7 +70,7 @@ class Volume:
 
     def stamp(self) -> str:
         """Changes when the volume does, but not when it is moved."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(str(self.unit).encode())
         for level in self.levels:
             digest.update(repr(dataclasses.replace(level, path="")).encode())
             for file in itertools.islice(_files_in(level.path), _MOST_STAMPED_FILES):
