@@ -162,6 +162,14 @@ def test_a_finished_run_does_not_pass_for_another_unit_or_without_its_field(clie
         distributed.register(*files, unit="um", **options)
 
 
+def test_points_in_metres_are_not_rounded_to_whole_voxels(client, tmp_path):
+    files = *[ome_zarr(tmp_path / "a", [texture((16, 16, 16))], [[1e-6] * 3], unit="meter")] * 2, tmp_path / "out"
+    distributed.register(*files, preset="motion", cluster=client)
+    (table := tmp_path / "cells.csv").write_text("x,y,z\n5.2e-6,6.3e-6,7.4e-6\n")
+    with pytest.raises(voxflow.UsageError, match="six decimals"):
+        distributed.warp_points(table, files[2], from_="fixed", coordinates="physical", output=tmp_path / "moved.csv")
+
+
 def test_means_pass_over_missing_voxels():
     values = np.array([[[1, 3, np.nan, 8, np.nan, np.nan, 5]]])
     assert np.array_equal(means(values, (1, 1, 2)), [[[2, 8, np.nan, 5]]], equal_nan=True)

@@ -24,6 +24,8 @@ from ._runner import Clock, Progress
 
 Side = Literal["fixed", "moving"]
 
+_FINEST_IN_TABLES = 5e-5
+"""Of a voxel that long, six decimals still hold a hundredth."""
 _GROUP_SIDE = 128
 _SEARCH_MARGIN = 6
 """In voxels of each level, around what the coarser one found."""
@@ -117,6 +119,10 @@ def warp_points(
     stored = open_field(field)
     start, end = (stored.fixed, stored.moving)[:: 1 if from_ == "fixed" else -1]
     if coordinates == "physical":
+        if output is not None and end.finest < _FINEST_IN_TABLES:
+            raise UsageError(
+                f"{os.fspath(output)}: its six decimals are too few for voxels of {end.finest:g}; use voxel coordinates"
+            )
         start = end = Lattice((1, 1, 1))
     stated = "voxel" if coordinates == "voxel" else "lps"
     if is_path(points):
