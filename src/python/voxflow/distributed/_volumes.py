@@ -176,7 +176,7 @@ def _open_n5(name: str, path: Path, time: int | None) -> Volume:
         levels.append(_placed(level, finest * factors, finest * (factors - 1) / 2))
     if not levels:
         raise DataError(f"{name}: it is an N5 group without s0; name a data set within it")
-    return Volume(name, levels, unit, bool(spacing), has_origin=any(levels[0].lattice.origin))
+    return Volume(name, levels, unit, bool(spacing))
 
 
 def _open_hdf5(name: str, path: Path, inner: str, time: int | None) -> Volume:
