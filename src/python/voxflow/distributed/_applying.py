@@ -94,8 +94,7 @@ class LabelTest:
     @staticmethod
     def _is_not_blended(values: NDArray[Any]) -> bool:
         if values.dtype.kind != "f":  # As floats, large ids would all be equal.
-            ranks = np.unique(values, return_inverse=True)[1].reshape(values.shape)
-            values = np.where(values == 0, 0, ranks + 1).astype(np.uint32)
+            values = np.unique(values, return_inverse=True)[1].reshape(values.shape).astype(np.uint32)
         shift = np.eye(4)
         shift[:3, 3] = np.where(np.array(values.shape[::-1]) > 1, 0.3, 0)
         image = Lattice(values.shape).image(values)
