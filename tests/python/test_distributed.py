@@ -80,16 +80,26 @@ def test_another_library_reads_the_outputs(run):
     assert np.abs(np.asarray(warped.data[0]).astype(int) - expected)[:, *INNER].max() <= 1
 
 
-def test_labels_are_not_blended(run, client, tmp_path):
+@pytest.mark.parametrize("least", [np.uint32(0), np.uint64(2**60), np.int32(-1)])
+def test_labels_are_not_blended(run, client, tmp_path, least):
     folder = run[0]
     z, y, x = np.indices(SHAPE)
-    labels = (1000 * (z // 20 + 3 * (y // 24) + 17 * (x // 30))).astype(np.uint32)
+    labels = least + (1000 * (z // 20 + 3 * (y // 24) + 17 * (x // 30))).astype(least.dtype)
     with pytest.warns(voxflow.VoxflowWarning, match="label map"):
         distributed.apply(
             folder / "out", plain_zarr(tmp_path / "labels", labels), tmp_path / "out", block=64, cluster=client
         )
     expected = voxflow.warp(labels, in_voxels(folder), interpolation="label")
     assert np.mean(finest(tmp_path / "out")[0] != expected) < 1e-4
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_an_image_without_an_origin_starts_at_the_corner_of_the_moving_one(run, client, tmp_path, factor):
+    ramp = (np.indices((41, 96, 150 // factor), np.float32)[2] + 0.5) * factor - 0.5
+    options = {"spacing": SPACING * (1, 1, factor), "unit": "um", "interpolation": "linear", "cluster": client}
+    distributed.apply(run[0] / "out", plain_zarr(tmp_path / "ramp", ramp), tmp_path / "out", **options)
+    expected = np.arange(150) + in_voxels(run[0])[2]
+    assert np.abs(finest(tmp_path / "out")[0] - expected)[INNER].max() < 1e-3
 
 
 def test_an_image_elsewhere_is_refused(run, client, tmp_path):

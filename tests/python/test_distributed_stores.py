@@ -59,6 +59,14 @@ def test_plain_zarr_goes_by_the_names_of_its_axes(tmp_path):
     assert_holds_values(volume)
 
 
+def test_a_given_spacing_is_used_or_said_to_be_unused(tmp_path):
+    given = {"spacing": (3, 2, 1), "unit": "um"}
+    volume = open_volume(ome_zarr(tmp_path / "a", [VALUES], [(1, 1, 1)], unit=None), **given)
+    assert (volume.lattice.spacing, volume.unit) == ((3, 2, 1), "micrometer")
+    with pytest.warns(voxflow.VoxflowWarning, match="b: it states the voxel size"):
+        assert open_volume(ome_zarr(tmp_path / "b", [VALUES], [(1, 1, 1)]), **given).lattice.spacing == (1, 1, 1)
+
+
 def test_n5_with_levels(tmp_path):
     n5(tmp_path / "s0", VALUES)
     n5(tmp_path / "s1", VALUES[:, ::2, ::2], downsamplingFactors=[2, 2, 1])
@@ -72,6 +80,13 @@ def test_n5_with_levels(tmp_path):
     assert_holds_values(volume)
 
 
+def test_n5_with_channels_before_z_as_in_imagej(tmp_path):
+    n5(tmp_path, np.stack([0 * VALUES, VALUES], 1), axes=list("xycz"), resolution=[2, 3, 1, 5], blockSize=[4] * 4)
+    volume = open_volume(tmp_path)
+    assert volume.lattice == Lattice((6, 8, 10), (5, 3, 2))
+    assert_holds_values(volume, 1)
+
+
 def test_hdf5(tmp_path):
     path = hdf5(tmp_path / "a.h5", VALUES.astype(">u2"), element_size_um=[3, 2, 1])
     assert open_volume(path).lattice.spacing == (3, 2, 1)
@@ -83,6 +98,20 @@ def test_hdf5(tmp_path):
     assert_holds_values(open_volume(path / "scan/data"))
     tags = json.dumps({"axes": [{"key": key} for key in "zyxc"]})
     assert_holds_values(open_volume(hdf5(tmp_path / "b.h5", np.stack([0 * VALUES, VALUES], -1), axistags=tags)), 1)
+
+
+def test_a_path_may_lead_through_a_parent_folder(tmp_path, monkeypatch):
+    plain_zarr(tmp_path / "a", VALUES)
+    (tmp_path / "scripts").mkdir()
+    monkeypatch.chdir(tmp_path / "scripts")
+    assert_holds_values(open_volume("../a"))
+
+
+def test_an_external_link_of_hdf5_leads_to_its_own_file(tmp_path):
+    hdf5(tmp_path / "later.h5", VALUES)
+    with h5py.File(hdf5(tmp_path / "master.h5", 0 * VALUES), "a") as file:
+        file["later"] = h5py.ExternalLink("later.h5", "/scan/data")
+    assert_holds_values(open_volume(tmp_path / "master.h5/later"))
 
 
 def test_what_cannot_be_read_is_named(tmp_path):
@@ -120,6 +149,25 @@ def test_an_output_has_one_writer_and_a_version(tmp_path):
         output.keep(format_version=2)
     with pytest.raises(voxflow.DataError, match="format_version is 2"), claimed(tmp_path, {}):
         pass
+
+
+def test_a_finished_run_does_not_pass_for_another_unit_or_without_its_field(client, tmp_path):
+    files = *[plain_zarr(tmp_path / "a", texture((16, 16, 16)))] * 2, tmp_path / "out"
+    options = {"preset": "motion", "spacing": (1, 1, 1), "cluster": client}
+    distributed.register(*files, unit="um", **options)
+    with pytest.raises(voxflow.DataError, match="differs in: fixed"):
+        distributed.register(*files, unit="mm", **options)
+    (files[2] / "field.ome.zarr").rename(tmp_path / "moved")
+    with pytest.raises(voxflow.DataError, match="no finished field"):
+        distributed.register(*files, unit="um", **options)
+
+
+def test_points_in_metres_are_not_rounded_to_whole_voxels(client, tmp_path):
+    files = *[ome_zarr(tmp_path / "a", [texture((16, 16, 16))], [[1e-6] * 3], unit="meter")] * 2, tmp_path / "out"
+    distributed.register(*files, preset="motion", cluster=client)
+    (table := tmp_path / "cells.csv").write_text("x,y,z\n5.2e-6,6.3e-6,7.4e-6\n")
+    with pytest.raises(voxflow.UsageError, match="six decimals"):
+        distributed.warp_points(table, files[2], from_="fixed", coordinates="physical", output=tmp_path / "moved.csv")
 
 
 def test_means_pass_over_missing_voxels():

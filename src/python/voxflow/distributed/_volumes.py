@@ -20,7 +20,7 @@ from .._calls import VoxflowWarning
 from .._core import DataError, UsageError
 from .._placed import FilePath
 from ._arrays import Format, Level, blaming, opened
-from ._geometry import Lattice
+from ._geometry import Lattice, Vector
 from ._ome import read_multiscale, unit_named, units_in
 
 _MOST_STAMPED_FILES = 100_000
@@ -35,6 +35,7 @@ class Volume:
     unit: str | None = None
     has_spacing: bool = True
     display: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    has_origin: bool = False
 
     @property
     def lattice(self) -> Lattice:
@@ -69,7 +70,7 @@ class Volume:
 
     def stamp(self) -> str:
         """Changes when the volume does, but not when it is moved."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(str(self.unit).encode())
         for level in self.levels:
             digest.update(repr(dataclasses.replace(level, path="")).encode())
             for file in itertools.islice(_files_in(level.path), _MOST_STAMPED_FILES):
@@ -138,12 +139,20 @@ def _open_zarr(name: str, path: Path, time: int | None) -> Volume:
         _placed(_level(format, path / inner, image.axes, time), spacing, origin)
         for inner, spacing, origin in zip(image.paths, image.spacings, image.origins, strict=True)
     ]
-    return Volume(name, levels, image.unit, display=image.display)
+    return Volume(name, levels, image.unit, display=image.display, has_origin=True)
 
 
 def _n5_attributes(path: Path) -> dict[str, Any]:
     file = path / "attributes.json"
     return dict(json.loads(file.read_bytes())) if file.exists() else {}
+
+
+def _n5_lengths(stated: Sequence[float] | None, level: Level) -> Vector:
+    """Along z, y and x, from a list with the fastest axis first, which may hold only those of space."""
+    if not stated:
+        return np.ones(3)
+    axes = [axis for axis in reversed(level.axes) if len(stated) == len(level.axes) or axis in "zyx"]
+    return np.array([stated[axes.index(axis)] for axis in "zyx"], float)
 
 
 def _open_n5(name: str, path: Path, time: int | None) -> Volume:
@@ -162,9 +171,9 @@ def _open_n5(name: str, path: Path, time: int | None) -> Volume:
             is_table = isinstance(resolution, dict)
             spacing = resolution["dimensions"] if is_table else resolution
             unit = unit_named(resolution.get("unit") if is_table else stated.get("units", [None])[0])
-        factors = np.array(own.get("downsamplingFactors", [1, 1, 1])[2::-1], float)
-        finest = np.array(spacing[2::-1] if spacing else [1, 1, 1], float)
-        levels.append(_placed(_level("n5", folder, None, time), finest * factors, finest * (factors - 1) / 2))
+        level = _level("n5", folder, None, time)
+        factors, finest = (_n5_lengths(each, level) for each in (own.get("downsamplingFactors"), spacing))
+        levels.append(_placed(level, finest * factors, finest * (factors - 1) / 2))
     if not levels:
         raise DataError(f"{name}: it is an N5 group without s0; name a data set within it")
     return Volume(name, levels, unit, bool(spacing))
@@ -181,6 +190,7 @@ def _open_hdf5(name: str, path: Path, inner: str, time: int | None) -> Volume:
             choices = ", ".join(f"{path}{dataset.name}" for dataset in found[:10])
             raise DataError(f"{name}: it holds {len(found)} volumes" + (f"; name one of {choices}" if found else ""))
         dataset, attributes = found[0].name.lstrip("/"), dict(found[0].attrs)
+        path = Path(found[0].file.filename).absolute()  # Behind an external link, that name is one in another file.
     # As ilastik writes them.
     tags = json.loads(attributes["axistags"])["axes"] if "axistags" in attributes else []
     level = _level("hdf5", path, "".join(tag["key"] for tag in tags), time, dataset)
@@ -219,10 +229,17 @@ def open_volume(
         raise UsageError(f"a spacing was given, but {error}") from None
     with blaming(os.fspath(path)):
         volume = _open(os.fspath(path), time)
-    if spacing is not None and not volume.has_spacing:
+    # Writers that must state a voxel size and know none state 1, without a unit.
+    is_open = not volume.has_spacing or (volume.unit is None and volume.lattice.spacing == (1, 1, 1))
+    if spacing is not None and is_open:
         levels = [
             _placed(level, np.multiply(level.lattice.spacing, spacing), np.multiply(level.lattice.origin, spacing))
             for level in volume.levels
         ]
         volume = dataclasses.replace(volume, levels=levels, has_spacing=True)
+    elif spacing is not None:
+        stated = volume.lattice.scaled(units_in(volume.unit, unit)).spacing
+        if not np.allclose(stated, spacing, rtol=1e-3, atol=0):
+            text = f"it states the voxel size {volume.lattice.spacing} along z, y and x, so the given one is not used"
+            warnings.warn(f"{volume.name}: {text}", VoxflowWarning, 3)
     return dataclasses.replace(volume, unit=volume.unit or (unit if volume.has_spacing else None))
