@@ -70,12 +70,12 @@ void FrameMean::add(int frame, std::vector<Volume> channels) {
     const auto due = waiting_.extract(order_[added_]);
     std::vector<Pixels> volumes;
     for (const Volume& channel : due.mapped()) volumes.push_back(channel.pixels());
-    if (!volumes.empty()) average_.add(volumes, {}, 1);
+    if (!volumes.empty()) average_.add(volumes, absent, 1);
   }
 }
 
-Image FrameMean::finish() {
-  average_.finish(NAN);
+Image FrameMean::finish(double empty) {
+  average_.finish(empty);
   return mean_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -11,12 +12,15 @@ namespace voxflow {
 /// The mean of frames that arrive on any thread. It adds them in a given order, so that its bits repeat.
 class FrameMean {
  public:
+  /// Marks a voxel without a value, as NaN does. It takes apply_chain() less time.
+  static constexpr float absent = -1e30F;
+
   FrameMean(const Grid& grid, int channels, std::vector<int> order);
 
   /// Every frame must arrive: as one volume for each channel, or as none if it has no part in the mean.
   void add(int frame, std::vector<Volume> channels);
-  /// A plane for each channel, with NaN where no frame has a value.
-  Image finish();
+  /// A plane for each channel, with `empty` where no frame has a value.
+  Image finish(double empty = NAN);
 
  private:
   Image mean_;

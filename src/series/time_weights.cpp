@@ -33,7 +33,8 @@ FrameWeights parabola_weights(const TimeWeights& time, int frame) {
   const auto reach = static_cast<int>(std::ceil(3 * time.sigma));
   std::vector<std::pair<int, Vec3>> terms;
   // The trace of a penalty on the slope and the bend settles them where there are fewer than three frames.
-  Mat3 moments = Mat3::diagonal({0, 1e-6, 1e-6});
+  const double trace = 1e-6 / std::pow(std::max(time.sigma, 1.0), 2);
+  Mat3 moments = Mat3::diagonal({0, trace, trace});
   for (int steps = -reach; steps <= reach; ++steps) {
     const std::optional<int> other = usable_frame(time, frame, steps);
     if (!other) continue;
@@ -104,7 +105,8 @@ double best_sigma(TimeWeights weights, std::span<const std::vector<float>> sampl
   double best = 0;
   double least_error = INFINITY;
   for (const double sigma : {0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0}) {
-    if (4 * sigma > static_cast<double>(samples.size())) break;
+    // In a cycle, a wider window would wrap onto itself.
+    if ((weights.is_cyclic ? 6 : 4) * sigma > static_cast<double>(samples.size())) break;
     weights.sigma = sigma;
     const double error = cross_validation_error(weights, samples);
     if (!(error < least_error)) continue;

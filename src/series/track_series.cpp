@@ -11,6 +11,7 @@
 #include "series/joint_motion.h"
 #include "series/tracked_frames.h"
 #include "solver/align/rigid_fit.h"
+#include "solver/pyramid/levels.h"
 
 namespace voxflow {
 namespace {
@@ -57,7 +58,7 @@ class SeriesProducts {
     options.type = options.type.value_or(series_.type);
     result.corrected = corrected_frame(device, visit.volume.whole.value_or(visit.volume), job_.reference.is(frame),
                                        motion, grid_, options);
-    if (mean_) mean_->add(frame, row.is_spoilt ? std::vector<Volume>() : chosen_channels(result.corrected.image, {}));
+    if (mean_) add_to_mean(device, frame, visit.volume.whole.value_or(visit.volume), motion);
     const Volume shown = pictures_ ? shown_channel(visit.volume.whole.value_or(visit.volume)) : Volume();
     visit = {};
     if (labels_ && result.motion.backward) {
@@ -74,7 +75,7 @@ class SeriesProducts {
 
   SeriesResult finish() {
     SeriesResult result{std::move(rows_)};
-    if (mean_) result.mean = mean_->finish();
+    if (mean_) result.mean = mean_->finish(empty_of_mean_);
     if (pictures_) {
       result.page = to_html({result.rows, *pictures_, name_of(job_.reference),
                              job_.time_step ? job_.time_step : series_.time_step, job_.command});
@@ -83,6 +84,15 @@ class SeriesProducts {
   }
 
  private:
+  /// The corrected frame would bring its fill and its clipping along.
+  void add_to_mean(Device& device, int frame, const Image& image, const Transform& motion) {
+    if (frame == job_.drawn().frame) empty_of_mean_ = job_.correction.fill.value_or(background_of(image));
+    if (rows_[frame].is_spoilt) return mean_->add(frame, {});
+    const ApplyOptions options{job_.correction.interpolation, PixelType::float32, FrameMean::absent};
+    const Applied warped = corrected_frame(device, image, job_.reference.is(frame), motion, grid_, options);
+    mean_->add(frame, chosen_channels(warped.image, {}));
+  }
+
   Volume shown_channel(const Image& image) const {
     const std::optional<ChannelChoice>& chosen = job_.reading.channel;
     return series_.is_colour ? brightness_of(image)
@@ -96,8 +106,22 @@ class SeriesProducts {
   std::optional<Transform> to_labels_;  ///< From the reference, if they lie on another frame.
   std::vector<FrameRow> rows_;
   std::optional<FrameMean> mean_;
+  double empty_of_mean_ = 0;
   std::optional<FramePictures> pictures_;
 };
+
+/// The mean lies on the first frame's grid, which would cut off tissue whose mean position is far from there.
+void require_frames_in_one_place(const FrameSeries& series) {
+  const FrameSource& first = series.frames[0];
+  Vec3 offset;
+  for (const FrameSource& frame : series.frames)
+    offset = offset + 1.0 / static_cast<double>(series.frames.size()) * (frame.grid.center() - first.grid.center());
+  if (norm(offset) <= 0.1 * mean_extent(first.grid)) return;
+  throw DataError(first.name,
+                  fmt::format("lies {:.0f} mm from the middle of all frames, so its grid would cut their mean "
+                              "off; name a frame with {}, or build a template",
+                              norm(offset), setting("reference")));
+}
 
 /// Tests the device for the way that it takes. Frames that are too large for the fit go in blocks, as pairs do.
 bool takes_rigid_fit(Device& device, const SeriesJob& job, const FrameSeries& series) {
@@ -122,6 +146,7 @@ SeriesResult track_series(Device& device, const SeriesJob& job, const FrameSerie
                           const Observer& observer, const KeepFrame& keep, int at_once) {
   const int first = job.drawn().frame;
   if (extras.labels) check_series_labels(*extras.labels, series.frames[first].grid);
+  if (job.reference.is_mean) require_frames_in_one_place(series);
   const bool is_joint = needs_all_motions(job);
   FramePasses passes(device, series, observer, at_once, is_joint ? joint_passes(job) : 1);
   const SeriesWork work{job, series, extras.mask, passes};

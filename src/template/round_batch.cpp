@@ -45,6 +45,10 @@ RoundRow row_from_report(const std::filesystem::path& field, const nlohmann::jso
   if (report.contains("trials")) {
     const nlohmann::json& trials = report.at("trials");
     row.chosen_preset = trials.at("choice");
+    if (row.chosen_preset == "multimodal" && row.grade == Grade::Good) {
+      row.grade = Grade::Doubtful;
+      row.doubts = {"It differs in contrast from the template, which then mixes the two."};
+    }
     row.has_one_sided_blank = trials.at("one_sided").at("fixed") > 0 || trials.at("one_sided").at("moving") > 0;
   }
   return row;
@@ -108,8 +112,9 @@ void learn_from_round(const std::vector<RoundRow>& rows, TemplateState& state) {
   for (std::size_t at = 0; at < rows.size(); ++at) {
     SubjectFindings& subject = state.findings.subjects[at];
     subject.similarity = rows[at].similarity;
-    // Only a search can judge two people. A failure stays, as the later templates hold part of the subject itself.
-    if (round > rounds_that_search || subject.grade == Grade::Failed) continue;
+    // Only a search can judge two people. The worst verdict stays, as the later templates hold part of the subject
+    // itself.
+    if (round > rounds_that_search || rows[at].grade < subject.grade) continue;
     subject.grade = rows[at].grade;
     subject.doubts = rows[at].doubts;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "core/text/text.h"
 #include "io/files/file_stamp.h"
@@ -27,6 +28,8 @@ std::string name_from_path(fs::path path, int folders) {
     name.insert(0, path.filename().string() + "_");
   std::ranges::replace_if(
       name, [](unsigned char letter) { return letter < ' '; }, '_');
+  // The records are JSON, which holds only UTF-8.
+  name = nlohmann::json::parse(nlohmann::json(name).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   return name.empty() || name[0] == '.' ? "_" + name : name;
 }
 

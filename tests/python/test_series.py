@@ -1,7 +1,5 @@
 """Rigid correction, the mean as the reference, and the report of a series."""
 
-# mypy: ignore-errors
-
 from pathlib import Path
 
 import numpy as np

@@ -1,6 +1,5 @@
 """Templates, and labels from atlases."""
 
-# mypy: ignore-errors
 import pickle
 from pathlib import Path
 
@@ -40,6 +39,9 @@ def test_a_template_is_the_programs(files):
     in_memory = voxflow.template([sitk.ReadImage("fixed.nii"), "moving.nii"], preset="motion", rounds=2)
     assert isinstance(in_memory.image, sitk.Image)
     assert [row["name"] for row in in_memory.subjects] == ["0", "moving"]
+    voxflow.template(["fixed.nii", "moving.nii"], "out", preset="motion", rounds=1)
+    with pytest.raises(voxflow.DataError, match="has been replaced"):
+        found.transform("fixed")
 
 
 def test_template_refusals():

@@ -26,12 +26,16 @@ TemplateJob template_job_from(const Arguments& arguments) {
           .command = arguments.command_line("template")};
 }
 
-/// Names the outliers, which count as doubtful at best.
+/// Names the doubtful scans, and the outliers, which count as doubtful at best.
 Grade warn_of_outliers(const std::vector<SubjectFindings>& subjects) {
   Grade worst = Grade::Good;
   const std::vector<std::string> reasons = outlier_reasons(subjects);
   for (std::size_t at = 0; at < subjects.size(); ++at) {
-    if (!reasons[at].empty()) print_warning(fmt::format("{} is an outlier. {}", subjects[at].file, reasons[at]));
+    if (!reasons[at].empty()) {
+      print_warning(fmt::format("{} is an outlier. {}", subjects[at].file, reasons[at]));
+    } else if (subjects[at].grade == Grade::Doubtful) {
+      print_warning(fmt::format("{} is doubtful. {}", subjects[at].file, subjects[at].doubts.at(0)));
+    }
     worst = std::max({worst, subjects[at].grade, reasons[at].empty() ? Grade::Good : Grade::Doubtful});
   }
   return worst;

@@ -166,6 +166,8 @@ def series(
         raise UsageError(f"time_step is {time_step}, but must be a positive number of seconds")
     if report is not None and not os.fspath(report).lower().endswith((".html", ".htm")):
         raise UsageError(f"{report}: the name must end in .html")
+    if report is not None and not Path(report).absolute().parent.is_dir():
+        raise DataError(f"{report}: its folder does not exist")
     keeps_fields = not affine_only if fields is None else bool(fields)
     paths = list(frames) if is_list else [frames]
     held: list[Placed] = []

@@ -84,9 +84,12 @@ def _from_origin(field: Placed) -> Placed:
 
 
 def _load(
-    fields: Sequence[Path], grids: Sequence[Grid | None], space: Space, spacing: Spacing, place: int
+    fields: Sequence[tuple[Path, int]], grids: Sequence[Grid | None], space: Space, spacing: Spacing, place: int
 ) -> Transform[Any]:
-    field = Call().run(_core.read_field, fields[place])
+    file, written = fields[place]
+    if file.exists() and file.stat().st_mtime_ns != written:
+        raise _core.DataError(f"{file}: has been replaced since this template was made")
+    field = Call().run(_core.read_field, file)
     return Transform(
         space.to_field(field if space.has_geometry else _from_origin(field)), spacing, spacing, _moving=grids[place]
     )
@@ -141,7 +144,8 @@ def template(
                 message = message.replace(str(Path(scratch, f"{place}.mha")), f"images[{place}]")
             raise _core.DataError(message) from None
         image = space.to_image(Call().run(_core.read_image, folder / "template.nii.gz", "", None, False))
-        fields = [folder / "fields" / f"{row['name']}.nii" for row in subjects]
+        results = [folder / "fields" / f"{row['name']}.nii" for row in subjects]
+        fields = [(file, file.stat().st_mtime_ns) for file in results]
         load: Callable[[int], Transform[Any]] = functools.partial(_load, fields, grids, space, spacing)
         if output is None:
             load = [load(place) for place in range(len(images))].__getitem__
@@ -150,5 +154,7 @@ def template(
             row["file"] = ""
         if row["outlier"]:
             call.warnings.append(f"images[{place}] is an outlier. {row['outlier']}")
+        elif row["verdict"] == "doubtful":
+            call.warnings.append(f"images[{place}] is doubtful. {row['message']}")
     call.tell()
     return Template(image, subjects, chosen, load)

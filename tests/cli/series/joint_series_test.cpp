@@ -67,6 +67,29 @@ TEST_F(JointSeries, FindsTheMidPositionThoughTheFramesFade) {
   }
 }
 
+TEST_F(JointSeries, TheMeanTakesNoFillFromFramesThatMissAVoxel) {
+  shifts = {{0, 0, 0}, {0, 0, 2}, {0, 0, -2}};
+  save_shifts();
+  ASSERT_TRUE(succeeded(follow({"--affine-only"})));
+  EXPECT_THAT(voxels_of(load("out/mean.nii")),
+              testing::Pointwise(testing::FloatNear(0.02), voxels_of(Texture().sample(grid))));
+}
+
+TEST_F(JointSeries, RefusesAMeanThatItsGridWouldCutOff) {
+  Volume volume = Texture().sample(grid);
+  save("a.nii", volume);
+  volume.grid.origin[0] += 30;
+  save("b.nii", volume);
+  EXPECT_TRUE(refuses({"series", "a.nii", "b.nii", "-o", "out", "--reference", "mean"}, 3, {"a.nii", "template"}));
+}
+
+TEST_F(JointSeries, AShortCleanCycleKeepsItsMotion) {
+  shifts = {{0, 0, 0}, {1.7, 0, 0}, {2.4, 0, 0}, {0.7, 0, 0}, {0.6, 0, 0}};
+  save_shifts();
+  ASSERT_TRUE(succeeded(follow(with_motion({"--cyclic"}))));
+  EXPECT_LT(mean_error({}), 0.1);
+}
+
 TEST_F(JointSeries, TheMeanAndSmoothnessEachLowerTheErrorInNoise) {
   take_cycle(10);
   save_shifts(0.15);
