@@ -45,7 +45,7 @@ KERNEL pool(Layout layout, Stride stride, Layout fine, float per_tau_lambda, flo
       STORE(pooled_base, layout, row, site, mean_base[row]);
     }
     // A cell that the border cuts short pulls less, or each of its voxels would count for more than the others.
-    const float share = 1.0f / (stride.y * stride.z);
+    const float share = 1.0f / (min(stride.y, fine.size[1]) * min(stride.z, fine.size[2]));
     FOR_EACH_COMPONENT(entry, FORM_PLANES) STORE(maps, layout, entry, site, share * map[entry]);
   }
 }

@@ -9,19 +9,20 @@ namespace {
 /// Cells of 1×2×3 voxels.
 Cells cells_over(const Size3& size) { return {size, Vec3(1, 2.5, 4), 3}; }
 
-/// Over six voxels, of which those beyond the border are 0.
-ExactImage cell_sixths(const ExactImage& image, const Cells& cells) {
+/// Over as many voxels as the fullest cell has, of which those beyond the border are 0.
+ExactImage cell_shares(const ExactImage& image, const Cells& cells) {
   ExactImage sums(cells.size, image.components);
+  const int fullest = std::min(image.size[1], 2) * std::min(image.size[2], 3);
   for_each_voxel(image.size, [&](const Voxel& voxel) {
     for (int plane = 0; plane < image.components; ++plane)
-      sums({voxel[0], voxel[1] / 2, voxel[2] / 3}, plane) += image.at(voxel, plane) / 6;
+      sums({voxel[0], voxel[1] / 2, voxel[2] / 3}, plane) += image.at(voxel, plane) / fullest;
   });
   return sums;
 }
 
 ExactImage cell_means(const ExactImage& image, const Cells& cells) {
-  const ExactImage sums = cell_sixths(image, cells);
-  const ExactImage counts = cell_sixths(ExactImage(image.size, 1, 1), cells);
+  const ExactImage sums = cell_shares(image, cells);
+  const ExactImage counts = cell_shares(ExactImage(image.size, 1, 1), cells);
   return reference::tabulate(cells.size, image.components,
                              [&](const Voxel& cell, int plane) { return sums.at(cell, plane) / counts.at(cell); });
 }
@@ -44,7 +45,7 @@ TEST_P(AnyKernel, PoolsProximalMaps) {
   const ExactImage base = noise(3, -1, 1);
   const ExactImage maps_of_step = with_origin_moved(maps, mix(-1, base, 0, base));
   const StepProblem pooled = pool(device, {}, {stored(maps), stored(base)}, cells);
-  EXPECT_TRUE(agrees(pooled.data_term, with_origin_moved(cell_sixths(maps_of_step, cells), cell_means(base, cells))));
+  EXPECT_TRUE(agrees(pooled.data_term, with_origin_moved(cell_shares(maps_of_step, cells), cell_means(base, cells))));
 }
 
 TEST_P(AnyKernel, PoolsResiduals) {
@@ -61,7 +62,7 @@ TEST_P(AnyKernel, PoolsResiduals) {
   const StepProblem pooled =
       pool(device, {.lambda = 3, .huber_data = 0.4, .tau = 0.5}, {stored(data), stored(base)}, cells);
   EXPECT_TRUE(agrees(pooled.base, cell_means(base, cells)));
-  EXPECT_TRUE(agrees(pooled.data_term, with_origin_moved(cell_sixths(maps_of_step, cells), cell_means(base, cells))));
+  EXPECT_TRUE(agrees(pooled.data_term, with_origin_moved(cell_shares(maps_of_step, cells), cell_means(base, cells))));
 }
 
 TEST_P(AnyKernel, SpreadsAStep) {

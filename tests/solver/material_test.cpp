@@ -85,6 +85,16 @@ TEST(Material, FindsShadingOnlyWhereThereIsSome) {
   EXPECT_EQ(fixed.voxels()[0], 0);
 }
 
+TEST(Material, TakesNothingThatAMaskHidesForShading) {
+  const Affine truth{.offset = {0.4, 0.4, 0.4}};
+  const auto is_shown = [](const Vec3& point) { return norm(point) < 12; };
+  const Volume held =
+      painted(specimen_grid, [&](const Vec3& point) { return is_shown(point) ? tissue(truth(point)) : 9; });
+  Field field(specimen_grid);
+  for (int axis = 0; axis < 3; ++axis) std::ranges::fill(field.writable(axis), 0.4F);
+  EXPECT_FALSE(shaded_like_moving({held, tissue.sample(specimen_grid), painted(specimen_grid, is_shown)}, field, 0.07));
+}
+
 TEST(SharedRange, UndoesAChangeOfScaleAndClipsWhatOneVolumeShows) {
   for (const float gain : {1.0F, 1.1F, 256.0F}) {
     Survey fixed{.low = 10, .high = 30, .median = 25};

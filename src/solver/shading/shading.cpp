@@ -55,8 +55,8 @@ bool is_shown(const std::optional<Volume>& mask, const Vec3& point) {
   return !mask || std::abs(value_in_world(*mask, point)) > 0;
 }
 
-/// Trilinear. NaN beyond the outer voxels' centres, and beside padding.
-double interpolated(const Volume& volume, const Vec3& index) {
+/// Trilinear. NaN beyond the outer voxels' centres, and beside padding or what the mask hides.
+double interpolated(const Volume& volume, const std::optional<Volume>& mask, const Vec3& index) {
   double sum = 0;
   for (int corner = 0; corner < 8; ++corner) {
     Vec3 voxel;
@@ -65,7 +65,9 @@ double interpolated(const Volume& volume, const Vec3& index) {
       voxel[axis] = std::floor(index[axis]) + (corner >> axis & 1);
       weight *= 1 - std::abs(index[axis] - voxel[axis]);
     }
-    if (weight > 1e-4) sum += weight * nearest_voxel(volume, voxel);
+    if (weight <= 1e-4) continue;
+    if (!is_shown(mask, volume.grid.index_to_world()(voxel))) return NAN;
+    sum += weight * nearest_voxel(volume, voxel);
   }
   return sum;
 }
@@ -77,8 +79,8 @@ std::array<double, 2> values_near(const Pair& pair, const Vec3& point, const Vec
   Vec3 halfway;
   for (int axis = 0; axis < 3; ++axis) halfway[axis] = (std::round(index[axis]) - index[axis]) / 2;
   const Vec3 in_world = pair.moving.grid.index_to_world().linear * halfway;
-  return {interpolated(pair.fixed, pair.fixed.grid.world_to_index()(point + in_world)),
-          interpolated(pair.moving, index + halfway)};
+  return {interpolated(pair.fixed, pair.fixed_mask, pair.fixed.grid.world_to_index()(point + in_world)),
+          interpolated(pair.moving, pair.moving_mask, index + halfway)};
 }
 
 Matches find_matches(const Pair& pair, const Field& field) {
@@ -104,9 +106,7 @@ Matches find_matches(const Pair& pair, const Field& field) {
     Vec3 target = point;
     for (int axis = 0; axis < 3; ++axis) target[axis] += value_in_world(components[axis], point);
     const auto [in_fixed, in_moving] = values_near(pair, point, target);
-    if (steepness == 0 || !std::isfinite(steepness + in_fixed + in_moving) || !is_shown(pair.fixed_mask, point) ||
-        !is_shown(pair.moving_mask, target))
-      continue;
+    if (steepness == 0 || !std::isfinite(steepness + in_fixed + in_moving)) continue;
     matches.voxels.push_back(to_voxel(point));
     matches.fixed.push_back(in_fixed);
     matches.moving.push_back(in_moving);
