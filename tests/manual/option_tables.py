@@ -30,7 +30,7 @@ VALUES = """\
 the values that a run used."""
 
 SOLVER_TEXT = """\
-`register`, `series`, `batch` and `bench` take these. A flag overrides a
+`register`, `series`, `batch`, `template` and `bench` take these. A flag overrides a
 [config file](register.md#solver-options-and-config-files), which overrides the preset. In a config file, a manifest or
 Python, `--step-sigma` is `step_sigma`.
 
