@@ -3,6 +3,7 @@
 #define DISPLACED_CL
 
 #include "sample.cl"
+#include "trust.cl"
 
 // Mirrored in src/ops/warp.h.
 typedef struct {
@@ -17,10 +18,20 @@ INLINE void position_in_moving(Warping warping, Site site, const floatN u[3], fl
   apply_map(warping.to_moving, displaced, position);
 }
 
+// Fades out over an eighth of a voxel, and leaves half the weight at the border itself. With a jump, rounding would
+// decide whether a voxel there pulls.
+INLINE floatN trust_within(Layout layout, const floatN position[3]) {
+  floatN depth = INFINITY;
+  FOR_EACH_AXIS(axis) {
+    depth = min_of(0.5f * layout.size[axis] - fabs(position[axis] - 0.5f * (layout.size[axis] - 1)), depth);
+  }
+  return clamp_to(RIM + 8.0f * depth, 0.0f, 1.0f);
+}
+
 // The lesser trust of both volumes, and none outside the moving one. Either mask may be null.
 INLINE floatN trust_at(Layout layout, Site site, Layout moving, const floatN position[3], Cell cell,
                        const global STATE* moving_mask, const global STATE* fixed_mask) {
-  floatN trust = is_inside(moving, position);
+  floatN trust = trust_within(moving, position);
   if (moving_mask) trust *= clamp_to(sample_linear(PLANE(moving_mask, moving, 0), moving, cell), 0.0f, 1.0f);
   if (fixed_mask) trust = clamp_to(LOAD(fixed_mask, layout, 0, site), 0.0f, trust);
   return trust;

@@ -105,8 +105,12 @@ Image warp(const Image& field, const Vec3& spacing, const Affine& to_moving, con
   return tabulate(field.size, 2, [&](const Voxel& voxel, int plane) {
     const Vec3 position = to_moving(displaced(voxel, field, spacing));
     if (plane == 0) return interpolate(moving, position, 0, 2, lagrange);
-    if (!is_inside(moving.size, position)) return 0.0;
-    return std::clamp(std::min(trilinear(moving_mask, position), fixed_mask.at(voxel)), 0.0, 1.0);
+    double within = 1;
+    for (int axis = 0; axis < 3; ++axis)
+      within =
+          std::min({within, 0.75 + 8 * (position[axis] + 0.5), 0.75 + 8 * (moving.size[axis] - 0.5 - position[axis])});
+    const double trust = std::max(within, 0.0) * std::clamp(trilinear(moving_mask, position), 0.0, 1.0);
+    return std::clamp(fixed_mask.at(voxel), 0.0, trust);
   });
 }
 
