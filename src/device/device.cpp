@@ -67,6 +67,15 @@ struct Device::State {
         builder({context, device, chosen}, variants,
                 ProgramCache(options.cache_kernels ? ProgramCache::usual_folder() : "")) {}
 
+  /// In pieces, as NVIDIA's driver never returns from a fill of over 2³¹ values.
+  void fill(const Buffer& buffer, cl_uint pattern, std::size_t bytes) {
+    constexpr std::size_t piece = std::size_t{1} << 30;
+    for (std::size_t first = 0; first < bytes; first += piece) {
+      queue.enqueueFillBuffer(buffer.handle->buffer, pattern, first, std::min(piece, bytes - first), nullptr,
+                              pending.event_for("fill"));
+    }
+  }
+
   BuiltKernel& built(const Kernel& kernel) {
     const std::string key = key_of(kernel);
     if (const auto found = kernels.find(key); found != kernels.end()) return found->second;
@@ -234,8 +243,7 @@ Buffer Device::create(std::size_t bytes, std::uint32_t pattern) {
   if (info().shares_host_memory) require_room_under_ulimit(bytes, "the device's next buffer");
   return checked(fmt::format("allocating {} of device memory", format_bytes(bytes)), [&] {
     Buffer buffer = state_->charged(cl::Buffer(state_->context, CL_MEM_READ_WRITE, bytes), bytes);
-    state_->queue.enqueueFillBuffer(buffer.handle->buffer, pattern, 0, bytes, nullptr,
-                                    state_->pending.event_for("fill"));
+    state_->fill(buffer, pattern, bytes);
     return buffer;
   });
 }
@@ -316,10 +324,7 @@ void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t 
 
 void Device::zero(const Buffer& buffer, std::size_t bytes) {
   if (is_rehearsing()) return;
-  checked("clearing device memory", [&] {
-    state_->queue.enqueueFillBuffer(buffer.handle->buffer, cl_uint{0}, 0, bytes, nullptr,
-                                    state_->pending.event_for("fill"));
-  });
+  checked("clearing device memory", [&] { state_->fill(buffer, 0, bytes); });
 }
 
 void Device::copy(const Buffer& source, const Buffer& target, std::size_t bytes) {

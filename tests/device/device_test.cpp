@@ -54,6 +54,17 @@ std::vector<DeviceInfo> made_up_devices() {
   };
 }
 
+TEST(LargeBuffer, IsClearedToItsEnd) {
+  Device device;
+  constexpr std::size_t piece = std::size_t{1} << 30;
+  const Buffer buffer = device.allocate(piece + 12);
+  std::array values{1, 2, 3, 4};
+  device.write(buffer, std::as_bytes(std::span(values)), piece - 4);
+  device.zero(buffer, piece + 8);
+  device.read(buffer, std::as_writable_bytes(std::span(values)), piece - 4);
+  EXPECT_EQ(values, (std::array{0, 0, 0, 4}));
+}
+
 TEST(ChooseDevice, PrefersTheBestGpuOnAnyPlatform) {
   std::vector<DeviceInfo> devices = made_up_devices();
   for (const char* best : {"Radeon", "Quadro 0", "Iris", "Big Xeon"}) {
