@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import collections
+import ctypes
 import dataclasses
 import functools
+import math
 import re
 import sys
 import time
@@ -15,7 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from dask.distributed import Client, Future, KilledWorker, as_completed
+from dask.distributed import Client, Future, KilledWorker, as_completed, get_worker
 from numpy.typing import NDArray
 
 from .._calls import VoxflowWarning
@@ -64,10 +66,21 @@ class Clock:
         self.seconds[part] += time.perf_counter() - start
 
 
+@functools.cache
+def _keep_freed_memory() -> None:
+    """Under Dask, glibc hands back each chunk's buffer at once. Mapping them anew can take most of a task's time."""
+    trim_threshold, mmap_threshold = -1, -3
+    if (get_worker().memory_manager.memory_limit or math.inf) >= 8 << 30:
+        library = ctypes.CDLL(None)
+        library.mallopt(trim_threshold, 1 << 30)
+        library.mallopt(mmap_threshold, 32 << 20)
+
+
 def _measured(task: Callable[..., Result], *arguments: Any) -> tuple[Result, dict[str, float], int]:
     """Runs on a worker. Also gives the most memory that the worker has had."""
     # The reports carry these warnings to the verdict.
     warnings.filterwarnings("ignore", category=VoxflowWarning, module=r"voxflow\.distributed")
+    _keep_freed_memory()
     clock = Clock()
     result = task(*arguments, clock)
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
