@@ -102,11 +102,13 @@ FrameWeights TimeWeights::mean() const {
 }
 
 double best_sigma(TimeWeights weights, std::span<const std::vector<float>> samples) {
+  // Fewer frames cannot tell noise from quick motion.
+  constexpr std::size_t fewest_frames = 6;
+  if (samples.size() < fewest_frames) return 0;
   double best = 0;
   double least_error = INFINITY;
   for (const double sigma : {0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0}) {
-    // In a cycle, a wider window would wrap onto itself.
-    if ((weights.is_cyclic ? 6 : 4) * sigma > static_cast<double>(samples.size())) break;
+    if (4 * sigma > static_cast<double>(samples.size())) break;
     weights.sigma = sigma;
     const double error = cross_validation_error(weights, samples);
     if (!(error < least_error)) continue;

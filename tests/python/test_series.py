@@ -25,7 +25,8 @@ def test_rigid_correction_gives_matrices_parameters_and_a_page(tmp_path):
     assert_allclose(found.points[2][0], [20, 15] + 2 * STEP.ravel(), atol=0.05)
     warped = voxflow.warp(FRAMES[2], found.matrices[2], reference=FRAMES[0], spacing=SPACING)
     assert_allclose(inner(warped, 2), inner(found.corrected[2], 2), atol=1e-4)
-    assert_allclose(found.mean, found.corrected.mean(axis=0), atol=1e-5)
+    assert_allclose(inner(found.mean, 2), inner(found.corrected.mean(axis=0), 2), atol=1e-5)
+    assert_allclose(found.mean, FRAMES[0], atol=0.05)  # Also where later frames have left the view.
     assert "All 3 frames look good" in (tmp_path / "page.html").read_text()
 
 

@@ -71,7 +71,7 @@ TEST_F(JointSeries, TheMeanTakesNoFillFromFramesThatMissAVoxel) {
   shifts = {{0, 0, 0}, {0, 0, 2}, {0, 0, -2}};
   save_shifts();
   ASSERT_TRUE(succeeded(follow({"--affine-only"})));
-  EXPECT_THAT(voxels_of(load("out/mean.nii")),
+  EXPECT_THAT(voxels_of(read_volume(folder / "out/mean.nii", {}, {})),
               testing::Pointwise(testing::FloatNear(0.02), voxels_of(Texture().sample(grid))));
 }
 

@@ -112,8 +112,9 @@ TEST_F(Series, KeepsFollowingAfterTheFramesTurnNoisy) {
     return volume;
   });
   // The noise is three times the texture. The usual lambda fits it, and strays over a voxel even from the true field.
-  ASSERT_TRUE(succeeded(voxflow(Words{"series", "in.mha", "-o", "out"} +
-                                with_motion({"--max-levels", "1", "--warps", "6", "--lambda", "0.3"}))));
+  ASSERT_TRUE(
+      succeeded(voxflow(Words{"series", "in.mha", "-o", "out"} +
+                        with_motion({"--max-levels", "1", "--warps", "6", "--iterations", "8", "--lambda", "0.3"}))));
   const Words similarity = column("similarity_after");
   // Six warps move at most 2.3 voxels, so a start that stayed at frame 1 would end over 3.7 voxels short.
   for (int frame = 2; frame < 10; ++frame) {

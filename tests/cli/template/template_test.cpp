@@ -146,12 +146,13 @@ TEST_F(Template, NamesAnOutlier) {
   EXPECT_THAT(page, Not(HasSubstr("<other>")));
 }
 
-// The second round's template holds the scan itself, and so matches it better than the first.
+// The name is not UTF-8, and the second run must still know its files.
 TEST_F(Template, DoubtsAScanInAnotherContrast) {
   Volume inverted = texture.sample(grid);
   for (float& value : inverted.writable()) value = 1 - value;
   save("M\xfcller.nii", inverted);
-  const Words command{"template", images[0], "M\xfcller.nii", "-o", "out", "--rounds", "2", "--require", "good", "-q"};
+  const Words command{"template", images[0],  images[1], images[2],   "M\xfcller.nii", "-o",
+                      "out",      "--rounds", "2",       "--require", "good",          "-q"};
   for (int run = 0; run < 2; ++run) {
     const Outcome outcome = voxflow(command);
     EXPECT_EQ(outcome.status, 5) << outcome;
