@@ -84,10 +84,8 @@ OptionSpec axes_option() {
           }};
 }
 
-}  // namespace
-
-const std::vector<OptionSpec>& option_table() {
-  static const std::vector<OptionSpec> table{
+std::vector<OptionSpec> options_of_comparison() {
+  return {
       choice("align", &Options::align, {"none", "center", "rigid", "affine"},
              "the alignment that comes before the deformation"),
       number("align_margin", &Options::align_margin, 0, 100,
@@ -137,6 +135,11 @@ const std::vector<OptionSpec>& option_table() {
              "differences of the features below this count by their square"),
       choice("fine_features", &Options::fine_features, {"false", "true"},
              "compares the features on the finest level too, and not only on the coarser ones"),
+  };
+}
+
+std::vector<OptionSpec> options_of_field() {
+  return {
       number("huber_tv", &Options::huber_tv, 0, 1000,
              "field gradients below this count by their square; 0 is pure total variation"),
       number("tgv", &Options::tgv, 0, 1000,
@@ -167,6 +170,16 @@ const std::vector<OptionSpec>& option_table() {
       choice("precision", &Options::precision, {"auto", "float", "half"},
              "how the solver stores images and its state; auto is half on a GPU and float elsewhere"),
   };
+}
+
+}  // namespace
+
+const std::vector<OptionSpec>& option_table() {
+  static const std::vector<OptionSpec> table = [] {
+    std::vector<OptionSpec> all = options_of_comparison();
+    std::ranges::copy(options_of_field(), std::back_inserter(all));
+    return all;
+  }();
   return table;
 }
 
