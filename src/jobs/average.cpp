@@ -125,12 +125,13 @@ Image fusion_of_labels(Device& device, const AverageInputs& inputs, const Fusion
   for (std::size_t at = 0; at < inputs.layouts.size(); ++at) {
     const Named<Volume> atlas = images.atlas(at);
     require_warped_to(images.target, atlas.name, atlas.grid);
+    const Volume scaled = scaled_for_fusion(atlas);
     if (is_label_map(atlas) && !is_label_map(images.target)) {
       throw DataError(
           atlas.name,
           "looks like a label map, but stands for an atlas; give the warped atlases, and then their labels");
     }
-    const Volume placed(on_average_grid(device, scaled_for_fusion(atlas), target, PixelType::float32));
+    const Volume placed(on_average_grid(device, scaled, target, PixelType::float32));
     fusion.add(labels_on(device, inputs, at, target.grid), atlas_weights(device, target, placed), inputs.weights[at]);
   }
   return fusion.result();

@@ -1,5 +1,6 @@
 // The template of many images.
 #include "python/choices.h"
+#include "python/series.h"
 #include "runtime/warm_jobs.h"
 #include "template/template_job.h"
 
@@ -8,12 +9,11 @@ namespace {
 
 nb::tuple build_template(nb::handle context, nb::handle request, nb::handle progress) {
   const Call call(context);
-  const auto settings = attribute<std::map<std::string, std::string>>(request, "settings");
   TemplateJob job{
       .images = {},
       .folder = text_in(request.attr("folder")),
       .rounds = attribute<int>(request, "rounds"),
-      .settings = settings_from({settings.begin(), settings.end()}),
+      .settings = settings_in(request.attr("settings")),
       .reading = {.spacing = spacing_in(request.attr("spacing")), .channel = channel_in(request.attr("channel"))},
       .subjects_at_once = attribute<std::optional<int>>(request, "jobs"),
       .device = call.device};

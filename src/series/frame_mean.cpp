@@ -70,7 +70,7 @@ void FrameMean::add(int frame, std::vector<Volume> channels) {
     const auto due = waiting_.extract(order_[added_]);
     std::vector<Pixels> volumes;
     for (const Volume& channel : due.mapped()) volumes.push_back(channel.pixels());
-    if (!volumes.empty()) average_.add(volumes, absent, 1);
+    if (!volumes.empty()) average_.add(volumes, absent_voxel, 1);
   }
 }
 

@@ -12,9 +12,6 @@ namespace voxflow {
 /// The mean of frames that arrive on any thread. It adds them in a given order, so that its bits repeat.
 class FrameMean {
  public:
-  /// Marks a voxel without a value, as NaN does. It takes apply_chain() less time.
-  static constexpr float absent = -1e30F;
-
   FrameMean(const Grid& grid, int channels, std::vector<int> order);
 
   /// Every frame must arrive: as one volume for each channel, or as none if it has no part in the mean.

@@ -88,7 +88,7 @@ class SeriesProducts {
   void add_to_mean(Device& device, int frame, const Image& image, const Transform& motion) {
     if (frame == job_.drawn().frame) empty_of_mean_ = job_.correction.fill.value_or(background_of(image));
     if (rows_[frame].is_spoilt) return mean_->add(frame, {});
-    const ApplyOptions options{job_.correction.interpolation, PixelType::float32, FrameMean::absent};
+    const ApplyOptions options{job_.correction.interpolation, PixelType::float32, absent_voxel};
     const Applied warped = corrected_frame(device, image, job_.reference.is(frame), motion, grid_, options);
     mean_->add(frame, chosen_channels(warped.image, {}));
   }

@@ -14,12 +14,10 @@
 namespace voxflow {
 namespace {
 
-// These three are on the IntensityScale.
+// These two are on the IntensityScale.
 constexpr float dimmest_foreground = 0.2F;
 /// A spline rings around a stripped brain, whose background should stay one value.
 constexpr float dimmest_kept = 0.002F;
-/// Marks where a subject has no voxel. NaN would take apply_chain()'s slow way.
-constexpr float beyond_subject = -1e30F;
 
 /// Warping is mostly copying on the host. So a GPU with room to spare gets several queues.
 std::vector<DeviceInfo> queues_on(const std::vector<DeviceInfo>& devices, const TemplateJob& job,
@@ -172,7 +170,7 @@ Volume RoundMean::warped_subject(std::size_t at, const Keep& keep) {
       if (!options_.allow_folds && has_folds(device, field)) field = coarsened_field(device, field, grid, false);
       chain = {field};
     }
-    warped = Volume(apply_chain(device, chain, image, grid, {Interpolation::Cubic, {}, beyond_subject}).image);
+    warped = Volume(apply_chain(device, chain, image, grid, {Interpolation::Cubic, {}, absent_voxel}).image);
   });
   if (keep) keep(at, std::get<Field>(chain[0]), warped);
   return warped;
@@ -183,7 +181,7 @@ Volume RoundMean::image(const std::function<void(double)>& progress, const Keep&
   Average average({mean.volume()}, mean.grid.size, Total::Mean);
   const auto warp = [&](std::size_t at) { return warped_subject(at, keep); };
   in_order(rows_.size(), subjects_at_once(job_, devices_), warp, [&](std::size_t at, const Volume& warped) {
-    average.add({warped.volume()}, beyond_subject, 1);
+    average.add({warped.volume()}, absent_voxel, 1);
     progress(static_cast<double>(at + 1) / static_cast<double>(rows_.size()));
   });
   average.finish(NAN);

@@ -8,6 +8,9 @@
 
 namespace voxflow {
 
+/// A fill for warped images, and then their padding in an average. NaN would take apply_chain()'s slow way.
+inline constexpr float absent_voxel = -1e30F;
+
 enum class Total { Sum, Mean };
 
 /// The weighted sum or mean of images or fields on one grid, which it takes one at a time. It adds on the host, where

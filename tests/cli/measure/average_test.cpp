@@ -165,7 +165,7 @@ TEST_F(Fusion, Refusals) {
   save("blank.nii", Volume(wide));
   EXPECT_TRUE(refuses(start + labels, 2, {"as many label maps"}));
   EXPECT_TRUE(refuses(start + atlases + labels + Words{"--sum"}, 2, {"--sum"}));
-  EXPECT_TRUE(refuses(start + labels + atlases, 3, {"a labels.nii"}));
+  EXPECT_TRUE(refuses(start + labels + atlases, 3, {"a labels.nii", "blank"}));
   save_image("halves.nii", {wide, PixelType::uint8}, [](const Voxel& at) { return std::int64_t{at[0] / 24}; });
   EXPECT_TRUE(refuses(start + Words{"halves.nii", "a labels.nii"}, 3, {"halves.nii", "looks like a label map"}));
   EXPECT_TRUE(refuses(start + Words{"a.nii", "b.nii"}, 3, {"b.nii", "not a label map"}));
