@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "core/numerics/percentile.h"
 #include "field/apply.h"
 #include "field/compose.h"
 #include "field/invert.h"
 #include "field/measure/expected_error.h"
-#include "field/measure/percentile.h"
 #include "solver/guide/marks.h"
 #include "solver/pyramid/canonical_voxels.h"
 

@@ -4,9 +4,9 @@
 
 #include "core/geometry/overlap.h"
 #include "core/geometry/same_grid.h"
+#include "core/numerics/percentile.h"
 #include "core/text/spelling.h"
 #include "field/apply.h"
-#include "field/measure/percentile.h"
 
 namespace voxflow {
 namespace {

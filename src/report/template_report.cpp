@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/numerics/percentile.h"
 #include "report/html_text.h"
 #include "report/raster.h"
 #include "report/table_page.h"
@@ -33,17 +34,12 @@ constexpr std::array<OutlierTest, 3> outlier_tests{
      {[](const SubjectFindings& subject) { return std::log(subject.deformation_mm + 1e-12); }, 0.2, nullptr,
       "It needs far more deformation than the others."}}};
 
-double middle_value(std::vector<double> values) {
-  std::ranges::sort(values);
-  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
-}
-
 std::vector<double> robust_scores(std::vector<double> values, double least_spread) {
-  const double median = middle_value(values);
-  std::vector<double> distances(values.size());
-  std::ranges::transform(values, distances.begin(), [&](double value) { return std::abs(value - median); });
+  std::vector<double> distances = values;
+  const double median = percentile_of(distances, 50);
+  for (double& distance : distances) distance = std::abs(distance - median);
   constexpr double deviation_for_median_distance = 1.4826;
-  const double spread = std::max(deviation_for_median_distance * middle_value(distances), least_spread);
+  const double spread = std::max(deviation_for_median_distance * percentile_of(distances, 50), least_spread);
   for (double& value : values) value = (value - median) / spread;
   return values;
 }

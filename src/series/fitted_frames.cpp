@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "field/measure/percentile.h"
+#include "core/numerics/percentile.h"
 #include "jobs/series_frame.h"
 #include "solver/align/rigid_fit.h"
 #include "solver/pyramid/noise.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/geometry/moments.h"
+#include "core/numerics/moments.h"
 
 namespace voxflow {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/geometry/moments.h"
+#include "core/numerics/moments.h"
 #include "field/compose.h"
 #include "field/invert.h"
 #include "series/frame_mean.h"

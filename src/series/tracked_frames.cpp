@@ -1,6 +1,6 @@
 #include "series/tracked_frames.h"
 
-#include "field/measure/percentile.h"
+#include "core/numerics/percentile.h"
 #include "jobs/series_frame.h"
 #include "jobs/transforms.h"
 #include "series/frame_mean.h"

@@ -1,7 +1,7 @@
 #include "template/template_grid.h"
 
 #include "core/geometry/same_grid.h"
-#include "field/measure/percentile.h"
+#include "core/numerics/percentile.h"
 
 namespace voxflow {
 namespace {

@@ -1,8 +1,8 @@
 #include "field/measure/hausdorff.h"
 
+#include "core/numerics/percentile.h"
 #include "core/parallel.h"
 #include "field/measure/kd_tree.h"
-#include "field/measure/percentile.h"
 
 namespace voxflow {
 namespace {

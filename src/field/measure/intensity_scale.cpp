@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "core/geometry/moments.h"
+#include "core/numerics/moments.h"
+#include "core/numerics/percentile.h"
 #include "core/parallel.h"
-#include "field/measure/percentile.h"
 
 namespace voxflow {
 

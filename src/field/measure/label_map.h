@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "core/chain.h"
-#include "core/geometry/moments.h"
 #include "core/image/image.h"
+#include "core/numerics/moments.h"
 #include "device/device.h"
 
 namespace voxflow {

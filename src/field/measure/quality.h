@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/chain.h"
-#include "core/geometry/moments.h"
+#include "core/numerics/moments.h"
 #include "device/device.h"
 
 namespace voxflow {

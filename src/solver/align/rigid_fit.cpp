@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/numerics/normal_equations.h"
 #include "core/text/spelling.h"
 #include "ops/basic/transfer.h"
 #include "ops/field/strain.h"
@@ -48,25 +49,17 @@ double step_product(const RigidStep& a, const RigidStep& b) {
 
 /// With turns as arcs at that radius, so that all six are lengths. What the images leave open stays zero.
 RigidStep gauss_newton_step(const RigidSums& sums, double radius) {
-  auto matrix = sums.matrix;
-  RigidStep step;
+  const auto& matrix = sums.matrix;
   const auto unit = [&](int entry) { return entry < 3 ? 1 : 1 / radius; };
   const double damping = 1e-6 * (matrix[0][0] + matrix[1][1] + matrix[2][2]);
+  std::vector system(6, std::vector<double>(7));
   for (int row = 0; row < 6; ++row) {
-    for (int column = 0; column < 6; ++column) matrix[row][column] *= unit(row) * unit(column);
-    matrix[row][row] += damping;
-    step[row] = -sums.right[row] * unit(row);
+    for (int column = row; column < 6; ++column) system[row][column] = matrix[row][column] * unit(row) * unit(column);
+    system[row][row] += damping;
+    system[row][6] = -sums.right[row] * unit(row);
   }
-  // Gauss-Jordan elimination, which needs no pivoting for a definite matrix.
-  for (int pivot = 0; pivot < 6; ++pivot) {
-    for (int row = 0; row < 6; ++row) {
-      if (row == pivot) continue;
-      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
-      for (int column = 0; column < 6; ++column) matrix[row][column] -= factor * matrix[pivot][column];
-      step[row] -= factor * step[pivot];
-    }
-  }
-  for (int row = 0; row < 6; ++row) step[row] /= matrix[row][row];
+  RigidStep step;
+  std::ranges::copy(solve_normal_equations(std::move(system)), step.begin());
   return step;
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/image/nearest_voxel.h"
-#include "field/measure/percentile.h"
+#include "core/numerics/percentile.h"
 #include "solver/pyramid/canonical_voxels.h"
 
 namespace voxflow {

@@ -4,29 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "field/measure/percentile.h"
+#include "core/numerics/normal_equations.h"
+#include "core/numerics/percentile.h"
 
 namespace voxflow {
 namespace {
-
-/// Gaussian elimination, which needs no pivots on a positive definite matrix. Each row ends with its right side, and
-/// only its part from the diagonal on is read.
-std::vector<double> solve_normal_equations(std::vector<std::vector<double>> system) {
-  const std::size_t size = system.size();
-  for (std::size_t pivot = 0; pivot < size; ++pivot) {
-    for (std::size_t row = pivot + 1; row < size; ++row) {
-      const double factor = system[pivot][row] / system[pivot][pivot];
-      for (std::size_t column = row; column <= size; ++column) system[row][column] -= factor * system[pivot][column];
-    }
-  }
-  std::vector<double> solution(size);
-  for (std::size_t row = size; row-- > 0;) {
-    double rest = system[row][size];
-    for (std::size_t column = row + 1; column < size; ++column) rest -= system[row][column] * solution[column];
-    solution[row] = rest / system[row][row];
-  }
-  return solution;
-}
 
 std::vector<double> weighted_fit(std::span<const double> rows, std::span<const double> values,
                                  const std::vector<double>& weights) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/numerics/moments.h"
 #include "core/parallel.h"
 #include "solver/shading/matches.h"
 #include "solver/shading/robust_fit.h"
@@ -35,26 +36,12 @@ void for_each_monomial(Visit visit) {
   }
 }
 
-struct Scatter {
-  explicit Scatter(std::span<const double> values) {
-    const auto count = static_cast<double>(values.size());
-    for (const double value : values) mean += value / count;
-    for (const double value : values) deviation += (value - mean) * (value - mean) / count;
-    deviation = std::sqrt(deviation);
-  }
-
-  double standardised(double value) const { return (value - mean) / deviation; }
-
-  double mean = 0;
-  double deviation = 0;
-};
-
 /// With both volumes standardised, moving − fixed = offset + gain·(moving + fixed)/2. That treats the noise of both
 /// alike. The offset and the gain are polynomials of the position.
 class Shading {
  public:
   Shading(const Matches& matches, const Size3& size) : size_(size), fixed_(matches.fixed) {
-    const Scatter moving(matches.moving);
+    const Moments moving(matches.moving);
     std::vector<double> rows;
     std::vector<double> differences;
     std::vector<double> middles;
@@ -71,7 +58,7 @@ class Shading {
     }
     const RobustFit fit = robust_fit(rows, differences);
     coefficients_ = fit.coefficients;
-    noise_ = fixed_.deviation * fit.noise;
+    noise_ = fixed_.deviation() * fit.noise;
     measure(matches, middles);
   }
 
@@ -126,12 +113,12 @@ class Shading {
       for (const int part : {0, 1}) parts[part].push_back(local[part]);
     }
     for (const int part : {0, 1}) ranges_[part] = std::ranges::minmax(parts[part]);
-    const double even_gain = Scatter(parts[1]).mean;
+    const double even_gain = Moments(parts[1]).mean();
     std::vector<double> uneven;
     uneven.reserve(middles.size());
     for (std::size_t at = 0; at < middles.size(); ++at)
       uneven.push_back(parts[0][at] + (parts[1][at] - even_gain) * middles[at]);
-    unevenness_ = fixed_.deviation * Scatter(uneven).deviation;
+    unevenness_ = fixed_.deviation() * Moments(uneven).deviation();
   }
 
   float shaded(float value, Local local) const {
@@ -139,11 +126,11 @@ class Shading {
     for (const int part : {0, 1}) local[part] = std::clamp(local[part], ranges_[part].min, ranges_[part].max);
     const double half_gain = std::clamp(local[1] / 2, -0.5, 0.5);
     const double like_moving = (fixed_.standardised(value) * (1 + half_gain) + local[0]) / (1 - half_gain);
-    return static_cast<float>(fixed_.mean + fixed_.deviation * like_moving);
+    return static_cast<float>(fixed_.mean() + fixed_.deviation() * like_moving);
   }
 
   Size3 size_;
-  Scatter fixed_;
+  Moments fixed_;
   std::vector<double> coefficients_;
   std::array<std::ranges::minmax_result<double>, 2> ranges_{};
   double unevenness_ = 0;
@@ -155,7 +142,7 @@ class Shading {
 std::optional<Volume> shaded_like_moving(const Pair& pair, const Field& field, double faintest) {
   const Matches matches = find_matches(pair, field);
   if (matches.voxels.size() < fewest_matches ||
-      !(Scatter(matches.fixed).deviation * Scatter(matches.moving).deviation > 0))
+      !(Moments(matches.fixed).deviation() * Moments(matches.moving).deviation() > 0))
     return std::nullopt;
   const Shading shading(matches, pair.fixed.grid.size);
   if (!(shading.unevenness() > std::max(faintest * matches.steepness, 2 * shading.noise()))) return std::nullopt;

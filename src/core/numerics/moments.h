@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <span>
 
 namespace voxflow {
 
 /// The mean, spread and range of the finite values that were added; all NaN while there are none.
 class Moments {
  public:
+  Moments() = default;
+  explicit Moments(std::span<const double> values) {
+    for (const double value : values) add(value);
+  }
+
   void add(double value) {
     if (!std::isfinite(value)) return;
     // Sums around the first value keep their digits when the spread is small.
@@ -23,6 +29,7 @@ class Moments {
   double mean() const { return first_ + sum_ / count_; }
   /// Of the values themselves, so divided by their number.
   double deviation() const { return std::sqrt(std::max((squares_ - sum_ * sum_ / count_) / count_, 0.0)); }
+  double standardised(double value) const { return (value - mean()) / deviation(); }
   double least() const { return least_; }
   double greatest() const { return greatest_; }
 
