@@ -22,6 +22,7 @@ constexpr double least_overlap = 0.3;
 constexpr double ruinous_folded_share = 0.01;
 constexpr double clearly_same_sign = 0.9;
 constexpr double doubtful_share_of_chance = 0.93;
+constexpr double least_affine_share = 1.0 / 3;
 
 struct Finding {
   Grade grade = Grade::Good;
@@ -65,7 +66,12 @@ Finding judge_start(const std::optional<StartEvidence>& start) {
   const std::array signs = start->signs_of_chance();
   const auto strongest = static_cast<std::size_t>(std::ranges::max_element(signs) - signs.begin());
   const double strength = signs[strongest];
-  if (strength < doubtful_share_of_chance * start->agreement) return {};
+  if (strength < doubtful_share_of_chance * start->agreement) {
+    if (start->affine_share >= least_affine_share) return {};
+    return {Grade::Doubtful,
+            "The volumes may not show the same anatomy: the little structure that they share shows only once they are "
+            "deformed."};
+  }
   if (start->stayed && start->same_sign > clearly_same_sign) {
     return {Grade::Doubtful,
             "The volumes lie together, but noise or symmetry leaves too little structure to check the match."};

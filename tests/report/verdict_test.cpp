@@ -51,6 +51,8 @@ TEST(Verdict, WeighsSignsOfChanceAgainstAWeakAgreement) {
   EXPECT_EQ(grade_with({.agreement = 0.35, .turned_rival = 0.33}), Grade::Failed);
   EXPECT_EQ(grade_with({.agreement = 0.35, .log_jacobian_spread = 0.9}), Grade::Failed);
   EXPECT_EQ(grade_with({.agreement = 0.35, .inverse_error = 3}), Grade::Failed);
+  EXPECT_EQ(grade_with({.agreement = 0.35, .affine_share = 0.25}), Grade::Doubtful);
+  EXPECT_EQ(grade_with({.agreement = 0.55, .affine_share = 0.25}), Grade::Good);
   EXPECT_EQ(grade_with({.agreement = 0.15}), Grade::Failed);
   EXPECT_EQ(grade_with({.agreement = 0.15, .stayed = true}), Grade::Doubtful) << "noise";
   EXPECT_EQ(grade_with({.agreement = 0.55, .turned_rival = 0.55}), Grade::Good);
