@@ -11,11 +11,13 @@ from stores import bend, client_in_process, distances, field_in, finest, ome_zar
 
 import voxflow
 from voxflow import distributed
+from voxflow.distributed import _registering
 from voxflow.distributed._arrays import create_level
 from voxflow.distributed._geometry import Lattice, Tiling
 from voxflow.distributed._runner import Clock
 from voxflow.distributed._seams import Seams, count_folds, earlier_neighbours, turns
 from voxflow.distributed._solving import BlockSolve, Pair
+from voxflow.distributed._workers import HALO, Capacity
 
 client = pytest.fixture(scope="module")(client_in_process)
 
@@ -60,6 +62,19 @@ def test_blocks_find_the_field_that_register_finds(run):
         "warped.ome.zarr",
         "zarr.json",
     ]
+
+
+def test_a_pair_that_one_task_holds_gets_the_field_of_register(run, client, tmp_path, monkeypatch):
+    # The worker's two tasks would hold only blocks of 32 voxels.
+    limited = Capacity("a GPU", is_gpu=True, device_bytes=1 << 30, host_bytes=550 << 20, threads=2)
+    monkeypatch.setattr(_registering._Job, "_capacity", limited)
+    _, fixed, moving, _ = run
+    files = plain_zarr(tmp_path / "fixed", fixed[1]), plain_zarr(tmp_path / "moving", moving[1]), tmp_path / "out"
+    assert (limited.block_side("motion") + 2 * HALO) ** 3 < fixed[1].size
+    report = distributed.register(*files, preset="motion", cluster=client, progress=False)
+    assert [level["how"] for level in report["levels"]] == ["solved whole"]
+    whole = voxflow.register(fixed[1], moving[1], preset="motion").field
+    assert np.abs(field_in(tmp_path / "out") - whole).max() <= 1 / 1024
 
 
 def test_another_library_reads_the_outputs(run):

@@ -54,6 +54,12 @@ def test_ome_zarr_with_time_channels_and_a_shared_transformation(tmp_path):
 
 def test_plain_zarr_goes_by_the_names_of_its_axes(tmp_path):
     assert_holds_values(open_volume(plain_zarr(tmp_path / "a", VALUES.T, dimension_names=tuple("xyz"))))
+    values, names = np.stack([0 * VALUES, VALUES]).T, ["X", "Y", "Z", "channel"]
+    assert_holds_values(open_volume(plain_zarr(tmp_path / "words", values, dimension_names=names)), 1)
+    xarray = {"zarr_format": 2, "attributes": {"_ARRAY_DIMENSIONS": names}}
+    assert_holds_values(open_volume(plain_zarr(tmp_path / "xarray", values, **xarray)), 1)
+    with pytest.raises(voxflow.DataError, match="angle: it has an axis that is neither"):
+        open_volume(plain_zarr(tmp_path / "angle", values, dimension_names=[*"xyz", "angle"]))
     volume = open_volume(plain_zarr(tmp_path / "b", VALUES, zarr_format=2, order="F"), spacing=(3, 2, 1), unit="µm")
     assert (volume.lattice.spacing, volume.unit) == ((3, 2, 1), "micrometer")
     assert_holds_values(volume)

@@ -62,7 +62,7 @@ def _add_volume_options(parser: argparse.ArgumentParser) -> None:
     add("--time", type=int, metavar="N", help="the time point, from 0")
     add("--spacing", type=_spacing, metavar="X,Y,Z", help="the voxel size, for volumes that state none")
     add("--unit", help="the unit of a spacing that has none, such as micrometer")
-    add("--block", type=int, metavar="N", help="the side of a block; by default what a worker holds, up to 256")
+    add("--block", type=int, metavar="N", help="the side of a block; by default as large as a worker holds")
 
 
 def _add_register(parser: argparse.ArgumentParser) -> None:

@@ -55,7 +55,7 @@ class _Job:
     def run(self) -> dict[str, Any]:
         record = self.output.record
         if "block" not in record:
-            self.output.keep(block=self._side())
+            self.output.keep(block=self._side(), fits_whole=self._fits_whole())
         fixed, moving = self._pyramids()
         top, last = len(fixed) - 1, self.finest_level
         # The moving volume may have detail at the top level's scale that did not fit whole.
@@ -64,10 +64,8 @@ class _Job:
         field = self._field("coarse field" if numbers else None, fixed[top][0].lattice, record["block"])
         if "whole" not in record:
             names = [volume.name for volume in self.volumes]
-            whole = self.runner.one(
-                f"level {top}, whole", WholeSolve(fixed[top], moving[-1], names, self.options, field)
-            )
-            self.output.keep(whole=whole)
+            task = WholeSolve(fixed[top], moving[-1], names, self.options, field, blocks_follow=bool(numbers))
+            self.output.keep(whole=self.runner.one(f"level {top}, whole", task))
         coarse = record["whole"]["report"]
         linear = np.array(coarse["alignment"])[:, :3]
         scale = abs(np.linalg.det(linear)) ** (1 / 3)
@@ -98,12 +96,20 @@ class _Job:
     def _side(self, spread: float = 1) -> int:
         return self.block or self._capacity.block_side(self.options["preset"], spread)
 
+    def _fits_whole(self) -> bool:
+        """Then the result is that of `register`. From a stored pyramid, it differs where the images leave it open."""
+        voxels = max(volume.lattice.box.voxels for volume in self.volumes)
+        is_free = self.block is None and self.finest_level == 0
+        return is_free and voxels <= self._capacity.most_voxels(self.options["preset"], 1)
+
     @functools.cached_property
     def _capacity(self) -> Capacity:
         return self.runner.one("planning the blocks", own_capacity)
 
     def _pyramids(self) -> list[list[Channel]]:
-        """Both end with a level that takes no more memory than a block, and at about the same voxel size."""
+        """Both end with a level that one task holds, and at about the same voxel size."""
+        if self.output.record["fits_whole"]:
+            return [[(volume.levels[0], channel)] for volume, channel in zip(self.volumes, self.channels, strict=True)]
         side = self.output.record["block"]
 
         def pyramid(which: int, wants_more: Callable[[Lattice, int], bool]) -> list[Channel]:
@@ -201,7 +207,8 @@ def register(
         finest_level: The last level to solve. Each one above 0 takes an eighth of the time and the disk.
         stored_pyramid: False makes the coarser levels anew, even if the volumes have some.
         empty_below: A block is skipped if its intensities span less than this share of the volume's range.
-        block: The side of a block in voxels. By default it is the largest that a worker's memory holds, up to 256.
+        block: The side of a block in voxels. By default it is the largest that a worker's memory holds, up to 256,
+            and a pair that one worker holds is solved whole.
         cluster: A Dask client, a scheduler's address, `local_cluster(...)` or `slurm_cluster(...)`.
         progress: False shows none. A function is told the stage, the tasks done, and their number.
     """

@@ -62,13 +62,14 @@ def _places_with_structure(values: NDArray[Any]) -> NDArray[np.intp]:
 
 @dataclasses.dataclass(frozen=True)
 class WholeSolve:
-    """Aligns and solves one level as `register` does. Gives its report, and places where the volumes show structure."""
+    """Aligns and solves one level as `register` does. Gives its report, and for blocks some places with structure."""
 
     fixed: Channel
     moving: Channel
     names: Sequence[str]
     options: Mapping[str, Any]
     target: Level
+    blocks_follow: bool
 
     def __call__(self, clock: Clock) -> dict[str, Any]:
         lattice = self.target.lattice
@@ -80,11 +81,12 @@ class WholeSolve:
         vectors = rounded(np.ascontiguousarray(vectors_of(result.field)), lattice)
         with clock("write"):
             self.target.write(lattice.box, vectors, slice(None))
-        indices = _places_with_structure(fixed.array)
-        places = lattice.places(indices)
-        partners = places + vectors[:, *indices.T].T
-        folds = count_folds(vectors, lattice)
-        return {"report": result.report, "places": [places.tolist(), partners.tolist()], "folded_voxels": folds}
+        found = {"report": result.report, "folded_voxels": count_folds(vectors, lattice)}
+        if self.blocks_follow:
+            indices = _places_with_structure(fixed.array)
+            places = lattice.places(indices)
+            found["places"] = [places.tolist(), (places + vectors[:, *indices.T].T).tolist()]
+        return found
 
 
 def _smoothed(start: Floats, most_change: float) -> Floats:

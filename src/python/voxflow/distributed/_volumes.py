@@ -87,19 +87,24 @@ def _files_in(path: str) -> Iterator[str]:
         yield from (os.path.join(folder, file) for file in sorted(files))
 
 
+def _axes_named(names: Sequence[str]) -> str | None:
+    """A letter for each, if the names show where z, y and x are."""
+    words = {"time": "t", "channel": "c", "channels": "c", "ch": "c"} | {axis: axis for axis in "tczyx"}
+    axes = "".join(words.get(name.lower(), "?") for name in names)
+    return axes if set("zyx") <= set(axes) else None
+
+
 def _level(format: Format, path: Path, axes: str | None, time: int | None, dataset: str = "") -> Level:
     """With voxels of length 1."""
     name = path / dataset
     with opened(format, str(path), dataset) as array:
         shape = tuple(array.shape)
         dtype = np.dtype(array.dtype if format == "hdf5" else array.dtype.numpy_dtype)
-        labels = "" if format == "hdf5" else "".join(array.domain.labels).lower()
+        axes = axes or _axes_named([] if format == "hdf5" else array.domain.labels) or "tczyx"[-len(shape) :]
         chunk = (array.chunks or ()) if format == "hdf5" else array.chunk_layout.read_chunk.shape
     if max(chunk, default=0) > _WIDEST_CHUNK:
         text = "so each block decodes far more than it needs; a copy with chunks of about 64³ would be much faster"
         warnings.warn(f"{name}: its chunks have the shape {tuple(chunk)}, {text}", VoxflowWarning, 2)
-    is_labelled = len(labels) == len(shape) and set("zyx") <= set(labels)
-    axes = axes or (labels if is_labelled else "tczyx"[-len(shape) :])
     if not 3 <= len(shape) == len(axes) or 0 in shape:
         raise DataError(f"{name}: its shape is {shape}, but a volume has z, y and x, perhaps after time and channels")
     if dtype.kind not in "biuf":
@@ -128,7 +133,8 @@ def _open_zarr(name: str, path: Path, time: int | None) -> Volume:
     format: Format = "zarr3" if (path / "zarr.json").exists() else "zarr"
     node = zarr.open(path, mode="r")
     if isinstance(node, zarr.Array):
-        return Volume(name, [_level(format, path, None, time)], has_spacing=False)
+        named: Any = node.attrs.get("_ARRAY_DIMENSIONS", [])  # As xarray writes Zarr 2.
+        return Volume(name, [_level(format, path, _axes_named(named), time)], has_spacing=False)
     image = read_multiscale(node.attrs.asdict(), name)
     if image is None:
         if "voxflow" in node.attrs:

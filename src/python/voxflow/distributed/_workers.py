@@ -71,11 +71,15 @@ class Capacity:
     host_bytes: int
     threads: int
 
+    def most_voxels(self, preset: str, tasks: int) -> float:
+        """In each of so many tasks at once. They take turns on the device."""
+        solver = _LEAN_SOLVER_BYTES if preset == "motion" else _SOLVER_BYTES
+        host = tasks * _TASK_BYTES + (0 if self.is_gpu else solver)
+        return min((0.9 * self.host_bytes - _PROGRAM_BYTES) / host, 0.8 * self.device_bytes / solver)
+
     def block_side(self, preset: str, spread: float = 1) -> int:
         """`spread` is how many moving voxels a block needs for each of its own."""
-        solver = _LEAN_SOLVER_BYTES if preset == "motion" else _SOLVER_BYTES
-        host = self.threads * _TASK_BYTES + (0 if self.is_gpu else solver)
-        most = min((0.9 * self.host_bytes - _PROGRAM_BYTES) / host, 0.8 * self.device_bytes / solver)
+        most = self.most_voxels(preset, self.threads)
         for side in _SIDES:
             if (side + 2 * HALO) ** 3 * (2 + max(spread, 1)) / 3 <= most:
                 return side
