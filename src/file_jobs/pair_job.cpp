@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "core/parallel.h"
-#include "core/text/text.h"
 #include "device/bandwidth.h"
 #include "field/apply.h"
 #include "field/compose.h"
@@ -37,12 +36,8 @@ Outputs checked_outputs(const PairJob& job) {
     check_image_name(image, image == job.field || image == job.inverse ? Content::vectors : Content::scalars);
   if (!job.affine.empty() && !is_transform_name(job.affine))
     throw DataError(job.affine, "a transform's name must end in .mat, .tfm or .txt");
-  // A name without an ending may be a pipe or a device.
-  if (job.preview.has_extension() && lowered(job.preview.extension()) != ".png")
-    throw DataError(job.preview, "a preview's name must end in .png");
-  if (const std::string ending = lowered(job.report.extension());
-      !ending.empty() && ending != ".html" && ending != ".htm")
-    throw DataError(job.report, "a report's name must end in .html");
+  require_ending(job.preview, "a preview", {".png"});
+  require_ending(job.report, "a report", {".html", ".htm"});
   const AntsFiles ants = ants_files(job);
   outputs.insert(outputs.end(),
                  {job.affine, ants.affine, ants.warp, ants.inverse_warp, job.json, job.report, job.preview});

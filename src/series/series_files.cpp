@@ -5,7 +5,6 @@
 #include <regex>
 #include <set>
 
-#include "core/text/text.h"
 #include "io/image/formats.h"
 #include "series/unlisted_series.h"
 
@@ -88,10 +87,7 @@ OwnFiles SeriesFiles::own_files() const {
 }
 
 void SeriesFiles::require_room() const {
-  // A name without an ending may be a pipe or a device.
-  if (const std::string ending = lowered(job_.report.extension());
-      !ending.empty() && ending != ".html" && ending != ".htm")
-    throw DataError(job_.report, "a report's name must end in .html");
+  require_ending(job_.report, "a report", {".html", ".htm"});
   const std::vector<std::filesystem::path> outputs = with_report();
   refuse_overwriting_inputs(outputs, input_paths());
   for (const std::filesystem::path& output : outputs) refuse_nifti_twin(output);

@@ -172,9 +172,10 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
   const Warn& warn = shared.warn;
   const InputWatch frame_files(job.inputs, InputWatch::By::Checksums);
   const FrameSeries series = open_series(job, warn);
+  const SeriesFolder folder(job.folder);
+  series.read_ahead();
   Device device(job.device);
   if (job.large.max_host_memory) plan_series(device, job, series);
-  const SeriesFolder folder(job.folder);
   SeriesOutputs outputs(job, series, warn);
   SeriesExtras extras;
   if (!job.labels.empty()) extras.labels = outputs.labels();
@@ -190,6 +191,11 @@ std::vector<FrameRow> run_series(const SeriesJob& job, const Observer& observer)
 
 std::string dry_run(const SeriesJob& job, const Warn& warn) {
   const FrameSeries series = open_series(job, warn);
+  if (!job.report.empty()) {
+    // It may lie in the folder that the run would make.
+    const SeriesFolder folder(job.folder);
+    const Outputs writable({job.report}, {});
+  }
   Device device(job.device);
   const MemoryPlan plan = plan_series(device, job, series);
   require_host_holds(plan.host_bytes, job.large, job.inputs[0].string());

@@ -12,6 +12,7 @@
 
 #include "core/stopwatch.h"
 #include "io/file_test.h"
+#include "io/image/frames.h"
 #include "io/image/nifti/nifti2_header.h"
 #include "io/image/padding.h"
 #include "support/voxels.h"
@@ -133,6 +134,33 @@ TEST_F(Read, VerifiesCompressedData) {
   packed[packed.size() - 6] ^= 1;
   EXPECT_THAT(refusal(save("checksum.nii.gz", packed)), HasSubstr("damaged"));
   EXPECT_THAT(refusal(save("short.nii.gz", gzip(nifti.with("1234")))), HasSubstr("truncated"));
+}
+
+// Its frames are handed out while the rest is still being unpacked.
+TEST_F(Read, VerifiesACompressedSeriesByItsLastFrame) {
+  constexpr int frames = 12;
+  nifti.shape({64, 64, 32, frames});
+  const std::vector<float> voxels = ramp(std::size_t{64} * 64 * 32 * frames);
+  const std::string plain = nifti.with(bytes_of(voxels));
+  const auto read_frames = [&](const std::string& name, const std::string& packed) {
+    const FrameSeries series = open_frames({save(name, packed)}, {}, folder.path(), warn);
+    series.read_ahead();
+    std::vector<float> found;
+    for (const FrameSource& frame : series.frames)
+      std::ranges::copy(voxels_of(frame.read()), std::back_inserter(found));
+    EXPECT_EQ(found, voxels) << name;
+  };
+  std::string packed = gzip(plain);
+  read_frames("whole.nii.gz", packed);
+  EXPECT_THAT(warnings, IsEmpty());
+  read_frames("long.nii.gz", packed + gzip(std::string(5000, 'x')));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("5000 bytes follow")));
+  EXPECT_THAT(error_of([&] { read_frames("short.nii.gz", gzip(plain.substr(0, plain.size() / 2))); }),
+              AllOf(HasSubstr("short.nii.gz"), HasSubstr("truncated")));
+  // The bad checksum comes long after the last voxel.
+  packed += gzip(std::string(1'000'000, 'x'));
+  packed[packed.size() - 6] ^= 1;
+  EXPECT_THAT(error_of([&] { read_frames("checksum.nii.gz", packed); }), HasSubstr("damaged"));
 }
 
 TEST_F(Read, CompressionGoesByContent) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "core/text/text.h"
 #include "io/files/file_fault.h"
 #include "io/files/input_file.h"
 #include "io/image/formats.h"
@@ -147,6 +148,11 @@ void refuse_overwriting_inputs(const std::vector<fs::path>& outputs, const std::
 void refuse_nifti_twin(const fs::path& output) {
   std::error_code unreachable;
   if (const fs::path twin = nifti_twin(output); fs::is_regular_file(twin, unreachable)) throw_twins(output, twin);
+}
+
+void require_ending(const fs::path& output, std::string_view what, const std::vector<std::string>& endings) {
+  if (output.has_extension() && std::ranges::count(endings, lowered(output.extension())) == 0)
+    throw DataError(output, fmt::format("{}'s name must end in {}", what, endings[0]));
 }
 
 bool is_null_device(const fs::path& path) {

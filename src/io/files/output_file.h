@@ -56,6 +56,10 @@ void refuse_overwriting_inputs(const std::vector<std::filesystem::path>& outputs
 /// a.nii.
 void refuse_nifti_twin(const std::filesystem::path& output);
 
+/// Throws a DataError that names the first of `endings` if it has another. Without any, it may be a pipe or a device.
+void require_ending(const std::filesystem::path& output, std::string_view what,
+                    const std::vector<std::string>& endings);
+
 /// Whether what is written to `path` is thrown away.
 bool is_null_device(const std::filesystem::path& path);
 

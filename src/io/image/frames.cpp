@@ -104,6 +104,7 @@ FrameSeries open_frames_of_file(const fs::path& path, const ImageFile& image, co
   header.grid = grid;
   header.frames = 1;
   const auto loader = std::make_shared<FrameLoader>(image, scratch_folder);
+  series.read_ahead = [path, loader] { naming_file(path, [&] { loader->start_unpacking(); }); };
   for (int frame = 0; frame < image.header.frames; ++frame)
     series.frames.push_back(
         frame_source(path, path.string(), header, options, [loader, frame] { return loader->load(frame); }));

@@ -21,10 +21,12 @@ struct FrameSeries {
   int compared_channels = 1;
   bool is_colour = false;
   std::optional<double> time_step{};  ///< In seconds, if the files state it.
+  /// Begins to unpack a compressed 4D file in the background, which otherwise the first read does.
+  std::function<void()> read_ahead = [] {};
 };
 
 /// One path is a 4D file or a folder of DICOM phases; several are one volume each. A compressed 4D file is unpacked
-/// into `scratch_folder` when its first frame is read.
+/// into `scratch_folder`.
 FrameSeries open_frames(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
                         const std::filesystem::path& scratch_folder, const Warn& warn);
 

@@ -55,22 +55,6 @@ struct BlockLoad {
     check_length(plain.size());
     return in_native_order(plain.part(block.skip, needed));
   }
-
-  void unpack_into(const Descriptor& file) const {
-    constexpr std::size_t most_padding = 1 << 20;
-    std::size_t length = 0;
-    inflate_in_pieces(block.stored, [&](ByteSpan piece) {
-      length += piece.size();
-      if (length > block.skip + needed + most_padding)
-        throw FileFault("its compressed data is far longer than its header says");
-      try {
-        file.write(piece);
-      } catch (const std::system_error& error) {
-        throw FileFault("its unpacked copy among the outputs {}", error.what());
-      }
-    });
-    check_length(length);
-  }
 };
 
 }  // namespace
@@ -93,6 +77,14 @@ FrameLoader::FrameLoader(ImageFile image, std::filesystem::path scratch_folder)
     source->check_length(source->block.stored.size());
 }
 
+void FrameLoader::start_unpacking() {
+  constexpr std::size_t most_padding = 1 << 20;
+  const auto* const source = image_.load.target<BlockLoad>();
+  if (source == nullptr || !source->block.compressed || unpacked_) return;
+  unpacked_ = std::make_unique<UnpackedCopy>(source->block.stored, source->block.skip + source->needed + most_padding,
+                                             scratch_folder_);
+}
+
 Bytes FrameLoader::load(int frame) {
   const ImageHeader& header = image_.header;
   const std::size_t size = header.bytes() / header.frames;
@@ -113,10 +105,11 @@ Bytes FrameLoader::part(std::size_t start, std::size_t size) {
   const VoxelBlock& block = source->block;
   const std::size_t offset = block.skip + start;
   if (!block.compressed) return source->in_native_order(block.stored.read(offset, size));
-  if (!unpacked_) {
-    auto scratch = std::make_unique<ScratchFile>(scratch_folder_);
-    source->unpack_into(scratch->file());
-    unpacked_ = std::move(scratch);
+  start_unpacking();
+  // The last voxels wait for the checksum, so no result can rest on damaged data.
+  if (!is_verified_ && (start + size == source->needed || !unpacked_->wait_for(offset + size))) {
+    source->check_length(unpacked_->whole_length());
+    is_verified_ = true;
   }
   return source->in_native_order(unpacked_->read(offset, size));
 }

@@ -4,8 +4,8 @@
 
 #include "core/error.h"
 #include "io/files/input_file.h"
+#include "io/files/unpacked_copy.h"
 #include "io/image/image.h"
-#include "os/scratch_file.h"
 
 namespace voxflow {
 
@@ -24,9 +24,11 @@ ImageFile open_voxel_block(const ImageHeader& header, const VoxelBlock& block, c
 /// voxel block is held whole.
 class FrameLoader {
  public:
-  /// A compressed block is unpacked into `scratch_folder` on the first load.
   FrameLoader(ImageFile image, std::filesystem::path scratch_folder);
 
+  /// Of a compressed block, into `scratch_folder`; at the latest, the first load does it. Damage may show only when
+  /// the last frame is loaded.
+  void start_unpacking();
   Bytes load(int frame);
 
  private:
@@ -35,7 +37,8 @@ class FrameLoader {
 
   ImageFile image_;
   std::filesystem::path scratch_folder_;
-  std::unique_ptr<ScratchFile> unpacked_;
+  std::unique_ptr<UnpackedCopy> unpacked_;
+  bool is_verified_ = false;
   Bytes whole_;
 };
 

@@ -255,6 +255,7 @@ TEST_F(Series, RefusesBadInputAndLeavesNothing) {
   EXPECT_TRUE(refuses(series({"in.nii.gz", "--labels", "fixed.nii"}), 3, {"fixed.nii"}));
   for (const char* name : {"cut.nii.gz", "checksum.nii.gz"}) EXPECT_TRUE(refuses(series({name}), 3, {name, "damaged"}));
   EXPECT_TRUE(refuses(series({"in.nii.gz", "--max-host-memory", "1M"}), 3, {"in.nii.gz", "host memory"}));
+  EXPECT_TRUE(refuses(series({"in.nii.gz", "--dry-run", "--report", "absent/a.html"}), 3, {"absent/a.html"}));
   EXPECT_TRUE(refuses(series({"blank.nii"}), 3, {"blank.nii, frame 2"}));
   EXPECT_TRUE(refuses({"series", "in.nii.gz", "-o", "fixed.nii"}, 3, {"fixed.nii"}));
   save_drift("corrected.nii", 2);
