@@ -187,8 +187,19 @@ def test_a_lost_worker_and_a_resume_change_no_bit(run, client, tmp_path):
             distributed.register(*files, cluster=own, **OPTIONS | {"progress": disturb})
     with pytest.raises(voxflow.DataError, match="no finished field"):
         distributed.apply(tmp_path, files[1], tmp_path / "warped")
-    stage = distributed.register(*files, cluster=client, **OPTIONS)["stages"][0]
-    assert (stage["name"], stage["tasks"]) == ("level 0", 30 - 11)
+    seen = []
+
+    def stop_at_the_pyramid(*news):
+        seen.append(news)
+        if news[0] == "field pyramid 1":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        distributed.register(*files, cluster=client, **OPTIONS | {"progress": stop_at_the_pyramid})
+    assert seen[0] == ("level 0", 11, 30)
+    assert not any(entry.is_dir() for entry in (tmp_path / "work").iterdir())
+    report = distributed.register(*files, cluster=client, **OPTIONS)
+    assert ([stage["name"] for stage in report["stages"]], report["levels"]) == (["field pyramid 1"], run[3]["levels"])
     assert field_in(tmp_path).tobytes() == field_in(run[0] / "out").tobytes()
 
 

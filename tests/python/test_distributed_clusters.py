@@ -1,3 +1,4 @@
+import logging
 import os
 import subprocess
 import sys
@@ -47,6 +48,27 @@ def test_few_tasks_exist_at_once_however_many_there_are(client):
     runner.blocks("count", lambda number, _: (number,), ledger)
     assert ledger[:, 0].tolist() == [-1] * 10 + list(range(10, 100))
     assert max(known) < 10
+
+
+def test_a_fault_of_a_file_is_tried_again_and_then_told_without_a_traceback(client, tmp_path, caplog):
+    def fail_at_first(_):
+        if not (tmp_path / "tried").exists():
+            (tmp_path / "tried").touch()
+            raise voxflow.DataError("a: the server is busy")
+        return 5
+
+    def fail(_):
+        raise voxflow.DataError("a: the disk is full")
+
+    runner = Runner(lambda: client, False)
+    assert runner.one("reading", fail_at_first) == 5
+    logging.getLogger("distributed.worker").addHandler(caplog.handler)
+    try:
+        with pytest.raises(voxflow.DataError, match="a: the disk is full"):
+            runner.one("writing", fail)
+    finally:
+        logging.getLogger("distributed.worker").removeHandler(caplog.handler)
+    assert "the disk is full" not in caplog.text
 
 
 def test_each_gpu_of_one_driver_gets_a_worker():

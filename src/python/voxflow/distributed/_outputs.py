@@ -73,6 +73,10 @@ class Output:
         with blaming(self.path):
             zarr.open_group(self.path, mode="r+").update_attributes({**attributes, "voxflow": self.record})
 
+    def remove_arrays_of_work(self) -> None:
+        for folder in filter(Path.is_dir, self.work.iterdir()):
+            shutil.rmtree(folder, ignore_errors=True)
+
     def ledger(self, name: str, shape: tuple[int, int]) -> NDArray[np.float32]:
         """A row for each task, which holds NaN until that is done. What is put in it is stored."""
         file = self.work / f"{name}.npy"

@@ -54,6 +54,25 @@ class _Job:
 
     def run(self) -> dict[str, Any]:
         record = self.output.record
+        if "solved" not in record:
+            self.output.keep(solved=self._solve())
+        # That makes more room than the field's pyramid takes.
+        self.output.remove_arrays_of_work()
+        levels, side, coarse = record["solved"]["levels"], record["solved"]["block"], record["whole"]["report"]
+        field = self._field(None, Lattice.of(**record["solved"]["lattice"]), side)
+        lattices = output_pyramid(self.runner, self.output, "field", field, side, "vectors")
+        publish_field(self.output.path / FIELD_NAME, lattices, *self.volumes)
+        return {
+            "verdict": judge(coarse["verdict"], levels[-1]),
+            "unit": self.volumes[0].unit,
+            "folded_voxels": levels[-1]["folded_voxels"],
+            "levels": levels,
+            "coarsest": coarse,
+        }
+
+    def _solve(self) -> dict[str, Any]:
+        """Writes the field's finest level, and describes it and the levels that led there."""
+        record = self.output.record
         if "block" not in record:
             self.output.keep(block=self._side(), fits_whole=self._fits_whole())
         fixed, moving = self._pyramids()
@@ -66,8 +85,7 @@ class _Job:
             names = [volume.name for volume in self.volumes]
             task = WholeSolve(fixed[top], moving[-1], names, self.options, field, blocks_follow=bool(numbers))
             self.output.keep(whole=self.runner.one(f"level {top}, whole", task))
-        coarse = record["whole"]["report"]
-        linear = np.array(coarse["alignment"])[:, :3]
+        linear = np.array(record["whole"]["report"]["alignment"])[:, :3]
         scale = abs(np.linalg.det(linear)) ** (1 / 3)
         levels = [self._described(top, field, "solved whole") | {"folded_voxels": record["whole"]["folded_voxels"]}]
         side = record["block"]
@@ -83,15 +101,7 @@ class _Job:
             field = self._field(None if number == last else f"field {number}", pair.fixed[0].lattice, side)
             figures = self._solve_blocks(key, pair, fixed[min(number + 1, top)], field)
             levels.append(self._described(number, field, "solved in blocks") | record[key] | figures)
-        lattices = output_pyramid(self.runner, self.output, "field", field, side, "vectors")
-        publish_field(self.output.path / FIELD_NAME, lattices, *self.volumes)
-        return {
-            "verdict": judge(coarse["verdict"], levels[-1]),
-            "unit": self.volumes[0].unit,
-            "folded_voxels": levels[-1]["folded_voxels"],
-            "levels": levels,
-            "coarsest": coarse,
-        }
+        return {"levels": levels, "block": side, "lattice": dataclasses.asdict(field.lattice)}
 
     def _side(self, spread: float = 1) -> int:
         return self.block or self._capacity.block_side(self.options["preset"], spread)

@@ -21,7 +21,7 @@ from dask.distributed import Client, Future, KilledWorker, as_completed, get_wor
 from numpy.typing import NDArray
 
 from .._calls import VoxflowWarning
-from .._core import DeviceError
+from .._core import DataError, DeviceError, UsageError
 
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], object]
@@ -76,13 +76,22 @@ def _keep_freed_memory() -> None:
         library.mallopt(mmap_threshold, 32 << 20)
 
 
-def _measured(task: Callable[..., Result], *arguments: Any) -> tuple[Result, dict[str, float], int]:
-    """Runs on a worker. Also gives the most memory that the worker has had."""
+def _measured(task: Callable[..., Result], *arguments: Any) -> tuple[Result, dict[str, float], int] | Exception:
+    """Runs on a worker. Also gives the most memory that the worker has had.
+
+    A fault in the user's files is given and not raised, as Dask would log it with a traceback for each running task.
+    """
     # The reports carry these warnings to the verdict.
     warnings.filterwarnings("ignore", category=VoxflowWarning, module=r"voxflow\.distributed")
     _keep_freed_memory()
     clock = Clock()
-    result = task(*arguments, clock)
+    try:
+        result = task(*arguments, clock)
+    except (DataError, UsageError):
+        try:  # A network's file system may fail only for a moment.
+            result = task(*arguments, clock)
+        except (DataError, UsageError) as fault:
+            return fault
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return result, dict(clock.seconds), 1024 * int(peak[1]) if peak else 0
 
@@ -129,12 +138,15 @@ class Runner:
         def finish_one() -> tuple[int, Result]:
             future = next(finishing)
             try:
-                result, seconds, peak = future.result()
+                outcome = future.result()
             except KilledWorker:
                 raise DeviceError(
                     f"in the stage '{name}', one task ended its worker again and again; give the workers more memory, "
                     "or start anew with smaller blocks"
                 ) from None
+            if isinstance(outcome, Exception):
+                raise outcome
+            result, seconds, peak = outcome
             del running[number := numbers.pop(future.key)]
             stage["tasks"] += 1
             stage["task_seconds"].update(seconds)
