@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/image/background.h"
 #include "field/measure/label_map.h"
 #include "jobs/series_frame.h"
@@ -35,6 +37,20 @@ Vec3 center_of_labels(const Named<Image>& labels) {
   return count > 0 ? map.grid.index_to_world()(1 / count * sum) : map.grid.center();
 }
 
+/// In that type, and with `fill` in the voxels that are absent.
+Applied with_fill(const Volume& warped, double fill, PixelType type) {
+  const std::span<const float> values = warped.voxels();
+  std::vector<float> present(values.size());
+  std::ranges::replace_copy(values, present.begin(), absent_voxel, 0.0F);
+  Applied applied{allocate_image({.grid = warped.grid, .type = type})};
+  const Pixels target = applied.image.pixels();
+  applied.clipped = copy_pixels(pixels_of(present), target, present.size());
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (values[at] == absent_voxel) applied.clipped += store_pixel(fill, target, at);
+  }
+  return applied;
+}
+
 /// Makes all that follows from a frame's motion. Frames arrive on any thread, but the first alone.
 class SeriesProducts {
  public:
@@ -54,11 +70,7 @@ class SeriesProducts {
     row.displacements = displacements_in(motion, grid_);
     if (job_.settings.affine_only) row.rigid = rigid_parameters(result.motion.alignment, grid_.center());
 
-    ApplyOptions options = job_.correction;
-    options.type = options.type.value_or(series_.type);
-    result.corrected = corrected_frame(device, visit.volume.whole.value_or(visit.volume), job_.reference.is(frame),
-                                       motion, grid_, options);
-    if (mean_) add_to_mean(device, frame, visit.volume.whole.value_or(visit.volume), motion);
+    result.corrected = correct(device, frame, visit.volume.whole.value_or(visit.volume), motion);
     const Volume shown = pictures_ ? shown_channel(visit.volume.whole.value_or(visit.volume)) : Volume();
     visit = {};
     if (labels_ && result.motion.backward) {
@@ -84,13 +96,27 @@ class SeriesProducts {
   }
 
  private:
-  /// The corrected frame would bring its fill and its clipping along.
-  void add_to_mean(Device& device, int frame, const Image& image, const Transform& motion) {
-    if (frame == job_.drawn().frame) empty_of_mean_ = job_.correction.fill.value_or(background_of(image));
-    if (rows_[frame].is_spoilt) return mean_->add(frame, {});
-    const ApplyOptions options{job_.correction.interpolation, PixelType::float32, absent_voxel};
-    const Applied warped = corrected_frame(device, image, job_.reference.is(frame), motion, grid_, options);
-    mean_->add(frame, chosen_channels(warped.image, {}));
+  /// Also adds the frame to the mean, where its fill and its clipping must not count.
+  Applied correct(Device& device, int frame, const Image& image, const Transform& motion) {
+    ApplyOptions options = job_.correction;
+    options.type = options.type.value_or(series_.type);
+    const bool is_reference = job_.reference.is(frame);
+    const auto warp = [&](const ApplyOptions& own) {
+      return corrected_frame(device, image, is_reference, motion, grid_, own);
+    };
+    if (!mean_) return warp(options);
+    const double fill = options.fill ? *options.fill : background_of(image);
+    if (frame == job_.drawn().frame) empty_of_mean_ = fill;
+    if (rows_[frame].is_spoilt) {
+      mean_->add(frame, {});
+      return warp(options);
+    }
+    const Image warped = warp({options.interpolation, PixelType::float32, absent_voxel}).image;
+    mean_->add(frame, chosen_channels(warped, {}));
+    // Channels may have more digits than floats, and each its own fill.
+    if (is_reference || image.channels > 1) return warp(options);
+    if (options.fill) require_fill_of_type(fill, *options.type);
+    return with_fill(Volume(warped), fill, *options.type);
   }
 
   Volume shown_channel(const Image& image) const {

@@ -35,9 +35,9 @@ std::vector<double> values_on_faces(const Pixels& pixels, const Size3& size) {
 /// The level that the faces show at the very bottom of the range, if they show one.
 double floor_on_faces(std::vector<double> faces, const ValueRange& range) {
   if (faces.empty()) return 0;
-  std::ranges::sort(faces);
-  if (faces[faces.size() / 3] == range.least) return range.least;
+  if (std::ranges::count(faces, range.least) > std::ssize(faces) / 3) return range.least;
   // Noise lifts a floor off the least value, but leaves it much nearer to that than to 0.
+  std::ranges::nth_element(faces, faces.begin() + std::ssize(faces) / 2);
   const double median = faces[faces.size() / 2];
   return median < 0.8 * range.least && range.greatest > 0 ? median : 0;
 }

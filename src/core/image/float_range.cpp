@@ -29,6 +29,7 @@ bool rounds_in_float(long double value) { return std::isfinite(value) && static_
 }  // namespace
 
 bool needs_wide_arithmetic(const Pixels& pixels, std::size_t count) {
+  if (pixels.type == PixelType::float32) return value_range(pixels, count).magnitude() > greatest_safe;
   return pixel_bytes(pixels.type) >= sizeof(float) && any_pixel(pixels, count, [](auto pixel) {
            const double size = std::abs(static_cast<double>(pixel));
            if (size > greatest_safe) return size < INFINITY;

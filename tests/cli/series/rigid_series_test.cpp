@@ -104,6 +104,21 @@ TEST_F(RigidSeries, GivesParametersMatricesAndTheMean) {
   }
 }
 
+TEST_F(RigidSeries, CorrectsAFrameAsApplyDoes) {
+  save_motions();
+  save("frame.nii", Volume(read_image(folder / "in.nii", {}, {}), 2));
+  for (const Words& options : {Words{"--fill", "-7.1", "--type", "float64"}, Words{"--type", "int16"}}) {
+    ASSERT_TRUE(succeeded(voxflow(Words{"series", "in.nii", "-o", options.back(), "--affine-only"} + options)));
+    const std::string matrix = options.back() + "/affine_0002.tfm";
+    ASSERT_TRUE(succeeded(
+        voxflow(Words{"apply", matrix, "frame.nii", "--reference", "frame.nii", "-o", "applied.nii"} + options)));
+    EXPECT_THAT(voxels_of(read_image(folder / options.back() / "corrected.nii", {}, {}), 2),
+                testing::Pointwise(testing::FloatNear(1e-5), voxels_of(read_image(folder / "applied.nii", {}, {}))));
+  }
+  EXPECT_TRUE(
+      refuses({"series", "in.nii", "-o", "out", "--affine-only", "--type", "uint8", "--fill", "-1"}, 2, {"fill"}));
+}
+
 TEST_F(RigidSeries, WritesFieldsOnRequestAndTheSameBitsWithSeveralJobs) {
   motions.insert(motions.end(), {motions[2], motions[1], motions[4]});
   save_motions();
