@@ -7,6 +7,7 @@ turned at random, and gets its own noise. Further words go to `voxflow series`. 
 import argparse
 import csv
 import os
+import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import Any
 
 import nibabel
 import numpy as np
-from common import median_cost, positive, run
+from common import median_of, positive, run
 from numpy.typing import NDArray
 from scipy import ndimage, spatial
 
@@ -121,7 +122,11 @@ def main() -> None:
             series = folder / f"series.{ending}"
             save(frames, series)
             words = [arguments.voxflow, "series", series, "-o", folder / "out", "--affine-only", "-q", *options]
-            cost = median_cost(words, arguments.repeats)
+            costs = []
+            for _ in range(1 + arguments.repeats):
+                shutil.rmtree(folder / "out", ignore_errors=True)
+                costs.append(run(words))
+            cost = median_of(costs[1:])
             print(f"{arguments.frames} frames from {series.name}: {cost.wall:.2f} s, {cost.cpu:.1f} CPU s")
             series.unlink()
         errors = report("voxflow", motions_in(folder / "out/frames.csv"), truth)

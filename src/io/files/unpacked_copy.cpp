@@ -1,5 +1,6 @@
 #include "io/files/unpacked_copy.h"
 
+#include <future>
 #include <limits>
 
 #include "io/files/file_fault.h"
@@ -22,18 +23,30 @@ UnpackedCopy::UnpackedCopy(const InputFile& packed, std::size_t most_bytes, cons
       }) {}
 
 void UnpackedCopy::unpack(const InputFile& packed, std::size_t most_bytes, const std::stop_token& stop) {
+  std::size_t length = 0;
+  std::vector<std::byte> due;
+  // Writing a piece takes a third as long as inflating the next.
+  std::future<void> writing;
   inflate_in_pieces(packed, [&](ByteSpan piece) {
     if (stop.stop_requested()) throw FileFault("is not needed any more");
-    if (length_ + piece.size() > most_bytes) throw FileFault("its compressed data is far longer than its header says");
-    try {
-      scratch_.file().write(piece);
-    } catch (const std::system_error& error) {
-      throw FileFault("its unpacked copy among the outputs {}", error.what());
-    }
-    const std::scoped_lock lock(mutex_);
-    length_ += piece.size();
-    progress_.notify_all();
+    length += piece.size();
+    if (length > most_bytes) throw FileFault("its compressed data is far longer than its header says");
+    if (writing.valid()) writing.get();
+    due.assign(piece.begin(), piece.end());
+    writing = std::async(std::launch::async | std::launch::deferred, [&] { append(due); });
   });
+  writing.get();
+}
+
+void UnpackedCopy::append(ByteSpan piece) {
+  try {
+    scratch_.file().write(piece);
+  } catch (const std::system_error& error) {
+    throw FileFault("its unpacked copy among the outputs {}", error.what());
+  }
+  const std::scoped_lock lock(mutex_);
+  length_ += piece.size();
+  progress_.notify_all();
 }
 
 bool UnpackedCopy::wait_for(std::size_t bytes) {

@@ -26,6 +26,7 @@ class UnpackedCopy {
 
  private:
   void unpack(const InputFile& packed, std::size_t most_bytes, const std::stop_token& stop);
+  void append(ByteSpan piece);
 
   ScratchFile scratch_;
   std::mutex mutex_;
