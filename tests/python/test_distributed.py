@@ -12,11 +12,12 @@ from stores import bend, client_in_process, distances, field_in, finest, ome_zar
 import voxflow
 from voxflow import distributed
 from voxflow.distributed import _registering
-from voxflow.distributed._arrays import create_level
+from voxflow.distributed._arrays import Level, create_level
+from voxflow.distributed._folds import count_folds, repair_folds
 from voxflow.distributed._geometry import Lattice, Tiling
-from voxflow.distributed._runner import Clock
-from voxflow.distributed._seams import Seams, count_folds, earlier_neighbours, turns
-from voxflow.distributed._solving import BlockSolve, Pair
+from voxflow.distributed._outputs import claimed
+from voxflow.distributed._runner import Runner
+from voxflow.distributed._seams import Seams, earlier_neighbours, turns
 from voxflow.distributed._workers import HALO, Capacity
 
 client = pytest.fixture(scope="module")(client_in_process)
@@ -250,17 +251,34 @@ def test_blocks_that_disagree_join_without_a_step(tmp_path):
     assert max(np.abs(np.diff(joined, axis=axis)).max() for axis in range(3)) < 0.2
 
 
-def test_a_fold_from_joining_is_repaired(tmp_path):
-    lattice = Lattice((16, 16, 48))
-    tiling = Tiling(lattice.shape, 16)
-    field, start = (create_level(tmp_path / name, lattice, 3, np.float32, 16) for name in ("field", "start"))
-    bump = np.zeros((3, 16, 16, 16), np.float32)
-    bump[2] = 13
-    field.write(tiling.box(0), bump, slice(None))
-    blank = (start, 0)
-    task = BlockSolve(Pair(blank, blank, start), blank, {}, 0.01, field, tiling)
-    vectors = np.zeros((3, 16, 16, 18), np.float32)
-    Seams(field, tiling, 1).join(vectors)
-    assert count_folds(vectors, Lattice((16, 16, 18))) > 0
-    assert task(1, Clock()).folded_voxels == 0
-    assert voxflow.evaluate(field.read(lattice.box, slice(None)))["after"]["folded_voxels"] == 0
+def test_folds_across_faces_are_repaired_alike_after_a_kill(client, tmp_path, monkeypatch):
+    lattice = Lattice((16, 32, 96))
+    tiling, folded = Tiling(lattice.shape, 16), [0, 1, 2, 5, 6, 7]
+    vectors = np.full((3, *lattice.shape), 40, np.float32)
+    for start in (14, 32, 90):
+        vectors[2, 4:12, 10:22, start - 3 : start] += 3
+    assert count_folds(vectors, lattice) > 0
+
+    def repaired(name):
+        with claimed(tmp_path / name, {}) as output:
+            field = create_level(output.path / "field", lattice, 3, np.float32, 16)
+            if not field.read(lattice.box).any():
+                field.write(lattice.box, vectors, slice(None))
+            assert repair_folds(Runner(lambda: client, False), output, "level", field, tiling, folded) == 0
+            return field.read(lattice.box, slice(None))
+
+    result = repaired("at once")
+    assert voxflow.evaluate(result)["after"]["folded_voxels"] == 0
+    assert np.array_equal(result[..., 45:78], vectors[..., 45:78])
+    write = Level.write
+
+    def write_a_part(level, box, values, channel):
+        if box == lattice.box:
+            return write(level, box, values, channel)
+        write(level, box.along(2, box.start[2], box.start[2] + 2), values[..., :2], channel)
+        raise voxflow.DataError("the disk is full")
+
+    with monkeypatch.context() as patch, pytest.raises(voxflow.DataError, match="full"):
+        patch.setattr(Level, "write", write_a_part)
+        repaired("killed")
+    assert repaired("killed").tobytes() == result.tobytes()

@@ -24,6 +24,7 @@ from ._applying import apply_with
 from ._arrays import Level, blaming, create_level
 from ._clusters import Cluster, running
 from ._fields import FIELD_NAME, open_field, publish_field
+from ._folds import repair_folds
 from ._geometry import Lattice, Tiling
 from ._outputs import FORMAT_VERSION, Output, claimed, require_outside
 from ._pyramids import input_pyramid, output_pyramid
@@ -158,7 +159,11 @@ class _Job:
         task = BlockSolve(pair, overview, shared["options"], self.empty_below, field, tiling)
         ledger = self.output.ledger(key, (len(tiling), len(BlockFigures._fields)))
         self.runner.blocks(key, task, ledger, turns(tiling), functools.partial(earlier_neighbours, tiling))
-        return level_figures(ledger, tiling, shared["options"]["preset"])
+        figures = level_figures(ledger, tiling, shared["options"]["preset"])
+        if not self.output.record["whole"]["report"]["options"]["allow_folds"]:
+            folded = np.flatnonzero(ledger[:, BlockFigures._fields.index("folded_voxels")]).tolist()
+            figures["folded_voxels"] = repair_folds(self.runner, self.output, key, field, tiling, folded)
+        return figures
 
     @staticmethod
     def _described(number: int, field: Level, how: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Joins a block's field to those of its neighbours, and counts folds.
+"""Joins a block's field to those of its neighbours.
 
 Blocks take turns. Along each axis, one at an odd position comes after the two beside it. Its halo overlaps them, so
 on their outermost layer it has both their field and its own. It takes theirs there, and fades the difference out
@@ -10,14 +10,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import evaluate
 from ._arrays import Level
-from ._geometry import Box, Floats, Lattice, Tiling
-from ._workers import worker_device
+from ._geometry import Floats, Tiling
 
 _FADE = 16
 """In voxels. It is within the halo, so a block that is skipped as empty passes nothing on to any structure."""
-_SLAB = 16
 
 
 def turns(tiling: Tiling) -> NDArray[np.intp]:
@@ -60,35 +57,7 @@ class Seams:
             width = self._widths[axis]
             shares = (0.5 + 0.5 * np.cos(np.pi * np.arange(width) / width)).astype(np.float32)
             layers[:width] += shares[: len(layers), None, None, None] * difference
-        self.pin(vectors)
-        return worst
-
-    def pin(self, vectors: Floats) -> None:
-        """Makes the faces exactly what is stored."""
+        # A later axis changes an earlier one's face by rounding.
         for axis, direction, face in self._faces:
             np.moveaxis(vectors, axis + 1, 0)[::direction][0] = np.moveaxis(face, axis + 1, 0)[0]
-
-
-def _may_fold(vectors: Floats, lattice: Lattice) -> bool:
-    """Bounds each entry of the Jacobian. No matrix within such bounds is singular if they pass Beeck's test."""
-    low, high = np.eye(3), np.eye(3)
-    for component, axis in np.ndindex(3, 3):
-        if lattice.shape[axis] > 1:
-            steps = np.diff(vectors[component], axis=axis)
-            low[component, axis] += steps.min() / lattice.spacing[axis]
-            high[component, axis] += steps.max() / lattice.spacing[axis]
-    middle, radius = (high + low) / 2, (high - low) / 2
-    if not np.linalg.det(middle) > 1e-6:
-        return True
-    return bool(np.abs(np.linalg.eigvals(np.abs(np.linalg.inv(middle)) @ radius)).max() > 0.99)
-
-
-def count_folds(vectors: Floats, lattice: Lattice) -> int:
-    """As `evaluate` does. A quick bound clears most blocks without a turn on the device."""
-    slabs = (slab.along(0, max(slab.start[0] - 1, 0), slab.stop[0]) for slab in lattice.box.slabs(_SLAB))
-    doubtful = [slab for slab in slabs if _may_fold(vectors[:, *slab.slices], lattice.part(slab))]
-    if not doubtful:
-        return 0
-    box = Box(doubtful[0].start, doubtful[-1].stop)
-    figures = evaluate(lattice.part(box).field(vectors[:, *box.slices]), device=worker_device())
-    return int(figures["after"]["folded_voxels"])
+        return worst

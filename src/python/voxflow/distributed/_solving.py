@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from .. import Image, Registration, register
 from .._core import DataError
 from ._arrays import Level
-from ._geometry import Box, Floats, Lattice, Tiling, vectors_of
+from ._folds import count_folds
+from ._geometry import Box, Floats, Tiling, vectors_of
 from ._pyramids import field_around, means, raised, rounded
 from ._runner import Clock
-from ._seams import Seams, count_folds
+from ._seams import Seams
 from ._workers import HALO, worker_device
 
 Channel = tuple[Level, int]
@@ -32,7 +33,6 @@ _SAMPLE_SIDE = 32
 _TRIAL_SIDE = 64
 _TRAVEL = 4
 """In voxels. The rim of the halo may look so far beyond where its start points."""
-_REPAIRS = 6
 # The solver removes shading only from coarse levels of volumes below this size, and would take a block for one.
 _WIDEST_DETRENDED = 128
 # A block starts from the coarser level's field, and must decide nothing by itself that its neighbour might not.
@@ -208,14 +208,6 @@ class Survey:
         return options
 
 
-def _repaired(vectors: Floats, lattice: Lattice) -> Floats:
-    """`register` ends by repairing folds, so it is given the field and nothing else to do."""
-    there = Lattice.of(lattice.shape, lattice.spacing, vectors.mean((1, 2, 3)) + lattice.origin)
-    options = {**_IN_BLOCKS, "preset": "motion", "warps": 0, "max_levels": 1, "device": worker_device()}
-    result = register(lattice.blank(), there.blank(), init=lattice.field(vectors), progress=False, **options)
-    return np.ascontiguousarray(vectors_of(result.field))
-
-
 class BlockFigures(NamedTuple):
     is_solved: float = 0
     contrast: float = 0
@@ -251,7 +243,7 @@ class BlockSolve:
         figures = BlockFigures(contrast=contrast or 0, overlap=float(result == "blank"))
         with clock("blend"):
             if not isinstance(result, Registration):
-                vectors = self._start_on(lattice)
+                vectors = raised(*field_around(self.pair.start, lattice), lattice)
             else:
                 vectors = np.ascontiguousarray(vectors_of(result.field)[:, *seams.box.within(padded)])
                 figures = figures._replace(
@@ -264,13 +256,10 @@ class BlockSolve:
             mismatch = seams.join(vectors) / whole.finest
             vectors = rounded(vectors, whole)
         with clock("folds"):
-            vectors, folds = self._unfolded(vectors, lattice, seams)
+            folds = count_folds(vectors, lattice)
         with clock("write"):
             self.target.write(core, vectors[:, *core.within(seams.box)], slice(None))
         return figures._replace(mismatch=mismatch, folded_voxels=folds)
-
-    def _start_on(self, lattice: Lattice) -> Floats:
-        return raised(*field_around(self.pair.start, lattice), lattice)
 
     def _contrast(self, box: Box) -> float | None:
         """None for an empty box. It looks at means of about 4³ voxels, where noise has little say."""
@@ -278,17 +267,3 @@ class BlockSolve:
         values = means(self.pair.scaled(self.overview, 0, seen), (2, 2, 2))
         values = values[np.isfinite(values)]
         return float(values.clip(0, 1).std()) if values.size and np.ptp(values) >= self.empty_below else None
-
-    def _unfolded(self, vectors: Floats, lattice: Lattice, seams: Seams) -> tuple[Floats, int]:
-        """Joining may fold a field where neighbours disagree. The solver's repair smooths such places."""
-        folds = count_folds(vectors, lattice)
-        for attempt in range(0 if self.options.get("allow_folds") else _REPAIRS):
-            if folds == 0:
-                break
-            if attempt >= _REPAIRS // 2:  # The coarser level's field has no seam at all.
-                vectors = (vectors + self._start_on(lattice)) / np.float32(2)
-                seams.join(vectors)
-            vectors = _repaired(vectors, lattice)
-            seams.join(vectors)
-            folds = count_folds(rounded(vectors, self.target.lattice), lattice)
-        return vectors, folds
