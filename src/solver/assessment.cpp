@@ -32,16 +32,21 @@ bool may_differ_in_contrast(const Summary& summary, const Similarity& before) {
   return inverted > most_inverted_share * before.any_contrast;
 }
 
+std::string advice_on_contrast(bool has_initial_field, const Summary& summary) {
+  const std::string multimodal = setting("preset", "multimodal");
+  if (summary.start) return "the volumes differ in contrast; use " + multimodal;
+  if (has_initial_field || summary.alignment != Affine{})
+    return "the volumes still look different; if their contrasts differ, use " + multimodal;
+  return "the volumes still look different; if their contrasts differ or they start far apart, use " +
+         setting("preset", "auto");
+}
+
 void warn_of_doubts(const Options& options, bool has_initial_field, const Warn& warn, const Summary& summary,
                     const Similarity& before) {
   if (!warn) return;
   if (options.warps.at(0) > 0 && options.residual != Residual::AnyContrast &&
       summary.similarity_after < poor_similarity && may_differ_in_contrast(summary, before)) {
-    warn(
-        summary.start
-            ? "the volumes differ in contrast; use " + setting("preset", "multimodal")
-            : fmt::format("the volumes still look different; if their contrasts differ or they start far apart, use {}",
-                          setting("preset", "auto")));
+    warn(advice_on_contrast(has_initial_field, summary));
   }
   if (summary.similarity_after < summary.similarity_before - notable_loss) {
     warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); {}", summary.similarity_after,

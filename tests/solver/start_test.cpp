@@ -67,7 +67,7 @@ TEST(Start, ThatFlattensOrLiesElsewhereIsRefused) {
   pair.start = field_of({.size = {4, 4, 4}, .origin = {100, 0, 0}}, Affine{});
   EXPECT_PRED2(mentions, message_of<UnusableStart>(attempt), "does not overlap");
   pair.start = Affine{.offset = {100, 0, 0}};
-  EXPECT_PRED2(mentions, message_of<NoOverlap>(attempt), "after --init");
+  EXPECT_PRED2(mentions, message_of<NoOverlap>(attempt), "from the given start");
 }
 
 // The features share the workspace's buffers, whose sizes differ with the kernels and the storage.

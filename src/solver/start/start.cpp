@@ -234,7 +234,7 @@ Start find_start(const SolverJob& job, const Pair& pair, const SolverGrids& grid
   const auto require_overlap = [&](const Affine& alignment) {
     if (overlap(pair.fixed.grid, pair.moving.grid, alignment)) return;
     throw NoOverlap(fmt::format("the volumes do not overlap{}: the fixed one spans {}, and the moving one {}; use {}",
-                                given ? " after " + setting("init") : "", describe_extent(pair.fixed.grid),
+                                given ? " from the given start" : "", describe_extent(pair.fixed.grid),
                                 describe_extent(pair.moving.grid), setting("align")));
   };
   require_overlap(plain);

@@ -14,8 +14,10 @@ using testing::HasSubstr;
 class ReportPage : public CommandTest {
  protected:
   /// What probe.js sees of report.html in Chromium, which is kept from every network and bus.
-  nlohmann::json browse() const {
-    save("probed.html", contents_of(folder / "report.html") + "<script>" + contents_of(PAGE_PROBE) + "</script>");
+  nlohmann::json browse(const char* inspection = "pair_probe.js") const {
+    const std::filesystem::path probes = PAGE_PROBES;
+    save("probed.html", contents_of(folder / "report.html") + "<script>'use strict'; {" +
+                            contents_of(probes / "probe.js") + contents_of(probes / inspection) + "}</script>");
     const ScratchFolder home;
     const Outcome outcome = Process({"env",
                                      "HOME=" + home.path().string(),
@@ -150,6 +152,23 @@ TEST_F(ReportPage, RefusesBadNamesBeforeAnyWork) {
   EXPECT_TRUE(refuses(registration(pictures + Words{contours[0], contours[1]}), 2, {"go together"}));
   EXPECT_TRUE(refuses(registration(pictures + Words{contours[0], "fixed.nii", contours[2], "fixed.nii"}), 3,
                       {"fixed.nii", "not a label map"}));
+}
+
+TEST_F(ReportPage, PagesThroughASeries) {
+  Words words{"series", "-o", "out", "--affine-only", "--report", "report.html"};
+  for (int frame = 0; frame < 4; ++frame) {
+    words.push_back(std::to_string(frame) + ".nii");
+    save(words.back(), Texture(10).sample(centered_grid({24, 24, 20}), Affine{.offset = {-0.5 * frame, 0, 0}}));
+  }
+  ASSERT_TRUE(succeeded(voxflow(words)));
+  const nlohmann::json seen = browse("series_probe.js");
+  EXPECT_EQ(seen["errors"], nlohmann::json::array());
+  EXPECT_EQ(seen["broken"], 0);
+  for (const auto& [step, frame] : {std::pair{"start", 0}, {"slid", 2}, {"clicked", 3}}) {
+    EXPECT_EQ(seen[step]["frames"], nlohmann::json::array({frame})) << step;
+    EXPECT_NEAR(std::stod(seen[step]["values"][0].get<std::string>()), 0.5 * frame, 0.05) << seen[step];
+  }
+  EXPECT_THAT(seen["buttons"].get<Words>(), ElementsAre("Pause", "Play"));
 }
 
 }  // namespace
