@@ -10,6 +10,7 @@
 #include "report/html_report.h"
 #include "report/preview.h"
 #include "runtime/warm_jobs.h"
+#include "solver/memory/memory_plan.h"
 
 namespace voxflow {
 namespace {
@@ -77,6 +78,16 @@ nb::tuple register_images(nb::handle context, nb::handle channels, nb::handle ma
                         std::move(report));
 }
 
+/// The least device memory in which such a pair is solved in one piece.
+std::size_t whole_device_bytes(nb::handle context, nb::handle fixed, nb::handle moving, nb::handle texts) {
+  const JobShape shape{grid_in(fixed, "fixed"), grid_in(moving, "moving")};
+  const Options options = settings_in(texts).options();
+  std::size_t bytes = 0;
+  Call(context).on_device([&](Device& device) { bytes = plan_memory(device, shape, options, {}).whole_device_bytes; },
+                          test_scope(options));
+  return bytes;
+}
+
 nb::bytes draw_result(nb::handle context, const RunReport& report, nb::handle fixed, nb::handle moving,
                       nb::handle field, nb::handle confidence, nb::handle labels, bool is_page) {
   const Call call(context);
@@ -135,6 +146,7 @@ nb::list register_batch(nb::handle context, nb::handle request, nb::handle row_e
 void define_registrations(nb::module_& module) {
   nb::class_<RunReport>(module, "RunReport").def("json", [](const RunReport& report) { return to_json(report); });
   define(module, "register", register_images);
+  define(module, "whole_device_bytes", whole_device_bytes);
   define(module, "draw", draw_result);
   define_series(module);
   define(module, "batch", register_batch);

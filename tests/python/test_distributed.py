@@ -71,7 +71,7 @@ def test_a_pair_that_one_task_holds_gets_the_field_of_register(run, client, tmp_
     monkeypatch.setattr(_registering._Job, "_capacity", limited)
     _, fixed, moving, _ = run
     files = plain_zarr(tmp_path / "fixed", fixed[1]), plain_zarr(tmp_path / "moving", moving[1]), tmp_path / "out"
-    assert (limited.block_side("motion") + 2 * HALO) ** 3 < fixed[1].size
+    assert (limited.block_side({"preset": "motion"}) + 2 * HALO) ** 3 < fixed[1].size
     report = distributed.register(*files, preset="motion", cluster=client, progress=False)
     assert [level["how"] for level in report["levels"]] == ["solved whole"]
     whole = voxflow.register(fixed[1], moving[1], preset="motion").field
@@ -282,3 +282,16 @@ def test_folds_across_faces_are_repaired_alike_after_a_kill(client, tmp_path, mo
         patch.setattr(Level, "write", write_a_part)
         repaired("killed")
     assert repaired("killed").tobytes() == result.tobytes()
+
+
+@pytest.mark.parametrize("step", [20, 60])
+def test_folds_beyond_repair_do_not_spread_and_are_counted_once(client, tmp_path, step):
+    lattice = Lattice((16, 32, 48))
+    tiling, vectors = Tiling(lattice.shape, 16), np.zeros((3, *lattice.shape), np.float32)
+    vectors[2, ..., :24] = step
+    with claimed(tmp_path / "out", {}) as output:
+        field = create_level(output.path / "field", lattice, 3, np.float32, 16)
+        field.write(lattice.box, vectors, slice(None))
+        left = repair_folds(Runner(lambda: client, False), output, "level", field, tiling, [1, 4])
+    assert left == voxflow.evaluate(field.read(lattice.box, slice(None)))["after"]["folded_voxels"]
+    assert 0 < left <= count_folds(vectors, lattice)

@@ -11,6 +11,7 @@ from stores import client_in_process, field_in, plain_zarr, texture
 import voxflow
 from voxflow.distributed._clusters import devices_to_use
 from voxflow.distributed._command import main
+from voxflow.distributed._geometry import Lattice
 from voxflow.distributed._runner import Runner
 from voxflow.distributed._workers import Capacity
 
@@ -83,12 +84,22 @@ def test_each_gpu_of_one_driver_gets_a_worker():
 
 def test_blocks_shrink_with_the_memory():
     def side(host, device=80 << 30, spread=1):
-        return Capacity("a GPU", True, device, host, 4).block_side("auto", spread)
+        return Capacity("a GPU", True, device, host, 4).block_side({"preset": "auto"}, spread)
 
     assert 256 == side(64 << 30) > side(4 << 30) > side(4 << 30, spread=8)
     assert side(64 << 30, device=2 << 30) < 192
     with pytest.raises(voxflow.DeviceError, match="too little memory"):
         side(400 << 20)
+
+
+def test_what_a_worker_holds_whole_depends_on_the_shape_and_the_options():
+    def holds(shape, **options):
+        return Capacity("a CPU", False, 8 << 30, 1 << 30, 1).holds_whole(Lattice(shape), Lattice(shape), options)
+
+    assert holds((128, 128, 128), preset="motion")
+    assert not holds((128, 128, 128), preset="motion", features="1", fine_features="true")
+    assert not holds((836, 836, 3), preset="motion")
+    assert not holds((50_000,) * 3, preset="motion")
 
 
 @slow

@@ -60,6 +60,9 @@ def test_plain_zarr_goes_by_the_names_of_its_axes(tmp_path):
     assert_holds_values(open_volume(plain_zarr(tmp_path / "xarray", values, **xarray)), 1)
     with pytest.raises(voxflow.DataError, match="angle: it has an axis that is neither"):
         open_volume(plain_zarr(tmp_path / "angle", values, dimension_names=[*"xyz", "angle"]))
+    assert_holds_values(open_volume(plain_zarr(tmp_path / "depth", VALUES, dimension_names=["depth", "y", "x"])))
+    with pytest.raises(voxflow.DataError, match="odd: its axes .* not in the usual order"):
+        open_volume(plain_zarr(tmp_path / "odd", values, dimension_names=["depth", "y", "x", "channel"]))
     volume = open_volume(plain_zarr(tmp_path / "b", VALUES, zarr_format=2, order="F"), spacing=(3, 2, 1), unit="µm")
     assert (volume.lattice.spacing, volume.unit) == ((3, 2, 1), "micrometer")
     assert_holds_values(volume)

@@ -124,6 +124,7 @@ def register(
     earlier_warnings: Sequence[str],
     /,
 ) -> tuple[Placed, Placed | None, Placed | None, RunReport]: ...
+def whole_device_bytes(call: Call, fixed: Grid, moving: Grid, settings: Mapping[str, str], /) -> int: ...
 def draw(
     call: Call,
     run: RunReport,

@@ -136,7 +136,7 @@ def apply_with(
                 if interpolation == "label":
                     warnings.warn(f"{image.name}: looks like a label map, so it is not blended", VoxflowWarning, 3)
             spread = math.prod(np.divide(field.fixed.spacing, source.lattice.spacing))
-            side = block or runner.one("planning the blocks", own_capacity).block_side("motion", spread)
+            side = block or runner.one("planning the blocks", own_capacity).block_side({"preset": "motion"}, spread)
             output.keep(block=side, interpolation=interpolation or "label")
         side, kind = output.record["block"], output.record["interpolation"]
         outside = (fill or 0) if np.dtype(source.dtype).kind == "f" else int(fill or 0)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
+from zipfile import BadZipFile
 
 import h5py
 import numpy as np
@@ -33,7 +34,7 @@ def blaming(path: object) -> Iterator[None]:
         raise
     except (KeyError, IndexError, TypeError, AttributeError) as error:
         raise DataError(f"{path}: its metadata are incomplete or malformed ({error!r})") from None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise DataError(f"{path}: {str(error).split(' [')[0]}") from None
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import evaluate, register
 from ._arrays import Level, blaming
@@ -37,15 +39,20 @@ def _may_fold(vectors: Floats, lattice: Lattice) -> bool:
     return bool(np.abs(np.linalg.eigvals(np.abs(np.linalg.inv(middle)) @ radius)).max() > 0.99)
 
 
-def count_folds(vectors: Floats, lattice: Lattice) -> int:
+def count_folds(vectors: Floats, lattice: Lattice, within: Box | None = None) -> int:
     """As `evaluate` does. A quick bound clears most blocks without a turn on the device."""
     slabs = (slab.along(0, max(slab.start[0] - 1, 0), slab.stop[0]) for slab in lattice.box.slabs(_SLAB))
     doubtful = [slab for slab in slabs if _may_fold(vectors[:, *slab.slices], lattice.part(slab))]
     if not doubtful:
         return 0
     box = Box(doubtful[0].start, doubtful[-1].stop)
-    figures = evaluate(lattice.part(box).field(vectors[:, *box.slices]), device=worker_device())
-    return int(figures["after"]["folded_voxels"])
+    part, counted = lattice.part(box), (within or box).cut_to(box)
+    if counted.voxels == 0:
+        return 0
+    mask = part.blank()
+    mask.array[counted.within(box)] = 1
+    figures = evaluate(part.field(vectors[:, *box.slices]), mask=mask, device=worker_device())
+    return int(round(figures["after"]["folded_percent"] / 100 * counted.voxels))
 
 
 def _repaired(vectors: Floats, lattice: Lattice) -> Floats:
@@ -68,6 +75,31 @@ def _repaired(vectors: Floats, lattice: Lattice) -> Floats:
     return vectors if is_shrunk else vectors_of(result.field)
 
 
+def _change(vectors: Floats, lattice: Lattice, free: Box) -> tuple[NDArray[np.intp], Floats]:
+    """The voxels among the free ones that a repair moves, and their new vectors; none unless fewer then fold."""
+    result = vectors.copy()
+    if folds := count_folds(vectors, lattice):
+        inner = result[:, *free.slices]
+        repaired = _repaired(inner, lattice.part(free))
+        np.copyto(inner, repaired, where=(np.abs(repaired - inner) > _LEAST_CHANGE * lattice.finest).any(0))
+    is_better = folds > 0 and count_folds(result, lattice) < folds
+    indices = np.array(np.nonzero((result != vectors).any(0) & is_better))
+    return indices, result[:, *indices]
+
+
+@dataclasses.dataclass(frozen=True)
+class FoldCount:
+    """The task that counts the folded voxels of one block."""
+
+    field: Level
+    tiling: Tiling
+
+    def __call__(self, number: int, clock: Clock) -> int:
+        core = self.tiling.box(number)
+        outer = core.grown(1).cut_to(self.field.lattice.box)
+        return count_folds(self.field.read(outer, slice(None)), self.field.lattice.part(outer), core.seen_from(outer))
+
+
 @dataclasses.dataclass(frozen=True)
 class Repair:
     """The task that repairs a field within a margin around one block. It gives the folds that are left there."""
@@ -84,21 +116,22 @@ class Repair:
         outer = box.grown(1).cut_to(whole.box)
         with clock("read"):
             vectors = self.field.read(outer, slice(None))
-        inner = vectors[:, *box.within(outer)]
         # The change spans several files. It is stored first, so that a task that was killed can finish it.
         file = self.folder / f"{turn}.npz"
         if not file.exists():
-            with clock("register"):
-                repaired = _repaired(inner, whole.part(box))
-            changed = np.nonzero((np.abs(repaired - inner) > _LEAST_CHANGE * whole.finest).any(0))
+            with clock("repair"):
+                indices, values = _change(vectors, whole.part(outer), box.seen_from(outer))
             with blaming(file):
-                np.savez(new := file.with_suffix(".new.npz"), indices=changed, vectors=repaired[:, *changed])
+                with (new := file.with_suffix(".new")).open("wb") as stream:
+                    np.savez(stream, indices=indices, values=values)
+                    stream.flush()
+                    os.fsync(stream.fileno())
                 new.rename(file)
         with blaming(file), np.load(file) as change:
             indices = change["indices"]
-            inner[:, *indices] = change["vectors"]
+            vectors[:, *indices] = change["values"]
         if indices.size:
-            part = Box.of(indices.min(1) + box.start, indices.max(1) + 1 + box.start)
+            part = Box.of(indices.min(1) + outer.start, indices.max(1) + 1 + outer.start)
             with clock("write"):
                 self.field.write(part, vectors[:, *part.within(outer)], slice(None))
         with clock("folds"):
@@ -124,13 +157,17 @@ def _run_in_turns(runner: Runner, output: Output, name: str, task: Repair) -> li
 
 def repair_folds(runner: Runner, output: Output, name: str, field: Level, tiling: Tiling, blocks: Sequence[int]) -> int:
     """In and around those blocks. Gives the number of voxels that still fold."""
-    folds: list[int] = []
     for margin in _MARGINS:
         if not blocks:
-            break
+            return 0
         stage = f"{name}, folds within {margin}"
         with blaming(folder := output.work / stage):
             folder.mkdir(exist_ok=True)
         folds = _run_in_turns(runner, output, stage, Repair(field, tiling, blocks, margin, folder))
         blocks = list(itertools.compress(blocks, folds))
-    return sum(folds)
+    # The repairs' boxes overlap, so their own counts would add up to too many.
+    touched = {number for block in blocks for number in tiling.touching(tiling.box(block).grown(HALO + 1))}
+    if not touched:
+        return 0
+    counts = runner.each(f"{name}, folds that remain", FoldCount(field, tiling), sorted(touched), len(touched))
+    return sum(count for _, count in counts)

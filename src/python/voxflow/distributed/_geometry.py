@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -48,9 +49,12 @@ class Box:
     def cut_to(self, other: Box) -> Box:
         return Box.of(np.maximum(self.start, other.start), np.minimum(self.stop, other.stop))
 
+    def seen_from(self, outer: Box) -> Box:
+        return Box.of(np.subtract(self.start, outer.start), np.subtract(self.stop, outer.start))
+
     def within(self, outer: Box) -> tuple[slice, ...]:
         """Its place in an array that holds `outer`."""
-        return Box.of(np.subtract(self.start, outer.start), np.subtract(self.stop, outer.start)).slices
+        return self.seen_from(outer).slices
 
     def along(self, axis: int, start: int, stop: int) -> Box:
         """With another range on that axis."""
@@ -175,3 +179,8 @@ class Tiling:
     def box(self, number: int) -> Box:
         start = self.side * np.array(self.position(number))
         return Box.of(start, np.minimum(start + self.side, self.shape))
+
+    def touching(self, box: Box) -> list[int]:
+        ends = zip(box.start, box.stop, self.counts, strict=True)
+        ranges = (range(max(start // self.side, 0), min(-(-stop // self.side), count)) for start, stop, count in ends)
+        return [self.number(position) for position in itertools.product(*ranges)]

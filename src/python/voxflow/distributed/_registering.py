@@ -105,13 +105,14 @@ class _Job:
         return {"levels": levels, "block": side, "lattice": dataclasses.asdict(field.lattice)}
 
     def _side(self, spread: float = 1) -> int:
-        return self.block or self._capacity.block_side(self.options["preset"], spread)
+        return self.block or self._capacity.block_side(self.options, spread)
 
     def _fits_whole(self) -> bool:
         """Then the result is that of `register`. From a stored pyramid, it differs where the images leave it open."""
-        voxels = max(volume.lattice.box.voxels for volume in self.volumes)
-        is_free = self.block is None and self.finest_level == 0
-        return is_free and voxels <= self._capacity.most_voxels(self.options["preset"], 1)
+        if self.block is not None or self.finest_level > 0:
+            return False
+        ask = functools.partial(self._capacity.holds_whole, *(volume.lattice for volume in self.volumes), self.options)
+        return self.runner.one("planning the pair", lambda _: ask())
 
     @functools.cached_property
     def _capacity(self) -> Capacity:

@@ -142,7 +142,7 @@ class Runner:
             except KilledWorker:
                 raise DeviceError(
                     f"in the stage '{name}', one task ended its worker again and again; give the workers more memory, "
-                    "or start anew with smaller blocks"
+                    "or start anew and name a smaller block"
                 ) from None
             if isinstance(outcome, Exception):
                 raise outcome

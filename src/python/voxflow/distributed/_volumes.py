@@ -87,11 +87,15 @@ def _files_in(path: str) -> Iterator[str]:
         yield from (os.path.join(folder, file) for file in sorted(files))
 
 
-def _axes_named(names: Sequence[str]) -> str | None:
+def _axes_named(names: Sequence[object], name: Path) -> str | None:
     """A letter for each, if the names show where z, y and x are."""
     words = {"time": "t", "channel": "c", "channels": "c", "ch": "c"} | {axis: axis for axis in "tczyx"}
-    axes = "".join(words.get(name.lower(), "?") for name in names)
-    return axes if set("zyx") <= set(axes) else None
+    axes = "".join(words.get(str(each).lower(), "?") for each in names)
+    if set("zyx") <= set(axes):
+        return axes
+    if any(axis not in ("?", usual) for axis, usual in zip(axes[::-1], "xyzct", strict=False)):
+        raise DataError(f"{name}: its axes {tuple(names)} are not in the usual order, and do not name z, y and x")
+    return None
 
 
 def _level(format: Format, path: Path, axes: str | None, time: int | None, dataset: str = "") -> Level:
@@ -100,7 +104,7 @@ def _level(format: Format, path: Path, axes: str | None, time: int | None, datas
     with opened(format, str(path), dataset) as array:
         shape = tuple(array.shape)
         dtype = np.dtype(array.dtype if format == "hdf5" else array.dtype.numpy_dtype)
-        axes = axes or _axes_named([] if format == "hdf5" else array.domain.labels) or "tczyx"[-len(shape) :]
+        axes = axes or _axes_named([] if format == "hdf5" else array.domain.labels, name) or "tczyx"[-len(shape) :]
         chunk = (array.chunks or ()) if format == "hdf5" else array.chunk_layout.read_chunk.shape
     if max(chunk, default=0) > _WIDEST_CHUNK:
         text = "so each block decodes far more than it needs; a copy with chunks of about 64³ would be much faster"
@@ -133,8 +137,8 @@ def _open_zarr(name: str, path: Path, time: int | None) -> Volume:
     format: Format = "zarr3" if (path / "zarr.json").exists() else "zarr"
     node = zarr.open(path, mode="r")
     if isinstance(node, zarr.Array):
-        named: Any = node.attrs.get("_ARRAY_DIMENSIONS", [])  # As xarray writes Zarr 2.
-        return Volume(name, [_level(format, path, _axes_named(named), time)], has_spacing=False)
+        named: Any = node.attrs.get("_ARRAY_DIMENSIONS") or []  # As xarray writes Zarr 2.
+        return Volume(name, [_level(format, path, _axes_named(named, path), time)], has_spacing=False)
     image = read_multiscale(node.attrs.asdict(), name)
     if image is None:
         if "voxflow" in node.attrs:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import os
+from collections.abc import Mapping
 
 from dask.distributed import get_worker
 from dask.utils import format_bytes
 from distributed.system import MEMORY_LIMIT
 
-from .._calls import Table, devices
-from .._core import DeviceError, UsageError
+from .._calls import Call, Table, devices
+from .._core import DeviceError, UsageError, whole_device_bytes
+from ._geometry import Lattice
 from ._runner import Clock
 
 DEVICE_VARIABLE = "VOXFLOW_WORKER_DEVICE"
@@ -71,15 +74,21 @@ class Capacity:
     host_bytes: int
     threads: int
 
-    def most_voxels(self, preset: str, tasks: int) -> float:
-        """In each of so many tasks at once. They take turns on the device."""
-        solver = _LEAN_SOLVER_BYTES if preset == "motion" else _SOLVER_BYTES
-        host = tasks * _TASK_BYTES + (0 if self.is_gpu else solver)
-        return min((0.9 * self.host_bytes - _PROGRAM_BYTES) / host, 0.8 * self.device_bytes / solver)
+    @property
+    def _host_room(self) -> float:
+        return 0.9 * self.host_bytes - _PROGRAM_BYTES
 
-    def block_side(self, preset: str, spread: float = 1) -> int:
+    def holds_whole(self, fixed: Lattice, moving: Lattice, options: Mapping[str, str]) -> bool:
+        """Runs on a worker, as the solver plans for its device."""
+        room = self._host_room - _TASK_BYTES * max(fixed.box.voxels, moving.box.voxels)
+        most = min(0.8 * self.device_bytes, math.inf if self.is_gpu else room)
+        return room > 0 and Call(worker_device()).run(whole_device_bytes, fixed.grid(), moving.grid(), options) <= most
+
+    def block_side(self, options: Mapping[str, str], spread: float = 1) -> int:
         """`spread` is how many moving voxels a block needs for each of its own."""
-        most = self.most_voxels(preset, self.threads)
+        solver = _LEAN_SOLVER_BYTES if options == {"preset": "motion"} else _SOLVER_BYTES
+        host = self.threads * _TASK_BYTES + (0 if self.is_gpu else solver)
+        most = min(self._host_room / host, 0.8 * self.device_bytes / solver)
         for side in _SIDES:
             if (side + 2 * HALO) ** 3 * (2 + max(spread, 1)) / 3 <= most:
                 return side
