@@ -42,16 +42,15 @@ FrameWriter::FrameWriter(Outputs& outputs, std::filesystem::path path, const Ima
 
 std::size_t FrameWriter::write(int frame, const Image& image) {
   return naming_file(path_, [&] {
-    const bool is_ready = image.type == layout_.type && image.channels == 1;
-    const Image converted =
-        is_ready
-            ? image
-            : allocate_image(
-                  {.grid = layout_.grid, .type = layout_.type, .channels = layout_.channels, .interleaved = false});
     const std::size_t voxels = layout_.grid.voxels();
     std::size_t misfits = 0;
-    for (int channel = 0; !is_ready && channel < layout_.channels; ++channel)
-      misfits += copy_pixels(image.volume(0, channel), converted.volume(0, channel), voxels);
+    Image converted = image;
+    if (image.type != layout_.type || image.channels > 1) {
+      converted = allocate_image(
+          {.grid = layout_.grid, .type = layout_.type, .channels = layout_.channels, .interleaved = false});
+      for (int channel = 0; channel < layout_.channels; ++channel)
+        misfits += copy_pixels(image.volume(0, channel), converted.volume(0, channel), voxels);
+    }
     const Descriptor& target = uncompressed_ ? uncompressed_->file() : file_.value();
     const std::size_t start = uncompressed_ ? 0 : header_.size();
     if (order_ != ChannelOrder::after_frames) {

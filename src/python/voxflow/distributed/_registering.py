@@ -111,7 +111,8 @@ class _Job:
         """Then the result is that of `register`. From a stored pyramid, it differs where the images leave it open."""
         if self.block is not None or self.finest_level > 0:
             return False
-        ask = functools.partial(self._capacity.holds_whole, *(volume.lattice for volume in self.volumes), self.options)
+        fixed, moving = self.volumes
+        ask = functools.partial(self._capacity.holds_whole, fixed.lattice, moving.lattice, self.options)
         return self.runner.one("planning the pair", lambda _: ask())
 
     @functools.cached_property
