@@ -251,6 +251,22 @@ def test_blocks_that_disagree_join_without_a_step(tmp_path):
     assert max(np.abs(np.diff(joined, axis=axis)).max() for axis in range(3)) < 0.2
 
 
+def test_a_fold_from_joining_is_repaired(run, client, tmp_path, monkeypatch):
+    join = Seams.join
+
+    def join_with_a_fold(seams, vectors):
+        mismatch = join(seams, vectors)
+        if seams.box.start == (0, 0, 31):
+            vectors[2, 8:12, 8:12, 1:4] -= 1.5
+        return mismatch
+
+    monkeypatch.setattr(Seams, "join", join_with_a_fold)
+    report = distributed.register(run[0] / "fixed", run[0] / "moving", tmp_path, cluster=client, **OPTIONS)
+    assert "level 0, folds within 6" in [stage["name"] for stage in report["stages"]]
+    assert report["folded_voxels"] == 0
+    assert voxflow.evaluate(field_in(tmp_path), spacing=SPACING)["after"]["folded_voxels"] == 0
+
+
 def test_folds_across_faces_are_repaired_alike_after_a_kill(client, tmp_path, monkeypatch):
     lattice = Lattice((16, 32, 96))
     tiling, folded = Tiling(lattice.shape, 16), [0, 1, 2, 5, 6, 7]
