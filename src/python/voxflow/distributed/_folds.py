@@ -46,13 +46,16 @@ def count_folds(vectors: Floats, lattice: Lattice, within: Box | None = None) ->
     if not doubtful:
         return 0
     box = Box(doubtful[0].start, doubtful[-1].stop)
-    part, counted = lattice.part(box), (within or box).cut_to(box)
-    if counted.voxels == 0:
+    part = lattice.part(box)
+    field = part.field(vectors[:, *box.slices])
+    if within is None:
+        return int(evaluate(field, device=worker_device())["after"]["folded_voxels"])
+    if (counted := within.cut_to(box)).voxels == 0:
         return 0
     mask = part.blank()
     mask.array[counted.within(box)] = 1
-    figures = evaluate(part.field(vectors[:, *box.slices]), mask=mask, device=worker_device())
-    return int(round(figures["after"]["folded_percent"] / 100 * counted.voxels))
+    percent: float = evaluate(field, mask=mask, device=worker_device())["after"]["folded_percent"]
+    return round(percent / 100 * counted.voxels)
 
 
 def _repaired(vectors: Floats, lattice: Lattice) -> Floats:
@@ -75,16 +78,17 @@ def _repaired(vectors: Floats, lattice: Lattice) -> Floats:
     return vectors if is_shrunk else vectors_of(result.field)
 
 
-def _change(vectors: Floats, lattice: Lattice, free: Box) -> tuple[NDArray[np.intp], Floats]:
-    """The voxels among the free ones that a repair moves, and their new vectors; none unless fewer then fold."""
-    result = vectors.copy()
-    if folds := count_folds(vectors, lattice):
+def _change(vectors: Floats, lattice: Lattice, free: Box) -> tuple[NDArray[np.intp], Floats, int]:
+    """The free voxels that a repair moves, their new vectors, and the folds then. None move unless fewer then fold."""
+    if before := count_folds(vectors, lattice):
+        result = vectors.copy()
         inner = result[:, *free.slices]
         repaired = _repaired(inner, lattice.part(free))
         np.copyto(inner, repaired, where=(np.abs(repaired - inner) > _LEAST_CHANGE * lattice.finest).any(0))
-    is_better = folds > 0 and count_folds(result, lattice) < folds
-    indices = np.array(np.nonzero((result != vectors).any(0) & is_better))
-    return indices, result[:, *indices]
+        if (after := count_folds(result, lattice)) < before:
+            indices = np.array(np.nonzero((result != vectors).any(0)))
+            return indices, result[:, *indices], after
+    return np.empty((3, 0), np.intp), np.empty((3, 0), np.float32), before
 
 
 @dataclasses.dataclass(frozen=True)
@@ -120,37 +124,36 @@ class Repair:
         file = self.folder / f"{turn}.npz"
         if not file.exists():
             with clock("repair"):
-                indices, values = _change(vectors, whole.part(outer), box.seen_from(outer))
+                indices, values, folds = _change(vectors, whole.part(outer), box.seen_from(outer))
             with blaming(file):
                 with (new := file.with_suffix(".new")).open("wb") as stream:
-                    np.savez(stream, indices=indices, values=values)
+                    np.savez(stream, indices=indices, values=values, folds=folds)
                     stream.flush()
                     os.fsync(stream.fileno())
                 new.rename(file)
         with blaming(file), np.load(file) as change:
-            indices = change["indices"]
+            indices, folds = change["indices"], int(change["folds"])
             vectors[:, *indices] = change["values"]
         if indices.size:
             part = Box.of(indices.min(1) + outer.start, indices.max(1) + 1 + outer.start)
             with clock("write"):
                 self.field.write(part, vectors[:, *part.within(outer)], slice(None))
-        with clock("folds"):
-            return (count_folds(vectors, whole.part(outer)),)
+        return (folds,)
 
 
 def _run_in_turns(runner: Runner, output: Output, name: str, task: Repair) -> list[int]:
     """Tasks that touch one file go one after the other, and always in the same order. Gives each one's folds."""
-    reach = 2 * -(-(task.margin + 1) // task.tiling.side)
-    positions = [task.tiling.position(block) for block in task.blocks]
-    turns = {position: turn for turn, position in enumerate(positions)}
+    tiling = task.tiling
+    reach = 2 * -(-(task.margin + 1) // tiling.side)
+    turns = {block: turn for turn, block in enumerate(task.blocks)}
 
     def near(turn: int) -> list[int]:
-        around = itertools.product(*(range(at - reach, at + reach + 1) for at in positions[turn]))
-        return [turns[position] for position in around if position in turns]
+        around = tiling.touching(tiling.box(task.blocks[turn]).grown(reach * tiling.side))
+        return [turns[block] for block in around if block in turns]
 
     # Those that follow each other lie far apart, and so need not wait.
-    order = np.lexsort(np.remainder(positions, reach + 1).T)
-    ledger = output.ledger(name, (len(positions), 1))
+    order = np.lexsort(np.remainder([tiling.position(block) for block in task.blocks], reach + 1).T)
+    ledger = output.ledger(name, (len(turns), 1))
     runner.blocks(name, task, ledger, order, near)
     return [int(folds) for folds in ledger[:, 0]]
 

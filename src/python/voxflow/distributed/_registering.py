@@ -59,7 +59,8 @@ class _Job:
             self.output.keep(solved=self._solve())
         # That makes more room than the field's pyramid takes.
         self.output.remove_arrays_of_work()
-        levels, side, coarse = record["solved"]["levels"], record["solved"]["block"], record["whole"]["report"]
+        levels, coarse = record["solved"]["levels"], record["whole"]["report"]
+        side = levels[-1].get("block", record["block"])
         field = self._field(None, Lattice.of(**record["solved"]["lattice"]), side)
         lattices = output_pyramid(self.runner, self.output, "field", field, side, "vectors")
         publish_field(self.output.path / FIELD_NAME, lattices, *self.volumes)
@@ -89,7 +90,6 @@ class _Job:
         linear = np.array(record["whole"]["report"]["alignment"])[:, :3]
         scale = abs(np.linalg.det(linear)) ** (1 / 3)
         levels = [self._described(top, field, "solved whole") | {"folded_voxels": record["whole"]["folded_voxels"]}]
-        side = record["block"]
         for number in numbers:
             pair = Pair(fixed[number], self._partner(fixed[number][0].lattice, moving, scale), field)
             if (key := f"level {number}") not in record:
@@ -102,7 +102,7 @@ class _Job:
             field = self._field(None if number == last else f"field {number}", pair.fixed[0].lattice, side)
             figures = self._solve_blocks(key, pair, fixed[min(number + 1, top)], field)
             levels.append(self._described(number, field, "solved in blocks") | record[key] | figures)
-        return {"levels": levels, "block": side, "lattice": dataclasses.asdict(field.lattice)}
+        return {"levels": levels, "lattice": dataclasses.asdict(field.lattice)}
 
     def _side(self, spread: float = 1) -> int:
         return self.block or self._capacity.block_side(self.options, spread)
