@@ -21,6 +21,7 @@ function(embed_asset name file)
   target_sources(voxflow_report PRIVATE ${output})
 endfunction()
 
+embed_asset(head_html page/head.html)
 embed_asset(report_html page/report.html)
 embed_asset(report_css page/report.css)
 embed_asset(report_js page/report.js)

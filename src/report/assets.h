@@ -5,6 +5,7 @@
 /// Files that the build embeds.
 namespace voxflow::assets {
 
+extern const std::string_view head_html;
 extern const std::string_view report_html;
 extern const std::string_view report_css;
 extern const std::string_view report_js;

@@ -11,6 +11,7 @@
 #include "core/version.h"
 #include "report/assets.h"
 #include "report/html_text.h"
+#include "report/page_head.h"
 #include "report/shading.h"
 #include "report/verdict.h"
 
@@ -146,12 +147,14 @@ std::string to_html(const RunReport& report, const std::vector<SliceStack>& stac
                     const std::vector<std::string>& command) {
   const Shading shading(stacks);
   const Verdict verdict = judge_run(report);
+  const std::string fixed = text_of(report.files, "fixed");
+  const std::string moving = text_of(report.files, "moving");
+  const std::string title = fmt::format("{}: {} to {}", verdict.headline, moving, fixed);
   using fmt::arg;
   return fmt::format(
-      fmt::runtime(assets::report_html), arg("style", assets::report_css), arg("script", assets::report_js),
-      arg("stacks", stacks_json(stacks, shading)), arg("fixed", html_text(text_of(report.files, "fixed"))),
-      arg("moving", html_text(text_of(report.files, "moving"))), arg("grade", name_of(verdict.grade)),
-      arg("headline", verdict.headline),
+      fmt::runtime(assets::report_html), arg("head", page_head(title, assets::report_css)),
+      arg("script", assets::report_js), arg("stacks", stacks_json(stacks, shading)), arg("fixed", html_text(fixed)),
+      arg("moving", html_text(moving)), arg("grade", name_of(verdict.grade)), arg("headline", verdict.headline),
       arg("reasons", list_items(verdict.reasons) + list_items(describe_start(report.summary))),
       arg("warnings", list_items(report.warnings)), arg("measures", measure_cards(verdict.measures)),
       arg("mode", contrasts_differ(report) ? "checkerboard" : "overlay"), arg("grid_step", shading.grid_step()),

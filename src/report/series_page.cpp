@@ -10,6 +10,7 @@
 #include "core/version.h"
 #include "report/assets.h"
 #include "report/html_text.h"
+#include "report/page_head.h"
 
 namespace voxflow {
 namespace {
@@ -168,13 +169,14 @@ std::string to_html(const SeriesReport& report) {
                                    : fmt::format("Of {} frames, {} doubtful and {} likely failed", rows.size(),
                                                  std::ranges::count(rows, Grade::Doubtful, &FrameRow::grade),
                                                  std::ranges::count(rows, Grade::Failed, &FrameRow::grade));
+  const std::string style = fmt::format("{}\n{}", assets::report_css, assets::series_css);
   using fmt::arg;
-  return fmt::format(
-      fmt::runtime(assets::series_html), arg("style", assets::report_css), arg("own_style", assets::series_css),
-      arg("script", assets::series_js), arg("source", html_text(rows[0].source)), arg("reference", report.reference),
-      arg("grade", name_of(worst)), arg("headline", headline), arg("reasons", poor_frame_items(rows)),
-      arg("frames", frame_pages(report)), arg("motion", motion_charts(report)), arg("volumes", volume_charts(report)),
-      arg("command", html_text(shell_line(report.command))), arg("version", version()));
+  return fmt::format(fmt::runtime(assets::series_html), arg("head", page_head(headline + ": " + rows[0].source, style)),
+                     arg("script", assets::series_js), arg("source", html_text(rows[0].source)),
+                     arg("reference", report.reference), arg("grade", name_of(worst)), arg("headline", headline),
+                     arg("reasons", poor_frame_items(rows)), arg("frames", frame_pages(report)),
+                     arg("motion", motion_charts(report)), arg("volumes", volume_charts(report)),
+                     arg("command", html_text(shell_line(report.command))), arg("version", version()));
 }
 
 }  // namespace voxflow
