@@ -48,7 +48,7 @@ class LocalRotation {
   Mat3 at(Size3 voxel) const {
     for (int axis = 0; axis < 3; ++axis) voxel[axis] += margin_[axis];
     const Mat3 gradient = Mat3::from_columns(slope(voxel, 0), slope(voxel, 1), slope(voxel, 2)) * to_index_;
-    return polar_factor(Mat3{} - (-1 * gradient));
+    return polar_factor(Mat3{} + gradient);
   }
 
  private:

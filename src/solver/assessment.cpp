@@ -18,10 +18,9 @@ constexpr double poor_similarity = 0.75;
 constexpr double most_inverted_share = 0.05;
 constexpr double notable_loss = 0.01;
 
-std::string remedy_for_loss(const Options& options, bool has_initial_field, const Summary& summary) {
+std::string remedy_for_loss(const Options& options, bool has_start) {
   if (options.align != Align::None) return "try " + setting("align", "none") + ", which keeps the headers' alignment";
-  if (has_initial_field || summary.alignment != Affine{})
-    return "check that " + setting("init") + " takes fixed points to moving points";
+  if (has_start) return "check that " + setting("init") + " takes fixed points to moving points";
   return "try " + setting("preset", "auto") + ", which looks for a start";
 }
 
@@ -32,11 +31,10 @@ bool may_differ_in_contrast(const Summary& summary, const Similarity& before) {
   return inverted > most_inverted_share * before.any_contrast;
 }
 
-std::string advice_on_contrast(bool has_initial_field, const Summary& summary) {
+std::string advice_on_contrast(bool has_start, const Summary& summary) {
   const std::string multimodal = setting("preset", "multimodal");
   if (summary.start) return "the volumes differ in contrast; use " + multimodal;
-  if (has_initial_field || summary.alignment != Affine{})
-    return "the volumes still look different; if their contrasts differ, use " + multimodal;
+  if (has_start) return "the volumes still look different; if their contrasts differ, use " + multimodal;
   return "the volumes still look different; if their contrasts differ or they start far apart, use " +
          setting("preset", "auto");
 }
@@ -44,13 +42,14 @@ std::string advice_on_contrast(bool has_initial_field, const Summary& summary) {
 void warn_of_doubts(const Options& options, bool has_initial_field, const Warn& warn, const Summary& summary,
                     const Similarity& before) {
   if (!warn) return;
+  const bool has_start = has_initial_field || summary.alignment != Affine{};
   if (options.warps.at(0) > 0 && options.residual != Residual::AnyContrast &&
       summary.similarity_after < poor_similarity && may_differ_in_contrast(summary, before)) {
-    warn(advice_on_contrast(has_initial_field, summary));
+    warn(advice_on_contrast(has_start, summary));
   }
   if (summary.similarity_after < summary.similarity_before - notable_loss) {
     warn(fmt::format("the result is less similar than the start ({:.3f} after {:.3f}); {}", summary.similarity_after,
-                     summary.similarity_before, remedy_for_loss(options, has_initial_field, summary)));
+                     summary.similarity_before, remedy_for_loss(options, has_start)));
   }
 }
 

@@ -44,7 +44,7 @@ std::optional<std::vector<Affine>> undoing_turns(const std::vector<RoundRow>& ro
   constexpr double least_volume_with_a_direction = 0.1;
   Mat3 mean = 0 * Mat3{};
   for (const RoundRow& row : rows)
-    mean = mean - (-1.0 / static_cast<double>(rows.size())) * polar_factor(row.alignment.linear);
+    mean = mean + (1.0 / static_cast<double>(rows.size())) * polar_factor(row.alignment.linear);
   const Mat3 facing = determinant(mean) > least_volume_with_a_direction ? polar_factor(mean) : Mat3{};
   std::vector<Affine> turns;
   for (const RoundRow& row : rows) {

@@ -26,7 +26,7 @@ Grid mean_axes(const std::vector<Subject>& subjects, const std::vector<Affine>& 
     Grid own = subjects[at].survey.grid;
     own.direction = inverse(axes_of(seed)) * axes_of(at);
     own = canonical(own);
-    sum = sum - -1 * own.direction;
+    sum = sum + own.direction;
     for (int axis = 0; axis < 3; ++axis) {
       spacings[axis].push_back(own.spacing[axis]);
       sizes[axis].push_back(own.size[axis]);

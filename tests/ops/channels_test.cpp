@@ -67,7 +67,7 @@ TEST_P(AnyStencil, AccumulateAndFlowWithAChannelSum) {
     Vec3 right = without_data.vector(voxel);
     for (int i = 0; i < 3; ++i) {
       const auto [quadratic, linear] = parabola_at(voxel, terms[i], base, weights[i]);
-      matrix = matrix - -1 * quadratic;
+      matrix = matrix + quadratic;
       right = right - linear;
     }
     return (inverse(matrix) * right)[component];

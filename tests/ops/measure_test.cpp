@@ -35,7 +35,7 @@ std::array<double, 4> strain_invariants(const Mat3& tensor) {
 TEST_P(FloatKernel, StrainIsHalfTheChangeOfTheMetric) {
   const std::array rows{noise(3, -0.5, 0.5), noise(3, -0.5, 0.5), noise(3, -0.5, 0.5)};
   const auto green_lagrange = [&](const Voxel& voxel) {
-    const Mat3 stretch = Mat3{{rows[0].vector(voxel), rows[1].vector(voxel), rows[2].vector(voxel)}} - (-1 * Mat3{});
+    const Mat3 stretch = Mat3{{rows[0].vector(voxel), rows[1].vector(voxel), rows[2].vector(voxel)}} + Mat3{};
     return 0.5 * (transpose(stretch) * stretch - Mat3{});
   };
   const Planes tensor = float_output(6);

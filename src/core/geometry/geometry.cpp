@@ -34,6 +34,8 @@ Mat3 operator*(const Mat3& a, const Mat3& b) {
 
 Mat3 operator*(double scale, const Mat3& m) { return {{scale * m[0], scale * m[1], scale * m[2]}}; }
 
+Mat3 operator+(const Mat3& a, const Mat3& b) { return {{a[0] + b[0], a[1] + b[1], a[2] + b[2]}}; }
+
 Mat3 operator-(const Mat3& a, const Mat3& b) { return {{a[0] - b[0], a[1] - b[1], a[2] - b[2]}}; }
 
 Mat3 transpose(const Mat3& m) { return {{m.column(0), m.column(1), m.column(2)}}; }

@@ -39,6 +39,7 @@ struct Mat3 {
 inline Vec3 operator*(const Mat3& m, const Vec3& v) { return {dot(m[0], v), dot(m[1], v), dot(m[2], v)}; }
 Mat3 operator*(const Mat3& a, const Mat3& b);
 Mat3 operator*(double scale, const Mat3& m);
+Mat3 operator+(const Mat3& a, const Mat3& b);
 Mat3 operator-(const Mat3& a, const Mat3& b);
 Mat3 transpose(const Mat3& m);
 double determinant(const Mat3& m);

@@ -137,7 +137,7 @@ void add_outer_product(Mat3& sum, const Vec3& left, const Vec3& right) {
 /// Of a positive semi-definite matrix: high powers of its inverse keep only that direction.
 Vec3 least_eigenvector(const Mat3& matrix) {
   const auto with_unit_trace = [](const Mat3& m) { return 1 / (m[0][0] + m[1][1] + m[2][2]) * m; };
-  Mat3 power = inverse(with_unit_trace(matrix) - (-1e-6 * Mat3{}));
+  Mat3 power = inverse(with_unit_trace(matrix) + 1e-6 * Mat3{});
   for (int squaring = 0; squaring < 30; ++squaring) power = with_unit_trace(power * power);
   const int greatest = std::ranges::max({0, 1, 2}, {}, [&](int axis) { return power[axis][axis]; });
   return 1 / norm(power[greatest]) * power[greatest];

@@ -31,7 +31,7 @@ Mat3 closest_rotation(Mat3 m) {
   // A trace of the identity decides what points on a line leave open.
   m = (1 / size) * m - -1e-6 * Mat3{};
   const Mat3 cofactors{{cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])}};
-  const Mat3 rotation = polar_factor(m - (-1 / greatest_singular_value(m)) * cofactors);
+  const Mat3 rotation = polar_factor(m + (1 / greatest_singular_value(m)) * cofactors);
   return determinant(rotation) > 0 ? rotation : Mat3{};
 }
 
